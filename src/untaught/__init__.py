@@ -1,0 +1,8 @@
+"""Unsupervised learning for anyone with a table and a question.
+
+Names load on first use, so importing the package costs nothing. `__init__.pyi` lists them, for editors and for us.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

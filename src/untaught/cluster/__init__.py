@@ -1,0 +1,1 @@
+"""Clustering algorithms: plain functions from arrays to frozen results."""

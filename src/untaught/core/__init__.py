@@ -1,0 +1,1 @@
+"""Errors, the array gate, the block pool, seeds, progress and limits."""

@@ -1,0 +1,110 @@
+"""The array gate: every algorithm's input passes here, so kernels see one layout and never write to a caller's data."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from untaught.core.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Array = NDArray[Any]
+Matrix = NDArray[np.floating[Any]]
+Vector = NDArray[np.float64]
+Labels = NDArray[np.int32]
+Indices = NDArray[np.int64]
+
+NOISE = -1
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to. Numba compiles once per writability, so inputs are always read-only."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def is_sparse(data: object) -> TypeGuard[csr_array]:
+    """Whether `data` is a SciPy sparse container, without paying to import SciPy."""
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and sparse.issparse(data)
+
+
+def require_finite(values: Array) -> None:
+    """Refuse NaN and infinity, naming the first one, without a temporary of the input's size."""
+    if values.size == 0 or (np.isfinite(values.min()) and np.isfinite(values.max())):
+        return
+    first = np.unravel_index(np.isfinite(values).argmin(), values.shape)
+    where = f" at row {first[0]}, column {first[1]}" if values.ndim == 2 else ""
+    raise InputError(
+        f"The data contains {'NaN' if np.isnan(values[first]) else 'infinity'}{where}. "
+        "Remove or fill such cells; TableEncoder fills missing ones."
+    )
+
+
+def as_matrix(data: Any, *, check_finite: bool = True) -> Matrix:
+    """Rows as a read-only, C-ordered float32 or float64 matrix; a copy only where the layout needs one.
+
+    Pass `check_finite=False` only where the first pass over the rows finds NaN anyway, and then calls `require_finite`.
+    """
+    if is_sparse(data):
+        raise InputError("This method takes dense rows, not a sparse matrix. Convert it with X.toarray().")
+    given = np.asarray(data)
+    _require_table(given)
+    try:
+        matrix = np.require(given, _float_type(given.dtype), ["C", "A"])
+    except ValueError as error:
+        raise InputError(f"The data must be numbers ({error}). TableEncoder turns a mixed table into them.") from error
+    if check_finite:
+        require_finite(matrix)
+    return read_only(matrix)
+
+
+def as_rows(data: Any, *, check_finite: bool = True) -> Matrix | csr_array:
+    """Like `as_matrix`, but sparse input stays sparse: canonical CSR that shares nothing with the caller's."""
+    if not is_sparse(data):
+        return as_matrix(data, check_finite=check_finite)
+    from scipy.sparse import csr_array
+
+    _require_table(data)
+    rows = csr_array(data, dtype=_float_type(data.dtype), copy=True)
+    rows.sum_duplicates()
+    require_finite(rows.data)
+    return rows
+
+
+def as_weights(weights: Any, n_rows: int) -> Vector | None:
+    """One finite, non-negative float64 weight a row, read-only. None stays None: every row weighs 1."""
+    if weights is None:
+        return None
+    given = np.asarray(weights, dtype=np.float64)
+    vector = np.full(n_rows, given) if given.ndim == 0 else np.ascontiguousarray(given)
+    if vector.shape != (n_rows,):
+        raise InputError(f"sample_weight has shape {vector.shape}, but there are {n_rows:,} rows.")
+    if not np.isfinite(vector).all() or (vector < 0).any():
+        raise InputError("sample_weight must be finite and not negative.")
+    if not vector.any():
+        raise InputError("sample_weight is zero for every row; at least one weight must be non-zero.")
+    return read_only(vector)
+
+
+def _float_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+    return np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64
+
+
+def _require_table(data: Any) -> None:
+    # The words that scikit-learn's estimator checks look for are kept.
+    if data.dtype.kind == "c":
+        raise InputError("Complex data not supported.")
+    if data.ndim != 2:
+        raise InputError(
+            f"Expected 2D rows and columns, got {data.ndim}D. Reshape your data, with X.reshape(-1, 1) for one column."
+        )
+    for size, what in zip(data.shape, ("sample(s)", "feature(s)"), strict=True):
+        if size == 0:
+            raise InputError(f"Found 0 {what} (shape={data.shape}) while a minimum of 1 is required.")

@@ -1,0 +1,44 @@
+"""The errors that a user can cause. The command line prints them plainly and exits with status 2."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """A mistake in the data or the options. The message names the cause and the way out."""
+
+
+class LimitError(InputError):
+    """A job past a stated limit, refused before it starts."""
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a parameter that is not one of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+
+
+def require_count(name: str, value: object, least: int = 1) -> int:
+    """Return a parameter that must be a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}; got {value!r}.")
+    return int(value)
+
+
+def require_number(name: str, value: object, least: float = 0.0, most: float = float("inf")) -> float:
+    """Return a parameter that must be a number from `least` to `most`, both included."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        span = f"of at least {least:g}" if most == float("inf") else f"from {least:g} to {most:g}"
+        raise InputError(f"{name} must be a number {span}; got {value!r}.")
+    return float(value)
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest ones that do."""
+    by_folded = {other.casefold(): other for other in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.5)
+    listed = ", ".join(f'"{by_folded[other]}"' for other in nearest or list(by_folded)[:10])
+    more = f" and {len(by_folded) - 10:,} more" if len(by_folded) > 10 else ""
+    hint = f"Did you mean {listed}?" if nearest else f"There are {listed}{more}."
+    return InputError(f'There is no {kind} "{name}". {hint}')

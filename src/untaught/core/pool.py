@@ -1,0 +1,104 @@
+"""The block pool. Blocks depend on the data's shape alone and come back in order, so threads never change a result."""
+
+import os
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar, copy_context
+from itertools import count
+from typing import Any, TypeVar
+
+from untaught.core.errors import InputError, require_count
+from untaught.core.progress import stage
+
+T = TypeVar("T")
+
+MOST_THREADS = 256
+
+_width: ContextVar[int | None] = ContextVar("width", default=None)
+_inside_block: ContextVar[bool] = ContextVar("inside_block", default=False)
+_executor = ThreadPoolExecutor(MOST_THREADS, "untaught")  # threads start only when needed
+
+
+def _renew_executor() -> None:
+    global _executor
+    _executor = ThreadPoolExecutor(MOST_THREADS, "untaught")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_executor)  # a child inherits the executor, but not its threads
+
+
+def n_workers() -> int:
+    """How many threads `run_blocks` may use here: allocate this many scratch buffers."""
+    return 1 if _inside_block.get() else min(_width.get() or _n_cores(), MOST_THREADS)
+
+
+def _n_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def threads(n: int | None) -> Generator[None]:
+    """Run untaught's kernels on `n` threads inside the context. Results do not depend on `n`.
+
+    As with scikit-learn's `n_jobs`, -1 is every core and -2 is all but one. None keeps the current setting, which
+    is every core unless an enclosing `threads` says otherwise.
+
+    >>> with threads(1):
+    ...     n_workers()
+    1
+    """
+    if n == 0:
+        raise InputError("The number of threads (n_jobs) cannot be 0; pass -1 for every core.")
+    width = _width.get() if n is None else require_count("The number of threads (n_jobs)", n, -MOST_THREADS)
+    token = _width.set(max(_n_cores() + 1 + width, 1) if width is not None and width < 0 else width)
+    try:
+        yield
+    finally:
+        _width.reset(token)
+
+
+def run_blocks(work: Callable[[int, int], T], n_blocks: int, name: str | None = None) -> list[T]:
+    """Call `work(block, worker)` for each block, and return the results in block order.
+
+    `worker` is below `n_workers()`, and no two running blocks share one. The calling thread works too, so a single
+    block, or a call from inside a block, never leaves it. With a `name`, each block ticks a progress bar. An error or
+    Ctrl-C cancels the blocks that have not started: keep a block well under 0.2 s.
+    """
+    if n_blocks == 1:
+        return [work(0, 0)]
+    results: list[Any] = [None] * n_blocks
+    tickets, stopped = count(), False
+
+    def drain(worker: int) -> None:
+        nonlocal stopped
+        _inside_block.set(True)
+        try:
+            while not stopped and (block := next(tickets)) < n_blocks:
+                results[block] = work(block, worker)
+                if advance:
+                    advance(1)
+        except BaseException:
+            stopped = True
+            raise
+
+    with stage(name, n_blocks) if name and not _inside_block.get() else nullcontext() as advance:
+        others = [_executor.submit(copy_context().run, drain, w) for w in range(1, min(n_workers(), n_blocks))]
+        try:
+            copy_context().run(drain, 0)
+        finally:
+            started = [other for other in others if not other.cancel()]
+            wait(started)
+        for other in started:
+            other.result()
+    return results
+
+
+def run_rows(work: Callable[[int, int, int], T], n_rows: int, block_rows: int, name: str | None = None) -> list[T]:
+    """`run_blocks` over consecutive ranges of rows: calls `work(start, stop, worker)`."""
+    return run_blocks(
+        lambda block, worker: work(block * block_rows, min((block + 1) * block_rows, n_rows), worker),
+        -(-n_rows // block_rows),
+        name,
+    )

@@ -1,0 +1,1 @@
+"""The scikit-learn classes: thin doors onto the algorithms."""

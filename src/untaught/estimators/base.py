@@ -1,0 +1,34 @@
+"""What the scikit-learn classes share: reading rows as scikit-learn does, and refusing what we do not support."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from untaught.core.arrays import as_matrix, as_rows
+from untaught.core.errors import InputError
+
+
+class Estimator(BaseEstimator):
+    """The base of every untaught estimator. Subclasses that take sparse rows set `_takes_sparse`."""
+
+    _takes_sparse = False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self._takes_sparse
+        return tags
+
+    def _rows(self, X: Any, *, fitting: bool, check_finite: bool = True) -> Any:
+        """Pass `X` through the array gate; record its columns when fitting, and hold it to them afterwards."""
+        if not fitting:
+            check_is_fitted(self)
+        rows = (as_rows if self._takes_sparse else as_matrix)(X, check_finite=check_finite)
+        validate_data(self, X if hasattr(X, "columns") else rows, reset=fitting, skip_check_array=True)
+        return rows
+
+    def _refuse_unless(self, **supported: Any) -> None:
+        """Raise if a parameter that exists only to match scikit-learn's signature has any other value."""
+        for name, value in supported.items():
+            if (given := getattr(self, name)) is not value and given != value:
+                raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")

@@ -1,0 +1,1 @@
+"""From a typed table to a matrix in which distance means something."""

@@ -1,0 +1,1 @@
+"""The frozen dataclasses that workflows fill and the report draws."""

@@ -1,0 +1,1 @@
+"""All compiled code: loops over blocks of rows that release the GIL and allocate nothing."""

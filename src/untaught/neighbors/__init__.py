@@ -1,0 +1,1 @@
+"""Distances, the tree and nearest neighbours."""

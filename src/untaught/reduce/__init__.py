@@ -1,0 +1,1 @@
+"""Fewer dimensions: plain functions from arrays to frozen results."""

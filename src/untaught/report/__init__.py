@@ -1,0 +1,1 @@
+"""Draws findings, and computes nothing."""
