@@ -1,0 +1,88 @@
+"""A typed table: the cells as they were read, and each column's role and values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from untaught.core.errors import unknown_name
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Role = Literal["number", "category", "date", "text", "ignored"]
+
+
+@dataclass(frozen=True)
+class ColumnSpec:
+    """How a column was read. Models save it, so for an ignored column it holds no cell, not even in the note.
+
+    Attributes:
+        name: The column's name in the table.
+        role: What the column is used as.
+        note: Why, in a sentence or two, with each guess that was made.
+        stand_in: A number that stands for "none" or "unknown", such as -1 or 999. The values keep it.
+        unit: "kg", "%" or "$", where the cells or a row of units said so.
+        decimal: The decimal mark, which settles a cell such as 1.234 in a later file.
+        date_order: "dmy" or "mdy", which settles a cell such as 03/04/2021 in a later file.
+        levels: A category's spellings, sorted, so that a later file's "MALE" is this one's "Male".
+    """
+
+    name: str
+    role: Role
+    note: str
+    stand_in: float | None = None
+    unit: str = ""
+    decimal: str = ""
+    date_order: str = ""
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's values, one a row, with null for a missing one.
+
+    A number is Float64 and always finite, a date is Datetime in microseconds with no time zone, and a category or
+    a text is String. An ignored column's values are its cells.
+    """
+
+    spec: ColumnSpec
+    values: pl.Series
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table that has been read.
+
+    Attributes:
+        cells: Every data row, in order, as read: strings from CSV and Excel, native types from other sources.
+        columns: The typed columns.
+        notes: The guesses made about the whole file, such as a title that was skipped.
+        name: The file's name without its folder; empty for a frame.
+    """
+
+    cells: pl.DataFrame
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+    name: str = ""
+
+    @property
+    def n_rows(self) -> int:
+        """The number of data rows."""
+        return self.cells.height
+
+    @property
+    def specs(self) -> tuple[ColumnSpec, ...]:
+        """How each column was read: what `reread` takes."""
+        return tuple(column.spec for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """The column called `name`. An unknown name raises an `InputError` that lists the nearest ones."""
+        if name not in self._by_name:
+            raise unknown_name("column", name, self._by_name)
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.spec.name: column for column in self.columns}
