@@ -1,0 +1,124 @@
+"""Blocks of float64 distances: one kernel for each way of adding up the columns, all on the tile."""
+
+from typing import Any
+
+from untaught.core.arrays import Array
+from untaught.kernels import emit
+from untaught.kernels.emit import LANES, Builder, Value
+from untaught.kernels.jit import Kernel, step, variant
+from untaught.kernels.simd import absolute, fma, load, maximum, minimum, splat64, sqrt, store, where_less
+from untaught.kernels.tile import STRIP, make_tile, manhattan_tile, pack, squared_tile
+
+PICKED = 48  # rows measured against a panel at a time: their distances stay in the first cache
+
+
+def _fold_largest(builder: Builder, x: Value, y: Value, total: Value) -> Value:
+    gap = emit.lanewise(builder, "fabs", builder.fsub(x, y))
+    return emit.where(builder, ">", gap, total, gap, total)
+
+
+def _fold_unequal(builder: Builder, x: Value, y: Value, total: Value) -> Value:
+    return builder.fadd(total, emit.where(builder, "!=", x, y, x.type([1.0] * x.type.count), x.type(None)))
+
+
+chebyshev_tile = make_tile(_fold_largest)
+_unequal_tile = make_tile(_fold_unequal)
+
+
+# A measure fills out[j, lane] with the distance from rows[pick[j]] to the panel's lane. Only Gower reads `columns`.
+
+
+@step
+def _euclidean(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    squared_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    for at in range(0, len(pick) * STRIP, LANES):
+        store(out, at, sqrt(load(out, at)))
+
+
+@step
+def _half_square(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    squared_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    for at in range(0, len(pick) * STRIP, LANES):
+        store(out, at, load(out, at) * 0.5)
+
+
+@step
+def _manhattan(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    manhattan_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+
+
+@step
+def _chebyshev(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    chebyshev_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+
+
+@step
+def _hamming(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    _unequal_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    for at in range(0, len(pick) * STRIP, LANES):
+        store(out, at, load(out, at) / rows.shape[1])
+
+
+@step
+def _jaccard(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    """Rows are zeros and ones, and then their sum."""
+    last = rows.shape[1] - 1
+    manhattan_tile(panel, rows, pick, len(pick), last + 1, out)
+    for j in range(len(pick)):
+        size = rows[pick[j], last]
+        for lane in range(0, STRIP, LANES):
+            sizes = load(panel, last * STRIP + lane)
+            unshared = load(out, j * STRIP + lane) - absolute(sizes - size)
+            store(out, j * STRIP + lane, unshared / maximum((sizes + size + unshared) * 0.5, 1.0))
+
+
+@step
+def _gower(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    """`columns` holds the inverse ranges, then the weights. A row ends in 1, or in 0 if it is all missing."""
+    last = rows.shape[1] - 1
+    for j in range(len(pick)):
+        for lane in range(0, STRIP, LANES):
+            total = shared = splat64(0.0)
+            for column in range(last):
+                gap = absolute(load(panel, column * STRIP + lane) - rows[pick[j], column]) * columns[0, column]
+                weight = where_less(-1.0, gap, columns[1, column], 0.0)  # a missing cell compares false
+                total, shared = fma(weight, minimum(gap, 1.0), total), shared + weight
+            nothing_shared = maximum(load(panel, last * STRIP + lane), rows[pick[j], last])
+            store(out, j * STRIP + lane, where_less(0.0, shared, total / shared, nothing_shared))
+
+
+MEASURES: dict[str, Kernel] = {
+    "euclidean": _euclidean,
+    "half_square": _half_square,
+    "manhattan": _manhattan,
+    "chebyshev": _chebyshev,
+    "hamming": _hamming,
+    "jaccard": _jaccard,
+    "gower": _gower,
+}
+
+
+def _make_fill(name: str, measure: Any) -> Kernel:
+    @variant(name)
+    def fill(
+        rows: Array, pick: Array, others: Array, index: Array, columns: Array, panel: Array, tile: Array, out: Array
+    ) -> None:
+        """out[i, j] = the distance from rows[pick[i]] to others[index[j]]. `index` is padded to whole strips."""
+        n_picked, n_others = out.shape
+        for first in range(0, n_others, STRIP):
+            pack(others, index, first, others.shape[1], panel)
+            for top in range(0, n_picked, PICKED):
+                some = pick[top : top + PICKED]
+                measure(panel, rows, some, columns, tile)
+                for j in range(len(some)):
+                    if first + STRIP <= n_others:
+                        for lane in range(0, STRIP, LANES):
+                            store(out, (top + j) * n_others + first + lane, load(tile, j * STRIP + lane))
+                    else:
+                        for lane in range(n_others - first):
+                            out[top + j, first + lane] = tile[j * STRIP + lane]
+
+    return fill
+
+
+FILL = {name: _make_fill(name, measure) for name, measure in MEASURES.items()}

@@ -1,0 +1,169 @@
+"""Rows with a distance between them: the one way in which an algorithm measures, whatever the metric."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Indices, Matrix, Vector, as_matrix
+from untaught.core.errors import InputError
+from untaught.core.pool import run_rows
+from untaught.kernels import buffers
+from untaught.kernels.distances import FILL, PICKED
+from untaught.kernels.tile import STRIP
+from untaught.neighbors.metric import Metric, as_points, fit_metric
+
+Selection = slice | Indices
+ALL = slice(None)
+
+_BLOCK_CELLS = 2**20  # 8 MB of distances
+_BLOCK_WORK = 2**26  # cells times columns
+_BLOCK_CALLS = 2**11  # of a Python function
+_ROUNDING = 1e-5  # what a precomputed matrix may be off by, as a share of its largest distance
+
+
+@dataclass(frozen=True)
+class Space:
+    """Prepared rows and their metric. For "precomputed", `points` are the distances to the training rows."""
+
+    metric: Metric
+    points: Matrix
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def norm(self) -> str | None:
+        """The norm between `points` that rises with the distance, so that a tree can serve it; or None."""
+        return self.metric.norm
+
+    def to_distance(self, length: Any) -> Any:
+        """The distance between rows whose points are `length` apart in `norm` (not squared)."""
+        return self.metric.to_distance(length)
+
+    def from_distance(self, distance: Any) -> Any:
+        """The reverse of `to_distance`."""
+        return self.metric.from_distance(distance)
+
+    def block(self, rows: Selection = ALL, others: Selection = ALL) -> Matrix:
+        """A new float64 matrix of the distances from `rows` to `others`, computed on the calling thread."""
+        picked, index = _numbers(rows, len(self)), _numbers(others, len(self))
+        if self.metric.name == "precomputed":
+            return self.points[np.ix_(picked, index)].astype(np.float64, copy=False)
+        return _measure(self.metric, self.points, picked, self.points, index)
+
+    def block_rows(self, n_others: int) -> int:
+        """How many rows to measure against `n_others` at once, for a block that is small and soon done."""
+        if self.metric.function is not None:
+            return max(_BLOCK_CALLS // max(n_others, 1), 1)
+        depth = 1 if self.metric.name == "precomputed" else self.points.shape[1]
+        return max(min(_BLOCK_CELLS, _BLOCK_WORK // depth) // max(n_others, 1), 6)
+
+    def keep(self, rows: Selection = ALL) -> "Anchors":
+        """The `rows` that a model needs in order to place new ones."""
+        if self.metric.name == "precomputed":
+            return Anchors(self.metric, _numbers(rows, len(self))[:, None])
+        return Anchors(self.metric, self.points[rows])
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """Training rows kept by a model, in a form that can be saved. For "precomputed", `points` holds row numbers."""
+
+    metric: Metric
+    points: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"metric": self.metric, "points": self.points}  # a pickled cache would lose its padding
+
+    @cached_property
+    def padded_points(self) -> Matrix:
+        """`points` as the tile needs them."""
+        return as_points(self.points)
+
+    def queries(self, data: Any) -> Space:
+        """New rows, prepared as the training rows were."""
+        return Space(self.metric, self.metric.prepare(data))
+
+    def block(self, queries: Space, rows: Selection = ALL) -> Matrix:
+        """The float64 distances from `rows` of `queries` to every anchor, computed on the calling thread."""
+        picked = _numbers(rows, len(queries))
+        if self.metric.name == "precomputed":
+            return queries.points[np.ix_(picked, self.points[:, 0])].astype(np.float64, copy=False)
+        return _measure(self.metric, queries.points, picked, self.padded_points, np.arange(len(self)))
+
+    def nearest(self, queries: Space) -> tuple[Indices, Vector]:
+        """Each query's nearest anchor (of several, the first) and the distance to it, by measuring every pair."""
+        index, distance = np.empty(len(queries), np.int64), np.empty(len(queries))
+
+        def work(start: int, stop: int, _: int) -> None:
+            block = self.block(queries, slice(start, stop))
+            index[start:stop] = block.argmin(axis=1)
+            distance[start:stop] = block[np.arange(stop - start), index[start:stop]]
+
+        run_rows(work, len(queries), queries.block_rows(max(len(self), STRIP)))
+        return index, distance
+
+
+def make_space(
+    data: Any, metric: Any = "euclidean", *, p: float | None = None, params: Mapping[str, Any] | None = None
+) -> Space:
+    """`data` under `metric`: a name, a function of two rows, or a `Metric` that is already fitted.
+
+    `p` and `params` are scikit-learn's `p` and `metric_params`. Gower's `params` are `weights`, one a column, and
+    `categorical`, the columns that hold codes; it alone takes NaN, as a missing cell.
+
+    >>> make_space([[0, 0], [3, 4]], "manhattan").block()
+    array([[0., 7.],
+           [7., 0.]])
+    """
+    rows = as_matrix(data, check_finite=False)
+    fitted = metric if isinstance(metric, Metric) else fit_metric(rows, metric, p, params)
+    points = fitted.prepare(rows)
+    if fitted.name == "precomputed":
+        _require_distances(points)
+    return Space(fitted, points)
+
+
+def _numbers(selection: Selection, size: int) -> Indices:
+    if isinstance(selection, slice):
+        return np.arange(*selection.indices(size))
+    return np.array(selection, dtype=np.int64)
+
+
+def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, index: Indices) -> Matrix:
+    out = np.empty((len(picked), len(index)))
+    if out.size == 0:
+        return out
+    if metric.function is not None:
+        for at, row in enumerate(picked):
+            out[at] = [metric.function(rows[row], others[other]) for other in index]
+        if not (np.isfinite(out).all() and out.min() >= 0):
+            raise InputError("The metric function returned a distance that is negative, NaN or infinite.")
+        return out
+    whole_strips = np.zeros(len(index) + STRIP, np.int64)
+    whole_strips[: len(index)] = index
+    scratch = buffers.panel(rows.shape[1], np.float64), buffers.panel(PICKED, np.float64)
+    FILL[str(metric.measure)](rows, picked, others, whole_strips, metric.columns, *scratch, out)
+    return np.asarray(metric.to_distance(out)) if metric.name == "haversine" else out
+
+
+def _require_distances(matrix: Matrix) -> None:
+    size = len(matrix)
+    if matrix.shape[1] != size:
+        raise InputError(f"Precomputed distances must be a square matrix; got shape {matrix.shape}.")
+    slack, side = _ROUNDING * matrix.max(), 256
+    if matrix.diagonal().max() > slack:
+        raise InputError("Precomputed distances must be 0 from each row to itself. Are these similarities?")
+
+    def asymmetry(start: int, stop: int, _: int) -> float:
+        squares = (slice(first, first + side) for first in range(start, size, side))
+        return max(np.abs(matrix[start:stop, some] - matrix[some, start:stop].T).max() for some in squares)
+
+    if max(run_rows(asymmetry, size, side)) > slack:
+        raise InputError("Precomputed distances must be symmetric. To make them so, pass (D + D.T) / 2.")
