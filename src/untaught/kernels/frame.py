@@ -1,0 +1,39 @@
+"""A frame in which float32 can be trusted: rows are centred in float64, then scaled by a power of two.
+
+Scaling by a power of two is exact, and it lets units of 1e-30 or 1e30 be squared.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Matrix, Vector
+
+_SAMPLE_ROWS = 63
+
+
+def scale_for(size: float) -> float:
+    """The power of two that brings `size` to between 0.5 and 1; or 1, for a size of 0."""
+    return math.ldexp(1.0, min(-math.frexp(size)[1], 1000))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A row's place in the frame is `(row - origin) * scale`."""
+
+    origin: Vector
+    scale: float
+
+    def place(self, rows: Matrix) -> Matrix:
+        """`rows` in the frame, as float64."""
+        return (rows - self.origin) * self.scale
+
+
+def frame_of(rows: Matrix) -> Frame:
+    """The frame that puts a typical row at a distance of about 1. A few huge rows do not sway it."""
+    sample = rows[:: -(-len(rows) // _SAMPLE_ROWS)].astype(np.float64)
+    origin = np.sort(sample, axis=0)[len(sample) // 2]
+    reach = np.sort(np.abs(sample - origin).max(axis=1))
+    reach = reach[reach > 0]
+    return Frame(origin, scale_for(reach[len(reach) // 2] if len(reach) else np.abs(origin).max()))

@@ -1,0 +1,166 @@
+"""The silhouette (Rousseeuw, 1987): exact, without ever holding the matrix of distances."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_matrix
+from untaught.core.errors import InputError, require_choice, require_count
+from untaught.core.pool import n_workers, run_rows
+from untaught.core.seeds import Seed, generator
+from untaught.kernels import buffers
+from untaught.kernels.frame import frame_of, scale_for
+from untaught.kernels.silhouette import RUN, SUM_DISTANCES
+from untaught.kernels.tile import STRIP
+from untaught.metrics.labels import as_labels
+
+_BLOCK_WORK = 2**26  # pairs times columns
+_BLOCK_SUMS = 2**18
+_LEAST_SAMPLED = 10  # rows of each cluster
+_FLOAT32_RANGE = 2.0**30  # of the largest cell over a typical distance, for squares that neither overflow nor vanish
+
+
+def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean") -> Vector:
+    """How much nearer each row is to its own cluster than to the next one, from -1 to 1.
+
+    Labels may be of any type. Noise (-1, or a missing label) is not a cluster: its rows get NaN and affect no other.
+    A row that is alone in its cluster gets 0.
+
+    >>> silhouette_samples([[0], [1], [5], [99]], ["a", "a", "b", None])
+    array([0.8 , 0.75, 0.  ,  nan])
+    """
+    rows = as_matrix(X)
+    cells = _cells([_clusters(labels, len(rows))])
+    widths = np.full(len(rows), np.nan)
+    widths[cells.rows] = _widths(rows, cells, metric)[0]
+    return widths
+
+
+def silhouette_score(
+    X: Any, labels: Any, *, metric: Any = "euclidean", sample_size: int | None = None, random_state: Seed = None
+) -> float:
+    """The mean of `silhouette_samples` over the rows that are not noise.
+
+    The time grows with the square of the rows. With `sample_size`, about that many are drawn, from each cluster in
+    proportion but at least 10, and each stands for the rows of its cluster that were not drawn.
+
+    >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
+    0.9
+    """
+    rows = as_matrix(X)
+    labellings = [_clusters(labels, len(rows))]
+    return float(mean_silhouettes(rows, labellings, metric, sample_size, random_state)[0])
+
+
+def mean_silhouettes(
+    rows: Matrix, labellings: Sequence[Labels], metric: Any, sample_size: int | None, seed: Seed
+) -> Vector:
+    """The score of each labelling, from one pass over the pairs. All have the same noise, and two clusters or more."""
+    cells = _cells(labellings)
+    if sample_size is not None and require_count("sample_size", sample_size, 2) < len(cells.rows):
+        cells = _sample(cells, sample_size, generator(seed))
+    return np.average(_widths(rows, cells, metric), axis=1, weights=np.repeat(cells.weights, cells.sizes))
+
+
+def _clusters(labels: Any, n_rows: int) -> Labels:
+    codes = as_labels(labels, n_rows)
+    if codes.max() < 1:
+        raise InputError(f"The silhouette needs at least 2 clusters, not counting noise; got {codes.max() + 1}.")
+    return codes
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """Row numbers, sorted into runs (cells) whose rows are together in every labelling."""
+
+    rows: Indices
+    sizes: Indices
+    weights: Vector  # how many rows each of a cell's rows stands for
+    slots: Indices  # [cell, labelling]: the cell's cluster, numbered on through all the labellings
+
+    @property
+    def edges(self) -> Indices:
+        return np.concatenate([[0], self.sizes.cumsum()])
+
+
+def _cells(labellings: Sequence[Labels]) -> _Cells:
+    kept = np.flatnonzero(labellings[0] != NOISE)
+    key, n_keys = np.zeros(len(kept), np.int64), 1
+    for labels in labellings:
+        n_clusters = int(labels.max()) + 1
+        if n_keys * n_clusters >= 2**62:
+            key, n_keys = np.unique(key, return_inverse=True)[1], len(key)
+        key, n_keys = key * n_clusters + labels[kept], n_keys * n_clusters
+    order = np.argsort(key, kind="stable")
+    starts = np.flatnonzero(np.diff(key[order], prepend=-1))
+    rows = kept[order]
+    slots = np.column_stack([np.unique(labels[rows[starts]], return_inverse=True)[1] for labels in labellings])
+    counts = slots.max(axis=0) + 1
+    return _Cells(rows, np.diff(starts, append=len(rows)), np.ones(len(starts)), slots + counts.cumsum() - counts)
+
+
+def _sample(cells: _Cells, size: int, rng: np.random.Generator) -> _Cells:
+    """Every cell in proportion, except that a small cluster of any labelling is drawn more densely."""
+    cluster_sizes = np.bincount(cells.slots.ravel(), np.repeat(cells.sizes, cells.slots.shape[1]))
+    rates = np.clip(_LEAST_SAMPLED / cluster_sizes[cells.slots].min(axis=1), size / len(cells.rows), 1)
+    sizes = np.diff(np.floor(np.cumsum(rates * cells.sizes) + rng.random()), prepend=0).astype(np.int64)
+    sizes = np.minimum(sizes, cells.sizes)
+    drawn = np.flatnonzero(sizes)
+    edges = cells.edges
+    places = [edges[cell] + rng.choice(cells.sizes[cell], sizes[cell], replace=False) for cell in drawn]
+    return _Cells(cells.rows[np.concatenate(places)], sizes[drawn], 1 / rates[drawn], cells.slots[drawn])
+
+
+def _widths(rows: Matrix, cells: _Cells, metric: Any) -> Array:
+    """The silhouette of each of the cells' rows: [labelling, row]."""
+    n_rows, (_, n_labellings) = len(cells.rows), cells.slots.shape
+    weights = np.repeat(cells.weights, cells.sizes)
+    own = np.repeat(cells.slots, cells.sizes, axis=0)
+    masses = np.bincount(cells.slots.ravel(), np.repeat(cells.weights * cells.sizes, n_labellings))
+    firsts = cells.slots.min(axis=0)
+    sum_distances, block_rows = _tiled(rows, cells, len(masses), metric)
+    widths = np.zeros((n_labellings, n_rows))
+
+    def work(start: int, stop: int, worker: int) -> None:
+        sums = sum_distances(start, stop, worker)
+        mine = np.arange(stop - start)[:, None], own[start:stop]
+        company = masses[own[start:stop]] - weights[start:stop, None]
+        accompanied = company > 0
+        inside = sums[mine] / np.where(accompanied, company, 1)
+        sums[mine] = np.inf
+        outside = np.minimum.reduceat(np.divide(sums, masses, out=sums, where=masses > 0), firsts, axis=1)
+        larger = np.maximum(inside, outside)
+        np.divide(outside - inside, larger, out=widths.T[start:stop], where=accompanied & (larger > 0))
+
+    run_rows(work, n_rows, block_rows, "Measuring the silhouette")
+    return widths
+
+
+def _tiled(rows: Matrix, cells: _Cells, n_slots: int, metric: str) -> tuple[Callable[[int, int, int], Matrix], int]:
+    """A function from a range of the cells' rows to their summed distances [row, slot], and the size of a range."""
+    require_choice("metric", metric, [*SUM_DISTANCES, "cosine"])
+    points = _points(rows[cells.rows], metric)
+    kernel = SUM_DISTANCES["sqeuclidean" if metric == "cosine" else metric]
+    n_rows, n_columns = points.shape
+    index, edges = np.minimum(np.arange(n_rows + STRIP), n_rows - 1), cells.edges
+    scratch = [(buffers.panel(n_columns, points.dtype), buffers.panel(RUN, points.dtype)) for _ in range(n_workers())]
+
+    def sum_distances(start: int, stop: int, worker: int) -> Matrix:
+        sums = np.zeros((-(-(stop - start) // STRIP), n_slots, STRIP))
+        kernel(points, index, start, edges, cells.slots, cells.weights, *scratch[worker], sums)
+        return sums.transpose(0, 2, 1).reshape(-1, n_slots)[: stop - start]
+
+    block_rows = min(_BLOCK_WORK // (n_rows * (n_columns + 8)), _BLOCK_SUMS // n_slots)
+    return sum_distances, max(block_rows // STRIP, 1) * STRIP
+
+
+def _points(rows: Array, metric: str) -> Matrix:
+    """Scaled but not centred: the tile subtracts rows from each other, which loses nothing."""
+    if metric == "cosine":
+        rows = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
+    largest = float(max(rows.max(), -rows.min()))
+    scale = frame_of(rows).scale
+    points = buffers.padded(*rows.shape, rows.dtype if largest * scale < _FLOAT32_RANGE else np.float64)
+    return np.multiply(rows, np.float64(min(scale, scale_for(largest) * 2.0**400)), out=points)
