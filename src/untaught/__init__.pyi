@@ -2,3 +2,4 @@ from . import metrics as metrics
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads
+from .estimators.encoder import TableEncoder as TableEncoder

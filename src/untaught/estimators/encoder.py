@@ -1,0 +1,105 @@
+"""TableEncoder."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+
+from untaught.core.arrays import Array, Matrix
+from untaught.estimators.base import Estimator
+from untaught.features.encoding import fit_encoding
+from untaught.tables.options import ReadOptions
+from untaught.tables.read import read_table, reread
+from untaught.tables.table import Table
+
+
+class TableEncoder(TransformerMixin, Estimator):
+    """Turn a pandas or Polars frame into a matrix in which distance means something.
+
+    IDs, names, constants and copies are left out. Skewed amounts are logged, numbers are scaled, and a category weighs
+    as much as one number. Missing cells never drop a row. Later frames are matched by column name.
+
+    Parameters
+    ----------
+    weights : mapping, optional
+        By column name, a factor on that column's coordinates. 0 leaves the column out.
+    use, ignore : sequence of str
+        The only columns to use, and columns to leave out.
+    roles : mapping, optional
+        By column name, "number", "category", "date" or "ignored", where the guess is wrong.
+    pool_rare : bool
+        Pool a category's rare levels. That suits clustering; a search for anomalies needs them kept.
+
+    Attributes
+    ----------
+    columns_ : dict
+        By column name, its `role`, and a `note` that says why.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> frame = pl.DataFrame({"age": [31.5, 45.0, None, 52.5], "plan": ["basic", "plus", "basic", "plus"]})
+    >>> encoder = TableEncoder(weights={"plan": 2}).fit(frame)
+    >>> encoder.get_feature_names_out().tolist()
+    ['age', 'plan=plus']
+    >>> encoder.transform(frame)[:, 1].round(1).tolist()
+    [0.0, 4.0, 0.0, 4.0]
+    """
+
+    def __init__(
+        self,
+        weights: Mapping[str, float] | None = None,
+        *,
+        use: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        roles: Mapping[str, str] | None = None,
+        pool_rare: bool = True,
+    ) -> None:
+        self.weights = weights
+        self.use = use
+        self.ignore = ignore
+        self.roles = roles
+        self.pool_rare = pool_rare
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's role and scale."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, **_: Any) -> Matrix:
+        """Fit, and encode the same rows."""
+        table = self._fit(X)
+        return self._encoding.transform(table)
+
+    def transform(self, X: Any) -> Matrix:
+        """Encode rows as at fit. Unseen categories are fine; a missing column is an error."""
+        check_is_fitted(self)
+        return self._encoding.transform(reread(self._checked(X, fitting=False), self._specs))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The name of each column of the matrix."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features)
+        return np.array([origin.name for origin in self._encoding.origins], dtype=object)
+
+    def _fit(self, X: Any) -> Table:
+        options = ReadOptions(use=self.use, ignore=self.ignore, roles=self.roles or {})
+        table = read_table(self._checked(X, fitting=True), options)
+        self._encoding = fit_encoding(table, self.weights, pool_rare=self.pool_rare)
+        used = {coder.source for coder in self._encoding.coders}
+        self._specs = tuple(spec for spec in table.specs if spec.name in used)
+        self.columns_ = {spec.name: {"role": spec.role, "note": spec.note} for spec in table.specs}
+        return table
+
+    def _checked(self, X: Any, *, fitting: bool) -> Any:
+        """Frames are matched by name, in any order; arrays by position."""
+        if not hasattr(X, "columns"):
+            return validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
+        return validate_data(self, X, skip_check_array=True) if fitting else X

@@ -1,0 +1,57 @@
+"""Categories: one coordinate a level, scaled so that the whole column weighs as much as one number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.features.origin import FARTHEST
+
+RARE_SHARE = 0.01
+MOST_POOLED_LEVELS, MOST_LEVELS = 50, 1000
+MISSING, OTHER = "(missing)", "(other)"
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A category's levels, most common first. `OTHER`, where it is last, stands for the pooled ones."""
+
+    names: tuple[str, ...]
+    shares: Vector
+    n_pooled: int
+
+    @property
+    def coded_names(self) -> tuple[str, ...]:
+        """The levels that have a coordinate. Two levels need only one, and one level needs none."""
+        return self.names[1:] if len(self.names) <= 2 else self.names
+
+    def codes(self, values: pl.Series) -> Indices:
+        """Each value's place in `names`. One never seen is `OTHER` or, with no such level, one past the end."""
+        places = values.fill_null(MISSING).cast(pl.Enum(self.names), strict=False).to_physical().cast(pl.Int64)
+        return places.fill_null(len(self.names) - bool(self.n_pooled)).to_numpy()
+
+    def coordinates(self) -> Matrix:
+        """A row for each code. The last is the average of all rows, so that an unseen level favours no group."""
+        corners = np.vstack([np.eye(len(self.names)), self.shares]) * indicator_height(self.shares)
+        return corners[:, 1:] * np.sqrt(2) if len(self.names) <= 2 else corners
+
+
+def indicator_height(shares: Vector) -> float:
+    """The height of one-hot columns whose variances add up to 1, but that never set two rows over FARTHEST apart."""
+    return float(1 / np.sqrt(max(1 - shares @ shares, 2 / FARTHEST**2)))
+
+
+def fit_levels(values: pl.Series, *, pool_rare: bool) -> Levels:
+    """Count the levels. Being missing is a level. Rare is under 1% of the rows and a quarter of an even share."""
+    counts = values.fill_null(MISSING).rename("level").value_counts().sort("count", "level", descending=[True, False])
+    shares = counts["count"].to_numpy() / len(values)
+    common = np.count_nonzero(shares >= min(RARE_SHARE, 0.25 / len(shares)))
+    kept = int(min(common, MOST_POOLED_LEVELS) if pool_rare else min(len(shares), MOST_LEVELS))
+    names = counts["level"].head(kept).to_list()
+    if len(shares) - kept <= 1:
+        return Levels(tuple(counts["level"]), shares, 0)
+    other = OTHER
+    while other in names:
+        other += "*"
+    return Levels((*names, other), np.append(shares[:kept], shares[kept:].sum()), len(shares) - kept)

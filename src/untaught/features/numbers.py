@@ -1,0 +1,95 @@
+"""Numbers and dates: logged where they are skewed amounts, then scaled. Neither offset nor unit changes the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Vector
+from untaught.features.origin import FARTHEST
+
+TAIL = 0.01  # the share at each end that has no say in the shape
+SKETCH = 1001
+SKEWED, EVEN_ENOUGH, SKEWED_LOW_DOWN = 1.0, 0.25, -0.25
+FEWEST_TO_LOG = 20
+FEWEST_IN_ONE_UNIT = 20
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How one column's values become coordinates."""
+
+    centre: float
+    spread: float
+    log_origin: float = 0.0
+    log_knee: float = 0.0  # where the curve turns from straight to logarithmic; 0 for a column that is not logged
+    shared: bool = False  # `spread` is that of many columns in one unit
+
+    def apply(self, values: Vector) -> Vector:
+        """Coordinates for `values`. NaN stays NaN."""
+        scaled = (_logged(values, self.log_origin, self.log_knee) - self.centre) / self.spread
+        if not self.shared:
+            # A typing error must not outweigh the rest of its row. Order is kept, so far groups stay apart.
+            far = np.flatnonzero(np.abs(scaled) > FARTHEST)
+            scaled[far] = np.sign(scaled[far]) * (FARTHEST + np.log1p(np.abs(scaled[far]) - FARTHEST))
+        return scaled
+
+
+def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:
+    """Scale to unit variance, measured with wild values held to a fence so that they do not flatten the rest."""
+    if len(observed) == 0:
+        return Scaling(0.0, 1.0)
+    ordered = np.sort(observed)
+    trim = int(np.ceil(TAIL * len(ordered))) if len(ordered) >= 5 else 0
+    inner = ordered[trim : len(ordered) - trim]
+    origin = float(inner[0])
+    knee = _log_knee(inner) if may_log and len(ordered) >= FEWEST_TO_LOG else 0.0
+    values = _logged(ordered, origin, knee)
+    low, high = values[trim], values[-1 - trim]
+    if high > low:
+        values = values.clip(low - (high - low), high + (high - low))
+    return Scaling(float(values.mean()), _deviation(values) or 1.0, origin, knee)
+
+
+def fit_shared_scalings(columns: Sequence[Vector]) -> dict[int, Scaling]:
+    """By position, the scalings of the columns that are in one unit, as pixels and genes are; none if few are.
+
+    Scaling each of those alone would make a corner pixel's noise as loud as the picture.
+    """
+    reach = np.array([np.abs(observed).max(initial=0.0) for observed in columns])
+    if np.count_nonzero(reach) < FEWEST_IN_ONE_UNIT:
+        return {}
+    low, high = np.quantile(reach[reach > 0], [0.2, 0.8])
+    members = np.flatnonzero((reach > 0) & (reach <= 4 * high)).tolist()
+    if high > 3 * low or len(members) < FEWEST_IN_ONE_UNIT:
+        return {}
+    deviations = np.array([_deviation(columns[at]) for at in members])
+    spread = float(np.sqrt(np.mean((deviations / high) ** 2)) * high) or 1.0
+    return {at: Scaling(float(columns[at].mean()), spread, shared=True) for at in members}
+
+
+def _logged(values: Vector, origin: float, knee: float) -> Vector:
+    """asinh is the logarithm above the knee, and unlike it takes zero and negative amounts."""
+    return np.arcsinh((values - origin) / knee) if knee else values
+
+
+def _log_knee(ordered: Vector) -> float:
+    """The gentlest logarithm that evens out a long right tail, or 0 where there is none."""
+    sketch = ordered[np.linspace(0, len(ordered) - 1, min(SKETCH, len(ordered))).astype(int)] - ordered[0]
+    # A small far group also skews a column, but leaves its lower part a bell. Amounts are skewed all the way down.
+    if _skewness(sketch) < SKEWED or _skewness(sketch[: int(0.7 * len(sketch))]) < SKEWED_LOW_DOWN:
+        return 0.0
+    knees = np.median(sketch[sketch > 0]) * 2.0 ** np.arange(2, -5.5, -0.5)
+    return float(next((knee for knee in knees if _skewness(np.arcsinh(sketch / knee)) <= EVEN_ENOUGH), knees[-1]))
+
+
+def _deviation(values: Vector) -> float:
+    """The standard deviation, without squaring numbers that would overflow or vanish."""
+    span = float(np.ptp(values))
+    return span and float(((values - values[0]) / span).std()) * span
+
+
+def _skewness(values: Vector) -> float:
+    deviation = _deviation(values)
+    scaled = (values - values.mean()) / (deviation or 1.0)
+    return float((scaled * scaled * scaled).mean())

@@ -1,0 +1,15 @@
+"""Where a column of the encoded matrix came from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FARTHEST = 4.0  # in standard deviations: about as far as one cell may move its row
+
+
+@dataclass(frozen=True)
+class Origin:
+    """One column of the matrix: a scaled `number`, one `level` of a category, or a `flag` for a stand-in value."""
+
+    source: str
+    kind: Literal["number", "level", "flag"]
+    name: str

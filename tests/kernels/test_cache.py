@@ -1,0 +1,53 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import untaught
+
+CALLEE = "from untaught.kernels.jit import step\n@step\ndef factor():\n    return {}\n"
+CALLER = """
+from untaught.kernels.callee import factor
+from untaught.kernels.jit import kernel
+@kernel
+def times(x):
+    return x * factor()
+print(times(7), "warm" if times.stats.cache_hits else "cold")
+"""
+
+
+@pytest.fixture
+def kernels(tmp_path):
+    """A copy of the package with one more kernel, whose callee is in another file."""
+    copy = shutil.copytree(Path(untaught.__file__).parent, tmp_path / "untaught") / "kernels"
+    (copy / "callee.py").write_text(CALLEE.format(2))
+    (copy / "caller.py").write_text(CALLER)
+    return copy
+
+
+def start(kernels, cache="cache"):
+    root = kernels.parents[1]
+    environment = os.environ | {"PYTHONPATH": str(root), "UNTAUGHT_CACHE_DIR": str(root / cache)}
+    command = [sys.executable, "-c", "import untaught.kernels.caller"]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def printed(process):
+    return process.communicate()[0].split()
+
+
+def test_first_runs_at_once_then_damage_then_an_edited_callee(kernels):
+    assert [printed(run)[0] for run in [start(kernels), start(kernels)]] == ["14", "14"]
+    assert printed(start(kernels)) == ["14", "warm"]
+    (stored,) = (kernels.parents[1] / "cache").glob("*/*")
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert printed(start(kernels)) == ["14", "cold"]
+    (kernels / "callee.py").write_text(CALLEE.format(3))
+    assert printed(start(kernels)) == ["21", "cold"]
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(kernels):
+    assert printed(start(kernels, cache="untaught/py.typed/below-a-file")) == ["14", "cold"]
