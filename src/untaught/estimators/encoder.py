@@ -1,6 +1,6 @@
 """TableEncoder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -52,8 +52,8 @@ class TableEncoder(TransformerMixin, Estimator):
         self,
         weights: Mapping[str, float] | None = None,
         *,
-        use: Sequence[str] = (),
-        ignore: Sequence[str] = (),
+        use: tuple[str, ...] = (),
+        ignore: tuple[str, ...] = (),
         roles: Mapping[str, str] | None = None,
         pool_rare: bool = True,
     ) -> None:
