@@ -1,0 +1,146 @@
+"""Fitting a Gaussian mixture by expectation-maximisation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.gaussians import COVARIANCES, Mixture
+from untaught.cluster.kmeans import kmeans
+from untaught.cluster.mixture_rows import MixtureRows
+from untaught.core.arrays import Array, Labels, Vector, as_matrix
+from untaught.core.blas import serial_blas
+from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.progress import stage
+from untaught.core.seeds import Seed, generator
+
+STARTS = ("kmeans", "k-means++", "random_from_data", "random")
+
+_START_ROWS = 4096  # k-means sees about this many rows, and more where there are many components
+_KMEANS_STARTS = 3
+
+
+@dataclass(frozen=True)
+class MixtureFit:
+    """A fitted mixture. `log_likelihood` is the mean over rows; `history` holds it before each step."""
+
+    labels: Labels
+    model: Mixture
+    log_likelihood: float
+    history: Vector
+    converged: bool
+    total_weight: float
+
+    @property
+    def n_iter(self) -> int:
+        """How many EM steps were taken."""
+        return len(self.history)
+
+    @property
+    def bic(self) -> float:
+        """The Bayesian information criterion, with row weights read as counts. Lower is better."""
+        return self.model.bic(self.log_likelihood, self.total_weight)
+
+    @property
+    def aic(self) -> float:
+        """Akaike's information criterion."""
+        return self.model.aic(self.log_likelihood, self.total_weight)
+
+
+def gaussian_mixture(
+    rows: Any,
+    k: int,
+    *,
+    covariance: str = "full",
+    weights: Any = None,
+    start: str | Labels | Mixture = "kmeans",
+    overrides: Mapping[str, Array] | None = None,
+    n_init: int = 1,
+    max_iter: int = 100,
+    tol: float = 1e-3,
+    floor: Any = None,
+    seed: Seed = 0,
+) -> MixtureFit:
+    """Fit `k` Gaussians, until the mean log-likelihood changes by less than `tol`.
+
+    `start` is one of `STARTS`, a label for each row (-1 sits out the first step), or a mixture. `overrides` replaces
+    the start's `weights`, `means` or `covariances`. `floor` is added to every variance: one number, or one for each
+    column; by default a millionth of each column's squared spread.
+
+    >>> fit = gaussian_mixture([[0.0], [1.0], [10.0], [11.0]], 2, start=np.array([0, 0, 1, 1]))
+    >>> fit.model.means.ravel(), fit.model.covariances.ravel().round(3)
+    (array([ 0.5, 10.5]), array([0.25, 0.25]))
+    """
+    require_choice("covariance_type", covariance, COVARIANCES)
+    max_iter, tol = require_count("max_iter", max_iter, 0), require_number("tol", tol)
+    n_starts = require_count("n_init", n_init) if isinstance(start, str) else 1
+    table, rng = (
+        MixtureRows(as_matrix(rows), weights, require_count("n_components", k), covariance, floor),
+        generator(seed),
+    )
+    with serial_blas():
+        starts = (_first_mixture(table, start, overrides or {}, rng) for _ in range(n_starts))
+        return max((_climb(table, first, max_iter, tol) for first in starts), key=lambda fit: fit.log_likelihood)
+
+
+def _climb(table: MixtureRows, mixture: Mixture, max_iter: int, tol: float) -> MixtureFit:
+    history, converged = [], False
+    with stage("Fitting the mixture") as advance:
+        while len(history) < max_iter and not converged:
+            log_likelihood, mixture = table.step(mixture)
+            converged = bool(history) and abs(log_likelihood - history[-1]) < tol
+            history.append(log_likelihood)
+            advance(1)
+    log_likelihood, labels = table.label(mixture)
+    return MixtureFit(labels, mixture, log_likelihood, np.array(history), converged, table.total_weight)
+
+
+def _first_mixture(table: MixtureRows, start: Any, overrides: Mapping[str, Array], rng: np.random.Generator) -> Mixture:
+    if isinstance(start, Mixture):
+        if start.means.shape != (table.k, table.rows.shape[1]) or start.covariance != table.covariance:
+            raise InputError("The mixture to start from has other components, columns or covariances than this fit.")
+        mixture = start
+    else:
+        labels = _first_labels(table, start, rng) if isinstance(start, str) else np.asarray(start)
+        if labels.shape != (len(table.rows),) or labels.dtype.kind not in "iub" or not 0 <= labels.max() < table.k:
+            raise InputError(f"The start needs one whole-number label below {table.k} for each row.")
+        mixture = table.mixture_of(labels.astype(np.int64))
+    if not overrides:
+        return mixture
+    parts = {"weights": mixture.weights, "means": mixture.means, "covariances": mixture.covariances, **overrides}
+    return Mixture.of(table.covariance, **parts)
+
+
+def _first_labels(table: MixtureRows, start: str, rng: np.random.Generator) -> Array:
+    """k-means, in units of each column's deviation unless the model itself depends on the units."""
+    require_choice("init_params", start, STARTS)
+    k, whole = table.k, table.whole
+    if start == "random" or k == 1:
+        return rng.permutation(len(table.rows)) % k
+    deviations = np.ones(1) / whole.factors[0]
+    chosen, weights = _start_sample(table, rng)
+    scaled = (table.rows[chosen] - whole.means) / deviations
+    if start == "kmeans":
+        fit = kmeans(scaled, k, weights=weights, n_init=_KMEANS_STARTS, seed=rng)
+    else:
+        init = "k-means++" if start == "k-means++" else "random"
+        fit = kmeans(scaled, k, weights=weights, init=init, max_iter=1, seed=rng)
+    if len(scaled) == len(table.rows):
+        return fit.labels
+    centres = fit.model.centres * deviations + whole.means
+    return table.label(Mixture.of(whole.covariance, np.ones(k), centres, whole.covariances.repeat(k, axis=0)))[1]
+
+
+def _start_sample(table: MixtureRows, rng: np.random.Generator) -> tuple[Any, Vector | None]:
+    """Rows and their weights. Far rows are drawn more often and weigh less, so that a small far group is not missed."""
+    size = max(_START_ROWS, 200 * table.k)
+    if len(table.rows) <= 2 * size:
+        return slice(None), table.weights
+    densities = np.concatenate(table.each(lambda block: block.under(table.whole).log_density))
+    squares = densities.max() - densities
+    weights = np.ones(len(squares)) if table.weights is None else table.weights
+    importance = weights * (squares + (weights @ squares / len(squares) or 1.0))
+    odds = np.minimum(importance * (size / importance.sum()), 1)
+    chosen = np.flatnonzero(rng.random(len(odds)) < odds)
+    return (chosen, weights[chosen] / odds[chosen]) if len(chosen) >= table.k else (slice(None), table.weights)
