@@ -1,0 +1,1 @@
+"""Data with a known truth. `untaught.simulate` is the public door."""
