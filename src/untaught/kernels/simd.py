@@ -131,6 +131,7 @@ maximum = operation(2, _larger)
 where_less = operation(4, lambda builder, *vectors: emit.where(builder, "<", *vectors))  # (x, y, then, otherwise)
 bits_less = _bits("<")  # one bit a lane, lane 0 lowest
 bits_at_most = _bits("<=")
+bits_equal = _bits("==")
 sum_lanes = _across_lanes(lambda builder, x, y: builder.fadd(x, y))
 min_lanes = _across_lanes(_smaller)
 max_lanes = _across_lanes(_larger)

@@ -1,0 +1,123 @@
+"""Building the k-d tree.
+
+It is a complete binary tree: the root is node 1, node `i` has children `2i` and `2i + 1`, and leaf `j` is node
+`len(cuts) + j`. Leaf `j` holds positions `64j` to `64j + 63`, so every leaf but the last is one full panel of the tile.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from untaught.core.arrays import Array
+from untaught.kernels.jit import kernel, step
+from untaught.kernels.tile import STRIP
+
+EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
+NORMS = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "chebyshev": CHEBYSHEV}
+
+_SAMPLE = 32  # rows that choose a node's axis
+
+
+class Nodes(NamedTuple):
+    """The tree as kernels see it. Lengths are "reduced": scaled by a power of two and, if euclidean, squared."""
+
+    norm: int
+    rows: Array  # [position, column], float64
+    centre: Array  # [column]
+    panels: Array  # [leaf, column * 64 + lane], float32, less the centre
+    members: Array  # [leaf]: a bit for each lane that a search may find
+    boxes: Array  # [node, column, 2]: the members' lowest and highest value
+    axes: Array  # [node]
+    cuts: Array  # [node]: rows below it went left, and rows above it went right
+
+
+@step
+def select(keys: Array, payload: Array, start: int, stop: int, nth: int) -> float:
+    """Reorder `start:stop`, for `start < nth < stop`, and return a value that parts `keys[:nth]` from `keys[nth:]`."""
+    while True:
+        quarter = (stop - start) >> 2
+        a, b, c = keys[start + quarter], keys[(start + stop) >> 1], keys[stop - 1 - quarter]
+        pivot = max(min(a, b), min(max(a, b), c))
+        for take_equal in range(2):  # the second pass is for a pivot that is the smallest key
+            middle = np.uint64(start)
+            for at in range(np.uint64(start), np.uint64(stop)):
+                key, item = keys[at], payload[at]
+                keys[at], payload[at] = keys[middle], payload[middle]
+                keys[middle], payload[middle] = key, item
+                middle += np.uint64(key <= pivot if take_equal else key < pivot)
+            cut = int(np.int64(middle))
+            if cut == nth or (take_equal and cut > nth):
+                return pivot
+            if cut > start:
+                start, stop = (start, cut) if nth < cut else (cut, stop)
+                break
+
+
+@step
+def _widest_axis(points: Array, order: Array, start: int, stop: int) -> int:
+    """The column with the most variance in a sample."""
+    stride, axis, most = (stop - start) // _SAMPLE, 0, 0.0
+    for column in range(points.shape[1]):
+        origin, total, squares = points[order[start], column], 0.0, 0.0
+        for at in range(_SAMPLE):
+            value = points[np.uint64(order[np.uint64(start + at * stride)]), column] - origin
+            total, squares = total + value, squares + value * value
+        spread = squares - total * total / _SAMPLE
+        if spread > most:
+            axis, most = column, spread
+    return axis
+
+
+@kernel
+def split(points: Array, order: Array, keys: Array, axes: Array, cuts: Array, top: int, size: int, depth: int) -> None:
+    """Split node `top`, which has room for `size` rows, and those below it for `depth` levels in all."""
+    for level in range(depth):
+        for node in range(top << level, (top + 1) << level):
+            start = node * (size >> level) - len(cuts) * STRIP
+            middle, stop = start + (size >> level + 1), min(start + (size >> level), len(order))
+            if middle < stop:
+                axis = axes[node] = _widest_axis(points, order, start, stop)
+                for at in range(np.uint64(start), np.uint64(stop)):
+                    keys[at] = points[np.uint64(order[at]), np.uint64(axis)]
+                cuts[node] = select(keys, order, start, stop, middle)
+
+
+@kernel
+def fill_leaves(tree: Nodes, points: Array, order: Array, first: int, last: int) -> None:
+    """Copy the rows of leaves `first:last` into place."""
+    rows, panels, centre = tree.rows, tree.panels, tree.centre
+    for position in range(np.uint64(first * STRIP), np.uint64(min(last * STRIP, len(order)))):
+        leaf, lane, row = position >> np.uint64(6), position & np.uint64(STRIP - 1), np.uint64(order[position])
+        for column in range(np.uint64(len(centre))):
+            rows[position, column] = points[row, column]
+            panels[leaf, column * np.uint64(STRIP) + lane] = points[row, column] - centre[column]
+
+
+@kernel
+def fit_boxes(tree: Nodes, first: int, last: int) -> None:
+    """Shrink-wrap nodes `first:last`, the last first. An empty node is infinitely far from everything."""
+    rows, boxes, n_inner = tree.rows, tree.boxes, len(tree.cuts)
+    for node in range(last - 1, first - 1, -1):
+        for column in range(rows.shape[1]):
+            low, high = np.inf, -np.inf
+            if node < n_inner:
+                low = min(boxes[2 * node, column, 0], boxes[2 * node + 1, column, 0])
+                high = max(boxes[2 * node, column, 1], boxes[2 * node + 1, column, 1])
+            else:
+                members = tree.members[node - n_inner]
+                for lane in range(STRIP):
+                    if members >> lane & 1:
+                        value = rows[np.uint64((node - n_inner) * STRIP + lane), column]
+                        low, high = min(low, value), max(high, value)
+            boxes[node, column, 0], boxes[node, column, 1] = low, high
+
+
+@kernel
+def find_homes(tree: Nodes, queries: Array, homes: Array) -> None:
+    """The leaf into whose cell each query falls."""
+    axes, cuts = tree.axes, tree.cuts
+    for query in range(len(queries)):
+        node = 1
+        while node < len(cuts):
+            node = 2 * node + (queries[query, axes[node]] > cuts[node])
+        homes[query] = node - len(cuts)

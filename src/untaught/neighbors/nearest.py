@@ -1,0 +1,135 @@
+"""Exact nearest neighbours: on the tree where the distance has a norm, and by measuring every pair where not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, Matrix
+from untaught.core.errors import InputError
+from untaught.core.limits import require_memory
+from untaught.core.pool import run_rows
+from untaught.kernels.nearest import find_nearest
+from untaught.kernels.tile import STRIP
+from untaught.kernels.walk import Walk
+from untaught.neighbors.space import Anchors, Space
+from untaught.neighbors.tree import Tree, build_tree
+
+STAGE = "Finding neighbours"
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A row for each query, nearest first. Of rows equally far away, the first in dictionary order is taken.
+
+    Without a norm, that is the first in row order: pass `distinct_rows` to make it the same.
+    """
+
+    indices: Indices
+    distances: Matrix
+
+
+def nearest_neighbours(space: Space, k: int) -> Neighbours:
+    """The `k` nearest other rows of every row.
+
+    >>> from untaught.neighbors.space import make_space
+    >>> nearest_neighbours(make_space([[0], [1], [5]]), 1).indices.ravel()
+    array([1, 0, 1])
+    """
+    found = _blank(len(space), k, len(space) - 1)
+    if space.norm is None:
+
+        def to_others(rows: slice) -> Matrix:
+            block = space.block(rows)
+            np.fill_diagonal(block[:, rows], np.inf)
+            return block
+
+        return _scan(to_others, space.block_rows(len(space)), found)
+    tree = build_tree(space.metric, space.points)
+    positions = np.arange(len(tree))
+    return _search(tree, tree.nodes.rows, positions, positions // STRIP, tree.order, found, np.inf)
+
+
+@dataclass(frozen=True)
+class NeighbourIndex:
+    """Rows among which to find the neighbours of new ones. It can be saved; its tree is built on first use."""
+
+    anchors: Anchors
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"anchors": self.anchors}
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return build_tree(self.anchors.metric, self.anchors.points)
+
+    def nearest(self, data: Any, k: int = 1, within: float = np.inf) -> Neighbours:
+        """The `k` nearest anchors of each new row. Places that none `within` that distance fills hold -1 and inf."""
+        queries = self.anchors.queries(data)
+        found = _blank(len(queries), k, len(self.anchors))
+        if queries.norm is None:
+            block_rows = queries.block_rows(max(len(self.anchors), STRIP))
+            _scan(lambda rows: self.anchors.block(queries, rows), block_rows, found)
+            found.indices[found.distances > within] = -1
+        else:
+            points, asked, homes = self._tree.place(queries.points)
+            _search(self._tree, points, asked, homes, asked, found, self._tree.radius(within))
+        found.distances[found.indices < 0] = np.inf
+        return found
+
+
+def nearest_positions(tree: Tree, asked: Indices, k: int, radius: float = np.inf) -> tuple[Array, Matrix]:
+    """For the ascending positions `asked`: the `k` nearest others (-1 past `radius`) and their reduced lengths."""
+    found, lengths = np.empty((len(asked), k), np.int32), np.empty((len(asked), k))
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        found[rows], lengths[rows] = -1, radius
+        find_nearest(
+            tree.nodes, walk, tree.nodes.rows, asked[rows], asked[rows] // STRIP, True, found[rows], lengths[rows]
+        )
+
+    tree.search(work, len(asked), STAGE, k)
+    return found, lengths
+
+
+def _blank(n_queries: int, k: int, n_candidates: int) -> Neighbours:
+    if not 1 <= k <= n_candidates:
+        raise InputError(f"Cannot find {k:,} neighbours among {n_candidates:,} other rows.")
+    require_memory(16 * n_queries * k, f"Listing {k:,} neighbours of {n_queries:,} rows", "Ask for fewer neighbours.")
+    return Neighbours(np.empty((n_queries, k), np.int64), np.empty((n_queries, k)))
+
+
+def _search(
+    tree: Tree, queries: Matrix, asked: Indices, homes: Indices, places: Indices, out: Neighbours, radius: float
+) -> Neighbours:
+    """Put the neighbours of `queries[asked]` in rows `places` of `out`."""
+    k, names = out.indices.shape[1], np.append(tree.order, -1)
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        shape = rows.stop - rows.start, k
+        found, lengths = np.full(shape, -1, np.int32), np.full(shape, radius)
+        find_nearest(tree.nodes, walk, queries, asked[rows], homes[rows], queries is tree.nodes.rows, found, lengths)
+        out.indices[places[rows]], out.distances[places[rows]] = names.take(found), tree.distances(lengths)
+
+    tree.search(work, len(asked), STAGE, k)
+    return out
+
+
+def _scan(measure: Callable[[slice], Matrix], block_rows: int, out: Neighbours) -> Neighbours:
+    k = out.indices.shape[1]
+
+    def work(start: int, stop: int, _: int) -> None:
+        block = measure(slice(start, stop))
+        if k == 1:
+            nearest = block.argmin(axis=1, keepdims=True)
+        else:
+            cutoff = np.partition(block, k - 1, axis=1)[:, k - 1, None]
+            rows, columns = np.nonzero(block <= cutoff)
+            ranked = columns[np.lexsort((block[rows, columns], rows))]
+            nearest = ranked[np.searchsorted(rows, np.arange(len(block)))[:, None] + np.arange(k)]
+        out.indices[start:stop], out.distances[start:stop] = nearest, np.take_along_axis(block, nearest, axis=1)
+
+    run_rows(work, len(out.indices), block_rows, STAGE)
+    return out
