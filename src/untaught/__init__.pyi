@@ -1,7 +1,10 @@
 from . import metrics as metrics
 from . import simulate as simulate
+from .api.groups import explore as explore
+from .api.result import Result as Result
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
+from .store.model_file import load as load

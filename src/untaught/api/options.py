@@ -1,0 +1,36 @@
+"""The keyword arguments that every function on a table takes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from untaught.tables.options import ReadOptions
+from untaught.workflows.request import Request
+
+
+class TableOptions(TypedDict, total=False):
+    """Each is the command line option of its name; `roles` is `--as`, and `weights` is `--weight`."""
+
+    use: Sequence[str]
+    ignore: Sequence[str]
+    roles: Mapping[str, str]
+    weights: Mapping[str, float]
+    seed: int
+    show: Sequence[str]
+    no_rows: bool
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    dates: str | None
+    sheet: str | int | None
+    header: int | None
+
+
+def request_for(source: Any, options: TableOptions) -> Request:
+    """Sort the options into those for reading and the rest."""
+    if unknown := sorted(options.keys() - TableOptions.__annotations__.keys()):
+        raise TypeError(f"There is no option {unknown[0]!r}.")
+    reading: dict[str, Any] = dict(options)
+    show = reading.pop("show", ())
+    rest = {name: reading.pop(name) for name in ("weights", "seed", "no_rows") if reading.get(name) is not None}
+    given = {name: value for name, value in reading.items() if value is not None}
+    return Request(source, ReadOptions(**given), show=(show,) if isinstance(show, str) else tuple(show), **rest)

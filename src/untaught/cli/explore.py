@@ -1,0 +1,18 @@
+"""`untaught explore`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import untaught
+from untaught.cli.shared import table_command
+
+Count = Annotated[int | None, Option("-k", metavar="N", help="How many groups. Default: as the data suggests.")]
+Outcome = Annotated[str | None, Option(metavar="COL", help="Keep a column out, and compare it across the groups.")]
+
+
+@table_command
+def explore(file: Path, k: Count = None, outcome: Outcome = None, **options: Any) -> "untaught.Result":
+    """Find what is in a table. Start here."""
+    return untaught.explore(file, k=k, outcome=outcome, **options)

@@ -1,0 +1,52 @@
+"""The `untaught` program."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from untaught.cli.explore import explore
+from untaught.core.errors import InputError
+from untaught.core.wording import printable
+
+COMMANDS = (explore,)
+
+app = typer.Typer(
+    help="Find groups, oddities and rules in a table with no labels, and learn whether they are real.",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"untaught {version('untaught')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A callback also keeps each command a subcommand."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake gets its plain message, and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="untaught")
+    except InputError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

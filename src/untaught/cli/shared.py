@@ -1,0 +1,111 @@
+"""The options that commands on a table share, and what they all do with a result."""
+
+from __future__ import annotations
+
+import inspect
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+from untaught.cli.progress import showing_progress
+from untaught.core.errors import InputError
+from untaught.core.progress import stage
+from untaught.core.wording import listed, printable
+from untaught.store.folder import free_folder, require_folder
+
+if TYPE_CHECKING:
+    from untaught.api.result import Result
+
+Names = list[str] | None
+
+
+def _shared(
+    context: Context,
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, gzip, Parquet, Excel or JSON Lines.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: a new STEM-COMMAND/.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print summary.json, and nothing else.")] = False,
+    seed: Annotated[int, Option(metavar="N", help="Seed of every random choice.")] = 0,
+    use: Annotated[Names, Option(metavar="COL", help="Use only these columns. Repeatable.")] = None,
+    ignore: Annotated[Names, Option(metavar="COL", help="Leave a column out. Repeatable.")] = None,
+    roles: Annotated[
+        Names, Option("--as", metavar="COL=ROLE", help="Read a column as number, category, date, text or ignored.")
+    ] = None,
+    weights: Annotated[Names, Option("--weight", metavar="COL=W", help="Let a column count W times as much.")] = None,
+    show: Annotated[Names, Option(metavar="COL", help="Show an ignored column, such as a name, in the report.")] = None,
+    no_rows: Annotated[bool, Option("--no-rows", help="Keep individual rows out of the report and summary.")] = False,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1252.")] = None,
+    separator: Annotated[str | None, Option(metavar="CHAR", help="What separates cells: a character, or tab.")] = None,
+    decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")] = None,
+    dates: Annotated[str | None, Option(metavar="dmy|mdy", help="Whether the day or the month comes first.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet, by name or number.")] = None,
+    header: Annotated[int | None, Option(metavar="ROW", help="The row of column names; 0 for none.")] = None,
+) -> None:
+    """Only the signature is used."""
+
+
+def table_command(run: Callable[..., Result]) -> Callable[..., None]:
+    """Make a command of `run(file, own options..., **table options)`, which calls its Python function."""
+    context, file, *shared = inspect.signature(_shared, eval_str=True).parameters.values()
+    given = list(inspect.signature(run).parameters.values())
+    at = [parameter.name for parameter in given].index("file")
+    ordered = [context, *given[:at], file, *given[at + 1 : -1], *shared]
+
+    def command(context: Context, file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+        command_line = command_line_of(context, {"file": file, **options})
+        if out:
+            require_folder(out)
+        options |= {name: tuple(options[name] or ()) for name in ("use", "ignore", "show")}
+        options["roles"] = _pairs("--as", "COL=ROLE", options["roles"], str.lower)
+        options["weights"] = _pairs("--weight", "COL=NUMBER", options["weights"], float)
+        with showing_progress():
+            result = run(file=file, **options)
+        stem = Path(file.resolve().name.removesuffix(".gz")).stem
+        publish(result, command_line, out or free_folder(f"{stem}-{context.info_name}"), as_json)
+
+    keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in ordered]
+    vars(command)["__signature__"] = inspect.Signature(keywords)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in ordered}
+    command.__name__, command.__doc__ = getattr(run, "__name__", ""), run.__doc__
+    return command
+
+
+def publish(result: Result, command_line: str, folder: Path, as_json: bool) -> None:
+    """Write the files, then print the summary."""
+    result = replace(result, findings=replace(result.findings, command_line=command_line))
+    with showing_progress(), stage("Writing"):
+        names = result.save(folder)
+    if as_json:
+        print(result.to_json(), end="")
+        return
+    print(f"{result}\n\n{printable(f'Wrote {listed(names)} to {folder}')}")
+    if result.model and result.model.keeps_rows:
+        print("The model holds the encoded features of training rows, which it needs to place new ones.")
+
+
+def _pairs(option: str, form: str, given: Names, convert: Callable[[str], Any]) -> dict[str, Any]:
+    pairs = {}
+    for text in given or ():
+        try:
+            name, value = text.rsplit("=", 1)
+            pairs[name] = convert(value)
+        except ValueError:
+            raise InputError(f'{option} takes {form}; got "{text}".') from None
+    return pairs
+
+
+def command_line_of(context: Context, values: dict[str, Any]) -> str:
+    """The command that repeats the run. Reports get passed around, so files go by name, without their folders."""
+    words = ["untaught", str(context.info_name)]
+    for parameter in context.command.params:
+        value = values.get(str(parameter.name))
+        if value is None or value == parameter.default:
+            continue
+        flag = parameter.opts[:1] if parameter.param_type_name == "option" else []
+        for each in value if isinstance(value, list | tuple) else [value]:
+            text = each.name if isinstance(each, Path) else str(each)
+            words += flag if each is True else [*flag, text]
+    return shlex.join(words)

@@ -1,0 +1,72 @@
+"""Groups and segments, as an analyst reads them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which a group differs from the whole table, in the column's own units."""
+
+    column: str
+    label: str  # "high tenure"
+    text: str  # "tenure 58 months, against 32 overall"
+
+
+@dataclass(frozen=True)
+class TypicalRow:
+    """The row nearest to a group's average. `row` counts data rows from 1; `cells` starts with the telling columns."""
+
+    row: int
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean or a share, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """A group or, where `group` names the one it lies in, a segment. Each kind is numbered by size, from 0."""
+
+    id: int
+    name: str
+    size: int
+    share: float
+    differences: tuple[Difference, ...]
+    typical: TypicalRow | None
+    group: int | None = None
+    outcome: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """How the groups were found. `chosen` says, a sentence each, what was picked on the user's behalf."""
+
+    name: str
+    description: str
+    parameters: dict[str, float | int | str]
+    chosen: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Driver:
+    """A column, and the share of its variation that the groups explain."""
+
+    column: str
+    explained: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A column that was kept out of the clustering, and what comparing it across the groups shows."""
+
+    column: str
+    measure: str  # "mean spend", "share with Churn Yes"
+    overall: Estimate
+    sentence: str

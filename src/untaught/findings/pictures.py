@@ -1,0 +1,70 @@
+"""The data behind the charts. It goes to the report, and not into summary.json."""
+
+from dataclasses import dataclass
+
+from untaught.core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A column's values for the map's rows: numbers or, where there are `levels`, places in them. NaN is missing."""
+
+    column: str
+    values: Array
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RowMap:
+    """Rows, or a sample of them, in two dimensions. `shown` is the share of all variation that those hold."""
+
+    x: Array
+    y: Array
+    labels: Array
+    rows: Array  # counted from 1
+    axes: tuple[str, str]
+    shown: float
+    cells: dict[str, list[str]]  # what a row shows on hover
+    colourings: tuple[Colouring, ...]
+
+
+@dataclass(frozen=True)
+class Elbow:
+    """For each k, the share of the spread that is left inside the groups, and the score by which k is compared."""
+
+    ks: tuple[int, ...]
+    left: Array
+    scores: Array
+    score_name: str
+    chosen: int
+    note: str
+
+
+@dataclass(frozen=True)
+class KDistances:
+    """Each row's distance to its k-th nearest row, in rising order, and the `eps` that was used."""
+
+    distances: Array
+    k: int
+    eps: float
+
+
+@dataclass(frozen=True)
+class Reachability:
+    """OPTICS's rows in its own order: each one's reachability and group."""
+
+    distances: Array
+    labels: Array
+
+
+@dataclass(frozen=True)
+class Dendrogram:
+    """The top of a hierarchy: four corners [link, 4] for each link, and each leaf's size and group."""
+
+    x: Array
+    heights: Array
+    leaf_sizes: Array
+    leaf_labels: Array
+
+
+Diagram = KDistances | Reachability | Dendrogram

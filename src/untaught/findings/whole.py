@@ -1,0 +1,49 @@
+"""Everything that one command found. A part that does not apply keeps its default."""
+
+from dataclasses import dataclass, field
+
+from untaught.findings.groups import Driver, Group, Method, Outcome
+from untaught.findings.pictures import Diagram, Elbow, RowMap
+
+NOT_IN_SUMMARY = {"summary": False}
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    """How a column was read, and why."""
+
+    role: str
+    note: str
+    used: bool
+
+
+@dataclass(frozen=True)
+class Findings:
+    """summary.json holds these fields under these names, except for those marked otherwise."""
+
+    command: str
+    source: str  # the file's name, without its folder
+    n_rows: int
+    columns: dict[str, ColumnReading] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    command_line: str | None = None
+
+    method: Method | None = None
+    groups: tuple[Group, ...] | None = None
+    n_noise: int | None = None
+    segments: tuple[Group, ...] | None = None
+    drivers: tuple[Driver, ...] | None = None
+    outcome: Outcome | None = None
+    elbow: Elbow | None = None
+    map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
+    diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the segments are finer than the groups."""
+        return len(self.segments or ()) > len(self.groups or ())
+
+    @property
+    def slices(self) -> tuple[Group, ...]:
+        """The finest partition: what the map is coloured by."""
+        return (self.segments if self.is_cut else self.groups) or ()

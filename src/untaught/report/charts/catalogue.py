@@ -1,0 +1,18 @@
+"""Which charts a set of findings has."""
+
+from untaught.findings.whole import Findings
+from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
+from untaught.report.charts.row_map import map_chart
+from untaught.report.charts.style import Chart
+
+
+def charts(findings: Findings) -> dict[str, Chart]:
+    """By name. A section of the report shows one with `chart(name, description)`."""
+    found = {}
+    if findings.map:
+        found["map"] = map_chart(findings.map, findings.slices, "segment" if findings.is_cut else "group")
+    if findings.outcome:
+        found["outcome"] = outcome_chart(findings.outcome, findings.slices)
+    if findings.elbow:
+        found |= {"elbow": elbow_chart(findings.elbow), "scores": score_chart(findings.elbow)}
+    return found

@@ -1,0 +1,65 @@
+"""Charts about the groups: how many, what drives them, and how an outcome differs between them."""
+
+from collections.abc import Sequence
+
+from untaught.findings.groups import Group, Outcome
+from untaught.findings.pictures import Elbow
+from untaught.report.charts.style import INK, Chart, axis, chart, colour, marker_line, plain
+
+MOST_OUTCOMES = 24
+
+
+def elbow_chart(elbow: Elbow) -> Chart:
+    """The spread left inside the groups, for each k."""
+    return _by_k(
+        elbow, elbow.left.tolist(), axis("Spread left inside the groups", tickformat=".0%", rangemode="tozero")
+    )
+
+
+def score_chart(elbow: Elbow) -> Chart:
+    """The score by which each k is compared."""
+    return _by_k(elbow, elbow.scores.tolist(), axis(elbow.score_name, hoverformat=".3~r"))
+
+
+def outcome_chart(outcome: Outcome, slices: Sequence[Group]) -> Chart:
+    """Each group's estimate with its interval, against that of all rows."""
+    shown = [(each.id, each.outcome) for each in slices[:MOST_OUTCOMES] if each.outcome]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [estimate.value],
+            "y": [place],
+            "error_x": {
+                "array": [estimate.high - estimate.value],
+                "arrayminus": [estimate.value - estimate.low],
+                "color": colour(label),
+                "width": 0,
+                "thickness": 3,
+            },
+            "marker": {"color": colour(label), "size": 11},
+            "hovertemplate": f"{plain(estimate.text)}<extra></extra>",
+        }
+        for place, (label, estimate) in enumerate(shown)
+    ]
+    names = [f"{label}: {plain(slices[label].name, 22)} " for label, _ in shown]
+    return chart(
+        traces,
+        80 + 34 * len(shown),
+        xaxis=axis(outcome.measure, tickformat=".0%" if outcome.measure.startswith("share") else ""),
+        yaxis=axis(tickvals=list(range(len(shown))), ticktext=names, range=[len(shown) - 0.5, -0.5]),
+        shapes=[marker_line(outcome.overall.value, "all rows")],
+    )
+
+
+def _by_k(elbow: Elbow, values: list[float], yaxis: dict) -> Chart:
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(elbow.ks),
+        "y": values,
+        "line": {"color": INK, "width": 2},
+    }
+    line["hovertemplate"] = "k = %{x}: %{y}<extra></extra>"
+    xaxis = axis("Number of groups, k", showgrid=False, dtick=1 if max(elbow.ks) <= 15 else None)
+    return chart([line], 260, xaxis=xaxis, yaxis=yaxis, shapes=[marker_line(elbow.chosen, "used")])

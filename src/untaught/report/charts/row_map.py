@@ -1,0 +1,71 @@
+"""The map of the rows, and the other ways to colour it."""
+
+from typing import Any
+
+import numpy as np
+
+from untaught.findings.groups import Group
+from untaught.findings.pictures import Colouring, RowMap
+from untaught.report.charts.style import GREY, PALETTE, Chart, axis, chart, colour, plain
+
+MOST_TRACES = 48  # smaller groups share the last one
+SYMBOLS = ("circle", "diamond", "square", "triangle-up")
+
+
+def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
+    """A trace for each group; its `meta` is the group's number, by which a card finds it."""
+    lines = "".join(f"<br>{plain(name, 30)}: %{{customdata[{at}]}}" for at, name in enumerate(row_map.cells, 2))
+    shown = ([plain(cell, 30) for cell in cells] for cells in row_map.cells.values())
+    hover = list(zip(row_map.rows.tolist(), row_map.labels.tolist(), *shown, strict=True))
+    size, opacity = (9, 0.85) if len(hover) < 200 else (7, 0.75) if len(hover) < 1500 else (4.5, 0.6)
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "meta": label,
+            "name": "In no group" if label < 0 else "Others" if label == MOST_TRACES else plain(slices[label].name, 40),
+            "x": row_map.x[members].tolist(),
+            "y": row_map.y[members].tolist(),
+            "customdata": [hover[at] for at in members],
+            "hovertemplate": f"<b>Row %{{customdata[0]:,}}</b>, {noun} %{{customdata[1]}}{lines}<extra></extra>",
+            "marker": {"color": colour(label), "size": size, "opacity": opacity, "symbol": _symbol(label)},
+        }
+        for label, members in _traces(row_map).items()
+    ]
+    x, y = (axis(title, showticklabels=False, showgrid=False, fixedrange=False) for title in row_map.axes)
+    return chart(traces, 480, xaxis=x, yaxis=y, plot_bgcolor="#f7f8fa")
+
+
+def colourings(row_map: RowMap) -> list[dict[str, Any]]:
+    """For each column, its values trace by trace and the colour axis that shows them."""
+    traces = _traces(row_map).values()
+    return [
+        {
+            "column": colouring.column,
+            "values": [[float(f"{value:.6g}") for value in colouring.values[members]] for members in traces],
+            "axis": _colour_axis(colouring),
+        }
+        for colouring in row_map.colourings
+    ]
+
+
+def _traces(row_map: RowMap) -> dict[int, np.ndarray]:
+    labels = np.minimum(row_map.labels, MOST_TRACES)
+    return {int(label): np.flatnonzero(labels == label) for label in np.unique(labels)}
+
+
+def _symbol(label: int) -> str:
+    return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
+
+
+def _colour_axis(colouring: Colouring) -> dict[str, Any]:
+    bar: dict[str, Any] = {"thickness": 12, "outlinewidth": 0}
+    if not colouring.levels:
+        known = colouring.values[np.isfinite(colouring.values)]
+        low, high = np.quantile(known, [0.01, 0.99]).tolist() if len(known) else (0, 1)
+        return {"colorscale": "Viridis", "colorbar": bar} | ({"cmin": low, "cmax": high} if high > low else {})
+    names = [plain(name, 24) for name in colouring.levels[: len(PALETTE)]]
+    names += ["the rest"] * (len(colouring.levels) > len(PALETTE))
+    scale = [[(at + end) / len(names), (*PALETTE, GREY)[at]] for at in range(len(names)) for end in (0, 1)]
+    bar |= {"tickvals": list(range(len(names))), "ticktext": names, "len": min(1, 0.09 * len(names) + 0.05)}
+    return {"colorscale": scale, "cmin": -0.5, "cmax": len(names) - 0.5, "colorbar": bar}

@@ -1,0 +1,35 @@
+"""report.html: one file that opens offline."""
+
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from untaught.core import wording
+from untaught.findings.whole import Findings
+from untaught.report.charts.catalogue import charts
+from untaught.report.charts.row_map import colourings
+from untaught.report.charts.style import colour
+from untaught.report.summary import summarise
+
+# From the top. Each is a template in sections/, which shows nothing where its findings are absent.
+SECTIONS = ("groups", "map", "outcome", "drivers", "how_many", "columns")
+
+
+def render_page(findings: Findings) -> str:
+    """The whole page. Plotly is included only where there is a chart."""
+    drawn = {"charts": charts(findings), "colourings": colourings(findings.map) if findings.map else []}
+    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8") if drawn["charts"] else ""
+    page = _environment().get_template("page.html")
+    return page.render(findings=findings, sections=SECTIONS, drawn=summarise(drawn), plotly=Markup(plotly))
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("untaught.report")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
+    environment.filters |= {word.__name__: word for word in (*words, colour)}
+    return environment

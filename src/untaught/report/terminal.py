@@ -1,0 +1,67 @@
+"""The short summary that a command prints. Each section gives its lines, or none where it does not apply."""
+
+from collections.abc import Iterator
+from textwrap import fill
+
+from untaught.core.wording import clipped, counted, listed, percent, printable
+from untaught.findings.groups import Group
+from untaught.findings.whole import Findings
+
+WIDTH = 100
+MOST_GROUPS = 10
+
+
+def render_text(findings: Findings) -> str:
+    """The sections, a blank line apart."""
+    sections = ("\n".join(map(_wrapped, section(findings))) for section in SECTIONS)
+    return printable("\n\n".join(filter(None, sections)))
+
+
+def _wrapped(line: str) -> str:
+    indent = " " * (len(line) - len(line.lstrip()))
+    return fill(line, WIDTH, subsequent_indent=indent and indent + "  ", break_on_hyphens=False, break_long_words=False)
+
+
+def _table(findings: Findings) -> Iterator[str]:
+    unused = [clipped(name) for name, column in findings.columns.items() if not column.used]
+    used = f", {len(findings.columns) - len(unused):,} of {counted(len(findings.columns), 'column')} used"
+    yield f"{findings.source or 'The table'}: {counted(findings.n_rows, 'row')}{used if findings.columns else ''}."
+    if unused:
+        yield f"Not used: {listed(unused)}. The report says why."
+    yield from findings.notes
+
+
+def _method(findings: Findings) -> Iterator[str]:
+    if method := findings.method:
+        yield " ".join([f"Method: {method.description}.", *method.chosen])
+
+
+def _groups(findings: Findings) -> Iterator[str]:
+    groups = findings.groups or ()
+    for group in groups[:MOST_GROUPS]:
+        yield from _card("Group", group)
+    if rest := groups[MOST_GROUPS:]:
+        yield f"{counted(len(rest), 'smaller group')}: {counted(sum(group.size for group in rest), 'row')} in all."
+    if findings.n_noise:
+        yield f"In no group (-1): {counted(findings.n_noise, 'row')}, {percent(findings.n_noise / findings.n_rows)}."
+
+
+def _card(noun: str, group: Group, indent: str = "") -> Iterator[str]:
+    yield f"{indent}{noun} {group.id}: {group.name} ({counted(group.size, 'row')}, {percent(group.share)})"
+    yield from (f"{indent}    {difference.text}" for difference in group.differences)
+    if typical := group.typical:
+        cells = [f"{clipped(name)} {cell or 'blank'}" for name, cell in list(typical.cells.items())[:4]]
+        yield f"{indent}    typical is row {typical.row:,}: {', '.join(cells)}"
+
+
+def _outcome(findings: Findings) -> Iterator[str]:
+    if outcome := findings.outcome:
+        yield f"{outcome.sentence} The {outcome.measure}, with 95% intervals:"
+        noun = "segment" if findings.is_cut else "group"
+        yield from (
+            f"    {noun} {each.id}: {each.outcome.text}" for each in findings.slices[:MOST_GROUPS] if each.outcome
+        )
+        yield f"    all rows: {outcome.overall.text}"
+
+
+SECTIONS = (_table, _method, _groups, _outcome)

@@ -1,0 +1,46 @@
+"""A folder of results: written whole or not at all, and never over an input."""
+
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+from untaught.core.errors import InputError
+
+Writers = Mapping[str, Callable[[Path], object]]
+
+
+def free_folder(name: str) -> Path:
+    """`name`, or `name-2` and so on where that exists: a second run never replaces a model."""
+    candidates = (Path(name if number == 1 else f"{name}-{number}") for number in count(1))
+    return next(path for path in candidates if not (path.exists() or path.is_symlink()))
+
+
+def require_folder(folder: Path) -> Path:
+    """The nearest folder that exists, from `folder` up. Refuses a file in the way."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError(f'"{existing}" is a file, so results cannot go in it. Pass another --out.')
+    return existing
+
+
+def write_folder(folder: Path, writers: Writers, inputs: Iterable[Path] = ()) -> None:
+    """Write every file aside, then move them all in. Other files in the folder are left alone."""
+    inputs = [path for path in inputs if path.exists()]
+    for target in (folder / name for name in writers):
+        if target.is_dir() or (target.exists() and any(target.samefile(path) for path in inputs)):
+            what = "a folder" if target.is_dir() else "the input"
+            raise InputError(f'Writing "{target}" would replace {what}. Pass another --out.')
+    aside = require_folder(folder) / f".untaught-{uuid4().hex}"
+    try:
+        aside.mkdir()
+        for name, write in writers.items():
+            write(aside / name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in writers:
+            (aside / name).replace(folder / name)
+    except OSError as error:
+        raise InputError(f'Cannot write to "{folder}": {error.strerror or error}. Pass another --out.') from error
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)

@@ -1,0 +1,20 @@
+"""The classes that a model file may hold. A file names a class; only this list says where its code is.
+
+A name, and a class's fields, are part of the file format: changing either takes a new version and a migration.
+"""
+
+_CLASSES_BY_MODULE = {
+    "cluster.kmeans": ["Centroids"],
+    "features.encoding": ["CategoryCoder", "Encoding", "NumberCoder"],
+    "features.filling": ["Filling"],
+    "features.levels": ["Levels"],
+    "features.numbers": ["Scaling"],
+    "neighbors.metric": ["Metric"],
+    "neighbors.space": ["Anchors"],
+    "reduce.pca": ["Components"],
+    "tables.table": ["ColumnSpec"],
+    "workflows.grouping": ["GroupPart"],
+    "workflows.model": ["TableModel"],
+    "workflows.row_map": ["MapPart"],
+}
+MODULE_OF = {name: f"untaught.{module}" for module, names in _CLASSES_BY_MODULE.items() for name in names}

@@ -1,0 +1,30 @@
+"""An answer under way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from untaught.findings.whole import Findings
+from untaught.workflows.model import Part, model_of
+from untaught.workflows.request import Answer
+from untaught.workflows.study import Study, with_answers
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each step of a workflow adds findings, columns of rows.csv, and the part that makes them."""
+
+    study: Study
+    findings: Findings
+    placed: Mapping[str, Any] = field(default_factory=dict)
+    parts: tuple[Part, ...] = ()
+
+    def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
+        """The draft with one more step's results."""
+        parts = (*self.parts, part) if part else self.parts
+        return Draft(self.study, replace(self.findings, **findings), {**self.placed, **(placed or {})}, parts)
+
+    def finish(self) -> Answer:
+        """The answer, with rows.csv and the model."""
+        rows = with_answers(self.study.table, self.placed)
+        return Answer(self.findings, {"rows": rows}, model_of(self.study, *self.parts))

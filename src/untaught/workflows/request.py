@@ -1,0 +1,36 @@
+"""What every workflow on a table is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from untaught.tables.options import NO_OPTIONS, ReadOptions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from untaught.findings.whole import Findings
+    from untaught.workflows.model import TableModel
+
+
+@dataclass(frozen=True)
+class Request:
+    """A file or a frame, and the options that all commands share."""
+
+    source: Any
+    reading: ReadOptions = NO_OPTIONS
+    weights: Mapping[str, float] = field(default_factory=dict)
+    seed: int = 0
+    show: tuple[str, ...] = ()  # ignored columns that the findings may hold all the same
+    no_rows: bool = False  # the findings hold no individual row
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The findings, the tables to write as NAME.csv, and the model that places new rows."""
+
+    findings: Findings
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    model: TableModel | None = None

@@ -1,0 +1,88 @@
+"""The map: every row in two dimensions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.seeds import generator
+from untaught.core.wording import clipped, listed, percent
+from untaught.features.encoding import is_encoded, measurements
+from untaught.features.levels import fit_levels
+from untaught.findings.pictures import Colouring, RowMap
+from untaught.reduce.pca import Components, pca
+from untaught.tables.table import Column, Table
+from untaught.workflows.study import Study
+
+MOST_POINTS = 5000
+FEWEST_OF_A_GROUP = 25
+MOST_HOVER_COLUMNS, MOST_COLOURINGS = 8, 30
+
+
+@dataclass(frozen=True)
+class MapPart:
+    """The first two principal components or, for a matrix that is no wider, the matrix itself."""
+
+    components: Components | None
+    keeps_rows = False
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        points = self.components.transform(rows) if self.components else np.pad(rows, ((0, 0), (0, 2 - rows.shape[1])))
+        return {"map_x": points[:, 0].round(4) + 0.0, "map_y": points[:, 1].round(4) + 0.0}
+
+
+def fit_map(study: Study) -> MapPart:
+    """The plane that keeps the most of the rows' spread."""
+    return MapPart(pca(study.rows, 2, seed=study.request.seed) if study.rows.shape[1] > 2 else None)
+
+
+def draw_map(
+    study: Study, part: MapPart, placed: Mapping[str, Any], labels: Labels, leading: Sequence[str] = ()
+) -> RowMap | None:
+    """The map of the columns that `part` has `placed`. The `leading` columns come first on hover."""
+    if study.request.no_rows:
+        return None
+    picked = _sample(labels, study.request.seed)
+    names = list(dict.fromkeys([*leading, *(coder.source for coder in study.coders)]))
+    columns = [*study.held_out.values(), *(study.table.column(name) for name in names[:MOST_COLOURINGS])]
+    return RowMap(
+        x=placed["map_x"][picked],
+        y=placed["map_y"][picked],
+        labels=labels[picked],
+        rows=picked + 1,
+        axes=(_axis_title(study, part, 0), _axis_title(study, part, 1)),
+        shown=float(part.components.variance_shares.sum()) if part.components else 1.0,
+        cells=study.cells(picked, names[:MOST_HOVER_COLUMNS]),
+        colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
+    )
+
+
+def _sample(labels: Labels, seed: int) -> Indices:
+    """An even sample, but for small groups, which keep enough rows to be seen."""
+    if len(labels) <= MOST_POINTS:
+        return np.arange(len(labels))
+    sizes = np.bincount(labels + 1)
+    fewest = min(FEWEST_OF_A_GROUP, MOST_POINTS / len(sizes) / 2)
+    rates = np.maximum(MOST_POINTS / len(labels), fewest / sizes[labels + 1])
+    return np.sort(np.argpartition(generator(seed).random(len(labels)) / rates, MOST_POINTS)[:MOST_POINTS])
+
+
+def _axis_title(study: Study, part: MapPart, axis: int) -> str:
+    if part.components is None:
+        origins = study.encoding.origins
+        return f"{clipped(origins[axis].name)}, scaled" if axis < len(origins) else ""
+    loadings = study.by_column(part.components.components[axis] ** 2)
+    leading = [at for at in np.argsort(-loadings, kind="stable")[:2] if loadings[at] >= loadings.max() / 2]
+    names = listed([clipped(study.coders[at].source, 20) for at in leading])
+    return f"Led by {names} ({percent(part.components.variance_shares[axis])})"
+
+
+def _colouring(column: Column, picked: Indices) -> Colouring:
+    some = Column(column.spec, column.values.gather(picked))
+    if column.spec.role == "category":
+        levels = fit_levels(some.values, pool_rare=True)
+        return Colouring(column.spec.name, levels.codes(some.values), tuple(clipped(name, 30) for name in levels.names))
+    values = measurements(some)
+    return Colouring(column.spec.name, 1970 + values / 365.2425 if column.spec.role == "date" else values)

@@ -1,0 +1,108 @@
+"""A table that is ready to work on: read, checked and encoded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.errors import InputError, require_count
+from untaught.core.progress import stage
+from untaught.core.wording import clipped, counted
+from untaught.features.encoding import Coder, Encoding, fit_encoding
+from untaught.findings.whole import ColumnReading, Findings
+from untaught.tables.read import read_table
+from untaught.tables.table import Column, Table
+from untaught.workflows.request import Request
+
+
+@dataclass(frozen=True)
+class Study:
+    """The table and its matrix. `held_out` columns were read as usual, but have no say in the matrix."""
+
+    request: Request
+    table: Table
+    held_out: Mapping[str, Column]
+    encoding: Encoding
+    rows: Matrix
+
+    @cached_property
+    def coders(self) -> tuple[Coder, ...]:
+        """The used columns: those with coordinates."""
+        return tuple(coder for coder in self.encoding.coders if coder.origins)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Where each used column's coordinates begin."""
+        return np.cumsum([0, *(len(coder.origins) for coder in self.coders[:-1])])
+
+    @cached_property
+    def centre(self) -> Vector:
+        """The average row."""
+        return self.rows.mean(axis=0)
+
+    def by_column(self, by_coordinate: Array) -> Array:
+        """Add up, along the last axis, what belongs to one used column."""
+        return np.add.reduceat(by_coordinate, self.starts, axis=-1)
+
+    def cells(self, rows: list[int] | Indices, names: Sequence[str]) -> dict[str, list[str]]:
+        """Cells to print: those of the columns that the user asked to show, then those of `names`."""
+        columns = {name: self.table.cells[name].gather(rows) for name in (*self.request.show, *names)}
+        return {name: [_printed(cell) for cell in cells] for name, cells in columns.items()}
+
+    def findings(self, command: str) -> Findings:
+        """The findings that every command starts from."""
+        treatments = {coder.source: coder.treatment for coder in self.coders}
+        columns = {}
+        for spec in self.table.specs:
+            treatment = treatments.get(
+                spec.name, "" if spec.role == "ignored" else _why_unused(self.request, spec.name)
+            )
+            columns[spec.name] = ColumnReading(spec.role, f"{spec.note} {treatment}".strip(), spec.name in treatments)
+        return Findings(command, self.table.name, self.table.n_rows, columns, self.table.notes)
+
+
+def open_study(request: Request, hold_out: Mapping[str, str] | None = None, *, pool_rare: bool = True) -> Study:
+    """Read and encode. `hold_out` maps each column that must have no say to the reason."""
+    require_count("--seed", request.seed, 0)
+    hold_out, reading = hold_out or {}, request.reading
+    with stage("Reading"):
+        ignore = tuple(name for name in reading.ignore if name not in hold_out)
+        table = read_table(
+            request.source, replace(reading, use=reading.use and (*reading.use, *hold_out), ignore=ignore)
+        )
+    if table.n_rows < 2:
+        raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
+    for name in request.show:
+        table.column(name)
+    held_out = {name: table.column(name) for name in hold_out}
+    table = replace(table, columns=tuple(_unless_held_out(column, hold_out) for column in table.columns))
+    with stage("Encoding"):
+        encoding = fit_encoding(table, request.weights, pool_rare=pool_rare)
+        return Study(request, table, held_out, encoding, encoding.transform(table))
+
+
+def with_answers(table: Table, answers: Mapping[str, Array | pl.Series]) -> pl.DataFrame:
+    """Every row as it was read, and our columns after it. On a clash ours takes a prefix."""
+    taken = {name.casefold() for name in table.cells.columns}
+    added = []
+    for name, values in answers.items():
+        while name in taken:
+            name = f"untaught_{name}"
+        added.append(pl.Series(name, values))
+    return table.cells.hstack(added)
+
+
+def _unless_held_out(column: Column, reasons: Mapping[str, str]) -> Column:
+    name = column.spec.name
+    return replace(column, spec=type(column.spec)(name, "ignored", reasons[name])) if name in reasons else column
+
+
+def _why_unused(request: Request, name: str) -> str:
+    return "Left out, as its weight is 0." if request.weights.get(name) == 0 else "It has no say in the result."
+
+
+def _printed(cell: object) -> str:
+    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else clipped(str(cell))
