@@ -79,6 +79,8 @@ def _log_knee(ordered: Vector) -> float:
     # A small far group also skews a column, but leaves its lower part a bell. Amounts are skewed all the way down.
     if _skewness(sketch) < SKEWED or _skewness(sketch[: int(0.7 * len(sketch))]) < SKEWED_LOW_DOWN:
         return 0.0
+    if len(np.unique(sketch)) <= 2:  # no curve changes the shape of two values
+        return 0.0
     knees = np.median(sketch[sketch > 0]) * 2.0 ** np.arange(2, -5.5, -0.5)
     return float(next((knee for knee in knees if _skewness(np.arcsinh(sketch / knee)) <= EVEN_ENOUGH), knees[-1]))
 

@@ -53,7 +53,11 @@ def marker_line(at: float, text: str, *, upright: bool = True) -> dict[str, Any]
     label = {"text": plain(text), "textangle": 0, "yanchor": "bottom", "font": {"size": 11, "color": MUTED}}
     return {
         "type": "line",
-        f"{along}0": at, f"{along}1": at, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper",
+        f"{along}0": at,
+        f"{along}1": at,
+        f"{across}0": 0,
+        f"{across}1": 1,
+        f"{across}ref": "paper",
         "line": {"color": MUTED, "width": 1, "dash": "dash"},
         "label": label | ({"textposition": "end", "xanchor": "center"} if upright else {"textposition": "start"}),
     }
