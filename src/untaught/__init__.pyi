@@ -5,6 +5,7 @@ from .api.result import Result as Result
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads
+from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .store.model_file import load as load

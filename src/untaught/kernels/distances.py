@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from untaught.core.arrays import Array
 from untaught.kernels import emit
 from untaught.kernels.emit import LANES, Builder, Value
 from untaught.kernels.jit import Kernel, step, variant
-from untaught.kernels.simd import absolute, fma, load, maximum, minimum, splat64, sqrt, store, where_less
-from untaught.kernels.tile import STRIP, make_tile, manhattan_tile, pack, squared_tile
+from untaught.kernels.simd import absolute, fma, load, maximum, minimum, operation, splat64, sqrt, store, where_less
+from untaught.kernels.tile import STRIP, fold_absolute, fold_square, make_tile, pack
 
 PICKED = 48  # rows measured against a panel at a time: their distances stay in the first cache
 
@@ -21,8 +23,31 @@ def _fold_unequal(builder: Builder, x: Value, y: Value, total: Value) -> Value:
     return builder.fadd(total, emit.where(builder, "!=", x, y, x.type([1.0] * x.type.count), x.type(None)))
 
 
+def _make_total(name: str, fold: Any) -> Kernel:
+    """The tile of `fold`, with a path for a single row, on which the tile would do the work of six."""
+    tile, add = make_tile(fold), operation(3, fold)
+
+    @variant(name, step)
+    def total(panel: Array, rows: Array, pick: Array, out: Array) -> None:
+        if len(pick) > 1:
+            tile(panel, rows, pick, len(pick), rows.shape[1], out)
+            return
+        for lane in range(0, STRIP, 2 * LANES):
+            low = high = splat64(0.0)
+            for column in range(rows.shape[1]):
+                cell, at = rows[np.uint64(pick[0]), column], column * STRIP + lane
+                low, high = add(load(panel, at), cell, low), add(load(panel, at + LANES), cell, high)
+            store(out, lane, low)
+            store(out, lane + LANES, high)
+
+    return total
+
+
 chebyshev_tile = make_tile(_fold_largest)
-_unequal_tile = make_tile(_fold_unequal)
+_sum_squares = _make_total("squares", fold_square)
+_sum_gaps = _make_total("gaps", fold_absolute)
+_largest_gap = _make_total("largest", _fold_largest)
+_count_unequal = _make_total("unequal", _fold_unequal)
 
 
 # A measure fills out[j, lane] with the distance from rows[pick[j]] to the panel's lane. Only Gower reads `columns`.
@@ -30,31 +55,31 @@ _unequal_tile = make_tile(_fold_unequal)
 
 @step
 def _euclidean(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
-    squared_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    _sum_squares(panel, rows, pick, out)
     for at in range(0, len(pick) * STRIP, LANES):
         store(out, at, sqrt(load(out, at)))
 
 
 @step
 def _half_square(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
-    squared_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    _sum_squares(panel, rows, pick, out)
     for at in range(0, len(pick) * STRIP, LANES):
         store(out, at, load(out, at) * 0.5)
 
 
 @step
 def _manhattan(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
-    manhattan_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    _sum_gaps(panel, rows, pick, out)
 
 
 @step
 def _chebyshev(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
-    chebyshev_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    _largest_gap(panel, rows, pick, out)
 
 
 @step
 def _hamming(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
-    _unequal_tile(panel, rows, pick, len(pick), rows.shape[1], out)
+    _count_unequal(panel, rows, pick, out)
     for at in range(0, len(pick) * STRIP, LANES):
         store(out, at, load(out, at) / rows.shape[1])
 
@@ -63,7 +88,7 @@ def _hamming(panel: Array, rows: Array, pick: Array, columns: Array, out: Array)
 def _jaccard(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
     """Rows are zeros and ones, and then their sum."""
     last = rows.shape[1] - 1
-    manhattan_tile(panel, rows, pick, len(pick), last + 1, out)
+    _sum_gaps(panel, rows, pick, out)
     for j in range(len(pick)):
         size = rows[pick[j], last]
         for lane in range(0, STRIP, LANES):
@@ -121,4 +146,15 @@ def _make_fill(name: str, measure: Any) -> Kernel:
     return fill
 
 
+def _make_fill_row(name: str, measure: Any) -> Kernel:
+    @variant(name)
+    def fill_row(rows: Array, pick: Array, panels: Array, columns: Array, out: Array) -> None:
+        """The distances from the one row picked to others that are already packed."""
+        for strip in range(len(panels)):
+            measure(panels[strip], rows, pick[:1], columns, out[strip * STRIP :])
+
+    return fill_row
+
+
+FILL_ROW = {name: _make_fill_row(name, measure) for name, measure in MEASURES.items()}
 FILL = {name: _make_fill(name, measure) for name, measure in MEASURES.items()}

@@ -1,0 +1,121 @@
+"""The scikit-learn class for hierarchical clustering."""
+
+import warnings
+from copy import copy
+from typing import Any, Self
+
+from sklearn.base import ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from untaught.cluster.hierarchy import agglomerate, require_cut
+from untaught.core.arrays import Labels
+from untaught.core.errors import InputError
+from untaught.core.pool import threads
+from untaught.estimators.measured import MeasuredEstimator
+
+
+class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
+    """Merge the nearest two clusters until one is left, then cut the tree.
+
+    Parameters
+    ----------
+    n_clusters : int or None
+        How many clusters to cut the tree into. Equal rows are never parted, so there may be fewer, with a warning.
+    metric : str or callable
+        "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard", "haversine", "gower",
+        "precomputed", or a function of two rows. Ward takes only "euclidean".
+    metric_params : dict or None
+        Gower's `weights` and `categorical`, or keywords for the function.
+    linkage : {"ward", "average", "complete", "single", "genie"}
+        What makes two clusters near: the rise in variance on merging them, or their rows' mean, largest or smallest
+        distance. Genie is single linkage that merges the smallest clusters first whenever sizes grow too unequal.
+    gini_threshold : float
+        How unequal Genie lets the sizes grow, from 0 to 1. At 1 it is single linkage.
+    distance_threshold : float or None
+        Make only the merges below this height. It needs `n_clusters=None`.
+    compute_full_tree, compute_distances
+        Either way, the whole tree and its heights are computed.
+    memory, connectivity
+        Only None. `recut` does what `memory` is for.
+    n_jobs : int or None
+        Threads; all cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    labels_ : array
+        Each row's cluster; 0 is the largest.
+    linkage_matrix_ : array of shape (n_rows - 1, 4)
+        The tree as SciPy's `dendrogram` takes it. `children_` and `distances_` are its first three columns.
+    n_clusters_, n_leaves_, n_connected_components_ : int
+
+    Examples
+    --------
+    >>> model = AgglomerativeClustering(2).fit([[0], [1], [2], [10], [14]])
+    >>> model.labels_.tolist(), model.predict([[12]]).tolist()
+    ([0, 0, 0, 1, 1], [1])
+    >>> model.recut(3).labels_.tolist()
+    [0, 0, 0, 1, 2]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        memory: None = None,
+        connectivity: None = None,
+        compute_full_tree: bool | str = "auto",
+        linkage: str = "ward",
+        gini_threshold: float = 0.3,
+        distance_threshold: float | None = None,
+        compute_distances: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.metric_params = metric_params
+        self.memory = memory
+        self.connectivity = connectivity
+        self.compute_full_tree = compute_full_tree
+        self.linkage = linkage
+        self.gini_threshold = gini_threshold
+        self.distance_threshold = distance_threshold
+        self.compute_distances = compute_distances
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Build the whole tree of the rows of `X`, and cut it."""
+        self._refuse_unless(memory=None)
+        if self.connectivity is not None:
+            raise InputError("AgglomerativeClustering supports only connectivity=None: any two clusters may merge.")
+        if self.compute_full_tree not in ("auto", True, False):
+            raise InputError(f'compute_full_tree must be "auto", True or False; got {self.compute_full_tree!r}.')
+        with threads(self.n_jobs):
+            space = self._space(X)
+            require_cut(self.n_clusters, self.distance_threshold, len(space))
+            self._hierarchy = agglomerate(space, self.linkage, gini_threshold=self.gini_threshold)
+        self.linkage_matrix_ = linkage = self._hierarchy.linkage
+        self.children_, self.distances_ = linkage[:, :2].astype(int), linkage[:, 2].copy()
+        self.n_leaves_, self.n_connected_components_ = len(space), 1
+        return self._cut()
+
+    def recut(self, n_clusters: int | None = None, *, distance_threshold: float | None = None) -> Self:
+        """A fitted copy whose tree is cut elsewhere. Nothing is measured or merged again."""
+        check_is_fitted(self)
+        return copy(self).set_params(n_clusters=n_clusters, distance_threshold=distance_threshold)._cut()
+
+    def predict(self, X: Any) -> Labels:
+        """The cluster of each row's nearest training row."""
+        with threads(self.n_jobs):
+            rows = self._new_rows(X)
+            return self._model.predict(rows)
+
+    def _cut(self) -> Self:
+        cut = self._hierarchy.cut(self.n_clusters, height=self.distance_threshold)
+        self.labels_, self.n_clusters_, self._model = cut.labels, cut.n_clusters, cut.model
+        if cut.n_clusters < (self.n_clusters or 0):
+            message = f"There are only {cut.n_clusters:,} distinct rows, for n_clusters={self.n_clusters:,}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return self

@@ -1,0 +1,50 @@
+"""Rows packed once, to be measured against one row after another."""
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.pool import run_rows
+from untaught.kernels.buffers import aligned
+from untaught.kernels.distances import FILL_ROW
+from untaught.kernels.tile import STRIP
+from untaught.neighbors.space import Space
+
+_TASK_CELLS = 2**18  # worth handing to a thread
+
+
+class Lineup:
+    """The rows `index` of a space. A row of distances to them is `width` long: whole strips, the last one padded."""
+
+    def __init__(self, space: Space, index: Indices) -> None:
+        self._space, self._index = space, index
+        self.width = -(-len(index) // STRIP) * STRIP
+        if (measure := space.metric.measure) is None:
+            self._fill = None
+        else:
+            self._fill, self._panels = FILL_ROW[measure], as_panels(space.points, index)
+            self._task_strips = -(-len(self._panels) // max(self._panels.size // _TASK_CELLS, 1))
+
+    def measure(self, row: Indices, out: Vector) -> None:
+        """Fill `out` with the distances from the one row listed, and its padding with infinity."""
+        fill, points, metric = self._fill, self._space.points, self._space.metric
+        if fill is None:
+            out[: len(self._index)] = self._space.block(row, self._index)[0]
+        elif self._task_strips == len(self._panels):
+            fill(points, row, self._panels, metric.columns, out)
+        else:
+
+            def work(start: int, stop: int, _: int) -> None:
+                fill(points, row, self._panels[start:stop], metric.columns, out[start * STRIP :])
+
+            run_rows(work, len(self._panels), self._task_strips)
+        if metric.name == "haversine":
+            out[:] = metric.to_distance(out)
+        out[len(self._index) :] = np.inf
+
+
+def as_panels(points: Matrix, index: Indices) -> Array:
+    """`points[index]` as `panels[strip, column, lane]`, in float64. The last strip is filled up with its last point."""
+    n_strips, n_columns = -(-len(index) // STRIP), points.shape[1]
+    panels = aligned(n_strips * n_columns * STRIP, np.float64).reshape(n_strips, n_columns, STRIP)
+    panels[:] = points.take(index.take(np.arange(n_strips * STRIP), mode="clip"), 0).reshape(n_strips, STRIP, -1).mT
+    return panels
