@@ -9,3 +9,4 @@ from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeCl
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .store.model_file import load as load
+from .estimators.kmeans import KMeans as KMeans

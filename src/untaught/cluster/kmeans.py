@@ -1,45 +1,108 @@
-"""k-means: Lloyd's algorithm."""
+"""k-means: Lloyd's algorithm under the euclidean, cosine (spherical) or manhattan (medians) distance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Labels, Matrix, Vector, as_matrix, as_weights
-from untaught.core.errors import InputError, require_choice, require_count
+from untaught.cluster.lloyd.iterate import lloyd
+from untaught.cluster.lloyd.points import Points, directions
+from untaught.cluster.lloyd.prepare import prepare
+from untaught.cluster.lloyd.seeding import plus_plus, random_rows
+from untaught.cluster.lloyd.starts import merged_starts
+from untaught.core.arrays import Labels, Matrix, Vector, as_matrix, as_rows, as_weights, is_sparse
+from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.limits import require_memory
+from untaught.core.pool import run_rows
+from untaught.core.progress import stage
 from untaught.core.seeds import Seed, generator
+from untaught.neighbors.space import make_space
+
+METRICS = ("euclidean", "cosine", "manhattan")
+STARTS = ("auto", "k-means++", "random")
+MAX_ITER, TOL = 300, 1e-4
+
+_COPIES_OF_CENTRES = 12  # at most, counting the default start's spare ones
 
 
 @dataclass(frozen=True)
 class Centroids:
-    """The centres of a fit, which is all that placing new rows needs."""
+    """The centres of a fit, in float64, which is all that placing new rows needs."""
 
     centres: Matrix
     metric: str = "euclidean"
 
     def predict(self, rows: Any) -> Labels:
-        """Each row's nearest centre; of several, the first."""
-        return _squares(as_matrix(rows), self.centres).argmin(axis=0).astype(np.int32)
+        """Each row's nearest centre; of several, the first. The answer depends on the row's values alone."""
+        points, centres = self._prepare(rows)
+        finder = points.finder(len(centres))
+        finder.update(centres)
+        return _settle_zero_rows(points, finder.labels)
+
+    def loss(self, rows: Any, weights: Any = None) -> float:
+        """What `inertia` would be for these rows, each at its nearest centre."""
+        points, centres = self._prepare(rows)
+        finder = points.finder(len(centres))
+        finder.update(centres)
+        costs = points.in_units(points.own_costs(centres, finder.labels))
+        costs[np.flatnonzero(points.factors == 0)] = 1
+        return float(costs.sum() if weights is None else (costs * as_weights(weights, len(points))).sum())
+
+    def distances(self, rows: Any) -> Matrix:
+        """The distance (not squared) from each row to each centre, in the rows' precision."""
+        rows = self._checked(rows)
+        n_rows, k = rows.shape[0], len(self.centres)
+        require_memory(n_rows * k * rows.dtype.itemsize, "The distances to the centres", "Pass fewer rows at a time.")
+        distances = np.empty((n_rows, k), rows.dtype)
+        if is_sparse(rows):
+            points, centres = self._prepare(rows)
+            read, block_rows = points.cost_reader(centres), points.block_rows(k)
+
+            def work(start: int, stop: int, _: int) -> None:
+                costs = read(start, stop).T
+                distances[start:stop] = (
+                    np.sqrt(costs) / points.scale if self.metric == "euclidean" else points.in_units(costs)
+                )
+
+            run_rows(work, n_rows, block_rows)
+            distances[np.flatnonzero(points.factors == 0)] = 1
+            return distances
+        space = make_space(self.centres, self.metric)
+        anchors = space.keep()
+
+        def measure(start: int, stop: int, _: int) -> None:
+            distances[start:stop] = anchors.block(anchors.queries(rows[start:stop]))
+
+        run_rows(measure, n_rows, space.block_rows(max(k, rows.shape[1], 64)))
+        return distances
+
+    def _checked(self, data: Any) -> Any:
+        rows = as_rows(data, check_finite=False)
+        if rows.shape[1] != self.centres.shape[1]:
+            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.centres.shape[1]:,}.")
+        return rows
+
+    def _prepare(self, data: Any) -> tuple[Points, Matrix]:
+        points = prepare(self._checked(data), self.metric, centres=self.centres)
+        return points, points.pad(self.centres * points.scale)
 
 
 @dataclass(frozen=True)
 class KMeansFit:
-    """A k-means fit. `history` is the loss after each assignment, and ends at `inertia`."""
+    """A k-means fit.
+
+    `inertia` is the weighted sum of squared distances to the centres; for cosine and manhattan, of the distances.
+    `history` is that loss at the start and after each move of the centres. `n_found` counts the
+    clusters that hold rows: it is below k only where there are fewer distinct rows.
+    """
 
     labels: Labels
     model: Centroids
     inertia: float
     history: Vector
     n_iter: int
-
-    @property
-    def n_found(self) -> int:
-        """The clusters that hold rows: fewer than k only where there are fewer distinct rows."""
-        return int(np.count_nonzero(np.bincount(self.labels)))
-
-
-def _squares(rows: Matrix, centres: Matrix) -> Matrix:
-    return np.array([np.einsum("ij,ij->i", gap := rows - centre, gap) for centre in centres])
+    n_found: int
 
 
 def kmeans(
@@ -50,40 +113,74 @@ def kmeans(
     metric: str = "euclidean",
     init: Any = "auto",
     n_init: int = 1,
-    max_iter: int = 300,
-    tol: float = 1e-4,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
     seed: Seed = 0,
 ) -> KMeansFit:
-    """Move each of `k` centres to the mean of its rows until no row changes group."""
-    rows, rng = as_matrix(rows), generator(seed)
-    require_choice("metric", metric, ["euclidean"])
-    if require_count("k", k) > len(rows):
-        raise InputError(f"There are only {len(rows):,} rows for {k:,} clusters.")
-    mass = np.ones(len(rows)) if weights is None else np.asarray(as_weights(weights, len(rows)))
-    starts = [_seed(rows, mass, k, rng) if isinstance(init, str) else np.array(init, float) for _ in range(n_init)]
-    return min((_lloyd(rows, mass, start, max_iter, tol) for start in starts), key=lambda fit: fit.inertia)
+    """Split dense or sparse rows into `k` clusters, each around its mean (or its direction, or its medians).
+
+    `init` is "auto", "k-means++", "random", or the centres to start from. The best of `n_init` starts is kept. A run
+    ends when no row moves, when an iteration lowers the loss by less than `tol` of it, or after `max_iter`.
+
+    >>> fit = kmeans([[0, 0], [0, 2], [9, 0], [9, 2]], 2, init=[[0, 0], [9, 0]])
+    >>> fit.labels, fit.model.centres.tolist(), fit.history
+    (array([0, 0, 1, 1], dtype=int32), [[0.0, 1.0], [9.0, 1.0]], array([8., 4.]))
+    """
+    points = checked_points(rows, k, metric, weights)
+    max_iter, tol = require_count("max_iter", max_iter), require_number("tol", tol)
+    starts = _starts(points, int(k), init, require_count("n_init", n_init), generator(seed))
+    return min((fit_from(points, start, max_iter, tol) for start in starts), key=lambda fit: fit.inertia)
 
 
-def _seed(rows: Matrix, mass: Vector, k: int, rng: np.random.Generator) -> Matrix:
-    chosen, closest = [], np.full(len(rows), np.inf)
-    for _ in range(k):
-        odds = mass * closest if chosen and closest @ mass > 0 else mass
-        trials = rng.choice(len(rows), 5, p=odds / odds.sum())
-        after = np.minimum(_squares(rows, rows[trials].astype(float)), closest)
-        best = (after @ mass).argmin()
-        chosen.append(trials[best])
-        closest = after[best]
-    return rows[chosen].astype(float)
+def checked_points(data: Any, k: int, metric: str, weights: Any = None) -> Points:
+    """The rows, ready for fits of up to `k` clusters."""
+    require_choice("metric", metric, METRICS)
+    rows = as_rows(data, check_finite=False)
+    n_rows, n_columns = rows.shape
+    if require_count("The number of clusters", k) > n_rows:
+        raise InputError(f"There are too few rows (n_samples={n_rows}) for n_clusters={k}. Ask for fewer clusters.")
+    require_memory(_COPIES_OF_CENTRES * 8 * int(k) * n_columns, "k-means", "Use fewer clusters or fewer columns.")
+    points = prepare(rows, metric, as_weights(weights, n_rows))
+    if not points.weights.any():
+        raise InputError("Every row is zero, so none has a direction for the cosine distance to compare.")
+    return points
 
 
-def _lloyd(rows: Matrix, mass: Vector, centres: Matrix, max_iter: int, tol: float) -> KMeansFit:
-    history = []
-    while True:
-        squares = _squares(rows, centres)
-        labels = squares.argmin(axis=0).astype(np.int32)
-        history.append(float(squares.min(axis=0) @ mass))
-        if len(history) > max_iter or (len(history) > 1 and history[-2] - history[-1] <= tol * history[-1]):
-            return KMeansFit(labels, Centroids(centres), history[-1], np.array(history), len(history) - 1)
-        for cluster in np.unique(labels[mass > 0]):
-            members = labels == cluster
-            centres[cluster] += np.average(rows[members] - centres[cluster], axis=0, weights=mass[members])
+def fit_from(points: Points, start: Matrix, max_iter: int = MAX_ITER, tol: float = TOL) -> KMeansFit:
+    """Run Lloyd's algorithm from one start."""
+    with stage("Moving the centres") as advance:
+        run = lloyd(points, start, max_iter, tol, advance)
+    model = Centroids(run.centres[:, : points.rows.shape[1]] / points.scale, points.metric)
+    history = np.array([points.in_units(loss) + points.undirected_mass for loss in run.history])
+    labels = _settle_zero_rows(points, run.labels)
+    return KMeansFit(labels, model, float(history[-1]), history, run.n_iter, int(np.count_nonzero(run.masses)))
+
+
+def _starts(points: Points, k: int, init: Any, n_init: int, rng: np.random.Generator) -> Iterator[Matrix]:
+    if not isinstance(init, str):
+        yield _given_centres(points, k, init)
+        return
+    require_choice("init", init, STARTS)
+    for _ in range(n_init):
+        if init == "auto":
+            yield from merged_starts(points, [k], rng)
+        else:
+            yield (random_rows if init == "random" else plus_plus)(points, k, rng)
+
+
+def _given_centres(points: Points, k: int, init: Any) -> Matrix:
+    centres = as_matrix(init.toarray() if is_sparse(init) else init).astype(np.float64)
+    if centres.shape != (wanted := (k, points.rows.shape[1])):
+        raise InputError(
+            f"The shape of the initial centers {centres.shape} does not match (clusters, columns) {wanted}."
+        )
+    if points.metric == "cosine" and not centres.any(axis=1).all():
+        raise InputError("An initial centre is zero, so it has no direction for the cosine distance to compare.")
+    return points.pad(directions(centres) if points.metric == "cosine" else centres * points.scale)
+
+
+def _settle_zero_rows(points: Points, labels: Labels) -> Labels:
+    """Under cosine a zero row is equally far from every centre, so it goes to the first."""
+    if points.metric == "cosine":
+        labels[points.factors == 0] = 0
+    return labels

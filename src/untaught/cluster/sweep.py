@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from untaught.cluster.kmeans import KMeansFit, kmeans
+from untaught.cluster.kmeans import KMeansFit, checked_points, fit_from
+from untaught.cluster.lloyd.starts import merged_starts
 from untaught.core.arrays import Vector, as_matrix
-from untaught.core.seeds import Seed
+from untaught.core.errors import require_count
+from untaught.core.seeds import Seed, generator
 from untaught.metrics.silhouette import mean_silhouettes
 
 SILHOUETTE_ROWS = 10_000  # above this, the silhouettes are those of a stratified sample of about this size
@@ -30,10 +32,20 @@ class Sweep:
 
 
 def sweep(rows: Any, ks: Iterable[int], *, metric: str = "euclidean", seed: Seed = 0) -> Sweep:
-    """Fit k-means for 1 and each of `ks`."""
-    rows, ks = as_matrix(rows), tuple(sorted({1, *map(int, ks)}))
-    fits = tuple(kmeans(rows, k, metric=metric, seed=seed) for k in ks)
+    """Fit k-means to dense rows for 1 and each of `ks`, in time that is linear in the rows.
+
+    The fits share one sample and one seeding, and the silhouettes share one pass over the pairs. Above
+    `SILHOUETTE_ROWS` rows, that pass is over a stratified sample, and `sampled` is True.
+
+    >>> found = sweep([[0], [1], [10], [11], [20], [21]], range(2, 5))
+    >>> found.ks, found.inertias, found.ks[np.nanargmax(found.silhouettes)]
+    ((1, 2, 3, 4), array([401.5, 101.5,   1.5,   1. ]), 3)
+    """
+    rows, rng = as_matrix(rows, check_finite=False), generator(seed)
+    ks = tuple(sorted({1, *(require_count("The number of clusters", k) for k in ks)}))
+    points = checked_points(rows, ks[-1], metric)
+    fits = tuple(fit_from(points, start) for start in merged_starts(points, ks[::-1], rng))[::-1]
     silhouettes = np.full(len(ks), np.nan)
     if split := [at for at, fit in enumerate(fits) if fit.n_found > 1]:
-        silhouettes[split] = mean_silhouettes(rows, [fits[at].labels for at in split], metric, SILHOUETTE_ROWS, seed)
+        silhouettes[split] = mean_silhouettes(rows, [fits[at].labels for at in split], metric, SILHOUETTE_ROWS, rng)
     return Sweep(ks, np.array([fit.inertia for fit in fits]), silhouettes, fits, len(rows) > SILHOUETTE_ROWS)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from untaught.core.arrays import Matrix, Vector
+from untaught.core.arrays import Matrix, Vector, require_finite
 
 _SAMPLE_ROWS = 63
 
@@ -33,6 +33,8 @@ class Frame:
 def frame_of(rows: Matrix) -> Frame:
     """The frame that puts a typical row at a distance of about 1. A few huge rows do not sway it."""
     sample = rows[:: -(-len(rows) // _SAMPLE_ROWS)].astype(np.float64)
+    if not np.isfinite(sample).all():
+        require_finite(rows)
     origin = np.sort(sample, axis=0)[len(sample) // 2]
     reach = np.sort(np.abs(sample - origin).max(axis=1))
     reach = reach[reach > 0]

@@ -171,3 +171,16 @@ def _prefetch(array: Any, _offset: Any) -> Any:
 load = _intrinsic(2, _load)  # (array, offset)
 store = _intrinsic(3, _store)  # (array, offset, vector)
 prefetch = _intrinsic(2, _prefetch)  # (array, offset); harmless out of bounds
+
+
+def _unequal_bits(first: Any, second: Any, _offset: Any) -> Any:
+    def generate(context: Any, builder: Builder, signature: Any, given: Any) -> Value:
+        x, y = (
+            emit.load(builder, emit.data(context, builder, signature.args[at], given[at]), given[2]) for at in (0, 1)
+        )
+        return builder.zext(builder.bitcast(builder.icmp_signed("!=", x, y), ir.IntType(LANES)), INT64)
+
+    return types.int64(first, second, types.int64), generate
+
+
+unequal_bits = _intrinsic(3, _unequal_bits)  # (integers, integers, offset): a bit for each of 16 places that differ

@@ -1,0 +1,47 @@
+"""The default start: seed too many centres, let them settle, and merge them down to k.
+
+With centres to spare, no group goes without one. Merging then joins those that share a group, and gives up an
+outlier's centre unless it lowers the loss more than any other would.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from untaught.cluster.lloyd.iterate import Run, lloyd
+from untaught.cluster.lloyd.points import Points, directions
+from untaught.cluster.lloyd.sample import coreset
+from untaught.cluster.lloyd.seeding import by_weight, spread_rows
+from untaught.core.arrays import Matrix
+from untaught.kernels.lloyd.merging import UNKNOWN, merge_cheapest
+
+_SPARE_CENTRES = 8  # beyond twice k
+_SEEDING_ROUNDS = 8
+_SETTLING_ITERATIONS = 3
+_SAMPLE_ROWS_PER_CENTRE, _LEAST_SAMPLE_ROWS = 256, 16384
+_MOST_SAMPLE_SHARE = 0.25
+_SAMPLE_ITERATIONS, _SAMPLE_TOL = 100, 1e-4
+_MERGE_WORK = 2**26  # multiplications between returns to Python
+
+
+def merged_starts(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Matrix]:
+    """A start for each of the falling `ks`, all from one sample and one seeding."""
+    if ks[0] == 1:
+        yield points.take(by_weight(points, 1, rng))
+        return
+    size = max(_SAMPLE_ROWS_PER_CENTRE * ks[0], _LEAST_SAMPLE_ROWS)
+    sample = coreset(points, ks[0], size, rng) if size <= _MOST_SAMPLE_SHARE * len(points) else points
+    seeds = spread_rows(sample, 2 * ks[0] + _SPARE_CENTRES, _SEEDING_ROUNDS, rng)
+    for centres in _merged(sample, lloyd(sample, seeds, _SETTLING_ITERATIONS, tol=0), ks):
+        yield centres if sample is points else lloyd(sample, centres, _SAMPLE_ITERATIONS, _SAMPLE_TOL).centres
+
+
+def _merged(points: Points, run: Run, ks: Sequence[int]) -> Iterator[Matrix]:
+    centres, masses, squared = run.centres.copy(), run.masses.copy(), points.measure == "squared"
+    partners, costs = np.full(len(centres), UNKNOWN), np.zeros(len(centres))
+    n_left, n_searches = np.count_nonzero(masses), _MERGE_WORK // centres.size + 1
+    for k in ks:
+        while n_left > k:
+            n_left = merge_cheapest(centres, masses, partners, costs, n_left, k, squared, n_searches)
+        left = np.resize(centres[masses > 0], (k, points.width))
+        yield directions(left) if points.metric == "cosine" else left

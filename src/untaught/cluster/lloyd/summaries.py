@@ -1,0 +1,181 @@
+"""What the rows of each cluster add up to: its size, its loss, and the middle to which its centre moves."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from untaught.cluster.lloyd.dense import DensePoints
+from untaught.cluster.lloyd.points import Finder, Points, directions, picked
+from untaught.cluster.lloyd.sparse import SparseFinder, SparsePoints
+from untaught.core.arrays import Array, Indices, Matrix, Vector, is_sparse
+from untaught.core.pool import run_blocks, run_rows
+from untaught.kernels.lloyd.sparse import sum_sparse
+from untaught.kernels.lloyd.tallies import COUNT, MASS, N_FIELDS, read_tallies, tally
+
+_PART_WORK = 2**19  # cells, for a part to be worth a thread
+_MOST_PARTS = 16
+_ROWS_PER_TALLY = 32  # keeps the parts' tallies small beside the rows
+_MEDIAN_CELLS = 2**18
+
+
+class Summary(ABC):
+    """The clusters of a finder's labels. Rows of weight zero count for nothing."""
+
+    counts: Array
+    masses: Array
+    losses: Array
+    loss: float
+    n_empty: int
+    _centres: Matrix
+
+    def __init__(self, points: Points, finder: Finder) -> None:
+        self._points, self._finder = points, finder
+        self._counted = np.full(len(points), -1, np.int32)
+
+    @abstractmethod
+    def update(self, centres: Matrix) -> int:
+        """Take in the finder's labels, and measure the loss about `centres`. Returns how many rows changed cluster."""
+
+    @abstractmethod
+    def _middles(self) -> Matrix: ...
+
+    def middles(self) -> Matrix:
+        """The centres with the least loss for these clusters, as a new array. An empty cluster keeps its centre."""
+        middles = self._middles()
+        if self._points.metric != "cosine":
+            return middles
+        return np.where(middles.any(axis=1, keepdims=True), directions(middles), self._centres)
+
+
+def summarise(points: Points, finder: Finder, centres: Matrix) -> Summary:
+    """The summary that suits the points, for clusters that start at `centres`."""
+    if points.metric == "manhattan":
+        return _Medians(points, finder)
+    return _Tallies(points, finder, centres) if isinstance(points, DensePoints) else _SparseMeans(points, finder)
+
+
+class _Tallies(Summary):
+    """Means of dense rows, kept up to date by the rows that move."""
+
+    def __init__(self, points: Points, finder: Finder, centres: Matrix) -> None:
+        super().__init__(points, finder)
+        k = len(centres)
+        self._anchors, self._tallies = centres.copy(), np.zeros((k, points.width + N_FIELDS))
+        self.counts, self.masses = self._tallies[:, COUNT], self._tallies[:, MASS]
+        self.losses, self._spoilt = np.empty(k), np.empty(k, bool)
+        self._n_moved = len(points)
+
+    def update(self, centres: Matrix) -> int:
+        self._centres, self._means = centres, np.empty_like(centres)
+        self._n_moved = self._tally(self._n_moved)
+        if self._read():
+            spoilt = self._spoilt  # tally these clusters afresh, anchored at their centres
+            self._anchors[spoilt], self._tallies[spoilt] = centres[spoilt], 0
+            again = spoilt[self._counted]
+            self._counted[again] = -1
+            self._tally(int(np.count_nonzero(again)))
+            self._read()
+        return self._n_moved
+
+    def _read(self) -> int:
+        arrays = self._tallies, self._anchors, self._centres, self._means, self.losses, self._spoilt
+        self.loss, self.n_empty, n_spoilt = read_tallies(*arrays)
+        return n_spoilt
+
+    def _tally(self, n_expected: int) -> int:
+        points, n_rows = self._points, len(self._counted)
+
+        def add(start: int, stop: int, tallies: Matrix) -> int:
+            labels = self._finder.labels
+            return tally(
+                points.rows, points.factors, points.weights, start, stop, labels, self._counted, self._anchors, tallies
+            )
+
+        work = n_expected * (points.width + 24) + n_rows
+        n_parts = min(work // _PART_WORK, n_expected // (_ROWS_PER_TALLY * len(self._anchors)), _MOST_PARTS)
+        if n_parts < 2:
+            return add(0, n_rows, self._tallies)
+        parts, size = np.zeros((n_parts, *self._tallies.shape)), -(-n_rows // (n_parts // 2 * 2))
+        n_moved = run_rows(lambda start, stop, _: add(start, stop, parts[start // size]), n_rows, size)
+        self._tallies += parts.sum(axis=0)
+        return sum(n_moved)
+
+    def _middles(self) -> Matrix:
+        return self._means
+
+
+class _Recounted(Summary):
+    """A summary that finds a cluster's middle afresh whenever its rows have changed."""
+
+    def __init__(self, points: Points, finder: Finder) -> None:
+        super().__init__(points, finder)
+        self._weights = np.broadcast_to(points.weights, len(points))
+        self._changed: set[int] = set()
+
+    def update(self, centres: Matrix) -> int:
+        finder, labels, k = self._finder, self._finder.labels, len(centres)
+        moved = np.flatnonzero((labels != self._counted) & (self._weights > 0))
+        self._changed.update(np.union1d(labels[moved], self._counted[moved]).tolist())
+        self._counted[:], self._centres = labels, centres
+        costs = finder.costs if isinstance(finder, SparseFinder) else self._points.own_costs(centres, labels)
+        self.counts = np.bincount(labels, self._weights > 0, k)
+        self.masses, self.losses = np.bincount(labels, self._weights, k), np.bincount(labels, self._weights * costs, k)
+        self.loss, self.n_empty = float(self.losses.sum()), k - int(np.count_nonzero(self.counts))
+        return len(moved)
+
+    def _middles(self) -> Matrix:
+        middles, changed = self._centres.copy(), [at for at in sorted(self._changed - {-1}) if self.counts[at]]
+        self._changed.clear()
+        weighed = np.flatnonzero(self._weights)
+        order = weighed[np.argsort(self._counted[weighed].astype(np.min_scalar_type(len(middles))), kind="stable")]
+        edges = np.concatenate([[0], self.counts.cumsum()]).astype(np.int64)
+
+        def work(block: int, _: int) -> None:
+            cluster = changed[block]
+            middles[cluster] = 0
+            self._write_middle(order[edges[cluster] : edges[cluster + 1]], middles[cluster])
+
+        run_blocks(work, len(changed))
+        return middles
+
+    @abstractmethod
+    def _write_middle(self, members: Indices, middle: Vector) -> None: ...
+
+
+class _SparseMeans(_Recounted):
+    _points: SparsePoints
+
+    def _write_middle(self, members: Indices, middle: Vector) -> None:
+        sum_sparse(self._points.stored, self._points.weights, members, middle)
+        middle /= self._weights[members].sum()
+
+
+class _Medians(_Recounted):
+    def _write_middle(self, members: Indices, middle: Vector) -> None:
+        rows, weights = self._points.rows, picked(self._points.weights, members)
+        step = max(_MEDIAN_CELLS // len(members), 1)
+        if is_sparse(rows):
+            rows = rows[members].tocsc()
+            filled = self._weights[members] @ (rows != 0)
+            columns = np.flatnonzero(filled >= 0.49 * self._weights[members].sum())  # the other medians are 0
+            pieces = ((some := columns[at : at + step], rows[:, some].toarray()) for at in range(0, len(columns), step))
+        else:
+            spans = (slice(at, min(at + step, rows.shape[1])) for at in range(0, rows.shape[1], step))
+            pieces = ((span, rows[members, span]) for span in spans)
+        for place, cells in pieces:
+            low, high = _middle_values(np.ascontiguousarray(cells.T), weights)
+            middle[place] = (low * np.float64(self._points.scale) + high * np.float64(self._points.scale)) / 2
+
+
+def _middle_values(columns: Matrix, weights: Vector) -> tuple[Array, Array]:
+    """The lower and the upper median of each row of `columns`, which it reorders."""
+    size = columns.shape[1]
+    if len(weights) == 1:
+        columns.partition(size // 2, axis=1)
+        return columns[:, : (size + 1) // 2].max(axis=1), columns[:, size // 2]
+    order = columns.argsort(axis=1)
+    below, each = weights[order].cumsum(axis=1), np.arange(len(columns))
+    half = below[:, -1:] / 2
+    return columns[each, order[each, (below < half).sum(axis=1)]], columns[
+        each, order[each, (below <= half).sum(axis=1)]
+    ]

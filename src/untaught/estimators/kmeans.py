@@ -1,0 +1,152 @@
+"""k-means as a scikit-learn estimator."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+
+from untaught.cluster.kmeans import MAX_ITER, TOL, Centroids, KMeansFit, kmeans
+from untaught.core.arrays import Labels, Matrix, as_matrix
+from untaught.core.errors import require_choice, require_count
+from untaught.core.pool import threads
+from untaught.estimators.base import Estimator
+
+
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
+    """Split rows into `n_clusters` groups, each around a centre, by Lloyd's algorithm.
+
+    Parameters
+    ----------
+    n_clusters : int
+    init : "auto", "k-means++", "random", an array of centres, or a function `(X, n_clusters, random_state)`
+        "auto" seeds over twice too many centres, lets them settle, and merges them down to `n_clusters`.
+    n_init : int or "auto"
+        The best of this many starts is kept. "auto" is 10 for "random" or a function, and otherwise 1.
+    max_iter : int
+    tol : float
+        Stop when an iteration lowers the loss by less than this share of it. With 0, run until no row moves.
+    metric : "euclidean", "cosine" or "manhattan"
+        Centres are then means, unit directions or medians.
+    random_state : int, NumPy generator or None
+    n_jobs : int or None
+        Threads; every core by default. The result does not depend on it.
+    algorithm : "lloyd" or "elkan"
+        Both name the same result, and run the same code.
+    copy_x : bool
+        The rows are never written to, whichever is given.
+    verbose : only 0
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, n_iter_
+    inertia_ : float
+        The weighted sum of squared distances to the centres; for cosine and manhattan, of the distances.
+    inertia_history_ : array
+        That loss at the start and after each iteration.
+
+    Examples
+    --------
+    >>> model = KMeans(2, random_state=0).fit([[0, 0], [0, 2], [9, 0], [9, 2]])
+    >>> model.inertia_, model.cluster_centers_[model.predict([[8, 8]])]
+    (4.0, array([[9., 1.]]))
+    """
+
+    _takes_sparse = True
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "auto",
+        n_init: int | str = "auto",
+        max_iter: int = MAX_ITER,
+        tol: float = TOL,
+        verbose: int = 0,
+        random_state: Any = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+        metric: str = "euclidean",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+        self.metric = metric
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the clusters. With fewer distinct rows than `n_clusters`, it warns and leaves some empty."""
+        self._refuse_unless(verbose=0)
+        require_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
+        rows = self._rows(X, fitting=True, check_finite=False)
+        with threads(self.n_jobs):
+            fit = self._best_fit(rows, sample_weight)
+        if fit.n_found < self.n_clusters:
+            message = (
+                f"There are only {fit.n_found:,} distinct rows, so some of the {self.n_clusters:,} clusters are empty."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self._fitted = fit.model
+        self.cluster_centers_ = fit.model.centres.astype(rows.dtype)
+        self.labels_, self.n_iter_ = fit.labels, fit.n_iter
+        self.inertia_, self.inertia_history_ = fit.inertia, fit.history
+        self._n_features_out = len(self.cluster_centers_)
+        return self
+
+    def _best_fit(self, rows: Any, weights: Any) -> KMeansFit:
+        def run(init: Any, n_init: int) -> KMeansFit:
+            limits: dict[str, Any] = {"n_init": n_init, "max_iter": self.max_iter, "tol": self.tol}
+            return kmeans(
+                rows, self.n_clusters, weights=weights, metric=self.metric, init=init, seed=self.random_state, **limits
+            )
+
+        haphazard = callable(self.init) or (isinstance(self.init, str) and self.init == "random")
+        n_init = (10 if haphazard else 1) if self.n_init == "auto" else require_count("n_init", self.n_init)
+        if not callable(self.init):
+            return run(self.init, n_init)
+        state = (
+            self.random_state
+            if isinstance(self.random_state, np.random.Generator)
+            else check_random_state(self.random_state)
+        )
+        fits = (run(self.init(rows, self.n_clusters, random_state=state), 1) for _ in range(n_init))
+        return min(fits, key=lambda fit: fit.inertia)
+
+    def _model(self) -> Centroids:
+        """The fit's float64 centres, unless the caller has put others in `cluster_centers_`."""
+        shown = np.asarray(self.cluster_centers_)
+        if np.array_equal(self._fitted.centres.astype(shown.dtype), shown):
+            return self._fitted
+        return Centroids(as_matrix(shown).astype(np.float64), self._fitted.metric)
+
+    def predict(self, X: Any) -> Labels:
+        """Each row's nearest centre; of several, the first."""
+        rows = self._rows(X, fitting=False, check_finite=False)
+        with threads(self.n_jobs):
+            return self._model().predict(rows)
+
+    def transform(self, X: Any) -> Matrix:
+        """The distance from each row to each centre."""
+        rows = self._rows(X, fitting=False)
+        with threads(self.n_jobs):
+            return self._model().distances(rows)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the loss of these rows, each at its nearest centre."""
+        rows = self._rows(X, fitting=False, check_finite=False)
+        with threads(self.n_jobs):
+            return -self._model().loss(rows, sample_weight)

@@ -1,0 +1,80 @@
+"""Running totals for each cluster, from which its mean and its loss follow without a pass over the rows.
+
+A cluster's tally is one row of float64: the weighted sum of its rows' gaps from a fixed anchor nearby, then the
+fields below. Tallies with the same anchors add up, so blocks of rows can be tallied apart. Only rows that change
+cluster are visited; what they took away is recorded, because it bounds the rounding that they left behind.
+"""
+
+import numpy as np
+
+from untaught.core.arrays import Array, Labels, Matrix, Vector
+from untaught.kernels.emit import LANES
+from untaught.kernels.jit import kernel
+from untaught.kernels.rowwise import CHUNK, add_gap, of_row
+from untaught.kernels.simd import lowest_bit, unequal_bits
+
+N_FIELDS = CHUNK
+COUNT, MASS, SQUARES, MASS_GONE, SQUARES_GONE = range(-N_FIELDS, -N_FIELDS + 5)
+
+_CANCELLED = 1e-5  # a result this much smaller than its terms has lost too many digits
+
+
+@kernel
+def tally(
+    rows: Matrix,
+    factors: Vector,
+    weights: Vector,
+    start: int,
+    stop: int,
+    labels: Labels,
+    counted: Labels,
+    anchors: Matrix,
+    tallies: Matrix,
+) -> int:
+    """Move each row from the tally where it is `counted` (-1 for none) to that of its label. Returns how many."""
+    n_moved = 0
+    for first in range(start, stop, LANES):
+        moved = unequal_bits(labels, counted, first) if first + LANES <= stop else (1 << (stop - first)) - 1
+        while moved:
+            row = first + lowest_bit(moved)
+            moved &= moved - 1
+            new, old, weight = labels[np.uint64(row)], counted[np.uint64(row)], of_row(weights, row)
+            counted[np.uint64(row)] = new
+            if weight == 0 or new == old:
+                continue
+            n_moved += 1
+            tallies[np.uint32(new), SQUARES] += weight * add_gap(
+                rows, row, of_row(factors, row), anchors, new, weight, tallies
+            )
+            tallies[np.uint32(new), MASS] += weight
+            tallies[np.uint32(new), COUNT] += 1
+            if old >= 0:
+                square = weight * add_gap(rows, row, of_row(factors, row), anchors, old, -weight, tallies)
+                tallies[old, SQUARES] -= square
+                tallies[old, SQUARES_GONE] += square
+                tallies[old, MASS] -= weight
+                tallies[old, MASS_GONE] += weight
+                tallies[old, COUNT] -= 1
+    return n_moved
+
+
+@kernel
+def read_tallies(
+    tallies: Matrix, anchors: Matrix, centres: Matrix, means: Matrix, losses: Vector, spoilt: Array
+) -> tuple[float, int, int]:
+    """Each cluster's mean (an empty one keeps its centre), its loss about its centre, and whether rounding has spoilt
+    them. Returns the whole loss, and the numbers of empty and of spoilt clusters."""
+    total, n_empty, n_spoilt = 0.0, 0, 0
+    for cluster in range(len(tallies)):
+        mass, loss, empty = tallies[cluster, MASS], tallies[cluster, SQUARES], tallies[cluster, COUNT] == 0
+        for column in range(centres.shape[1]):
+            anchor, centre, gaps = anchors[cluster, column], centres[cluster, column], tallies[cluster, column]
+            loss += (centre - anchor) * (mass * (centre - anchor) - 2 * gaps)
+            means[cluster, column] = centre if empty else anchor + gaps / mass
+        terms = tallies[cluster, SQUARES] + tallies[cluster, SQUARES_GONE]
+        spoilt[cluster] = loss < _CANCELLED * terms or mass < _CANCELLED * tallies[cluster, MASS_GONE]
+        losses[cluster] = loss
+        total += loss
+        n_empty += empty
+        n_spoilt += spoilt[cluster]
+    return total, n_empty, n_spoilt
