@@ -8,5 +8,5 @@ from .core.pool import threads as threads
 from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
-from .store.model_file import load as load
 from .estimators.kmeans import KMeans as KMeans
+from .store.model_file import load as load
