@@ -45,7 +45,7 @@ def spanning_tree(space: Space, min_samples: int = 1) -> SpanningTree:
     first, inverse = sites.distinct.first, sites.distinct.inverse
     if space.norm is None or len(first) == 1:
         core = sites.core_distances(min_samples)
-        ends, costs = _prim(sites.space, core)
+        ends, costs = prim(sites.space, core)
     else:
         core, ends, costs = _boruvka(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)
     by_cost = dictionary_order(costs)[0]
@@ -119,7 +119,7 @@ def _ways_out(tree: Tree, forest: boruvka.Forest, n_components: int) -> Indices:
     return sources
 
 
-def _prim(space: Space, core: Vector) -> tuple[Indices, Matrix]:
+def prim(space: Space, core: Vector) -> tuple[Indices, Matrix]:
     """Grow one tree, measuring each new row against the rest: quadratic time, linear memory."""
     n_edges = len(space) - 1
     ends, costs = np.zeros((n_edges, 2), np.int64), np.full((n_edges, 2), np.inf, order="F")
