@@ -1,2 +1,11 @@
+from .agreement import compare as compare
+from .centres import calinski_harabasz_score as calinski_harabasz_score
+from .centres import compactness as compactness
+from .centres import davies_bouldin_score as davies_bouldin_score
+from .centres import separation as separation
+from .dbcv import dbcv_score as dbcv_score
+from .dunn import dunn_score as dunn_score
+from .readings import describe as describe
+from .readings import describe_agreement as describe_agreement
 from .silhouette import silhouette_samples as silhouette_samples
 from .silhouette import silhouette_score as silhouette_score

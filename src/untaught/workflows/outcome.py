@@ -11,8 +11,8 @@ from untaught.core.wording import clipped, number, percent, with_unit
 from untaught.features.encoding import measurements
 from untaught.features.levels import MISSING, fit_levels
 from untaught.findings.groups import Estimate, Group, Outcome
+from untaught.metrics.clusters import members_of
 from untaught.tables.table import Column
-from untaught.workflows.profiles import members_of
 
 Z = NormalDist().inv_cdf(0.975)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
+from untaught.metrics.clusters import members_of
 from untaught.workflows.differences import CategoryComparer, NumberComparer, comparer
 from untaught.workflows.study import Study
 
@@ -25,12 +26,6 @@ def size_ranks(labels: Labels) -> Labels:
     ranks = np.full(found.max() + 2, NOISE, np.int32)
     ranks[found[real][np.lexsort((firsts[real], -sizes[real]))]] = np.arange(real.sum())
     return ranks
-
-
-def members_of(labels: Labels) -> list[Indices]:
-    """The rows of each label from 0 up."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.searchsorted(labels[order], np.arange(labels.max() + 1)))[1:]
 
 
 class Profiler:

@@ -12,12 +12,12 @@ from untaught.core.wording import clipped, listed, percent
 from untaught.features.encoding import is_encoded, measurements
 from untaught.features.levels import fit_levels
 from untaught.findings.pictures import Colouring, RowMap
+from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Column, Table
 from untaught.workflows.study import Study
 
 MOST_POINTS = 5000
-FEWEST_OF_A_GROUP = 25
 MOST_HOVER_COLUMNS, MOST_COLOURINGS = 8, 30
 
 
@@ -44,7 +44,7 @@ def draw_map(
     """The map of the columns that `part` has `placed`. The `leading` columns come first on hover."""
     if study.request.no_rows:
         return None
-    picked = _sample(labels, study.request.seed)
+    picked = sample_of_each(labels, MOST_POINTS, generator(study.request.seed))
     names = list(dict.fromkeys([*leading, *(coder.source for coder in study.coders)]))
     columns = [*study.held_out.values(), *(study.table.column(name) for name in names[:MOST_COLOURINGS])]
     return RowMap(
@@ -57,16 +57,6 @@ def draw_map(
         cells=study.cells(picked, names[:MOST_HOVER_COLUMNS]),
         colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
     )
-
-
-def _sample(labels: Labels, seed: int) -> Indices:
-    """An even sample, but for small groups, which keep enough rows to be seen."""
-    if len(labels) <= MOST_POINTS:
-        return np.arange(len(labels))
-    sizes = np.bincount(labels + 1)
-    fewest = min(FEWEST_OF_A_GROUP, MOST_POINTS / len(sizes) / 2)
-    rates = np.maximum(MOST_POINTS / len(labels), fewest / sizes[labels + 1])
-    return np.sort(np.argpartition(generator(seed).random(len(labels)) / rates, MOST_POINTS)[:MOST_POINTS])
 
 
 def _axis_title(study: Study, part: MapPart, axis: int) -> str:

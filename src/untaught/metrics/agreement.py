@@ -1,0 +1,53 @@
+"""How well labels agree with a truth."""
+
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, Labels
+from untaught.core.errors import InputError
+from untaught.metrics.labels import as_labels
+
+
+def compare(truth: Any, labels: Any) -> dict[str, float]:
+    """Agreement between true classes and clusters; both may be labels of any type.
+
+    Rows whose truth is unknown (-1 or missing) are left out. A row that `labels` calls noise agrees with no other.
+
+    Returns:
+        `ari`, the adjusted Rand index (0 by chance, 1 at best); `mutual_information` in nats, and `nmi`, the same from
+        0 to 1; `f_measure`, each class's best F1 among the clusters, weighted by its size; `purity`, the share of rows
+        in their cluster's commonest class; and `coverage`, the share of rows that are not noise.
+
+    >>> compare(["a", "a", "b", "b"], [0, 0, 0, 1])["purity"]
+    0.75
+    """
+    from sklearn import metrics
+
+    classes = as_labels(truth, len(truth))
+    clusters = as_labels(labels, len(classes))[classes != NOISE]
+    classes = classes[classes != NOISE]
+    if len(classes) == 0:
+        raise InputError("No row has a known truth to compare with.")
+    alone = np.where(clusters == NOISE, clusters.max() + 1 + np.arange(len(clusters)), clusters)
+    f_measure, purity = overlap(classes, clusters)
+    return {
+        "ari": float(metrics.adjusted_rand_score(classes, alone)),
+        "mutual_information": float(metrics.mutual_info_score(classes, alone)),
+        "nmi": float(metrics.normalized_mutual_info_score(classes, alone)),
+        "f_measure": f_measure,
+        "purity": purity,
+        "coverage": float(np.mean(clusters != NOISE)),
+    }
+
+
+def overlap(classes: Labels, clusters: Labels) -> tuple[float, float]:
+    """The F-measure and the purity of `clusters`. `classes` has no noise."""
+    placed, width = clusters != NOISE, int(clusters.max()) + 2
+    cells, shared = np.unique(classes[placed].astype(np.int64) * width + clusters[placed], return_counts=True)
+    of_class, of_cluster = np.divmod(cells, width)
+    class_sizes, cluster_sizes = np.bincount(classes), np.bincount(clusters[placed])
+    best_f1, commonest = np.zeros(len(class_sizes)), np.zeros(len(cluster_sizes))
+    np.maximum.at(best_f1, of_class, 2 * shared / (class_sizes[of_class] + cluster_sizes[of_cluster]))
+    np.maximum.at(commonest, of_cluster, shared)
+    return float(best_f1 @ class_sizes / len(classes)), float(commonest.sum() / len(classes))
