@@ -1,63 +1,114 @@
-"""Reading a file or a frame into a typed table."""
+"""Reading a file or a frame into a typed table, and reading new rows as an earlier table was read."""
 
+import re
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from untaught.core.errors import InputError, unknown_name
+from untaught.tables.columns import USED, clues_for, number_series, type_columns
+from untaught.tables.dates import read_dates, scan_dates, table_order
+from untaught.tables.grid import Records
+from untaught.tables.labels import read_text, reread_labels
+from untaught.tables.names import match_names
+from untaught.tables.numbers import DecimalClues, read_numbers, table_mark, to_numerals
 from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.sources import read_records, source_name
 from untaught.tables.table import Column, ColumnSpec, Table
+
+NUMBERED_NAME = re.compile(r"x\d+|column_\d+")
+LEAST_UNREAD = 5  # fewer may all be a training file's stray words
 
 
 def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
-    """Read a file, a frame or a 2-D array, and give each column a role."""
-    cells, name = _cells(source)
-    for wanted in (*options.use, *options.ignore, *options.roles):
-        if wanted not in cells.columns:
-            raise unknown_name("column", wanted, cells.columns)
-    return Table(cells, tuple(_column(column, _spec(column, options)) for column in cells), (), name)
+    """Read a table, and give each column a role and a note that says why.
+
+    Args:
+        source: The path of a CSV, Excel, Parquet or JSON Lines file, which may be compressed; a pandas or Polars
+            frame; or a 2-D array.
+        options: What the user says about the file and its columns.
+
+    Raises:
+        InputError: The source is missing, empty or no table, or can be read in two ways. The message says which.
+
+    >>> frame = pl.DataFrame({"id": [1, 2, 3], "price": ["$1,200.50", "n/a", "$80"], "plan": ["Pro", "pro ", "Free"]})
+    >>> table = read_table(frame)
+    >>> [spec.role for spec in table.specs]
+    ['ignored', 'number', 'category']
+    >>> table.column("price").values.to_list()
+    [1200.5, None, 80.0]
+    """
+    records = read_records(source, options)
+    columns = type_columns(records, _wishes(options, records.cells.columns), options)
+    return Table(records.cells, columns, records.notes, source_name(source))
 
 
 def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_OPTIONS) -> Table:
-    """Read new rows as an earlier table was read."""
-    cells, name = _cells(source)
+    """Read new rows as the table with these `specs` was read.
+
+    The result's `columns` are the used ones of `specs`, in their order and under their names; its `cells` keep
+    every column. Columns match by name, or by position where one side has no names. No role is judged again.
+
+    >>> specs = read_table(pl.DataFrame({"plan": ["Pro", "Pro", "Free"], "seats": [5, 9, 2]})).specs
+    >>> new = reread(pl.DataFrame({"Seats": ["7"], "plan": ["PRO"], "extra": [0]}), specs)
+    >>> [column.values.to_list() for column in new.columns]
+    [['Pro'], [7.0]]
+    """
     used = [spec for spec in specs if spec.role != "ignored"]
+    records = read_records(source, options, [spec.name for spec in used])
+    cells = _matched_cells(records, specs, used)
+    numerals = to_numerals([cells[spec.name] for spec in used if spec.role == "number"])
+    stamps = {spec.name: scan_dates(cells[spec.name]) for spec in used if spec.role == "date"}
+    clues = DecimalClues(options.decimal, table_mark(numerals.values()), records.separator)
+    order = table_order(stamps.values())
+
+    columns, notes = [], list(records.notes)
     for spec in used:
-        if spec.name not in cells.columns:
-            raise unknown_name("column", spec.name, cells.columns)
-    return Table(cells, tuple(_column(cells[spec.name], spec) for spec in used), (), name)
+        own, remarks, n_unread = cells[spec.name], (), 0
+        if spec.role == "number":
+            numbers = read_numbers(numerals[own.name], clues_for(own.name, records, clues), spec.decimal, spec.unit)
+            values, remarks, n_unread = number_series(spec.name, numbers.values), numbers.remarks, numbers.n_unread
+        elif spec.role == "date":
+            dates = read_dates(stamps[spec.name], options.dates, order, spec.date_order)
+            values, remarks, n_unread = dates.values, dates.remarks, int(stamps[spec.name].is_stray.sum())
+        else:
+            values = reread_labels(own, spec.levels) if spec.role == "category" else read_text(own)
+        if n_unread >= LEAST_UNREAD and not values.count():
+            kind = f"{spec.role}s in {spec.unit}" if spec.unit else f"{spec.role}s"
+            raise InputError(
+                f'Column "{own.name}" held {kind} before, and has none now. Check that it is the same column.'
+            )
+        notes += [f'Column "{own.name}": {remark}' for remark in remarks if remark not in spec.note]
+        columns.append(Column(spec, values.alias(spec.name)))
+    return Table(records.cells, tuple(columns), tuple(notes), source_name(source))
 
 
-def _cells(source: Any) -> tuple[pl.DataFrame, str]:
-    if isinstance(source, str | PathLike):
-        if not (path := Path(source)).is_file():
-            raise InputError(f'There is no file "{path}".')
-        return pl.read_csv(path, infer_schema=False, glob=False), path.name
-    if isinstance(source, pl.DataFrame):
-        return source, ""
-    if hasattr(source, "columns"):
-        return pl.DataFrame({str(name): source[name].to_list() for name in source.columns}, strict=False), ""
-    return pl.DataFrame({f"x{index}": column for index, column in enumerate(np.asarray(source).T)}), ""
+def _wishes(options: ReadOptions, names: list[str]) -> dict[str, str]:
+    """For each column that the options speak of, a role or `USED`."""
+    wishes = dict.fromkeys(names, "ignored") if options.use else {}
+    for asked in (dict.fromkeys(options.use, USED), options.roles, dict.fromkeys(options.ignore, "ignored")):
+        found = match_names(asked, names)
+        for name, wish in asked.items():
+            if name not in found:
+                raise unknown_name("column", name, names)
+            wishes[found[name]] = wish
+    return wishes
 
 
-def _spec(cells: pl.Series, options: ReadOptions) -> ColumnSpec:
-    name = cells.name
-    if name in options.ignore or (options.use and name not in (*options.use, *options.roles)):
-        return ColumnSpec(name, "ignored", "Left out, as you asked.")
-    if (role := options.roles.get(name)) in ("number", "category", "text", "ignored"):
-        return ColumnSpec(name, role, "As you asked.")
-    if _column(cells, ColumnSpec(name, "number", "")).values.count() > 0.9 * cells.count():
-        return ColumnSpec(name, "number", "Numbers.")
-    if cells.n_unique() == len(cells) and name not in options.use:
-        return ColumnSpec(name, "ignored", "Different in every row.")
-    return ColumnSpec(name, "category", "Repeated labels.")
-
-
-def _column(cells: pl.Series, spec: ColumnSpec) -> Column:
-    if spec.role == "number":
-        return Column(spec, cells.cast(pl.Float64, strict=False).fill_nan(None))
-    return Column(spec, cells.cast(pl.String).replace("NA", None))
+def _matched_cells(records: Records, specs: Sequence[ColumnSpec], used: list[ColumnSpec]) -> dict[str, pl.Series]:
+    """The new cells of each used column, by its earlier name."""
+    cells = {column.name: column for column in records.cells}
+    found = match_names((spec.name for spec in specs), list(cells))
+    had_names = not all(NUMBERED_NAME.fullmatch(spec.name) for spec in specs)
+    if not records.has_names or not (had_names or found):
+        if len(cells) != len(specs):
+            raise InputError(
+                f"The table has {len(cells):,} columns, and the earlier one had {len(specs):,}. "
+                "Without names to go by, columns match by position."
+            )
+        found = {spec.name: name for spec, name in zip(specs, cells, strict=True)}
+    if missing := [f'"{spec.name}"' for spec in used if spec.name not in found]:
+        listed = ", ".join(missing[:10]) + (f" and {len(missing) - 10:,} more" if len(missing) > 10 else "")
+        raise InputError(f"The table lacks {listed}, which the earlier one had and used. Add or rename the columns.")
+    return {spec.name: cells[found[spec.name]] for spec in used}

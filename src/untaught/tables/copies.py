@@ -1,0 +1,74 @@
+"""Columns that say what another already says, and so would count twice."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from hashlib import sha1
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Array
+from untaught.tables.distinct import factorise
+from untaught.tables.table import Column
+
+FIRST_ROWS = 1000
+ROWS_FOR_EXACT = 5  # with fewer rows than these, columns agree by chance
+ROWS_FOR_RECODED = 20
+ROWS_PER_LEVEL = 4
+
+
+def find_copies(columns: Sequence[Column], kept: Collection[str], block: Collection[str]) -> dict[str, str]:
+    """A note for each column that is a copy. Those in `kept` never are, and those in `block` only if exact."""
+    n_rows = len(columns[0].values)
+    # The first of equals stays: one that was asked for, or else words rather than their codes.
+    left = [column for column in columns if column.spec.role != "ignored" and n_rows >= ROWS_FOR_EXACT]
+    left.sort(
+        key=lambda column: (column.spec.name not in kept, not any(map(str.isalpha, "".join(column.spec.levels[:9]))))
+    )
+    notes: dict[str, str] = {}
+
+    def search(among: list[Column], pattern: Callable[[pl.Series], Array], wording: str) -> None:
+        among = [column for column in among if column.spec.name not in notes]
+        for suspects in _equal(among, lambda values: pattern(values.slice(0, FIRST_ROWS))):
+            for first, *others in _equal(suspects, pattern):
+                copies = (other.spec.name for other in others if other.spec.name not in kept)
+                notes.update(dict.fromkeys(copies, wording.format(first.spec.name)))
+
+    search(left, _exact, 'A copy of "{}".')
+    if n_rows >= ROWS_FOR_RECODED:
+        left = [column for column in left if column.spec.name not in block]
+        search([column for column in left if column.spec.role == "number"], _unitless, '"{}" in other units.')
+        coded = [column for column in left if 1 < _n_codes(column) <= n_rows / ROWS_PER_LEVEL]
+        coded.sort(key=lambda column: (column.spec.name not in kept, column.spec.role == "number"))
+        search(coded, lambda values: factorise(values)[1], 'The same as "{}", under other labels.')
+    return notes
+
+
+def _equal(columns: list[Column], pattern: Callable[[pl.Series], Array]) -> Iterator[list[Column]]:
+    groups = defaultdict(list)
+    for column in columns:
+        groups[sha1(pattern(column.values).tobytes(), usedforsecurity=False).digest()].append(column)
+    return (group for group in groups.values() if len(group) > 1)
+
+
+def _exact(values: pl.Series) -> Array:
+    return (values.hash() if values.dtype == pl.String else values).to_numpy()
+
+
+def _unitless(values: pl.Series) -> Array:
+    """The numbers with the first at 0 and the farthest from it at 1, which no change of unit alters."""
+    numbers = values.to_numpy() / 2  # halved, so that no difference overflows
+    shifted = numbers - numbers[np.isnan(numbers).argmin()]
+    farthest = shifted[np.nan_to_num(np.abs(shifted)).argmax()]
+    return np.nan_to_num(np.round(shifted / (farthest or 1.0), 8), nan=2.0) + 0.0
+
+
+def _n_codes(column: Column) -> int:
+    """The levels of a category, or of numbers that count 1, 2, 3; other numbers say more than a label does."""
+    if column.spec.role != "number":
+        return len(column.spec.levels)
+    numbers = column.values.to_numpy()
+    if np.fmin.reduce(numbers) not in (0, 1) or np.fmax.reduce(numbers) > FIRST_ROWS:
+        return 0
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    return len(distinct) if (np.diff(distinct) == 1).all() else 0

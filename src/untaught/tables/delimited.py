@@ -1,0 +1,147 @@
+"""From delimited text to a grid of strings."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from untaught.core.errors import InputError, LimitError
+from untaught.tables.grid import TOP_ROWS, Grid
+from untaught.tables.limits import MAX_CELL_BYTES, require_short_cells, require_size
+from untaught.tables.words import looks_like_value
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+ONE_COLUMN = "\x1f"  # a separator that no text holds
+SAMPLE_CHARACTERS = 2**18
+SNIFFED_CHARACTERS = 2**13
+QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+"', re.MULTILINE)
+EXCEL_HINT = re.compile(r'"?sep=([,;\t|:])"?[,;\t]*(?=\n)', re.IGNORECASE)
+COMMA_NUMBER = re.compile(r"\W*\d[\d.]*(,\d+)?\W*|[^,\d]*")
+
+# Tried in turn on text that Polars refuses: the standard, quotes escaped by a backslash, and quotes as plain letters.
+QUOTINGS: tuple[dict[str, Any], ...] = ({"strict": True}, {"strict": True, "escapechar": "\\"}, {"strict": False})
+
+
+def split_text(text: str, separator: str | None = None) -> Grid:
+    """Split text with "\\n" line ends into cells. Rows may differ in length, and blank ones are kept.
+
+    >>> split_text("Sales\\nshop;total\\nNorth;1,5\\n").cells.rows()
+    [('Sales', None), ('shop', 'total'), ('North', '1,5')]
+    """
+    if hint := EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    notes = ()
+    if separator is None:
+        separator = _find_separator(text)
+        if separator not in (",", ONE_COLUMN):
+            notes = (f"Cells are separated by {SEPARATORS.get(separator, 'spaces')}.",)
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
+    cells, lengths = _split_regular(text, separator) or _split_irregular(text, separator)
+    if len(text) > MAX_CELL_BYTES // 4:
+        require_short_cells(cells)
+    return Grid(cells, notes, separator, lengths)
+
+
+def _find_separator(text: str) -> str:
+    sample = QUOTED_CELL.sub("x", text[:SAMPLE_CHARACTERS]).split("\n")[:TOP_ROWS]
+    lines = [line for line in sample if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if not lines:
+        return ","
+    counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    usual = [mark for mark in SEPARATORS if counts[mark] > len(lines) / 2]
+    candidates = usual or [mark for mark in SEPARATORS if mark in lines[0]]
+    if not candidates:
+        return " " if _is_spaced(lines) else _rare_separator(counts)
+    if candidates == [","] and "," not in lines[0] and lines[1:2] and _is_one_column_of_numbers(lines):
+        return ONE_COLUMN
+    # The header holds the separator too, which rules out decimal commas and lists inside cells.
+    candidates = [mark for mark in candidates if counts[mark] == len(lines)] or candidates
+    return candidates[0] if len(candidates) == 1 else _sniff(lines, candidates)
+
+
+def _rare_separator(counts: dict[str, int]) -> str:
+    """A few lines with a separator may be a short table under a long title, or baskets of mostly one item."""
+    commonest = max(counts, key=counts.__getitem__)
+    return commonest if counts[commonest] else ","
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    return all(COMMA_NUMBER.fullmatch(line) for line in lines[1:]) and not any(
+        re.search(r"\d\.\d{1,2},", line) for line in lines
+    )
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces separate columns of numbers, and not the words of one column."""
+    rows = [line.split() for line in lines]
+    cells = [cell for row in rows[-20:] for cell in row[:50]]
+    mostly_numbers = sum(map(looks_like_value, cells)) > len(cells) / 2
+    return mostly_numbers and len(rows[0]) > 1 and sum(len(row) > 1 for row in rows) > len(rows) / 2
+
+
+def _sniff(lines: list[str], candidates: list[str]) -> str:
+    import clevercsv
+
+    n_lines = max(2, SNIFFED_CHARACTERS // max(map(len, lines)))
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines[:n_lines]), delimiters=candidates)
+    if dialect is None or dialect.delimiter not in candidates:
+        choices = " or ".join(SEPARATORS[mark] for mark in candidates)
+        raise InputError(f'The cells could be separated by {choices}. Say which, as in --separator ";".')
+    return dialect.delimiter
+
+
+def _rows(text: str, separator: str, **quoting: Any) -> Iterator[list[str]]:
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    return csv.reader(lines, delimiter=separator, **quoting)
+
+
+def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
+    require_size(text.count("\n") + 1, width)
+    schema = {f"column_{position + 1}": pl.String for position in range(width)}
+    content = text.encode(errors="replace")
+    return pl.read_csv(content, has_header=False, separator=separator, schema=schema, missing_columns="insert")
+
+
+def _split_regular(text: str, separator: str) -> tuple[pl.DataFrame, tuple[int, ...]] | None:
+    """The quick way: standard quotes, and no row longer than those at the top."""
+    if separator == " " or ('"' in text and re.search(re.escape(separator) + r' +"[^"]', text)):
+        return None
+    try:
+        top = islice(_rows(text, separator, strict=True), TOP_ROWS)
+        lengths = tuple(map(len, top))
+        return _parse(text, separator, max(1, *lengths)), lengths
+    except (csv.Error, pl.exceptions.PolarsError):
+        return None
+
+
+def _split_irregular(text: str, separator: str) -> tuple[pl.DataFrame, tuple[int, ...]]:
+    """Write the text again in the standard form, by the first way of quoting that makes sense of it."""
+    line, failure = 1, ""
+    for quoting in QUOTINGS:
+        standard, lengths, lines_read = io.StringIO(), [], 0
+        writer = csv.writer(standard, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        try:
+            for row in _rows(text, separator, skipinitialspace=True, **quoting):
+                spanned = "".join(row).count("\n")
+                if spanned and not quoting["strict"]:
+                    raise csv.Error
+                writer.writerow(row)
+                lengths.append(len(row))
+                lines_read += 1 + spanned
+        except csv.Error as error:
+            line, failure = max(line, lines_read + 1), failure or str(error)
+            continue
+        return _parse(standard.getvalue(), ",", max(1, *lengths)), tuple(lengths[:TOP_ROWS])
+    if "field limit" in failure:
+        raise LimitError(
+            f"A cell on line {line:,} is longer than the limit of {MAX_CELL_BYTES:,} bytes. "
+            "Shorten it, or look there for a quote that is never closed."
+        )
+    raise InputError(f'A quote on line {line:,} is never closed. Close it, or write it twice ("") inside quotes.')

@@ -1,0 +1,87 @@
+"""Rows among or below the data that are not data: totals and footnotes."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Array, Indices
+from untaught.tables.header import EXAMINED_COLUMNS, Top, n_filled
+from untaught.tables.numerals import scan_numerals
+from untaught.tables.words import tidy
+
+LAST_ROWS = 20
+SUMMED_COLUMNS = 5
+TOTAL = r"(?:grand |sub[ -]?|overall )?totals?|sum|summe|gesamt|insgesamt|totaal|totale|total général|итого|合计|合計"
+SUMMARY = re.compile(rf"(?i)\W*(?:{TOTAL}|average|mean|median)\W*")
+NAMES_A_TOTAL = rf"(?i)^\W*(?:{TOTAL}|all)\b|\b(?:sub)?total\W*$"
+FOOTNOTE = re.compile(r"(?i)[*#©]|```|(?:sources?|notes?|generated|exported|printed)\b|\(?\d+ rows\b")
+
+
+def _tidy_row(cells: pl.DataFrame, at: int) -> list[str]:
+    return [tidy(cell) if cell else "" for cell in cells[int(at), :EXAMINED_COLUMNS].row(0)]
+
+
+def count_footnotes(cells: pl.DataFrame, rows: Indices, top: Top) -> int:
+    """How many of the last `rows` are notes: lone cells, the first of which is set off or reads as a note."""
+    found = 0
+    for count in range(1, min(LAST_ROWS, len(rows) - 1) + 1):
+        row = _tidy_row(cells, rows[-count])
+        if n_filled(row) != 1 or top.usual_fill < 2:
+            break
+        cell = max(row)
+        is_set_off = rows[-count] - rows[-count - 1] > 1 and rows[1] - rows[0] == 1 and " " in cell
+        if is_set_off or FOOTNOTE.match(cell) or (top.words_and_values(row)[0] and " " in cell):
+            found = count
+    return found
+
+
+def find_totals(cells: pl.DataFrame, rows: Indices, top: Top) -> Indices:
+    """Those of `rows` that sum up others: at the end, a label is enough, and elsewhere the sums must be right."""
+    if not top.value_columns or len(rows) < 3:
+        return rows[:0]
+    end = len(rows)
+    while end > 2 and len(rows) - end < LAST_ROWS and _is_summary(cells, rows[:end], top):
+        end -= 1
+    return np.concatenate([_subtotals(cells, rows[:end], top), rows[end:]])
+
+
+def _is_summary(cells: pl.DataFrame, rows: Indices, top: Top) -> bool:
+    """Whether the last of `rows` is a summary."""
+    row = _tidy_row(cells, rows[-1])
+    labels = [at for at, cell in enumerate(row) if cell and (at not in top.value_columns or SUMMARY.fullmatch(cell))]
+    if not labels:
+        # With no label it takes a gap where the other rows have something, and the right sums.
+        return n_filled(row) < top.usual_fill and _are_sums(cells, rows, np.array([len(rows) - 1]), top)
+    label = cells.to_series(labels[0])
+    if not SUMMARY.fullmatch(row[labels[0]]) or (label == label[int(rows[-1])]).sum() > 1:
+        return False
+    # A company may be called Total, but its row is then as full as the others.
+    has_other_labels = any(row[at].strip("-") and not SUMMARY.fullmatch(row[at]) for at in labels[1:])
+    return not has_other_labels or _are_sums(cells, rows, np.array([len(rows) - 1]), top)
+
+
+def _subtotals(cells: pl.DataFrame, rows: Indices, top: Top) -> Indices:
+    is_labelled = np.zeros(cells.height, dtype=bool)
+    for position in range(min(cells.width, 2)):
+        if position == 0 or position not in top.value_columns:
+            is_labelled |= cells.to_series(position).str.contains(NAMES_A_TOTAL).fill_null(False).to_numpy()
+    labelled = np.flatnonzero(is_labelled[rows])
+    return rows[labelled] if 0 < len(labelled) < len(rows) / 2 and _are_sums(cells, rows, labelled, top) else rows[:0]
+
+
+def _are_sums(cells: pl.DataFrame, rows: Indices, places: Indices, top: Top) -> bool:
+    """Whether, in some column, each of `rows[places]` is the sum of the rows since the last one, or of all."""
+    last = _tidy_row(cells, rows[places[-1]])
+    summed = [cells.to_series(position).gather(rows) for position in top.value_columns if last[position]]
+    return any(_adds_up(column.values, places) for column in scan_numerals(summed[:SUMMED_COLUMNS]))
+
+
+def _adds_up(values: Array, places: Indices) -> bool:
+    parts = np.nan_to_num(values)
+    parts[places] = 0
+    with np.errstate(over="ignore", invalid="ignore"):
+        running = np.cumsum(parts)
+        claimed, since_last = values[places], np.diff(running[places], prepend=0)
+        is_right = np.isclose(claimed, since_last, 1e-6, 0) | np.isclose(claimed, running[-1], 1e-6, 0)
+    return bool(is_right.all() and claimed.any() and np.count_nonzero(parts) > 1)

@@ -1,0 +1,44 @@
+"""The two forms that a table takes before its columns have types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+TOP_ROWS = 200  # titles, the header and enough data to tell them apart
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every row of a CSV file or a sheet as strings, with titles, header and blank rows still in place.
+
+    Attributes:
+        cells: Row 0 is the file's row 1. Short rows are filled with nulls.
+        notes: The guesses made so far.
+        separator: What stood between the cells; empty for a sheet.
+        lengths: How many cells each of the top rows had before it was filled; empty for a sheet.
+        stored_fractions: The columns where a workbook stored fractions as numbers, so "." is their decimal mark.
+    """
+
+    cells: pl.DataFrame
+    notes: tuple[str, ...] = ()
+    separator: str = ""
+    lengths: tuple[int, ...] = ()
+    stored_fractions: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Records:
+    """The data rows alone, under their final column names. The other attributes are as in `Grid`.
+
+    Attributes:
+        has_names: Whether the source named its columns.
+        units: What a row of units said, by column.
+    """
+
+    cells: pl.DataFrame
+    notes: tuple[str, ...] = ()
+    has_names: bool = True
+    units: Mapping[str, str] = field(default_factory=dict)
+    separator: str = ""
+    stored_fractions: frozenset[str] = frozenset()

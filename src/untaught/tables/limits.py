@@ -1,0 +1,43 @@
+"""The largest tables that are read. Past these limits, the refusal comes before the work."""
+
+import polars as pl
+
+from untaught.core.errors import LimitError
+from untaught.core.limits import require_memory
+
+MAX_COLUMNS = 100_000
+MAX_CELL_BYTES = 1_000_000
+MAX_LEVELS = 1_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+
+BYTES_PER_CELL = 32  # a string's slot, its number and its flags
+COPIES_OF_TEXT = 4  # the bytes, the text, its UTF-8 form and the cells
+
+
+def require_size(n_rows: int, n_columns: int) -> None:
+    """Refuse a table with too many columns, or too many cells for this machine."""
+    if n_columns > MAX_COLUMNS:
+        raise LimitError(
+            f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}. Each row should be one thing to "
+            "compare: transpose the table, or keep fewer columns."
+        )
+    job = f"A table of {n_rows:,} rows and {n_columns:,} columns"
+    require_memory(n_rows * n_columns * BYTES_PER_CELL, job, "Save a part of it, and read that.")
+
+
+def require_bytes(n_bytes: int, name: str) -> None:
+    """Refuse a file too large for this machine."""
+    require_memory(n_bytes * COPIES_OF_TEXT, f'Reading "{name}"', "Save a part of it, and read that.")
+
+
+def require_short_cells(cells: pl.DataFrame) -> None:
+    """Refuse a cell longer than any document that belongs in a table."""
+    texts = [column for column in cells if column.dtype == pl.String]
+    if not texts or not cells.height:
+        return
+    lengths = pl.concat(texts).str.len_bytes()
+    if (longest := lengths.arg_max()) is not None and lengths[longest] > MAX_CELL_BYTES:
+        raise LimitError(
+            f"A cell in row {longest % cells.height + 1:,} holds {lengths[longest]:,} bytes; the limit is "
+            f"{MAX_CELL_BYTES:,}. Shorten it, or look there for a quote that is never closed."
+        )

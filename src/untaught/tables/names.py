@@ -1,0 +1,116 @@
+"""Column names: making them distinct, finding one as a user typed it, and what a name hints at."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+Hint = Literal["id", "serial", "postcode", "code", "person", "party", "measure", "date", "text", ""]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ID = _words("id ids uuid guid uid pk rowid rowname rownames identifier key ssn iban isbn phone telephone fax barcode")
+SERIAL = _words("no nr num number nummer numero index idx row unnamed serial seq ref reference obs record case")
+POSTCODE = _words("zip zipcode postcode postal postalcode plz pincode fips code cod codigo sku naics")
+CODE = _words(
+    "type kind class category cat group segment cluster label status state region channel zone district county "
+    "country city province territory store shop branch site department dept division team brand sex gender race "
+    "ethnicity religion color colour species variety occupation industry sector marital method mode treatment "
+    "condition batch block plot origin platform"
+)
+PERSON = _words("name names firstname lastname surname fullname forename username email mail address street url")
+PARTY = _words("customer client user account member patient subject person employee student order invoice ticket")
+MEASURE = _words(
+    "n count counts total sum mean avg average median min max amount amt price cost fee income salary wage pay "
+    "revenue sales spend spent spending profit balance value budget population pop age year years yr month months "
+    "week weeks day days hour hours minute minutes second seconds ms duration tenure time height weight mass length "
+    "width depth size area volume distance speed temp temperature pressure score rating rate ratio percent pct "
+    "quantity qty units points visits purchases orders views clicks children kids rooms bytes usd eur gbp kg km cm mm"
+)
+DATE = _words(
+    "date datetime timestamp datum fecha dob birthday birthdate created updated modified joined signup hired "
+    "opened closed ordered shipped registered expiry"
+)
+TEXT = _words("text comment comments review description feedback message note notes remarks summary title sentence")
+
+WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+BY_LAST_WORD: tuple[tuple[frozenset[str], Hint], ...] = (
+    (ID, "id"),
+    (POSTCODE, "postcode"),
+    (PERSON, "person"),
+    (TEXT, "text"),
+)
+
+
+def hint(name: str) -> Hint:
+    """What a column's name suggests that it holds. A hint never decides alone: the cells must agree.
+
+    >>> [hint(name) for name in ("customerID", "Order No", "number_of_rooms", "sales_region", "signup_date")]
+    ['id', 'serial', 'measure', 'code', 'date']
+    """
+    words = [word.lower() for word in WORD.findall(name)]
+    if not words:
+        return "serial" if name == "#" else ""
+    first, last = words[0], words[-1]
+    for vocabulary, found in BY_LAST_WORD:
+        if last in vocabulary:
+            return found
+    if last.endswith("id") and last[:-2] in PARTY | CODE:
+        return "id"
+    if last in DATE or last.endswith("date") or first in ("date", "datum", "fecha") or last in ("at", "on"):
+        return "date"
+    if last in CODE and first not in ("n", "num", "number", "total", "count") and "per" not in words:
+        return "code"
+    if not MEASURE.isdisjoint(words) or (first in ("num", "number", "no") and len(words) > 1):
+        return "measure"
+    if first in ID or (last in SERIAL and not ID.isdisjoint(words)):
+        return "id"
+    if last in SERIAL:
+        return "serial"
+    return "party" if last in PARTY else ""
+
+
+def distinct_names(given: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
+    """A name of its own for each column, and notes on those that had none.
+
+    >>> distinct_names(["", "score", "score"])[0]
+    ['column_1', 'score', 'score_2']
+    """
+    taken, copies, names, changed = set(given), {}, [], []
+    for position, name in enumerate(given, 1):
+        if not name or name in copies:
+            stem = new = name or f"column_{position}"
+            while new in taken:
+                copies[stem] = copies.get(stem, 1) + 1
+                new = f"{stem}_{copies[stem]}"
+            taken.add(new)
+            changed.append(f'"{new}"')
+            names.append(new)
+        else:
+            copies[name] = 1
+            names.append(name)
+    listed = ", ".join(changed[:5]) + (f" and {len(changed) - 5:,} more" if len(changed) > 5 else "")
+    return names, (f"Columns with no name, or a repeated one, are called {listed}.",) if changed else ()
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without its case, spaces and underscores."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def match_names(wanted: Iterable[str], present: Sequence[str]) -> dict[str, str]:
+    """For each wanted name that is present, how it is spelled there: exactly, or else the only one that is alike."""
+    wanted, exact = list(wanted), set(present)
+    found = {name: name for name in wanted if name in exact}
+    if len(found) < len(wanted):
+        alike: dict[str, list[str]] = {}
+        for name in present:
+            if name not in found:
+                alike.setdefault(name_key(name), []).append(name)
+        for name in wanted:
+            if name not in found and len(alike.get(name_key(name), ())) == 1:
+                found[name] = alike.pop(name_key(name))[0]
+    return found

@@ -1,0 +1,46 @@
+"""What single cells say: nothing, a value or a word. Also the wording that notes share."""
+
+import re
+import unicodedata
+
+# Missing in any column.
+MISSING = frozenset(
+    {"", "-", "--", "---", "–", "—", ".", "..", "...", "?", "\\n", "(blank)", "(null)", "<null>"}
+    | {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "k.a.", "#na"}
+    | {"#n/a", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
+)
+# Missing among numbers and dates, but an answer like any other in a category.
+NO_VALUE = MISSING | {
+    *("none", "nil", "missing", "unknown", "undefined", "not available", "not applicable", "no data", "tbd"),
+    *("n.d.", "n/d", "nd", "*", "**", ":", "inf", "-inf", "infinity", "-infinity", "0000-00-00", "0000-00-00 00:00:00"),
+}
+PADDING = " \t\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
+
+VALUE = re.compile(
+    r"(?:\W{0,4}|[A-Z]{1,3}\W{1,2}|[A-Z][a-z]{2,8}\.?[ -](?=.*\d\d))\d[^a-zA-Z]*(?:[a-zA-Z]{1,9}[^a-zA-Z]*){0,2}"
+)
+
+
+def tidy(cell: str) -> str:
+    """The cell with single spaces between its words, and accents joined to their letters."""
+    return " ".join(unicodedata.normalize("NFC", cell).strip(PADDING).split())
+
+
+def looks_like_value(cell: str) -> bool:
+    """Whether a tidy cell is, roughly, a number or a date.
+
+    >>> [looks_like_value(cell) for cell in ("$1,200", "3 Jan 2021", "Jan 3, 2021", "Q1", "price")]
+    [True, True, True, False, False]
+    """
+    return len(cell) <= 40 and VALUE.fullmatch(cell) is not None
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def quoted(cell: str) -> str:
+    """A cell as an example in a message: on one line, short, and in quotes."""
+    cell = "".join(filter(str.isprintable, tidy(cell[:200])))
+    return f'"{cell}"' if len(cell) <= 40 else f'"{cell[:37]}..."'
