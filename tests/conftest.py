@@ -1,8 +1,14 @@
 import os
+import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import untaught
+from untaught.cli.main import main
+from untaught.cli.progress import COMPILING
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -14,3 +20,59 @@ def public_data():
     if not (folder := os.getenv("UNTAUGHT_DATA")):
         pytest.skip("UNTAUGHT_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def penguins():
+    """The bundled file."""
+    return Path(untaught.__file__).parent / "data" / "penguins.csv"
+
+
+@dataclass
+class Ran:
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `untaught ...` in an empty folder. The status must be `expect`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, expect=0):
+        with pytest.raises(SystemExit) as exit_:
+            main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert exit_.value.code == expect, err
+        return Ran(out, err.replace(COMPILING + "\n", ""))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    sync_api = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def open_report(chromium):
+    """Opens a report once it is drawn. The test fails on a console error, a dialog, or a request for anything else."""
+    page, faults = chromium.new_page(), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+
+    def open_(path, width=1200):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.goto(Path(path).resolve().as_uri())
+        page.wait_for_selector("body[data-ready]")
+        return page
+
+    yield open_
+    page.close()
+    assert faults == []

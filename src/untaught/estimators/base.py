@@ -1,5 +1,6 @@
 """What the scikit-learn classes share: reading rows as scikit-learn does, and refusing what we do not support."""
 
+from numbers import Real
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -30,5 +31,5 @@ class Estimator(BaseEstimator):
     def _refuse_unless(self, **supported: Any) -> None:
         """Raise if a parameter that exists only to match scikit-learn's signature has any other value."""
         for name, value in supported.items():
-            if (given := getattr(self, name)) is not value and given != value:
+            if (given := getattr(self, name)) is not value and not (isinstance(given, str | Real) and given == value):
                 raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")

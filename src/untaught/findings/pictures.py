@@ -47,6 +47,8 @@ class KDistances:
     distances: Array
     k: int
     eps: float
+    title = "The k-distance curve"
+    caption = "Rows below the line have enough neighbours within eps to be the core of a group. A knee is a good eps."
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Reachability:
 
     distances: Array
     labels: Array
+    title = "The reachability plot"
+    caption = "Each valley is a dense region, and the peaks are the gaps between them. Grey rows are in no group."
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,9 @@ class Dendrogram:
     heights: Array
     leaf_sizes: Array
     leaf_labels: Array
+    cut: float  # the height at which the groups were cut
+    title = "The dendrogram"
+    caption = "Each dot is a bundle of rows. A long stem means that its rows stay apart from the rest for long."
 
 
 Diagram = KDistances | Reachability | Dendrogram

@@ -6,6 +6,7 @@ from typing import Any
 
 from untaught.findings.whole import Findings
 from untaught.workflows.model import Part, model_of
+from untaught.workflows.profiles import Profiler
 from untaught.workflows.request import Answer
 from untaught.workflows.study import Study, with_answers
 
@@ -15,6 +16,7 @@ class Draft:
     """Each step of a workflow adds findings, columns of rows.csv, and the part that makes them."""
 
     study: Study
+    profiler: Profiler
     findings: Findings
     placed: Mapping[str, Any] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
@@ -22,7 +24,8 @@ class Draft:
     def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
         """The draft with one more step's results."""
         parts = (*self.parts, part) if part else self.parts
-        return Draft(self.study, replace(self.findings, **findings), {**self.placed, **(placed or {})}, parts)
+        placed = {**self.placed, **(placed or {})}
+        return replace(self, findings=replace(self.findings, **findings), placed=placed, parts=parts)
 
     def finish(self) -> Answer:
         """The answer, with rows.csv and the model."""

@@ -32,7 +32,7 @@ class GroupPart:
 
 def start(request: Request, command: str, outcome: str | None = None) -> Draft:
     study = open_study(request, {outcome: "Kept out of the clustering, to be compared across it."} if outcome else {})
-    return Draft(study, study.findings(command))
+    return Draft(study, Profiler(study), study.findings(command))
 
 
 def add_groups(draft: Draft, k: int | None) -> Draft:
@@ -40,7 +40,7 @@ def add_groups(draft: Draft, k: int | None) -> Draft:
     with stage("Finding groups"):
         found = by_kmeans(study.rows, k, study.request.seed)
     ranks = size_ranks(found.labels)
-    labels, profiler = ranks[found.labels], Profiler(study)
+    labels, profiler = ranks[found.labels], draft.profiler
     return draft.add(
         GroupPart(found.model, ranks),
         {"group": labels},

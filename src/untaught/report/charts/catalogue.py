@@ -1,6 +1,7 @@
 """Which charts a set of findings has."""
 
 from untaught.findings.whole import Findings
+from untaught.report.charts.diagrams import diagram_chart
 from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
 from untaught.report.charts.row_map import map_chart
 from untaught.report.charts.style import Chart
@@ -15,4 +16,6 @@ def charts(findings: Findings) -> dict[str, Chart]:
         found["outcome"] = outcome_chart(findings.outcome, findings.slices)
     if findings.elbow:
         found |= {"elbow": elbow_chart(findings.elbow), "scores": score_chart(findings.elbow)}
+    if findings.diagram:
+        found["diagram"] = diagram_chart(findings.diagram)
     return found
