@@ -11,7 +11,9 @@ MOST_LEAVES = 40
 
 def k_distance_curve(ascending: Vector, k: int, eps: float) -> KDistances:
     """Evenly spaced points of the curve."""
-    return KDistances(ascending[np.linspace(0, len(ascending) - 1, min(len(ascending), MOST_POINTS)).astype(int)], k, eps)
+    return KDistances(
+        ascending[np.linspace(0, len(ascending) - 1, min(len(ascending), MOST_POINTS)).astype(int)], k, eps
+    )
 
 
 def reachability_plot(distances: Vector, labels: Labels) -> Reachability:

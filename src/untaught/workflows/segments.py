@@ -45,7 +45,7 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
             f"{len(groups):,} to {max(MOST_ASKED, len(groups)):,}. For fewer groups, pass -k."
         )
     cuts: tuple[Centroids | None, ...] = (None,) * len(groups)
-    if asked or (may_cut and len(groups) < MOST and groups[0].share >= DOMINANT_SHARE):
+    if asked or (may_cut and len(groups) < MOST and any(group.share >= DOMINANT_SHARE for group in groups)):
         with stage("Cutting segments"):
             cuts = _choose_cuts(study.rows, members_of(labels), asked, study.request.seed)
     pieces = _pieces(cuts, study.rows, labels)
