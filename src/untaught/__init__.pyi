@@ -9,4 +9,6 @@ from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeCl
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .estimators.kmeans import KMeans as KMeans
+from .estimators.kmedoids import KMedoids as KMedoids
+from .features.gower import gower_distances as gower_distances
 from .store.model_file import load as load

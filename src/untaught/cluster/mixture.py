@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.cluster.gaussians import COVARIANCES, Mixture
+from untaught.cluster.importance import importance_sample
 from untaught.cluster.kmeans import kmeans
 from untaught.cluster.mixture_rows import MixtureRows
 from untaught.core.arrays import Array, Labels, Vector, as_matrix
@@ -133,14 +134,10 @@ def _first_labels(table: MixtureRows, start: str, rng: np.random.Generator) -> A
 
 
 def _start_sample(table: MixtureRows, rng: np.random.Generator) -> tuple[Any, Vector | None]:
-    """Rows and their weights. Far rows are drawn more often and weigh less, so that a small far group is not missed."""
+    """The rows that k-means sees, and their weights."""
     size = max(_START_ROWS, 200 * table.k)
     if len(table.rows) <= 2 * size:
         return slice(None), table.weights
     densities = np.concatenate(table.each(lambda block: block.under(table.whole).log_density))
-    squares = densities.max() - densities
-    weights = np.ones(len(squares)) if table.weights is None else table.weights
-    importance = weights * (squares + (weights @ squares / len(squares) or 1.0))
-    odds = np.minimum(importance * (size / importance.sum()), 1)
-    chosen = np.flatnonzero(rng.random(len(odds)) < odds)
-    return (chosen, weights[chosen] / odds[chosen]) if len(chosen) >= table.k else (slice(None), table.weights)
+    weights = np.ones(len(densities)) if table.weights is None else table.weights
+    return importance_sample(densities.max() - densities, weights, size, rng)

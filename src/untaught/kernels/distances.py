@@ -1,5 +1,6 @@
 """Blocks of float64 distances: one kernel for each way of adding up the columns, all on the tile."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,13 @@ def _half_square(panel: Array, rows: Array, pick: Array, columns: Array, out: Ar
 
 
 @step
+def _arc(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
+    _euclidean(panel, rows, pick, columns, out)
+    for at in range(len(pick) * STRIP):
+        out[at] = 2 * math.asin(min(out[at] / 2, 1.0))
+
+
+@step
 def _manhattan(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -> None:
     _sum_gaps(panel, rows, pick, out)
 
@@ -115,6 +123,7 @@ def _gower(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -
 MEASURES: dict[str, Kernel] = {
     "euclidean": _euclidean,
     "half_square": _half_square,
+    "arc": _arc,
     "manhattan": _manhattan,
     "chebyshev": _chebyshev,
     "hamming": _hamming,

@@ -37,8 +37,6 @@ class Lineup:
                 fill(points, row, self._panels[start:stop], metric.columns, out[start * STRIP :])
 
             run_rows(work, len(self._panels), self._task_strips)
-        if metric.name == "haversine":
-            out[:] = metric.to_distance(out)
         out[len(self._index) :] = np.inf
 
 

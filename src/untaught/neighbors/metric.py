@@ -18,7 +18,7 @@ _KINDS: dict[str, tuple[str | None, str]] = {
     "chebyshev": ("chebyshev", "chebyshev"),
     "cosine": ("euclidean", "half_square"),
     "correlation": ("euclidean", "half_square"),
-    "haversine": ("euclidean", "euclidean"),
+    "haversine": ("euclidean", "arc"),
     "hamming": (None, "hamming"),
     "jaccard": (None, "jaccard"),
     "gower": (None, "gower"),
@@ -147,16 +147,22 @@ def metric_name(metric: Any, p: float | None = None) -> str:
     return name
 
 
+def category_mask(categorical: Any, n_columns: int) -> Array:
+    """Which columns hold codes, from their positions or from a mask."""
+    mask = np.zeros(n_columns, bool)
+    try:
+        mask[list(categorical)] = True
+    except (IndexError, TypeError) as error:
+        raise InputError(f"categorical must list column positions below {n_columns}, or be a mask.") from error
+    return mask
+
+
 def _fit_gower(rows: Matrix, weights: Any = None, categorical: Any = ()) -> Metric:
     n_columns = rows.shape[1]
     weights = np.ones(n_columns) if weights is None else np.array(weights, dtype=np.float64)
     if weights.shape != (n_columns,) or not np.isfinite(weights).all() or weights.min() < 0 or not weights.any():
         raise InputError(f"Gower needs {n_columns} column weights: finite, not negative, and not all zero.")
-    is_category = np.zeros(n_columns, bool)
-    try:
-        is_category[list(categorical)] = True
-    except IndexError as error:
-        raise InputError(f"categorical must list column numbers below {n_columns}, or be a mask.") from error
+    is_category = category_mask(categorical, n_columns)
     with np.errstate(invalid="ignore"):  # infinity is refused when the rows are prepared
         ranges = np.fmax.reduce(rows).astype(np.float64) - np.fmin.reduce(rows)
     return Metric("gower", n_columns, np.where(is_category | np.isnan(ranges), 0.0, ranges), weights, is_category)

@@ -9,6 +9,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector, as_matrix
 from untaught.core.errors import InputError
+from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.kernels import buffers
 from untaught.kernels.distances import FILL, PICKED
@@ -49,10 +50,25 @@ class Space:
 
     def block(self, rows: Selection = ALL, others: Selection = ALL) -> Matrix:
         """A new float64 matrix of the distances from `rows` to `others`, computed on the calling thread."""
-        picked, index = _numbers(rows, len(self)), _numbers(others, len(self))
         if self.metric.name == "precomputed":
-            return self.points[np.ix_(picked, index)].astype(np.float64, copy=False)
-        return _measure(self.metric, self.points, picked, self.points, index)
+            return _look_up(self.points, rows, others)
+        return _measure(self.metric, self.points, _numbers(rows, len(self)), self.points, _numbers(others, len(self)))
+
+    def matrix(self) -> Matrix:
+        """The distances between all rows, on all threads. Each pair is measured once."""
+        out = _blank(len(self), len(self))
+
+        def work(start: int, stop: int, _: int) -> None:
+            out[start:stop, start:] = block = self.block(slice(start, stop), slice(start, None))
+            out[stop:, start:stop] = block[:, stop - start :].T
+
+        size = self.block_rows(len(self))
+        run_rows(work, len(self), size if self.metric.function else max(size, PICKED), "Measuring distances")
+        return out
+
+    def subset(self, rows: Indices) -> "Space":
+        """Some of the rows, under the same metric. Not for a precomputed matrix."""
+        return Space(self.metric, as_points(self.points.take(rows, axis=0)))
 
     def block_rows(self, n_others: int) -> int:
         """How many rows to measure against `n_others` at once, for a block that is small and soon done."""
@@ -97,6 +113,16 @@ class Anchors:
             return queries.points[np.ix_(picked, self.points[:, 0])].astype(np.float64, copy=False)
         return _measure(self.metric, queries.points, picked, self.padded_points, np.arange(len(self)))
 
+    def matrix(self, queries: Space) -> Matrix:
+        """The distances from every query to every anchor, on all threads."""
+        out = _blank(len(queries), len(self))
+
+        def work(start: int, stop: int, _: int) -> None:
+            out[start:stop] = self.block(queries, slice(start, stop))
+
+        run_rows(work, len(queries), queries.block_rows(max(len(self), STRIP)))
+        return out
+
     def nearest(self, queries: Space) -> tuple[Indices, Vector]:
         """Each query's nearest anchor (of several, the first) and the distance to it, by measuring every pair."""
         index, distance = np.empty(len(queries), np.int64), np.empty(len(queries))
@@ -136,6 +162,23 @@ def _numbers(selection: Selection, size: int) -> Indices:
     return np.array(selection, dtype=np.int64)
 
 
+def _blank(n_rows: int, n_others: int) -> Matrix:
+    job = f"A matrix of {n_rows:,} x {n_others:,} distances"
+    require_memory(8 * n_rows * n_others, job, "To cluster the rows, pass the metric's name to the model instead.")
+    return np.empty((n_rows, n_others))
+
+
+def _look_up(matrix: Matrix, rows: Selection, others: Selection) -> Matrix:
+    """Scattered cells are slow to fetch. As the matrix is symmetric, scattered columns are read as rows."""
+    if isinstance(rows, slice):
+        cells = matrix[rows, others] if isinstance(others, slice) else matrix[others, rows].T
+    elif isinstance(others, slice):
+        cells = matrix[rows, others]
+    else:
+        cells = matrix[rows[0]].take(others)[None] if len(rows) == 1 else matrix[np.ix_(rows, others)]
+    return np.array(cells, np.float64, order="C")
+
+
 def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, index: Indices) -> Matrix:
     out = np.empty((len(picked), len(index)))
     if out.size == 0:
@@ -150,7 +193,7 @@ def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, inde
     whole_strips[: len(index)] = index
     scratch = buffers.panel(rows.shape[1], np.float64), buffers.panel(PICKED, np.float64)
     FILL[str(metric.measure)](rows, picked, others, whole_strips, metric.columns, *scratch, out)
-    return np.asarray(metric.to_distance(out)) if metric.name == "haversine" else out
+    return out
 
 
 def _require_distances(matrix: Matrix) -> None:

@@ -4,12 +4,17 @@ A name, and a class's fields, are part of the file format: changing either takes
 """
 
 _CLASSES_BY_MODULE = {
+    "cluster.gaussians": ["Mixture"],
+    "cluster.hierarchy": ["LabelledRows"],
     "cluster.kmeans": ["Centroids"],
+    "cluster.medoids": ["Medoids"],
     "features.encoding": ["CategoryCoder", "Encoding", "NumberCoder"],
     "features.filling": ["Filling"],
+    "features.gower": ["GowerCoding"],
     "features.levels": ["Levels"],
     "features.numbers": ["Scaling"],
     "neighbors.metric": ["Metric"],
+    "neighbors.nearest": ["NeighbourIndex"],
     "neighbors.space": ["Anchors"],
     "reduce.pca": ["Components"],
     "tables.table": ["ColumnSpec"],

@@ -1,0 +1,123 @@
+"""The scikit-learn class for k-medoids."""
+
+import warnings
+from typing import Any, Self
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+
+from untaught.cluster.medoids import kmedoids
+from untaught.core.arrays import Indices, Labels, Matrix, as_matrix, as_weights
+from untaught.core.pool import threads
+from untaught.core.seeds import Seed
+from untaught.estimators.measured import MeasuredEstimator
+
+
+class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, MeasuredEstimator):
+    """The rows to which all rows are nearest, found by FasterPAM. Each cluster's centre is one of its own rows.
+
+    Parameters
+    ----------
+    n_clusters : int
+        With fewer distinct rows than this, each is a medoid, and there is a warning.
+    metric : str or callable
+        "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard", "haversine", "gower",
+        "precomputed", or a function of two rows.
+    metric_params : dict or None
+        Gower's `weights` and `categorical`, or keywords for the function.
+    init : "random" or array of row numbers
+    n_init, max_iter : int
+        The number of random starts, of which the best is kept, and the most passes over the rows from each.
+    sample_size : "auto", int or None
+        With more than twice this many distinct rows, swaps run on a sample of this size, and each medoid is then
+        refined on its whole cluster. "auto" is 10,000, or 1,000 for a function; None never samples.
+    random_state : int, Generator, RandomState or None
+    n_jobs : int or None
+        Threads; all cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    labels_, medoid_indices_ : arrays
+    cluster_centers_ : array or None
+        The medoids' rows; None for precomputed distances.
+    inertia_ : float
+        The sum of each row's distance, not squared, to its medoid.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> model = KMedoids(2, metric="manhattan", random_state=0).fit([[0], [1], [3], [20], [22], [23]])
+    >>> model.cluster_centers_.ravel().tolist(), model.inertia_
+    ([1.0, 22.0], 6.0)
+    >>> model.predict([[5], [15]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "random",
+        n_init: int = 1,
+        max_iter: int = 100,
+        sample_size: int | str | None = "auto",
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.sample_size = sample_size
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the medoids among the rows of `X`."""
+        with threads(self.n_jobs):
+            fit = kmedoids(
+                self._space(X),
+                self.n_clusters,
+                weights=sample_weight,
+                init=self.init,
+                n_init=self.n_init,
+                max_iter=self.max_iter,
+                sample_size=self.sample_size,
+                seed=self.random_state,
+            )
+        self.labels_, self.medoid_indices_, self._model = fit.labels, fit.medoids, fit.model
+        self.inertia_, self.n_iter_, self._n_features_out = fit.inertia, fit.n_iter, len(fit.medoids)
+        self.cluster_centers_ = None if self.metric == "precomputed" else self._given_rows(X, fit.medoids)
+        if len(fit.medoids) < self.n_clusters:
+            message = f"There are only {len(fit.medoids):,} distinct rows, for n_clusters={self.n_clusters:,}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> Labels:
+        """Each row's nearest medoid."""
+        with threads(self.n_jobs):
+            rows = self._new_rows(X)
+            return self._model.predict(rows)
+
+    def transform(self, X: Any) -> Matrix:
+        """The distance from each row to each medoid."""
+        with threads(self.n_jobs):
+            rows = self._new_rows(X)
+            return self._model.distances(rows)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the sum of the rows' distances to their nearest medoids."""
+        with threads(self.n_jobs):
+            rows = self._new_rows(X)
+            distances = self._model.nearest(rows)[1]
+        weights = as_weights(sample_weight, len(distances))
+        return -float((distances if weights is None else distances * weights).sum())
+
+    def _given_rows(self, X: Any, rows: Indices) -> Any:
+        if self._gower is None:
+            return as_matrix(X, check_finite=False)[rows]
+        return (X.iloc[rows] if hasattr(X, "iloc") else X[rows]).to_numpy()

@@ -1,0 +1,161 @@
+"""Gower's distance for mixed tables: the weighted mean, over columns, of a difference between 0 and 1."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Matrix, Vector
+from untaught.core.errors import InputError, unknown_name
+from untaught.features.encoding import _checked_weights, _nothing_to_use, is_encoded, measurements
+from untaught.neighbors.metric import Metric, category_mask, fit_metric
+from untaught.neighbors.space import make_space
+from untaught.tables.frames import from_frame
+from untaught.tables.table import Column, ColumnSpec, Role, Table
+
+_UNSEEN_LEVEL = -1
+
+
+@dataclass(frozen=True)
+class GowerCoding:
+    """Turns a table into the rows that `metric` measures: `make_space(coding.transform(table), coding.metric)`.
+
+    `specs` are the columns used; a category's `levels` are those seen at fit.
+    """
+
+    specs: tuple[ColumnSpec, ...]
+    metric: Metric
+
+    def transform(self, table: Table) -> Matrix:
+        """Numbers and dates as they are, categories as codes, and NaN where a cell is missing."""
+        return _rows(self.specs, table)
+
+    def transform_frame(self, frame: Any) -> Matrix:
+        """Likewise, for a frame with the columns of the one that this was fitted to."""
+        return _rows(self.specs, _as_typed(frame, self.specs))
+
+
+def fit_gower(table: Table, weights: Mapping[str, float] | None = None) -> GowerCoding:
+    """Learn the ranges and levels of a table's numbers, dates and categories."""
+    weight_of = _checked_weights(table, weights or {})
+    columns = [column for column in table.columns if is_encoded(column) and weight_of.get(column.spec.name) != 0]
+    if not columns:
+        raise _nothing_to_use(table)
+    specs = tuple(map(_with_levels, columns))
+    return GowerCoding(
+        specs, _fit_metric(specs, _rows(specs, table), {"weights": [weight_of.get(spec.name, 1.0) for spec in specs]})
+    )
+
+
+def fit_gower_to_frame(frame: Any, params: Mapping[str, Any]) -> tuple[GowerCoding, Matrix]:
+    """The coding and the rows of a frame, in which each column is what its dtype says. `params` are `metric_params`."""
+    table = _as_typed(frame)
+    specs = tuple(map(_with_levels, table.columns))
+    rows = _rows(specs, table)
+    return GowerCoding(specs, _fit_metric(specs, rows, params)), rows
+
+
+def gower_distances(frame: Any, other: Any = None, *, weights: Any = None, categorical: Any = ()) -> Matrix:
+    """Gower's distance, from 0 to 1, between the rows of a mixed table, or from its rows to those of `other`.
+
+    Numbers and dates differ by their gap over the column's range, which spans both tables. Text, categories and
+    booleans differ by 0 or 1. A missing number drops out of that pair's mean; a missing category is a level.
+
+    Args:
+        frame: A pandas or Polars frame, or a 2-D array. Each column is what its dtype says, and all are used.
+        other: A table with the same columns, matched by name.
+        weights: A weight for each column, or a mapping from some of their names to weights; the rest weigh 1.
+        categorical: The names or positions of columns whose numbers are codes.
+
+    >>> people = pl.DataFrame({"age": [20, 30, 60], "plan": ["free", "pro", "free"]})
+    >>> gower_distances(people)
+    array([[0.   , 0.625, 0.5  ],
+           [0.625, 0.   , 0.875],
+           [0.5  , 0.875, 0.   ]])
+    >>> gower_distances(people[:1], people, weights={"plan": 3})
+    array([[0.    , 0.8125, 0.25  ]])
+    """
+    params = {"weights": weights, "categorical": categorical}
+    coding, rows = fit_gower_to_frame(frame, params)
+    if other is None:
+        return make_space(rows, coding.metric).matrix()
+    other_rows = coding.transform_frame(other)
+    metric = _fit_metric(coding.specs, np.vstack([rows, other_rows]), params)
+    return make_space(other_rows, metric).keep().matrix(make_space(rows, metric))
+
+
+def _with_levels(column: Column) -> ColumnSpec:
+    is_category = column.spec.role == "category"
+    return replace(column.spec, levels=tuple(column.values.drop_nulls().unique().sort()) if is_category else ())
+
+
+def _rows(specs: Sequence[ColumnSpec], table: Table) -> Matrix:
+    return np.column_stack([_cells(spec, table.column(spec.name)) for spec in specs])
+
+
+def _cells(spec: ColumnSpec, column: Column) -> Vector:
+    if spec.role != "category":
+        return measurements(column)
+    codes = column.values.cast(pl.Enum(spec.levels), strict=False).to_physical().cast(pl.Float64)
+    return np.where(column.values.is_null().to_numpy(), np.nan, codes.fill_null(_UNSEEN_LEVEL).to_numpy())
+
+
+def _fit_metric(specs: Sequence[ColumnSpec], rows: Matrix, params: Mapping[str, Any]) -> Metric:
+    """`params` may name columns, where the metric itself knows only their positions."""
+    place_of = {spec.name: place for place, spec in enumerate(specs)}
+
+    def place(name: Any) -> int:
+        if str(name) not in place_of:
+            raise unknown_name("column", str(name), place_of)
+        return place_of[str(name)]
+
+    if isinstance(weights := params.get("weights"), Mapping):
+        by_place = {place(name): weight for name, weight in weights.items()}
+        weights = [by_place.get(at, 1.0) for at in range(len(specs))]
+    codes = params.get("categorical", ())
+    codes = [place(each) if isinstance(each, str) else each for each in ([codes] if isinstance(codes, str) else codes)]
+    declared = np.flatnonzero(category_mask(codes, len(specs)))
+    categorical = [*declared, *(at for at, spec in enumerate(specs) if spec.role == "category")]
+    return fit_metric(rows, "gower", params={**params, "weights": weights, "categorical": categorical})
+
+
+def _as_typed(frame: Any, specs: Sequence[ColumnSpec] = ()) -> Table:
+    """A frame with nothing guessed and nothing cleaned. Its columns take their roles from `specs`, or from dtypes."""
+    records = from_frame(frame.convert_dtypes() if hasattr(frame, "convert_dtypes") else frame)
+    cells = records.cells
+    if specs and (not records.has_names or [spec.name for spec in specs] == [f"x{at}" for at in range(len(specs))]):
+        if cells.width != len(specs):
+            raise InputError(f"The table has {cells.width:,} columns, but the first one had {len(specs):,}.")
+        cells = cells.rename(dict(zip(cells.columns, (spec.name for spec in specs), strict=True)))
+    specs = specs or [ColumnSpec(column.name, _role(column, records.has_names), "") for column in cells]
+    for spec in specs:
+        if spec.name not in cells.columns:
+            raise unknown_name("column", spec.name, cells.columns)
+    return Table(cells, tuple(Column(spec, _values(cells[spec.name], spec.role)) for spec in specs))
+
+
+def _role(column: pl.Series, has_dtypes: bool) -> Role:
+    if column.dtype in (pl.Date, pl.Datetime):
+        return "date"
+    if column.dtype.is_numeric() or column.dtype.is_temporal():
+        return "number"
+    all_numerals = column.dtype == pl.String and column.cast(pl.Float64, strict=False).count() == column.count()
+    return "number" if all_numerals and not has_dtypes else "category"  # an array of objects comes as text
+
+
+def _values(column: pl.Series, role: Role) -> pl.Series:
+    if role == "category":
+        text = column.cast(pl.String)
+        return text.str.to_titlecase() if column.dtype == pl.Boolean else text  # as Python spells them
+    if column.dtype == pl.Duration:
+        column = column.dt.total_microseconds()
+    try:
+        if role == "date" and column.dtype == pl.String:
+            return column.str.to_datetime(time_unit="us")
+        return column.cast(pl.Datetime("us") if role == "date" else pl.Float64)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f'Column "{column.name}" held {role}s in the first table, but holds something else here.'
+        ) from error
