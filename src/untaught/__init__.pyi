@@ -11,4 +11,6 @@ from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
 from .features.gower import gower_distances as gower_distances
+from .rules.mining import association_rules as association_rules
+from .rules.mining import frequent_itemsets as frequent_itemsets
 from .store.model_file import load as load

@@ -1,0 +1,1 @@
+"""Frequent itemsets, association rules, and whether a rule is more than chance."""

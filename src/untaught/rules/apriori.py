@@ -1,0 +1,58 @@
+"""Apriori (Agrawal and Srikant, 1994): level by level, counting only candidates whose subsets are all frequent."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from untaught.core.arrays import Array
+from untaught.kernels.apriori import count_pairs, join_and_count
+from untaught.kernels.baskets import Occurrences
+from untaught.rules.allowance import Allowance
+from untaught.rules.itemsets import Itemsets, Level, empty_set
+from untaught.rules.search import PIECE, Search, partner_scratch
+
+
+def apriori(search: Search) -> Itemsets:
+    """Every frequent itemset."""
+    n_items, allowance = len(search.codes), search.allowance()
+    allowance.spend(n_items)
+    levels = [empty_set(len(search.baskets))]
+    counts = search.baskets.counts[search.codes].astype(np.int32)
+    level = Level(np.zeros(n_items, np.int32), np.arange(n_items, dtype=np.int32), counts, levels[0])
+    while len(level):
+        levels.append(level)
+        if len(levels) > search.depth:
+            break
+        if len(levels) == 2:
+            level = _next_level(search, allowance, level, partial(_pairs, search, search.occurrences()))
+            paired = np.union1d(level.parents, level.ranks)
+            bitmaps, row_of = search.baskets.bitmaps(search.codes[paired]), np.searchsorted(paired, np.arange(n_items))
+        else:
+            level = _next_level(search, allowance, level, partial(_joins, search, level, bitmaps, row_of))
+    return Itemsets(tuple(levels), search.codes)
+
+
+def _next_level(search: Search, allowance: Allowance, level: Level, extend: Callable[..., Iterator[Array]]) -> Level:
+    cuts, _ = search.cuts(len(level)), level.subsets  # linked here, and not once in each thread
+    pieces = allowance.gather(lambda block, _: extend(cuts[block], cuts[block + 1]), len(cuts) - 1, "Finding itemsets")
+    parents, ranks, counts = np.concatenate(pieces).T.copy()
+    return Level(parents, ranks, counts, level)
+
+
+def _pairs(search: Search, baskets: Occurrences, root: int, stop: int) -> Iterator[Array]:
+    n_items = len(search.codes)
+    scratch = *partner_scratch(n_items), np.empty((n_items, 2), np.int32)
+    out = np.empty((PIECE + n_items, 3), np.int32)
+    while root < stop:
+        root, written = count_pairs(baskets, root, stop, search.min_count, *scratch, out)
+        yield out[:written].copy()
+
+
+def _joins(search: Search, level: Level, bitmaps: Array, row_of: Array, node: int, stop: int) -> Iterator[Array]:
+    holders, out = np.empty((2, bitmaps.shape[1] + 1), np.int64), np.empty((PIECE + len(row_of), 3), np.int32)
+    while node < stop:
+        node, written = join_and_count(
+            level.subsets, level.children, bitmaps, row_of, (node, stop), search.min_count, holders, out
+        )
+        yield out[:written].copy()

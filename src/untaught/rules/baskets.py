@@ -1,0 +1,170 @@
+"""The one encoding of baskets, and the way to it from lists and matrices."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, is_sparse
+from untaught.core.errors import InputError, LimitError, unknown_name
+from untaught.core.limits import require_memory
+from untaught.kernels.baskets import copy_baskets, drop_repeats, set_bits
+
+MOST_CELLS = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Baskets:
+    """Sets of items. Basket `b` holds the codes `items[offsets[b]:offsets[b + 1]]`, each once.
+
+    Attributes:
+        labels: The item that each code stands for: rising int64, or objects.
+        counts: How many baskets hold each code.
+    """
+
+    offsets: Indices
+    items: Array
+    labels: Array
+    counts: Indices
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """How many items each basket holds."""
+        return np.diff(self.offsets)
+
+    def code(self, item: Any) -> int:
+        """The code of an item, which may be given as text in any case. An unknown item raises an `InputError`."""
+        held = np.flatnonzero(self.counts).tolist()
+        codes = dict(zip(self.labels[held].tolist(), held, strict=True))
+        if item in codes:
+            return codes[item]
+        folded = {str(label).casefold().replace(" ", ""): code for label, code in codes.items()}
+        if (wanted := str(item).casefold().replace(" ", "")) in folded:
+            return folded[wanted]
+        containing = [str(label) for label in codes if str(item).casefold() in str(label).casefold()]
+        raise unknown_name("item", str(item), containing or map(str, codes))
+
+    def holders(self, code: int) -> Indices:
+        """The baskets that hold an item."""
+        return np.searchsorted(self.offsets, np.flatnonzero(self.items == code), side="right") - 1
+
+    def take(self, chosen: Array) -> Baskets:
+        """Some of the baskets, with the same codes."""
+        offsets = np.concatenate(([0], np.cumsum(self.sizes[chosen])))
+        items, counts = np.empty(offsets[-1], np.uint32), np.zeros_like(self.counts)
+        copy_baskets(self.offsets, self.items, chosen.astype(np.int64), items, counts)
+        return Baskets(offsets, items, self.labels, counts)
+
+    def bitmaps(self, codes: Array, places: Indices | None = None) -> Array:
+        """A row of bits for each of `codes`. Each basket has the bit of its number, or of its entry in `places`."""
+        places = np.arange(len(self)) if places is None else places
+        shape = len(codes), int(places.max(initial=0)) // 64 + 1
+        require_memory(8 * shape[0] * shape[1], f"Indexing {len(codes):,} items", "Raise min_support.")
+        row_of, bitmaps = np.full(len(self.labels), -1), np.zeros(shape, np.int64)
+        row_of[codes] = np.arange(len(codes))
+        set_bits(self.offsets, self.items, row_of, places, bitmaps)
+        return bitmaps
+
+
+def from_codes(sizes: Array, codes: Array, labels: Array | Sequence[Any]) -> Baskets:
+    """Baskets from their sizes and their codes end to end, in which an item may repeat."""
+    if len(codes) > MOST_CELLS:
+        raise LimitError(f"The baskets hold {len(codes):,} items; the limit is {MOST_CELLS:,}. Use a sample of them.")
+    offsets, items = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64))), codes.astype(np.uint32)
+    counts = np.zeros(len(labels), np.int64)
+    drop_repeats(offsets, items, np.zeros_like(counts), counts)
+    labels = labels if isinstance(labels, np.ndarray) else np.fromiter(labels, object, len(labels))
+    return Baskets(offsets, items[: offsets[-1]], labels, counts)
+
+
+def from_lists(baskets: Iterable[Any]) -> Baskets:
+    """Baskets from any iterable of iterables, each read once. None and NaN are not items."""
+    if not isinstance(baskets, Iterable):
+        raise InputError(f"Baskets must be lists of items, a matrix, a table or a file; got {baskets!r}.")
+    cells: list[Any] = []
+    ends = [0]
+    for basket in baskets.values() if isinstance(baskets, Mapping) else baskets:
+        cells += basket if type(basket) is list else _items_of(basket)
+        ends.append(len(cells))
+    offsets = np.frombuffer(array("q", ends), np.int64)
+    if cells and type(cells[0]) is int:
+        with suppress(TypeError, OverflowError):  # small whole numbers are their own codes
+            codes = np.frombuffer(array("I", cells), np.uint32)
+            if (largest := int(codes.max())) <= len(codes) + 1000:
+                return from_codes(np.diff(offsets), codes, np.arange(largest + 1))
+    codes, labels = _encode(cells)
+    if (missing := np.flatnonzero(codes < 0)).size:
+        offsets, codes = offsets - np.searchsorted(missing, offsets), np.delete(codes, missing)
+    return from_codes(np.diff(offsets), codes, labels)
+
+
+def from_matrix(matrix: Any, labels: Sequence[Any] | None = None) -> Baskets:
+    """Baskets from a dense or sparse matrix, in which a cell above zero says that its row holds its column."""
+    if matrix.ndim != 2:
+        raise InputError(f"A matrix of baskets has a row a basket and a column an item; got {matrix.ndim}D.")
+    if is_sparse(matrix):
+        held = matrix.tocsr(copy=True) > 0
+        sizes, codes = np.diff(held.indptr), held.indices
+    else:
+        held = np.asarray(matrix) > 0
+        sizes, codes = held.sum(axis=1), np.flatnonzero(held) % max(held.shape[1], 1)
+    return from_codes(sizes, codes, np.arange(matrix.shape[1]) if labels is None else labels)
+
+
+def from_array(cells: Array) -> Baskets:
+    """An array of 0 and 1 is a matrix; in any other, a row lists its items."""
+    if cells.ndim == 2 and cells.dtype.kind in "biuf":
+        if ((cells == 0) | (cells == 1) | np.isnan(cells)).all():
+            return from_matrix(cells)
+        if ((cells == 0).sum(axis=1) > 1).any():
+            raise InputError(
+                "The array has repeated zeros and numbers other than 1, so it could hold quantities or item numbers. "
+                "Pass X > 0 for quantities, or X.tolist() for item numbers."
+            )
+    return from_lists(cells.tolist())
+
+
+def _items_of(basket: Any) -> Iterable[Any]:
+    if isinstance(basket, np.ndarray):
+        return basket.tolist()
+    if isinstance(basket, Mapping):
+        return [item for item, quantity in basket.items() if quantity]
+    if _is_missing(basket):
+        return ()
+    if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
+        raise InputError(f'Each basket must be a list of items, such as ["bread", "milk"]; got {basket!r}.')
+    return basket
+
+
+def _encode(cells: list[Any]) -> tuple[Indices, list[Any]]:
+    """Codes that follow the items' own order, so that the order of the baskets changes nothing; -1 where missing."""
+    seen: dict[Any, int] = defaultdict(count().__next__)
+    try:
+        arrivals = np.fromiter(map(seen.__getitem__, cells), np.int64, len(cells))
+    except TypeError as error:
+        raise InputError(f"An item must be text, a number or another hashable value ({error}).") from error
+    labels = [item for item in seen if not _is_missing(item)]
+    try:
+        labels.sort()
+    except TypeError:
+        labels.sort(key=lambda item: (type(item).__name__, repr(item)))
+    code_of = np.full(len(seen), -1)
+    code_of[[seen[item] for item in labels]] = np.arange(len(labels))
+    return code_of[arrivals], [item.item() if isinstance(item, np.number | np.str_) else item for item in labels]
+
+
+def _is_missing(item: Any) -> bool:
+    if isinstance(item, float | np.floating):
+        return bool(np.isnan(item))
+    return item is None or type(item).__name__ in ("NAType", "NaTType")
