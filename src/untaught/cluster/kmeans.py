@@ -153,7 +153,7 @@ def fit_from(points: Points, start: Matrix, max_iter: int = MAX_ITER, tol: float
     model = Centroids(run.centres[:, : points.rows.shape[1]] / points.scale, points.metric)
     history = np.array([points.in_units(loss) + points.undirected_mass for loss in run.history])
     labels = _settle_zero_rows(points, run.labels)
-    return KMeansFit(labels, model, float(history[-1]), history, run.n_iter, int(np.count_nonzero(run.masses)))
+    return KMeansFit(labels, model, float(history[-1]), history, run.n_iter, len(start) - run.summary.n_empty)
 
 
 def _starts(points: Points, k: int, init: Any, n_init: int, rng: np.random.Generator) -> Iterator[Matrix]:

@@ -4,21 +4,25 @@ import platform
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from untaught.cluster.lloyd.points import Points
 from untaught.core.arrays import Labels, Matrix, Vector
-from untaught.core.pool import n_workers
+from untaught.core.pool import n_workers, run_rows
 from untaught.kernels import buffers
 from untaught.kernels.lloyd.assign import ASSIGN, OWN_COSTS, ROUGH_COSTS, STAGE
 from untaught.kernels.lloyd.codes import encode
-from untaught.kernels.lloyd.screens import Scratch, Source
+from untaught.kernels.lloyd.movers import renew_margins
+from untaught.kernels.lloyd.screens import UNDERFLOW, Scratch, Source
 from untaught.kernels.tile import STRIP
 
 _CODES_ARE_FAST = platform.machine().lower() in ("x86_64", "amd64")  # elsewhere there is no instruction for them
 _CODES_FROM_COLUMNS, _CODES_FROM_CENTRES, _CODES_FROM_WORK = 24, 12, 2**26
 _PAIRS_PER_EXACT = 12  # an exact distance takes as long as the codes save on this many
+_PACKING = 16  # bringing a row to the screen takes as long as measuring it against this many centres
+_PROBES = 64
 _NO_CODES, _NO_LENGTHS = np.empty((0, 0), np.float32), np.empty(0, np.float32)
 
 
@@ -63,11 +67,11 @@ class DenseFinder:
     """Nearest centres, with each row's margin kept from one update to the next."""
 
     def __init__(self, points: DensePoints, k: int) -> None:
-        n_rows, n_columns = points.rows.shape
+        (n_rows, n_columns), block_rows = points.rows.shape, points.block_rows(k)
         self.labels, self._margins = np.zeros(n_rows, np.int32), np.zeros(n_rows, np.float32)
-        self._points, self._centres = points, None
-        self._terms, self._erosion = np.empty((k, 4), np.float32), np.empty(k, np.float32)
-        block_rows = points.block_rows(k)
+        self._points, self._block_rows, self._centres = points, block_rows, None
+        self._terms = np.empty((k, 4), np.float32)
+        self._drifts, self._erosion = np.empty(k, np.float32), np.empty(k, np.float32)
         self._scratch = [
             (np.empty(block_rows + 2 * STRIP, np.int64), _scratch(k, points.width))
             for _ in range(min(n_workers(), -(-n_rows // block_rows)))
@@ -78,26 +82,53 @@ class DenseFinder:
         self._use("codes" if _CODES_ARE_FAST and large and points.measure == "squared" else points.measure)
 
     def _use(self, screen: str) -> None:
-        self._screen, k = screen, len(self._erosion)
-        self._source = self._points.coded_source if screen == "codes" else self._points.source
-        self._copies = _copies(k, self._source.codes.shape[1] or self._points.rows.shape[1])
+        self._screen, coded = screen, screen == "codes"
+        self._source = self._points.coded_source if coded else self._points.source
+        self._copies = _copies(len(self._drifts), (self._source.codes if coded else self._source.rows).shape[1])
+        self._bounds = np.zeros((len(self.labels) if coded else 0, 2), np.float32)
 
     def update(self, centres: Matrix) -> None:
-        source, copies, assign = self._source, self._copies, ASSIGN[self._screen]
-        before = centres if self._centres is None else self._centres
-        STAGE[self._screen](centres, before, source.origin, copies, copies.view(np.int16), self._terms, self._erosion)
-        self._centres = centres
-        state = centres, copies, self._terms, self._erosion, self.labels, self._margins
-        n_exact = self._points.each_block(
-            lambda start, stop, worker: assign(source, start, stop, *state, *self._scratch[worker]), len(centres)
+        source, copies, terms, coded = self._source, self._copies, self._terms, self._screen == "codes"
+        before, self._centres = centres if self._centres is None else self._centres, centres
+        STAGE[self._screen](
+            centres, before, source.origin, copies, copies.view(np.int16), terms, self._drifts, self._erosion
         )
+        movers, rows = self._movers() if coded else (), (self.labels, self._margins, self._bounds)
+        erosion = np.zeros_like(self._erosion) if coded else self._erosion
+
+        def work(start: int, stop: int, worker: int) -> int:
+            if coded and before is not centres:
+                renew_margins(source, start, stop, *movers, *rows, *self._scratch[worker])
+            return ASSIGN[self._screen](
+                source, start, stop, centres, copies, terms, erosion, *rows, *self._scratch[worker]
+            )
+
+        n_exact = run_rows(work, len(self.labels), self._block_rows)
         if min(n_exact) < 0:
             self._points.refuse()
-        if self._screen == "codes" and sum(n_exact) > len(self.labels) * len(centres) / _PAIRS_PER_EXACT:
+        if coded and sum(n_exact) > len(self.labels) * len(centres) / _PAIRS_PER_EXACT:
             self._use("squared")  # the groups are too tight, for how far apart they are, to be told apart in 16 bits
 
+    def _movers(self) -> tuple[Any, ...]:
+        """The arguments of `renew_margins`, for the number of movers that promises the least work.
+
+        The drift of the rest uses up a row's margin at a certain rate, and then the row needs the whole screen.
+        """
+        order, k = np.argsort(-self._drifts, kind="stable"), len(self._drifts)
+        probes = slice(None, None, len(self.labels) // _PROBES + 1)
+        margins = np.fmax(self._margins[probes], 4 * UNDERFLOW, dtype=np.float64)
+        self._bounds[probes] = 0  # so these rows always take the whole screen, and show what margin it gives
+        rest = self._drifts[order] + self._drifts[order[k // 2]] - np.float32(2 * UNDERFLOW)
+        work = np.minimum(rest[:, None] / margins, 1).mean(axis=1)
+        work[1:] += (np.arange(1, k) + _PACKING) / k
+        n_movers = int(work.argmin())
+        places, kept = np.full(k, -1), order[: n_movers + 1]
+        places[order[:n_movers]] = np.arange(n_movers)
+        most, most_of_rest = self._drifts[order[[0, n_movers]]]
+        return self._copies[kept], self._terms[kept], places, self._drifts, most, most_of_rest
+
     def relabel(self, row: int, cluster: int) -> None:
-        self.labels[row], self._margins[row] = cluster, 0
+        self.labels[row], self._margins[row], self._bounds[row : row + 1] = cluster, 0, 0
 
 
 def _copies(k: int, n_columns: int) -> Matrix:

@@ -6,7 +6,7 @@ import numpy as np
 
 from untaught.cluster.lloyd.points import Finder, Points
 from untaught.cluster.lloyd.summaries import Summary, summarise
-from untaught.core.arrays import Labels, Matrix, Vector
+from untaught.core.arrays import Labels, Matrix
 from untaught.core.progress import Advance
 
 
@@ -16,8 +16,7 @@ class Run:
 
     centres: Matrix
     labels: Labels
-    masses: Vector
-    losses: Vector
+    summary: Summary
     history: list[float]
     n_iter: int
 
@@ -58,7 +57,7 @@ def lloyd(points: Points, centres: Matrix, max_iter: int, tol: float, advance: A
         history[-1] = summary.loss
     if not np.isfinite(history[-1]):
         points.refuse()
-    return Run(centres, finder.labels, summary.masses, summary.losses, history, n_iter)
+    return Run(centres, finder.labels, summary, history, n_iter)
 
 
 def _fill_empty(points: Points, finder: Finder, summary: Summary, centres: Matrix) -> Matrix | None:

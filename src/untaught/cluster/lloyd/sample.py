@@ -21,10 +21,10 @@ def coreset(points: Points, k: int, size: int, rng: np.random.Generator) -> Poin
     So far rows and small groups are taken whole, and only the crowds are thinned.
     """
     pilot = points.subset(by_weight(points, size // _PILOT_SHARE, rng), ONES)
-    rough = lloyd(pilot, spread_rows(pilot, k, _PILOT_ROUNDS, rng), max_iter=1, tol=0)
+    rough = lloyd(pilot, spread_rows(pilot, k, _PILOT_ROUNDS, rng), max_iter=0, tol=0)
     share = size / 2 * len(pilot) / np.broadcast_to(points.weights, len(points)).sum()
     per_cost = share / rough.loss if rough.loss > 0 else 1e300
-    per_cluster = share / len(rough.centres) / rough.masses.clip(1)
+    per_cluster = share / len(rough.centres) / rough.summary.masses.clip(1)
     part_rows = max(points.block_rows(k), 16 * points.width // points.row_work)
     jitters = rng.random((-(-len(points) // part_rows), _N_JITTERS))
 

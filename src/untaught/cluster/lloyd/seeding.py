@@ -9,6 +9,7 @@ from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.pool import run_rows
 
 _BLOCK_COSTS = 2**16
+_PROBES = 100
 _SPARE_DRAWS = 4  # under heavy tails, most draws fall on the same few rows
 
 
@@ -42,13 +43,19 @@ def plus_plus(points: Points, k: int, rng: np.random.Generator) -> Matrix:
 
 
 def spread_rows(points: Points, k: int, n_rounds: int, rng: np.random.Generator) -> Matrix:
-    """Up to `k` rows drawn by their cost, as in k-means++, but several in each pass over the rows."""
-    batches, closest = [points.take(by_weight(points, 1, rng))], np.full(len(points), np.inf)
+    """Up to `k` rows drawn by their cost, as in k-means++, but several in each pass over the rows.
+
+    The later rounds count only the cost above what most rows have. In many columns every row is far from every
+    centre, and that common cost would drown the excess that marks a group without one.
+    """
+    probes = by_weight(points, _PROBES, rng)
+    batches, closest = [points.take(probes[:1])], np.full(len(points), np.inf)
     for left in range(n_rounds, 0, -1):
         if (missing := k - sum(map(len, batches))) == 0 or len(batches[-1]) == 0:
             break
         _lower(points, batches[-1], closest)
-        batches.append(points.take(_draw(points, closest, -(-missing // left), rng)))
+        common = 0.99 * np.sort(closest[probes])[_PROBES * 4 // 5] if 2 * left <= n_rounds else 0.0
+        batches.append(points.take(_draw(points, closest, -(-missing // left), rng, common)))
     return np.concatenate(batches)
 
 
@@ -76,9 +83,14 @@ def _losses_with(points: Points, trials: Matrix, closest: Vector) -> Vector:
     return np.sum(run_rows(work, len(points), _block_rows(points, len(trials))), axis=0)
 
 
-def _draw(points: Points, closest: Vector, size: int, rng: np.random.Generator) -> Indices:
-    """Up to `size` different rows, drawn by weight times cost; none, if every row is at a centre."""
-    odds = (closest if len(points.weights) == 1 else closest * points.weights).cumsum()
+def _draw(points: Points, closest: Vector, size: int, rng: np.random.Generator, common: float = 0.0) -> Indices:
+    """Up to `size` different rows, drawn by weight times cost above `common`; none, if every row is at a centre."""
+    odds = np.maximum(closest, common)
+    if common:
+        odds -= common
+    if len(points.weights) > 1:
+        odds *= points.weights
+    odds.cumsum(out=odds)
     if not math.isfinite(odds[-1]):
         points.refuse()
     drawn = odds.searchsorted(rng.random(_SPARE_DRAWS * size if odds[-1] > 0 else 0) * odds[-1], side="right")

@@ -8,36 +8,39 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from untaught.cluster.lloyd.iterate import Run, lloyd
+from untaught.cluster.lloyd.iterate import lloyd
 from untaught.cluster.lloyd.points import Points, directions
 from untaught.cluster.lloyd.sample import coreset
 from untaught.cluster.lloyd.seeding import by_weight, spread_rows
+from untaught.cluster.lloyd.summaries import Summary
 from untaught.core.arrays import Matrix
 from untaught.kernels.lloyd.merging import UNKNOWN, merge_cheapest
 
 _SPARE_CENTRES = 8  # beyond twice k
 _SEEDING_ROUNDS = 8
-_SETTLING_ITERATIONS = 3
+_SETTLING_ITERATIONS, _SETTLING_ITERATIONS_OF_SAMPLE, _SETTLING_TOL = 2, 8, 1e-3
 _SAMPLE_ROWS_PER_CENTRE, _LEAST_SAMPLE_ROWS = 256, 16384
 _MOST_SAMPLE_SHARE = 0.25
 _SAMPLE_ITERATIONS, _SAMPLE_TOL = 100, 1e-4
 _MERGE_WORK = 2**26  # multiplications between returns to Python
 
 
-def merged_starts(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Matrix]:
+def merged_starts(points: Points, ks: Sequence[int], rng: np.random.Generator) -> list[Matrix]:
     """A start for each of the falling `ks`, all from one sample and one seeding."""
     if ks[0] == 1:
-        yield points.take(by_weight(points, 1, rng))
-        return
+        return [points.take(by_weight(points, 1, rng))]
     size = max(_SAMPLE_ROWS_PER_CENTRE * ks[0], _LEAST_SAMPLE_ROWS)
     sample = coreset(points, ks[0], size, rng) if size <= _MOST_SAMPLE_SHARE * len(points) else points
     seeds = spread_rows(sample, 2 * ks[0] + _SPARE_CENTRES, _SEEDING_ROUNDS, rng)
-    for centres in _merged(sample, lloyd(sample, seeds, _SETTLING_ITERATIONS, tol=0), ks):
-        yield centres if sample is points else lloyd(sample, centres, _SAMPLE_ITERATIONS, _SAMPLE_TOL).centres
+    iterations = _SETTLING_ITERATIONS if sample is points else _SETTLING_ITERATIONS_OF_SAMPLE
+    starts = _merged(sample, lloyd(sample, seeds, iterations, _SETTLING_TOL).summary, ks)
+    if sample is points:
+        return list(starts)
+    return [lloyd(sample, start, _SAMPLE_ITERATIONS, _SAMPLE_TOL).summary.middles() for start in starts]
 
 
-def _merged(points: Points, run: Run, ks: Sequence[int]) -> Iterator[Matrix]:
-    centres, masses, squared = run.centres.copy(), run.masses.copy(), points.measure == "squared"
+def _merged(points: Points, clusters: Summary, ks: Sequence[int]) -> Iterator[Matrix]:
+    centres, masses, squared = clusters.middles().copy(), clusters.masses.copy(), points.measure == "squared"
     partners, costs = np.full(len(centres), UNKNOWN), np.zeros(len(centres))
     n_left, n_searches = np.count_nonzero(masses), _MERGE_WORK // centres.size + 1
     for k in ks:

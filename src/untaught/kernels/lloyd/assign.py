@@ -14,11 +14,13 @@ from untaught.kernels.emit import LANES
 from untaught.kernels.jit import Kernel, variant
 from untaught.kernels.lloyd.screens import (
     FILLS,
+    GROW,
     LARGEST_COST,
     NEAREST,
     ROUNDING,
     SCREENS,
     SECOND,
+    SHRINK,
     SLACK,
     UNDERFLOW,
     UPPER,
@@ -31,7 +33,6 @@ from untaught.kernels.rowwise import of_row
 from untaught.kernels.simd import bits_less, load, lowest_bit, maximum, splat, sqrt, store, widen
 from untaught.kernels.tile import STRIP
 
-_SHRINK = np.float32(1 - 2 * ROUNDING)  # keeps a margin on the low side as it is rounded
 _ALL_LANES = 2**LANES - 1
 _COARSE = 1e3  # a cost is measured again unless the distance is this many times its error
 
@@ -41,7 +42,14 @@ def _make_stage(screen: Screen) -> Kernel:
 
     @variant(screen.name)
     def stage(
-        centres: Matrix, before: Matrix, origin: Matrix, copies: Array, halves: Array, terms: Array, erosion: Array
+        centres: Matrix,
+        before: Matrix,
+        origin: Matrix,
+        copies: Array,
+        halves: Array,
+        terms: Array,
+        drifts: Array,
+        erosion: Array,
     ) -> None:
         """Copy the centres for the screen, and work out the most that each cluster's margins can have lost."""
         farthest, most, next_most = 0, 0.0, 0.0
@@ -49,19 +57,20 @@ def _make_stage(screen: Screen) -> Kernel:
             copy_centre(centres, centre, origin, copies, halves, terms)
             cost = exact(centres, centre, 1.0, before, centre)
             drift = (math.sqrt(cost) if squared else cost) * (1 + 4 * ROUNDING) + UNDERFLOW
-            erosion[centre] = drift
+            drifts[centre] = drift
             if drift > most:
                 farthest, most, next_most = centre, drift, most
             elif drift > next_most:
                 next_most = drift
         for centre in range(len(centres)):
-            erosion[centre] += next_most if centre == farthest else most
+            erosion[centre] = drifts[centre] + (next_most if centre == farthest else most)
 
     return stage
 
 
 def _make_assign(screen: Screen) -> Kernel:
     search, exact, squared = screen.search, screen.exact, screen.squared
+    keeps_bounds = screen.name == "codes"
 
     @variant(screen.name)
     def assign(
@@ -74,14 +83,15 @@ def _make_assign(screen: Screen) -> Kernel:
         erosion: Array,
         labels: Labels,
         margins: Array,
+        bounds: Array,
         queue: Indices,
         scratch: Scratch,
     ) -> int:
         """Bring the labels of a range of rows up to date. Returns how many distances were measured exactly, or -1 if
-        a row is at no finite distance from any centre. Margins start at 0."""
+        a row is at no finite distance from any centre. Margins start at 0; `bounds` are for `movers`."""
         n_queued = 0
         for row in range(np.uint64(start), np.uint64(stop)):
-            margin = margins[row] * _SHRINK - erosion[np.uint32(labels[row])]
+            margin = margins[row] * SHRINK - erosion[np.uint32(labels[row])]
             margins[row] = margin
             queue[np.uint64(n_queued)] = row
             n_queued += not margin > 0
@@ -95,12 +105,15 @@ def _make_assign(screen: Screen) -> Kernel:
             for lane in range(0, STRIP, LANES):
                 second = maximum(load(found, SECOND + lane), 0)
                 lower = (sqrt(second) if squared else second) * shrink - load(found, SLACK + lane)
-                store(found, SECOND + lane, lower - load(found, UPPER + lane))
+                store(found, SECOND + lane, lower)
                 unsure |= (bits_less(load(found, UPPER + lane), lower) ^ _ALL_LANES) << lane
             n_lanes = min(STRIP, n_queued - first)
             for lane in range(n_lanes):
                 place = np.uint64(queue[np.uint64(first + lane)])
-                labels[place], margins[place] = np.int32(found[NEAREST + lane]), found[SECOND + lane]
+                labels[place] = np.int32(found[NEAREST + lane])
+                margins[place] = found[SECOND + lane] - found[UPPER + lane]
+                if keeps_bounds:
+                    bounds[place, 0], bounds[place, 1] = found[UPPER + lane], found[SECOND + lane]
 
             unsure &= (2 << (n_lanes - 1)) - 1
             while unsure:
@@ -123,7 +136,10 @@ def _make_assign(screen: Screen) -> Kernel:
                     return -1
                 if squared:
                     best, next_best, ruled_out = math.sqrt(best), math.sqrt(next_best), math.sqrt(ruled_out)
-                labels[doubted], margins[doubted] = nearest, min(ruled_out * shrink - slack, next_best * shrink) - best
+                rival = min(ruled_out * shrink - slack, next_best * shrink)
+                labels[doubted], margins[doubted] = nearest, rival - best
+                if keeps_bounds:
+                    bounds[doubted, 0], bounds[doubted, 1] = best * GROW + UNDERFLOW, rival
         return n_exact
 
     return assign

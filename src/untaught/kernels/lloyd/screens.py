@@ -21,6 +21,7 @@ from untaught.kernels.tile import STRIP, manhattan_tile, pack, squared_tile
 NEAREST, UPPER, SECOND, SLACK = range(0, 4 * STRIP, STRIP)  # places in `found`
 LARGEST_COST = 1e35  # a cost that overflowed is known only to be at least this
 ROUNDING = 2.0**-23  # twice float32's
+SHRINK, GROW = np.float32(1 - 2 * ROUNDING), np.float32(1 + 2 * ROUNDING)  # keep a bound on its side as it is rounded
 UNDERFLOW = 1e-17  # a distance of which float32 may lose the square
 
 _CODE_ROUNDING = 1e-6  # of the float32 sum of the two squared lengths and the product
@@ -121,7 +122,8 @@ def _copy_as_code(centres: Matrix, centre: int, origin: Matrix, _copies: Array, 
 
 
 @step
-def _search_codes(source: Source, queue: Indices, first: int, copies: Array, terms: Array, scratch: Scratch) -> None:
+def search_codes(source: Source, queue: Indices, first: int, copies: Array, terms: Array, scratch: Scratch) -> None:
+    """The costs are lower bounds already, so the only slack is for underflow."""
     codes, out, found = source.codes, scratch.out, scratch.found
     k, depth = len(copies) - 1, codes.shape[1]
     pack(codes, queue, first, depth, scratch.panel)
@@ -161,5 +163,5 @@ FILLS = {"squared": _make_fill("squared", squared_tile), "absolute": _make_fill(
 SCREENS = {
     "squared": _float_screen("squared", FILLS["squared"], squared_gap, squared=True),
     "absolute": _float_screen("absolute", FILLS["absolute"], absolute_gap, squared=False),
-    "codes": Screen("codes", _copy_as_code, _search_codes, squared_gap, squared=True),
+    "codes": Screen("codes", _copy_as_code, search_codes, squared_gap, squared=True),
 }
