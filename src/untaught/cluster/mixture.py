@@ -19,7 +19,13 @@ from untaught.core.seeds import Seed, generator
 STARTS = ("kmeans", "k-means++", "random_from_data", "random")
 
 _START_ROWS = 4096  # k-means sees about this many rows, and more where there are many components
-_KMEANS_STARTS = 3
+_KMEANS_OPTIONS: dict[str, dict[str, Any]] = {
+    "kmeans": {},
+    "k-means++": {"init": "k-means++", "max_iter": 1},
+    "random_from_data": {"init": "random", "max_iter": 1},
+}
+_LIKE_DEVIATIONS = 1.2  # within this ratio, scaling the columns changes little
+_TRIAL_STEPS, _TRIAL_TOL = 20, 1e-3  # of EM on the sample, to choose between two starts
 
 
 @dataclass(frozen=True)
@@ -114,23 +120,29 @@ def _first_mixture(table: MixtureRows, start: Any, overrides: Mapping[str, Array
 
 
 def _first_labels(table: MixtureRows, start: str, rng: np.random.Generator) -> Array:
-    """k-means, in units of each column's deviation unless the model itself depends on the units."""
+    """k-means on scaled columns and, where their deviations differ, on unscaled ones: either can be right."""
     require_choice("init_params", start, STARTS)
     k, whole = table.k, table.whole
     if start == "random" or k == 1:
         return rng.permutation(len(table.rows)) % k
-    deviations = np.ones(1) / whole.factors[0]
     chosen, weights = _start_sample(table, rng)
-    scaled = (table.rows[chosen] - whole.means) / deviations
-    if start == "kmeans":
-        fit = kmeans(scaled, k, weights=weights, n_init=_KMEANS_STARTS, seed=rng)
-    else:
-        init = "k-means++" if start == "k-means++" else "random"
-        fit = kmeans(scaled, k, weights=weights, init=init, max_iter=1, seed=rng)
-    if len(scaled) == len(table.rows):
-        return fit.labels
-    centres = fit.model.centres * deviations + whole.means
-    return table.label(Mixture.of(whole.covariance, np.ones(k), centres, whole.covariances.repeat(k, axis=0)))[1]
+    gaps, factors = table.rows[chosen] - whole.means, np.broadcast_to(whole.factors, whole.means.shape)[0]
+    varying = factors[(gaps != gaps[0]).any(axis=0)]
+    scalings = [factors]
+    if start == "kmeans" and len(varying) and varying.max() > _LIKE_DEVIATIONS * varying.min():
+        scalings.append(np.full_like(factors, varying.min()))
+    fits = [kmeans(gaps * scaling, k, weights=weights, seed=rng, **_KMEANS_OPTIONS[start]) for scaling in scalings]
+
+    def promise(at: int) -> float:
+        sample = MixtureRows(gaps, weights, k, table.covariance, table.floor)
+        return _climb(sample, sample.mixture_of(fits[at].labels), _TRIAL_STEPS, _TRIAL_TOL).log_likelihood
+
+    agree = len(np.unique(fits[0].labels * np.int64(k) + fits[-1].labels)) == fits[0].n_found
+    best = 0 if agree else max(range(len(fits)), key=promise)
+    if len(gaps) == len(table.rows):
+        return fits[best].labels
+    centres, variances = fits[best].model.centres / scalings[best] + whole.means, np.tile(scalings[best] ** -2, (k, 1))
+    return table.label(Mixture.of("diag", np.ones(k), centres, variances))[1]
 
 
 def _start_sample(table: MixtureRows, rng: np.random.Generator) -> tuple[Any, Vector | None]:
