@@ -24,7 +24,8 @@ _KMEANS_OPTIONS: dict[str, dict[str, Any]] = {
     "k-means++": {"init": "k-means++", "max_iter": 1},
     "random_from_data": {"init": "random", "max_iter": 1},
 }
-_LIKE_DEVIATIONS = 1.2  # within this ratio, scaling the columns changes little
+_LIKE_DEVIATIONS = 1.5  # within this ratio, scaling the columns changes little
+_SAME_SHARE = 0.95
 _TRIAL_STEPS, _TRIAL_TOL = 20, 1e-3  # of EM on the sample, to choose between two starts
 
 
@@ -108,8 +109,10 @@ def _first_mixture(table: MixtureRows, start: Any, overrides: Mapping[str, Array
         if start.means.shape != (table.k, table.rows.shape[1]) or start.covariance != table.covariance:
             raise InputError("The mixture to start from has other components, columns or covariances than this fit.")
         mixture = start
+    elif isinstance(start, str):
+        mixture = _seeded_mixture(table, start, rng)
     else:
-        labels = _first_labels(table, start, rng) if isinstance(start, str) else np.asarray(start)
+        labels = np.asarray(start)
         if labels.shape != (len(table.rows),) or labels.dtype.kind not in "iub" or not 0 <= labels.max() < table.k:
             raise InputError(f"The start needs one whole-number label below {table.k} for each row.")
         mixture = table.mixture_of(labels.astype(np.int64))
@@ -119,12 +122,12 @@ def _first_mixture(table: MixtureRows, start: Any, overrides: Mapping[str, Array
     return Mixture.of(table.covariance, **parts)
 
 
-def _first_labels(table: MixtureRows, start: str, rng: np.random.Generator) -> Array:
+def _seeded_mixture(table: MixtureRows, start: str, rng: np.random.Generator) -> Mixture:
     """k-means on scaled columns and, where their deviations differ, on unscaled ones: either can be right."""
     require_choice("init_params", start, STARTS)
     k, whole = table.k, table.whole
     if start == "random" or k == 1:
-        return rng.permutation(len(table.rows)) % k
+        return table.mixture_of(rng.permutation(len(table.rows)) % k)
     chosen, weights = _start_sample(table, rng)
     gaps, factors = table.rows[chosen] - whole.means, np.broadcast_to(whole.factors, whole.means.shape)[0]
     varying = factors[(gaps != gaps[0]).any(axis=0)]
@@ -137,12 +140,19 @@ def _first_labels(table: MixtureRows, start: str, rng: np.random.Generator) -> A
         sample = MixtureRows(gaps, weights, k, table.covariance, table.floor)
         return _climb(sample, sample.mixture_of(fits[at].labels), _TRIAL_STEPS, _TRIAL_TOL).log_likelihood
 
-    agree = len(np.unique(fits[0].labels * np.int64(k) + fits[-1].labels)) == fits[0].n_found
-    best = 0 if agree else max(range(len(fits)), key=promise)
+    best = 0 if _much_the_same(fits[0].labels, fits[-1].labels, k) else max(range(len(fits)), key=promise)
     if len(gaps) == len(table.rows):
-        return fits[best].labels
-    centres, variances = fits[best].model.centres / scalings[best] + whole.means, np.tile(scalings[best] ** -2, (k, 1))
-    return table.label(Mixture.of("diag", np.ones(k), centres, variances))[1]
+        return table.mixture_of(fits[best].labels)
+    # Components this narrow take each row whole, as its nearest centre would.
+    centres, variances = fits[best].model.centres / scalings[best] + whole.means, (1e-12 / scalings[best]) ** 2
+    return table.step(Mixture.of("diag", np.ones(k), centres, np.tile(variances, (k, 1))))[1]
+
+
+def _much_the_same(first: Labels, second: Labels, k: int) -> bool:
+    """Whether each cluster of either labelling lies almost wholly in one cluster of the other."""
+    pairs, counts = np.unique(first * np.int64(k) + second, return_counts=True)
+    larger = np.maximum(np.bincount(first)[pairs // k], np.bincount(second)[pairs % k])
+    return np.count_nonzero(counts > _SAME_SHARE * larger) == np.count_nonzero(np.bincount(first))
 
 
 def _start_sample(table: MixtureRows, rng: np.random.Generator) -> tuple[Any, Vector | None]:

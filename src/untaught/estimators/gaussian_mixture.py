@@ -102,7 +102,7 @@ class GaussianMixture(DensityMixin, Estimator):
         self._refuse_unless(verbose=0, verbose_interval=10)
         require_choice("init_params", self.init_params, STARTS)
         resuming = self.warm_start and hasattr(self, "converged_")
-        rows = self._rows(X, fitting=not resuming)
+        rows = self._rows(X, fitting=not resuming, check_finite=False)
         given = {} if resuming else self._given_parts(rows.shape[1])
         with threads(self.n_jobs):
             fit = gaussian_mixture(
@@ -134,17 +134,17 @@ class GaussianMixture(DensityMixin, Estimator):
     def predict(self, X: Any) -> Labels:
         """Each row's likeliest component."""
         with threads(self.n_jobs):
-            return self._mixture().predict(self._rows(X, fitting=False))
+            return self._mixture().predict(self._rows(X, fitting=False, check_finite=False))
 
     def predict_proba(self, X: Any) -> Matrix:
         """For each row, the probability that each component made it."""
         with threads(self.n_jobs):
-            return self._mixture().probabilities(self._rows(X, fitting=False))
+            return self._mixture().probabilities(self._rows(X, fitting=False, check_finite=False))
 
     def score_samples(self, X: Any) -> Vector:
         """Each row's log-likelihood."""
         with threads(self.n_jobs):
-            return self._mixture().log_density(self._rows(X, fitting=False))
+            return self._mixture().log_density(self._rows(X, fitting=False, check_finite=False))
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood of the rows."""

@@ -34,7 +34,7 @@ from untaught.kernels.simd import (
 SIDE = 3  # moments are summed in squares of this side, whose totals stay in registers
 _CHUNK_ROWS = 256
 CHUNK_STRIDE = _CHUNK_ROWS + 2 * LANES + 8  # room to overrun, and no two columns in the same cache sets
-_NEGLIGIBLE_ROOT = 1e-7
+_NEGLIGIBLE_ROOT = 1e-6  # a responsibility of 1e-12
 _FEW_LANES = 4  # up to here, copying rows one by one beats copying their whole packet
 _FARTHEST = 1e300
 
