@@ -6,11 +6,14 @@ from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads
 from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
+from .estimators.autocluster import AutoCluster as AutoCluster
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
 from .features.gower import gower_distances as gower_distances
+from .findings.verdict import Verdict as Verdict
 from .rules.mining import association_rules as association_rules
 from .rules.mining import frequent_itemsets as frequent_itemsets
 from .store.model_file import load as load
+from .verdict.judge import judge as judge

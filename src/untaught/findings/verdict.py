@@ -1,0 +1,52 @@
+"""Whether groups are real, and the evidence for each border between them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["distinct", "overlapping", "none"]
+BorderKind = Literal["gap", "blend", "cut"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Rows counted in equal bins on the way from one group to the other: each group's own, and any others there."""
+
+    first: tuple[int, ...]
+    second: tuple[int, ...]
+    others: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Border:
+    """Between two neighbouring groups: a `gap`, a `blend` of two populations, or a `cut` through one.
+
+    `strength` says by about how many standard errors rows are sparser on the border than on both sides of it, and
+    `depth` is the density there as a share of the lower side's. A cut has strength 0 and depth 1.
+    """
+
+    first: int | str
+    second: int | str
+    kind: BorderKind
+    strength: float
+    depth: float
+    profile: Profile
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether groups are real.
+
+    `kind` is "distinct" (gaps between them), "overlapping" (several populations that blend, or labels that follow
+    real groups only in part) or "none" (no evidence of groups, which is not proof that there are none). `sentence`
+    says so in plain words, `pairs` holds the evidence for each pair of neighbouring groups, and `notes` what else
+    bears on it. `n_rows` is the number of rows that it rests on.
+    """
+
+    kind: Kind
+    sentence: str
+    pairs: tuple[Border, ...] = ()
+    notes: tuple[str, ...] = ()
+    n_rows: int = 0
+
+    def __str__(self) -> str:
+        return " ".join((self.sentence, *self.notes))

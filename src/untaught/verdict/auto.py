@@ -1,0 +1,92 @@
+"""Groups of any shape, their number, and whether they are real."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Labels, Matrix, Vector, as_matrix
+from untaught.core.blas import serial_blas
+from untaught.core.errors import InputError, require_count
+from untaught.core.seeds import Seed
+from untaught.features.origin import Origin
+from untaught.findings.verdict import Verdict
+from untaught.neighbors.distinct import distinct_rows
+from untaught.verdict.evidence import Evidence, gather_evidence
+from untaught.verdict.judge import verdict_on
+from untaught.verdict.model import PieceModel
+from untaught.verdict.regroup import Pieces, best_guess, centroids, describe, with_k
+
+
+@dataclass(frozen=True)
+class AutoFit:
+    """Groups are numbered by size. Under "none", `labels` is all zeros and `guess` is the best partition on offer."""
+
+    labels: Labels
+    guess: Labels
+    confidence: Vector
+    verdict: Verdict
+    method: str
+    model: PieceModel
+    evidence: Evidence = field(repr=False)
+
+    def judge(self, labels: Any) -> Verdict:
+        """The verdict on other labels for the same rows, such as segments, without a second search."""
+        return verdict_on(self.evidence, labels)
+
+
+def auto_cluster(
+    data: Any, *, k: int | None = None, seed: Seed = 0, origins: Sequence[Origin] | None = None
+) -> AutoFit:
+    """Find the groups that the evidence supports or, with `k`, that many by the model that suits the rows.
+
+    >>> from untaught import simulate
+    >>> fit = auto_cluster(simulate.make("rings").rows)
+    >>> fit.verdict.kind, np.bincount(fit.labels)
+    ('distinct', array([400, 200]))
+    """
+    rows = as_matrix(data)
+    if k is not None:
+        require_count("The number of groups (k)", k)
+    evidence = gather_evidence(rows, origins, seed)
+    found = evidence.found
+    with serial_blas():
+        if k is not None:
+            model, method = _model_with_k(evidence, k)
+        elif found is None:
+            model, method = _model(evidence, centroids(evidence.view.rows, min(2, len(evidence.view.rows)))), ""
+        elif found.grouping.real:
+            model, method = found.model, describe(found.grouping)
+        else:
+            model, method = _model(evidence, best_guess(found.grouping)), ""
+    model, guess, confidence = _by_size(model, rows)
+    verdict = verdict_on(evidence, guess if method else np.zeros_like(guess))
+    if k is None and verdict.kind == "none":
+        model = model.renamed(np.zeros(model.groups.max() + 1))
+        return AutoFit(np.zeros_like(guess), guess, np.ones(len(rows)), verdict, "one group", model, evidence)
+    return AutoFit(guess, guess.copy(), confidence, verdict, method, model, evidence)
+
+
+def _model(evidence: Evidence, pieces: Pieces) -> PieceModel:
+    return PieceModel.of(evidence.rows.shape[1], evidence.view.projection, *pieces, evidence.view.rows)
+
+
+def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
+    """Rows that were spread to break their ties may leave a group with no real row: then k-means on the real ones."""
+    chosen = evidence.rows[evidence.sample.chosen]
+    placed = evidence.view.projection.transform(chosen)
+    if k > (n_distinct := len(distinct_rows(placed).first)):
+        raise InputError(f"Cannot make {k:,} groups of {n_distinct:,} different rows. Ask for fewer groups.")
+    if evidence.found is not None:
+        pieces, method = with_k(evidence.found.grouping, k)
+        if len(np.unique((model := _model(evidence, pieces)).predict(chosen))) == k:
+            return model, method
+    return _model(evidence, centroids(placed, k)), "k-means"
+
+
+def _by_size(model: PieceModel, rows: Matrix) -> tuple[PieceModel, Labels, Vector]:
+    labels, confidence = model.place(rows)
+    sizes = np.bincount(labels, minlength=model.groups.max() + 1)
+    names = np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
+    return model.renamed(names), names[labels], confidence

@@ -1,0 +1,65 @@
+"""Each border between labelled groups, set against the groups that were found without the labels.
+
+The labels have no part in the evidence, so it does not matter how they were fitted to these rows.
+"""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices
+from untaught.findings.verdict import Border, BorderKind, Kind
+from untaught.verdict.dips import connecting
+from untaught.verdict.evidence import Found
+from untaught.verdict.profiles import neighbouring, profile
+
+GAP_DEPTH, GAP_STRENGTH = 0.35, 2.0
+STRAYS = 0.2  # the share of a real group that may lie on the wrong side of a gap
+BLEND_OVERLAP = 0.5
+MOSTLY_GAPS = 0.8
+AGREEMENT = 0.3
+
+
+def find_borders(found: Found, labels: Indices, names: Sequence[int | str]) -> tuple[Kind, tuple[Border, ...]]:
+    """The verdict on the sample's `labels`, which count from 0 or are -1, and the border of each neighbouring pair."""
+    survey, table = found.grouping.survey, np.zeros((len(names), found.grouping.n_groups))
+    np.add.at(table, (labels[labels >= 0], found.labels[labels >= 0]), 1)
+    pairs = neighbouring(survey.rows, survey.graph, labels)
+    borders = tuple(
+        Border(names[a], names[b], *_border(found, table[[a, b]]), profile(survey.rows, labels, a, b)) for a, b in pairs
+    )
+    kinds = [border.kind for border in borders]
+    if set(kinds) == {"cut"} or _agreement(table) < AGREEMENT:
+        return "none", borders
+    order = np.argsort([kind == "gap" for kind in kinds], kind="stable")
+    weakest = [kinds[at] for at in compress(order, connecting(np.array(pairs)[order], len(names)))]
+    distinct = "cut" not in kinds and weakest.count("gap") >= MOSTLY_GAPS * len(weakest)
+    return "distinct" if distinct else "overlapping", borders
+
+
+def _border(found: Found, counts: Array) -> tuple[BorderKind, float, float]:
+    """From how many rows of each found group the two sides hold."""
+    shares, sides = counts / counts.sum(axis=1, keepdims=True), counts.argmax(axis=1)
+    shared = shares.min(axis=0)
+    if not found.grouping.real or sides[0] == sides[1] or shared.sum() > BLEND_OVERLAP:
+        return "cut", 0.0, 1.0
+    held = [np.flatnonzero((own >= own.max() / 4) & (own > other)).tolist() for own, other in (shares, shares[::-1])]
+    pairs = [(a, b) for a in held[0] for b in held[1]] or [sides.tolist()]
+    valley = max((found.grouping.valley(a, b) for a, b in pairs), key=lambda valley: valley.depth)
+    strength, depth = max(float(valley.strength), 0.0), min(float(valley.depth), 1.0)
+    if depth > GAP_DEPTH or strength < GAP_STRENGTH:
+        return "blend", strength, depth
+    if shared[counts.min(axis=0) > STRAYS * counts.sum(axis=0)].sum() > STRAYS / 2:
+        return "cut", 0.0, 1.0
+    return "gap" if shared.sum() <= STRAYS else "blend", strength, depth
+
+
+def _agreement(table: Array) -> float:
+    """Their mutual information beyond chance, as a share of what the coarser of two partitions holds."""
+    shares = table / table.sum()
+    by_label, by_group, joint = (-p[p > 0] @ np.log(p[p > 0]) for p in (shares.sum(1), shares.sum(0), shares))
+    chance = (table.shape[0] - 1) * (table.shape[1] - 1) / (2 * table.sum())
+    return float(
+        (by_label + by_group - joint - min(chance, min(by_label, by_group) / 2)) / max(min(by_label, by_group), 1e-12)
+    )

@@ -1,0 +1,63 @@
+"""What a table's rows show, found without any labels. Both `auto_cluster` and `judge` rest on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Labels, Matrix
+from untaught.core.blas import serial_blas
+from untaught.core.progress import stage
+from untaught.core.seeds import Seed
+from untaught.features.origin import Origin
+from untaught.verdict.groups import Grouping, find_groups
+from untaught.verdict.model import PieceModel
+from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_sample
+from untaught.verdict.survey import Survey
+from untaught.verdict.views import View, make_views
+
+
+@dataclass(frozen=True)
+class Found:
+    """The groups in the best view, a model of them, and the group in which it places each row of the sample."""
+
+    grouping: Grouping
+    model: PieceModel
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`found` is None where the rows are too few, or all the same."""
+
+    rows: Matrix
+    sample: Sample
+    view: View
+    found: Found | None
+
+
+def gather_evidence(rows: Matrix, origins: Sequence[Origin] | None, seed: Seed) -> Evidence:
+    """Look for groups in each view of a sample, and keep the view that shows them best."""
+    sample = draw_sample(rows, seed)
+    with serial_blas():
+        return _search(rows, sample, origins)
+
+
+def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> Evidence:
+    chosen = rows[sample.chosen]
+    views = make_views(chosen, origins)
+    if len(chosen) < FEWEST_ROWS or not views[0].projection.maps:
+        return Evidence(rows, sample, views[-1], None)
+    groupings = []
+    with stage("Looking for groups", len(views)) as advance:
+        for view in views:
+            groupings.append(find_groups(Survey(view.rows)))
+            advance(1)
+    view, grouping = max(zip(views, groupings, strict=True), key=lambda pair: _merit(*pair))
+    model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
+    return Evidence(rows, sample, view, Found(grouping, model, model.predict(chosen)))
+
+
+def _merit(view: View, grouping: Grouping) -> tuple[bool, float]:
+    shares = np.bincount(grouping.labels) / len(grouping.labels)
+    return grouping.real, float(-shares @ np.log(np.maximum(shares, 1e-300)))

@@ -1,0 +1,55 @@
+"""Each row's nearest neighbours, and a connected graph on them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.kernels.union_find import flatten, unite_pairs
+from untaught.neighbors.nearest import nearest_neighbours
+from untaught.neighbors.space import make_space
+
+REACH = 96  # neighbours listed; twice as many in up to three columns, where they are cheap
+N_EDGES = 8  # of which so many are edges
+FAR = 1e6  # the length of an edge between parts that are out of each other's reach
+
+
+@dataclass(frozen=True)
+class Graph:
+    """`distances` and `near` list each row's neighbours. Edges run from `first` to `second`, shortest first."""
+
+    distances: Matrix
+    near: Indices
+    first: Indices
+    second: Indices
+    lengths: Vector
+
+    def edges(self, scale: int) -> tuple[Indices, Indices, Vector]:
+        """The edges by rising radius: that of a ball which spans the edge, and holds `scale` rows at either end."""
+        reach = self.distances[:, scale - 1].copy()
+        radii = np.maximum(np.maximum(reach[self.first], reach[self.second]), self.lengths)
+        order = np.argsort(radii, kind="stable")
+        return self.first[order], self.second[order], radii[order]
+
+
+def neighbour_graph(rows: Matrix) -> Graph:
+    """Link each row to its nearest few and, until all are connected, to its nearest in another part."""
+    found = nearest_neighbours(make_space(rows), min(REACH * (1 + (rows.shape[1] <= 3)), len(rows) - 1))
+    near, distances, links = found.indices, found.distances, np.arange(len(rows))
+    starts, ranks = np.divmod(np.arange(len(rows) * N_EDGES), N_EDGES)
+    ends, lengths = [], []
+    while len(starts):
+        ends.append(np.c_[starts, near[starts, ranks]])
+        lengths.append(distances[starts, ranks])
+        unite_pairs(links, ends[-1])
+        flatten(links)
+        if not links.any():
+            break
+        outside = links[near] != links[:, None]
+        starts = np.flatnonzero(outside.any(axis=1))
+        ranks = outside[starts].argmax(axis=1)
+    parts = np.unique(links)
+    every_end = np.concatenate([*ends, np.c_[parts[1:], parts[:-1]]])
+    every_length = np.concatenate([*lengths, np.full(len(parts) - 1, FAR)])
+    order = np.argsort(every_length, kind="stable")
+    return Graph(distances, near, every_end[order, 0], every_end[order, 1], every_length[order])

@@ -1,0 +1,72 @@
+"""The verdict on labels from anywhere."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, as_matrix
+from untaught.core.blas import serial_blas
+from untaught.core.seeds import Seed
+from untaught.core.wording import counted
+from untaught.features.origin import Origin
+from untaught.findings.verdict import Verdict
+from untaught.metrics.labels import as_labels
+from untaught.verdict.borders import find_borders
+from untaught.verdict.evidence import Evidence, gather_evidence
+from untaught.verdict.wording import cannot_judge, no_groups, notes_on, sentence
+
+FEWEST_IN_GROUP, MOST_GROUPS = 5, 200
+
+
+def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | None = None) -> Verdict:
+    """Say whether `labels` follow real groups in the rows of `X`.
+
+    Labels may be of any type; -1 and missing ones are noise. They may come from any method, fitted on these very
+    rows, as the evidence is gathered without them. Columns may be in any units, and one-hot columns are recognised.
+    `seed` matters only above 10,000 rows, where it draws the sample. `origins` is for the rows of an encoded table.
+
+    >>> from untaught import simulate
+    >>> cloud, moons = simulate.make("gaussian"), simulate.make("moons")
+    >>> judge(cloud.rows, cloud.rows[:, 0] > 0).kind
+    'none'
+    >>> verdict = judge(moons.rows, moons.labels)
+    >>> verdict.kind, [(pair.first, pair.second, pair.kind) for pair in verdict.pairs]
+    ('distinct', [(0, 1, 'gap')])
+    """
+    rows = as_matrix(X)
+    as_labels(labels, len(rows))  # a mistake in them is reported before the search
+    return verdict_on(gather_evidence(rows, origins, seed), labels)
+
+
+def verdict_on(evidence: Evidence, labels: Any) -> Verdict:
+    """Set a label for each of the table's rows against evidence that is already gathered."""
+    codes, chosen, found = as_labels(labels, len(evidence.rows)), evidence.sample.chosen, evidence.found
+    notes = notes_on(evidence, codes)
+    if found is None:
+        return Verdict("none", cannot_judge(evidence), (), notes, len(chosen))
+    n_real = len(np.unique(found.labels)) if found.grouping.real else 1
+    sizes = np.bincount(codes[chosen] + 1, minlength=codes.max() + 2)[1:]
+    judged = np.sort(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes >= FEWEST_IN_GROUP), MOST_GROUPS)])
+    if len(judged) < len(sizes):
+        which = (
+            f"the {MOST_GROUPS} largest" if len(judged) == MOST_GROUPS else f"those with {FEWEST_IN_GROUP} rows or more"
+        )
+        notes += (f"This leaves out {counted(len(sizes) - len(judged), 'group')}: only {which} are judged.",)
+    if len(judged) < 2:
+        missed = f"The labels hold fewer than two groups to judge, though the rows form {n_real}."
+        return Verdict("none", missed if n_real > 1 else no_groups(len(chosen)), (), notes, len(chosen))
+    places = np.full(len(sizes) + 1, NOISE)
+    places[judged] = np.arange(len(judged))
+    sampled = places[codes[chosen]]
+    given = np.asarray(labels, dtype=None if isinstance(labels, np.ndarray) else object).ravel()
+    names = [_plain(given[chosen[np.argmax(sampled == place)]]) for place in range(len(judged))]
+    with serial_blas():
+        kind, borders = find_borders(found, sampled, names)
+    return Verdict(kind, sentence(kind, borders, len(judged), n_real, len(chosen)), borders, notes, len(chosen))
+
+
+def _plain(label: Any) -> int | str:
+    label = label.item() if isinstance(label, np.generic) else label
+    whole = isinstance(label, int) or (isinstance(label, float) and label.is_integer())
+    return int(label) if whole else str(label)

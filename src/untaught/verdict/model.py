@@ -1,0 +1,73 @@
+"""Placing rows in the groups that were found."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.gaussians import Mixture
+from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
+from untaught.core.blas import serial_blas
+from untaught.core.errors import InputError
+from untaught.core.pool import run_rows
+from untaught.verdict.views import Projection
+
+BLOCK_CELLS = 2**19
+FRINGE_SHARE, BEYOND_FRINGE = 0.01, 4.0  # confidence halves this many nats below the density at that share of the rows
+
+
+@dataclass(frozen=True)
+class PieceModel:
+    """Gaussian pieces, each of which belongs to a group. Enough of them follow any shape, and no row is kept."""
+
+    n_columns: int
+    projection: Projection
+    mixture: Mixture
+    groups: Labels
+    fringe: float
+
+    @classmethod
+    def of(cls, n_columns: int, projection: Projection, mixture: Mixture, groups: Array, view: Matrix) -> "PieceModel":
+        """The model for pieces that were fitted to the rows of `view`."""
+        fringe = float(np.quantile(mixture.log_density(view), FRINGE_SHARE)) - BEYOND_FRINGE
+        return cls(n_columns, projection, mixture, groups.astype(np.int32), fringe)
+
+    def predict(self, rows: Any) -> Labels:
+        """Each row's likeliest group."""
+        return self.place(rows)[0]
+
+    def confidence(self, rows: Any) -> Vector:
+        """The probability of that group, from 0 to 1. It falls for a row between groups, or far from all of them."""
+        return self.place(rows)[1]
+
+    def place(self, data: Any) -> tuple[Labels, Vector]:
+        """`predict` and `confidence`, in one pass."""
+        rows = self._checked(data)
+        if not self.groups.any():
+            return np.zeros(len(rows), np.int32), np.ones(len(rows))
+        members = np.eye(self.groups.max() + 1)[self.groups]
+
+        def work(view: Matrix) -> Matrix:
+            shares = self.mixture.probabilities(view) @ members
+            inside = (1 + np.tanh((self.mixture.log_density(view) - self.fringe) / 2)) / 2
+            return np.array([shares.argmax(axis=1), np.minimum(shares.max(axis=1) * inside, 1)])
+
+        labels, confidence = self.over(rows, work)
+        return labels.astype(np.int32), confidence
+
+    def over(self, rows: Matrix, work: Any) -> Array:
+        """`work` on the view of each block of rows, joined along the last axis."""
+        block_rows = max(BLOCK_CELLS // max(len(self.groups), len(self.projection.mean), 32), 256)
+        with serial_blas():
+            parts = run_rows(lambda i, j, _: work(self.projection.transform(rows[i:j])), len(rows), block_rows)
+        return np.concatenate(parts, axis=-1)
+
+    def renamed(self, names: Array) -> "PieceModel":
+        """The same pieces, with group g called `names[g]`."""
+        return replace(self, groups=names[self.groups].astype(np.int32))
+
+    def _checked(self, data: Any) -> Matrix:
+        rows = as_matrix(data)
+        if rows.shape[1] != self.n_columns:
+            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.n_columns:,}.")
+        return rows

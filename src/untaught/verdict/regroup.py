@@ -1,0 +1,84 @@
+"""Exactly k groups, or a best guess, from whatever the evidence showed."""
+
+import numpy as np
+
+from untaught.cluster.gaussians import Mixture
+from untaught.cluster.kmeans import kmeans
+from untaught.cluster.mixture import gaussian_mixture
+from untaught.cluster.sweep import sweep
+from untaught.core.arrays import Array, Indices, Matrix
+from untaught.verdict.groups import Grouping, tiles
+from untaught.verdict.pieces import FLOOR
+from untaught.verdict.profiles import neighbouring
+
+Pieces = tuple[Mixture, Array]
+MOST_GUESSED, GUESS_ROWS = 6, 2000
+
+
+def with_k(grouping: Grouping, k: int) -> tuple[Pieces, str]:
+    """Join the found groups across their weakest borders, or cut them, until there are `k`; and say which was done."""
+    survey, labels = grouping.survey, np.unique(grouping.labels, return_inverse=True)[1]
+    if grouping.n_groups >= k > 1 and labels.max() + 1 == grouping.n_groups:
+        mixture, groups = grouping.pieces()
+        return (mixture, _joined(grouping, k)[groups]), describe(grouping)
+    if labels.max() >= k or not grouping.real:
+        labels = np.zeros_like(labels)
+    if not labels.any() and len(survey.dips.sizes) >= k > 1:
+        covariance = "tied" if survey.alike else "full"
+        fit = gaussian_mixture(survey.rows, k, covariance=covariance, n_init=3, floor=FLOOR)
+        if len(np.unique(fit.labels)) == k:
+            return (fit.model, np.arange(k)), "a Gaussian mixture"
+    if not labels.any():
+        return centroids(survey.rows, k), "k-means"
+    return tiles(survey, _cut(survey.rows, labels, k)), f"{describe(grouping)}, cut further by k-means"
+
+
+def best_guess(grouping: Grouping) -> Pieces:
+    """Where nothing is proven: the groups hinted at, or else the Gaussian pieces, or else the tidiest k-means."""
+    survey = grouping.survey
+    if grouping.n_groups > 1:
+        return grouping.pieces()
+    if (n_pieces := len(survey.dips.sizes)) > 1:
+        return survey.mixture, np.arange(n_pieces)
+    tried = sweep(survey.rows[:: -(-len(survey.rows) // GUESS_ROWS)], range(2, MOST_GUESSED + 1))
+    return centroids(survey.rows, tried.ks[np.nan_to_num(tried.silhouettes, nan=-1).argmax()])
+
+
+def describe(grouping: Grouping) -> str:
+    """The model, in a few plain words."""
+    if grouping.gaussian and len(grouping.piece_groups) == grouping.n_groups:
+        return "a Gaussian mixture"
+    return "dense regions of any shape"
+
+
+def centroids(rows: Matrix, k: int) -> Pieces:
+    """k-means as a mixture of equal, round Gaussians."""
+    fit = kmeans(rows, k, n_init=4)
+    variances = np.full(k, fit.inertia / rows.size + FLOOR)
+    return Mixture.of("spherical", np.full(k, 1 / k), fit.model.centres, variances), np.arange(k)
+
+
+def _joined(grouping: Grouping, k: int) -> Indices:
+    """A new name for each group. Shallow borders go first, and of equally deep ones those around small groups."""
+    survey, names = grouping.survey, np.arange(grouping.n_groups)
+    sizes = np.bincount(grouping.labels)
+    pairs = neighbouring(survey.rows, survey.graph, grouping.labels)
+    valleys = [grouping.valley(a, b) for a, b in pairs]
+    firmness = [(1 - min(v.depth, 1)) * np.sqrt(sizes[[*pair]].min()) for pair, v in zip(pairs, valleys, strict=True)]
+    for at in np.argsort(firmness, kind="stable"):
+        if len(np.unique(names)) > k:
+            names[names == names[pairs[at][1]]] = names[pairs[at][0]]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _cut(rows: Matrix, labels: Indices, k: int) -> Indices:
+    """Give each further part to the group whose parts are the most spread out, and cut each group by k-means."""
+    members = [np.flatnonzero(labels == group) for group in range(labels.max() + 1)]
+    spreads = np.array([rows[each].var(axis=0).sum() * len(each) for each in members])
+    sizes, n_parts = np.bincount(labels), np.ones(len(members), int)
+    while n_parts.sum() < k:
+        n_parts[np.where(n_parts < sizes, spreads / n_parts**2, -1).argmax()] += 1
+    parts = np.empty_like(labels)
+    for each, count, first in zip(members, n_parts.tolist(), n_parts.cumsum() - n_parts, strict=True):
+        parts[each] = first + kmeans(rows[each], count, n_init=4).labels
+    return parts

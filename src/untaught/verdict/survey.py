@@ -1,0 +1,58 @@
+"""Everything that is measured in one view, before anything is decided."""
+
+from functools import cached_property
+
+import numpy as np
+
+from untaught.cluster.gaussians import Mixture
+from untaught.core.arrays import Array, Indices, Matrix
+from untaught.verdict.dips import Dips
+from untaught.verdict.graph import neighbour_graph
+from untaught.verdict.lump import lump_score
+from untaught.verdict.pieces import cut_into_cells, fit_pieces
+from untaught.verdict.valleys import find_passes
+
+FEWEST_FOR_LUMP = 20
+
+
+class Survey:
+    """The passes in the neighbour graph, and the Gaussian pieces with the dips between them."""
+
+    def __init__(self, rows: Matrix) -> None:
+        self.rows, self.graph, self.cells = rows, neighbour_graph(rows), cut_into_cells(rows)
+        self.passes = find_passes(self.graph)
+        self.pieces = fit_pieces(rows, self.cells)
+        whole, sizes = self.pieces.mixture, self.pieces.sizes
+        kept = sizes >= min(4 + rows.shape[1], sizes.max())  # the rest are strays
+        self.mixture = Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
+        self.dips = Dips(rows, self.mixture)
+        self.own_shape = float(np.mean(sizes / (sizes + self.pieces.prior.strength)))
+
+    @property
+    def alike(self) -> bool:
+        """Whether the pieces have one shape. Populations often do; the tiles of a single odd shape seldom."""
+        return self.own_shape < 0.5
+
+    def gain_over_lump(self, inside: Array) -> float:
+        """By how many nats, after BIC's penalty, the pieces describe the rows `inside` better than one lump does."""
+        n_rows, n_columns = np.count_nonzero(inside), self.rows.shape[1]
+        if n_rows < FEWEST_FOR_LUMP:
+            return -np.inf
+        piece_of, log_density = self._scores
+        sizes = self.pieces.sizes
+        n_pieces = np.count_nonzero(np.bincount(piece_of[inside], minlength=len(sizes)) > sizes / 2)
+        n_free = (n_pieces - 1) * (1 + n_columns + self.own_shape * n_columns * (n_columns + 1) / 2)
+        log_likelihood = log_density[inside].sum() + n_rows * np.log(len(inside) / n_rows)
+        return float(log_likelihood - n_free * np.log(n_rows) / 2 - lump_score(self.rows[inside]))
+
+    def elongation(self, pieces: Indices) -> float:
+        """How much longer than wide `pieces` are, where their average is round. It is high along a winding strand."""
+        covariances, weights = self.mixture.covariances[pieces], self.mixture.weights[pieces]
+        whiten = np.linalg.inv(np.linalg.cholesky(np.tensordot(weights, covariances, 1)))
+        variances = np.maximum(np.linalg.eigvalsh(whiten @ covariances @ whiten.T), 1e-300)
+        ratios = variances[:, -1] / variances[:, 0 if self.rows.shape[1] <= 3 else -2]
+        return float(np.exp(np.average(np.log(ratios), weights=weights) / 2))
+
+    @cached_property
+    def _scores(self) -> tuple[Array, Array]:
+        return self.pieces.mixture.predict(self.rows), self.pieces.mixture.log_density(self.rows)
