@@ -9,7 +9,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 
 from untaught.core.arrays import Array, Matrix
 from untaught.estimators.base import Estimator
-from untaught.features.encoding import fit_encoding
+from untaught.features.encoding import fit_encoding, specs_for
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table, reread
 from untaught.tables.table import Table
@@ -93,8 +93,7 @@ class TableEncoder(TransformerMixin, Estimator):
         options = ReadOptions(use=self.use, ignore=self.ignore, roles=self.roles or {})
         table = read_table(self._checked(X, fitting=True), options)
         self._encoding = fit_encoding(table, self.weights, pool_rare=self.pool_rare)
-        used = {coder.source for coder in self._encoding.coders}
-        self._specs = tuple(spec for spec in table.specs if spec.name in used)
+        self._specs = specs_for(self._encoding, table)
         self.columns_ = {spec.name: {"role": spec.role, "note": spec.note} for spec in table.specs}
         return table
 

@@ -13,7 +13,7 @@ from untaught.features.filling import MOST_FITTED_ROWS, Filling, fit_filling
 from untaught.features.levels import Levels, fit_levels, indicator_height
 from untaught.features.numbers import Scaling, fit_scaling, fit_shared_scalings
 from untaught.features.origin import Origin
-from untaught.tables.table import Column, Table
+from untaught.tables.table import Column, ColumnSpec, Table
 
 ROWS_AT_A_TIME = 2**15
 MOST_WEIGHT = 1e6
@@ -89,6 +89,12 @@ class Encoding:
         rows = _encode(self.coders, table)
         self.filling.fill(rows)
         return rows
+
+
+def specs_for(encoding: Encoding, table: Table) -> tuple[ColumnSpec, ...]:
+    """How to read new rows for `encoding`. An unused column keeps only its name, and its place for a headerless file."""
+    used = {coder.source for coder in encoding.coders}
+    return tuple(spec if spec.name in used else ColumnSpec(spec.name, "ignored", "") for spec in table.specs)
 
 
 def fit_encoding(table: Table, weights: Mapping[str, float] | None = None, *, pool_rare: bool = True) -> Encoding:

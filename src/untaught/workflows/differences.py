@@ -55,7 +55,7 @@ class NumberComparer:
         flagged, spec = stand_ins(self._column), self._column.spec
         negated = flagged[members].mean() < flagged.mean()
         holds = flagged != negated
-        label = f"{clipped(spec.name)} is {'not ' if negated else ''}{spec.stand_in:g}"
+        label = f"{clipped(spec.name)} {'is not' if negated else '='} {spec.stand_in:g}"
         return _share_trait(spec.name, label, holds[members].sum(), len(members), holds.sum(), len(holds))
 
     def _printed(self, value: float) -> str:
@@ -81,7 +81,7 @@ class CategoryComparer:
         level = int(excess.argmax())
         if excess[level] < 0.005:
             return None
-        label = f"{clipped(self._coder.source)} {clipped(self._coder.levels.names[level])}"
+        label = f"{clipped(self._coder.source)} = {clipped(self._coder.levels.names[level])}"
         return _share_trait(
             self._coder.source, label, counts[level], len(members), self._totals[level], len(self._codes)
         )

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Matrix
-from untaught.features.encoding import Encoding
+from untaught.features.encoding import Encoding, specs_for
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.read import reread
 from untaught.tables.table import ColumnSpec, Table
@@ -28,7 +28,7 @@ class Part(Protocol):
 
 @dataclass(frozen=True)
 class TableModel:
-    """What `model.untaught` holds. It knows the used columns alone, and no path."""
+    """What `model.untaught` holds. It holds no cell of an unused column, and no path."""
 
     specs: tuple[ColumnSpec, ...]
     encoding: Encoding | None
@@ -51,5 +51,4 @@ class TableModel:
 
 def model_of(study: Study, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `study` did."""
-    specs = tuple(study.table.column(coder.source).spec for coder in study.encoding.coders)
-    return TableModel(specs, study.encoding, parts)
+    return TableModel(specs_for(study.encoding, study.table), study.encoding, parts)

@@ -58,7 +58,7 @@ def measure_of(column: Column) -> Measure:
     levels = [level for level in fit_levels(column.values, pool_rare=False).names if level != MISSING]
     level = levels[1] if len(levels) == 2 else levels[0]
     return Measure(
-        spec.name, f"share with {name} {clipped(level)}", (column.values == level).cast(float).to_numpy(), True
+        spec.name, f"share with {name} = {clipped(level)}", (column.values == level).cast(float).to_numpy(), True
     )
 
 

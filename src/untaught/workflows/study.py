@@ -10,7 +10,7 @@ import polars as pl
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError, require_count
 from untaught.core.progress import stage
-from untaught.core.wording import clipped, counted
+from untaught.core.wording import clipped, counted, with_unit
 from untaught.features.encoding import Coder, Encoding, fit_encoding
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.tables.read import read_table
@@ -49,8 +49,7 @@ class Study:
 
     def cells(self, rows: list[int] | Indices, names: Sequence[str]) -> dict[str, list[str]]:
         """Cells to print: those of the columns that the user asked to show, then those of `names`."""
-        columns = {name: self.table.cells[name].gather(rows) for name in (*self.request.show, *names)}
-        return {name: [_printed(cell) for cell in cells] for name, cells in columns.items()}
+        return {name: _printed(self.table, name, rows) for name in (*self.request.show, *names)}
 
     def findings(self, command: str) -> Findings:
         """The findings that every command starts from."""
@@ -104,5 +103,11 @@ def _why_unused(request: Request, name: str) -> str:
     return "Left out, as its weight is 0." if request.weights.get(name) == 0 else "It has no say in the result."
 
 
-def _printed(cell: object) -> str:
-    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else clipped(str(cell))
+def _printed(table: Table, name: str, rows: list[int] | Indices) -> list[str]:
+    """Numbers have one spelling and seven digits at most, however the file wrote them."""
+    column = table.column(name)
+    cells = column.values.gather(rows)
+    if column.spec.role == "number":
+        digits = ("" if cell is None else f"{cell:.{7 if abs(cell) < 1e7 else 15}g}" for cell in cells)
+        return [text and with_unit(text, column.spec.unit) for text in digits]
+    return ["" if cell is None else clipped(str(cell).removesuffix(" 00:00:00")) for cell in cells]
