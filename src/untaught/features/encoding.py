@@ -92,14 +92,14 @@ class Encoding:
 
 
 def specs_for(encoding: Encoding, table: Table) -> tuple[ColumnSpec, ...]:
-    """How to read new rows for `encoding`. An unused column keeps only its name, and its place for a headerless file."""
+    """How to read new rows for `encoding`. An unused column keeps only its name and its place."""
     used = {coder.source for coder in encoding.coders}
     return tuple(spec if spec.name in used else ColumnSpec(spec.name, "ignored", "") for spec in table.specs)
 
 
 def fit_encoding(table: Table, weights: Mapping[str, float] | None = None, *, pool_rare: bool = True) -> Encoding:
     """Learn the encoding of the table's numbers, dates and categories. A weight multiplies a column's coordinates."""
-    weight_of = _checked_weights(table, weights or {})
+    weight_of = checked_weights(table, weights or {})
     columns = [column for column in table.columns if is_encoded(column) and weight_of.get(column.spec.name) != 0]
     observed = {column.spec.name: _observed(column) for column in columns if column.spec.role == "number"}
     names = list(observed)
@@ -109,7 +109,7 @@ def fit_encoding(table: Table, weights: Mapping[str, float] | None = None, *, po
         for column in columns
     )
     if not any(coder.origins for coder in coders):
-        raise _nothing_to_use(table)
+        raise nothing_to_use(table)
     return Encoding(coders, fit_filling(_encode(coders, table, every=-(-table.n_rows // MOST_FITTED_ROWS))))
 
 
@@ -162,7 +162,7 @@ def _encode(coders: tuple[Coder, ...], table: Table, every: int = 1) -> Matrix:
     return rows
 
 
-def _checked_weights(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
+def checked_weights(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
     checked = {}
     for name, weight in weights.items():
         column = table.column(str(name))
@@ -175,7 +175,7 @@ def _checked_weights(table: Table, weights: Mapping[str, float]) -> dict[str, fl
     return checked
 
 
-def _nothing_to_use(table: Table) -> InputError:
+def nothing_to_use(table: Table) -> InputError:
     reasons = " ".join(f'"{column.spec.name}": {column.spec.note}' for column in table.columns[:3])
     return InputError(
         f"No column holds numbers, dates or categories that vary. {reasons}\n"

@@ -9,7 +9,7 @@ import polars as pl
 
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import InputError, unknown_name
-from untaught.features.encoding import _checked_weights, _nothing_to_use, is_encoded, measurements
+from untaught.features.encoding import checked_weights, is_encoded, measurements, nothing_to_use
 from untaught.neighbors.metric import Metric, category_mask, fit_metric
 from untaught.neighbors.space import make_space
 from untaught.tables.frames import from_frame
@@ -39,10 +39,10 @@ class GowerCoding:
 
 def fit_gower(table: Table, weights: Mapping[str, float] | None = None) -> GowerCoding:
     """Learn the ranges and levels of a table's numbers, dates and categories."""
-    weight_of = _checked_weights(table, weights or {})
+    weight_of = checked_weights(table, weights or {})
     columns = [column for column in table.columns if is_encoded(column) and weight_of.get(column.spec.name) != 0]
     if not columns:
-        raise _nothing_to_use(table)
+        raise nothing_to_use(table)
     specs = tuple(map(_with_levels, columns))
     return GowerCoding(
         specs, _fit_metric(specs, _rows(specs, table), {"weights": [weight_of.get(spec.name, 1.0) for spec in specs]})
