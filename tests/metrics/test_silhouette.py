@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn import metrics as reference
 
@@ -16,7 +17,7 @@ def by_definition(rows, labels):
     return reference.silhouette_samples(cdist(rows, rows), labels, metric="precomputed")
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "l1", "cosine", "chebyshev"])
 @given(n_rows=st.integers(8, 200), n_columns=st.integers(2, 20), k=st.integers(2, 7), seed=st.integers(0, 99))
 def test_equals_scikit_learn(metric, n_rows, n_columns, k, seed):
     rng = np.random.default_rng(seed)
@@ -55,6 +56,15 @@ def test_noise_is_left_out_whatever_the_type_of_the_labels():
         assert np.isnan(widths[:10]).all()
         np.testing.assert_allclose(widths[10:], want)
         assert silhouette_score(rows, given_labels) == pytest.approx(want.mean())
+
+
+def test_distances_may_come_from_a_matrix_a_function_or_sparse_rows():
+    rows, labels = blobs(15, gap=2)
+    labels[::7] = -1
+    want = silhouette_samples(rows, labels)
+    np.testing.assert_allclose(silhouette_samples(cdist(rows, rows), labels, metric="precomputed"), want)
+    np.testing.assert_allclose(silhouette_samples(rows, labels, metric=lambda a, b: np.hypot(*(a - b))), want)
+    np.testing.assert_allclose(silhouette_samples(sparse.csr_array(rows), labels, metric="minkowski", p=2), want)
 
 
 def test_one_row_clusters_and_equal_rows_score_zero():

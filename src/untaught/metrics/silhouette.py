@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_matrix
-from untaught.core.errors import InputError, require_choice, require_count
+from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_rows, is_sparse
+from untaught.core.errors import InputError, require_count
+from untaught.core.limits import require_memory
 from untaught.core.pool import n_workers, run_rows
 from untaught.core.seeds import Seed, generator
 from untaught.kernels import buffers
@@ -15,31 +16,43 @@ from untaught.kernels.frame import frame_of, scale_for
 from untaught.kernels.silhouette import RUN, SUM_DISTANCES
 from untaught.kernels.tile import STRIP
 from untaught.metrics.labels import as_labels
+from untaught.neighbors.metric import metric_name
+from untaught.neighbors.space import Space, make_space
 
 _BLOCK_WORK = 2**26  # pairs times columns
 _BLOCK_SUMS = 2**18
 _LEAST_SAMPLED = 10  # rows of each cluster
 _FLOAT32_RANGE = 2.0**30  # of the largest cell over a typical distance, for squares that neither overflow nor vanish
 
+# A function from a range of the cells' rows to their summed distances [row, slot], and the size of a range.
+Summer = tuple[Callable[[int, int, int], Matrix], int]
 
-def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean") -> Vector:
+
+def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **params: Any) -> Vector:
     """How much nearer each row is to its own cluster than to the next one, from -1 to 1.
 
     Labels may be of any type. Noise (-1, or a missing label) is not a cluster: its rows get NaN and affect no other.
-    A row that is alone in its cluster gets 0.
+    A row that is alone in its cluster gets 0. `metric` is a name, "precomputed", or a function of two rows; `params`
+    are its own.
 
     >>> silhouette_samples([[0], [1], [5], [99]], ["a", "a", "b", None])
     array([0.8 , 0.75, 0.  ,  nan])
     """
-    rows = as_matrix(X)
-    cells = _cells([_clusters(labels, len(rows))])
-    widths = np.full(len(rows), np.nan)
-    widths[cells.rows] = _widths(rows, cells, metric)[0]
+    rows = as_rows(X, check_finite=metric != "gower")
+    cells = _cells([_clusters(labels, rows.shape[0])])
+    widths = np.full(rows.shape[0], np.nan)
+    widths[cells.rows] = _widths(rows, cells, metric, params)[0]
     return widths
 
 
 def silhouette_score(
-    X: Any, labels: Any, *, metric: Any = "euclidean", sample_size: int | None = None, random_state: Seed = None
+    X: Any,
+    labels: Any,
+    *,
+    metric: Any = "euclidean",
+    sample_size: int | None = None,
+    random_state: Seed = None,
+    **params: Any,
 ) -> float:
     """The mean of `silhouette_samples` over the rows that are not noise.
 
@@ -49,19 +62,19 @@ def silhouette_score(
     >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
     0.9
     """
-    rows = as_matrix(X)
-    labellings = [_clusters(labels, len(rows))]
-    return float(mean_silhouettes(rows, labellings, metric, sample_size, random_state)[0])
+    rows = as_rows(X, check_finite=metric != "gower")
+    labellings = [_clusters(labels, rows.shape[0])]
+    return float(mean_silhouettes(rows, labellings, metric, sample_size, random_state, **params)[0])
 
 
 def mean_silhouettes(
-    rows: Matrix, labellings: Sequence[Labels], metric: Any, sample_size: int | None, seed: Seed
+    rows: Any, labellings: Sequence[Labels], metric: Any, sample_size: int | None, seed: Seed, **params: Any
 ) -> Vector:
     """The score of each labelling, from one pass over the pairs. All have the same noise, and two clusters or more."""
     cells = _cells(labellings)
     if sample_size is not None and require_count("sample_size", sample_size, 2) < len(cells.rows):
         cells = _sample(cells, sample_size, generator(seed))
-    return np.average(_widths(rows, cells, metric), axis=1, weights=np.repeat(cells.weights, cells.sizes))
+    return np.average(_widths(rows, cells, metric, params), axis=1, weights=np.repeat(cells.weights, cells.sizes))
 
 
 def _clusters(labels: Any, n_rows: int) -> Labels:
@@ -113,14 +126,14 @@ def _sample(cells: _Cells, size: int, rng: np.random.Generator) -> _Cells:
     return _Cells(cells.rows[np.concatenate(places)], sizes[drawn], 1 / rates[drawn], cells.slots[drawn])
 
 
-def _widths(rows: Matrix, cells: _Cells, metric: Any) -> Array:
+def _widths(rows: Any, cells: _Cells, metric: Any, params: dict[str, Any]) -> Array:
     """The silhouette of each of the cells' rows: [labelling, row]."""
     n_rows, (_, n_labellings) = len(cells.rows), cells.slots.shape
     weights = np.repeat(cells.weights, cells.sizes)
     own = np.repeat(cells.slots, cells.sizes, axis=0)
     masses = np.bincount(cells.slots.ravel(), np.repeat(cells.weights * cells.sizes, n_labellings))
     firsts = cells.slots.min(axis=0)
-    sum_distances, block_rows = _tiled(rows, cells, len(masses), metric)
+    sum_distances, block_rows = _summer(rows, cells, len(masses), metric, params)
     widths = np.zeros((n_labellings, n_rows))
 
     def work(start: int, stop: int, worker: int) -> None:
@@ -138,28 +151,52 @@ def _widths(rows: Matrix, cells: _Cells, metric: Any) -> Array:
     return widths
 
 
-def _tiled(rows: Matrix, cells: _Cells, n_slots: int, metric: str) -> tuple[Callable[[int, int, int], Matrix], int]:
-    """A function from a range of the cells' rows to their summed distances [row, slot], and the size of a range."""
-    require_choice("metric", metric, [*SUM_DISTANCES, "cosine"])
-    points = _points(rows[cells.rows], metric)
-    kernel = SUM_DISTANCES["sqeuclidean" if metric == "cosine" else metric]
+def _summer(rows: Any, cells: _Cells, n_slots: int, metric: Any, params: dict[str, Any]) -> Summer:
+    if metric == "precomputed":
+        return _from_space(make_space(rows, metric, params=params), cells.rows, cells, n_slots)
+    kept = rows[cells.rows]
+    if is_sparse(kept):
+        require_memory(24 * len(cells.rows) * rows.shape[1], "The silhouette of sparse rows", "Pass a sample_size.")
+        kept = kept.toarray()
+    name = metric if callable(metric) or metric == "sqeuclidean" else metric_name(metric, params.get("p"))
+    if isinstance(name, str) and name in SUM_DISTANCES and params.keys() <= ({"p"} if metric == "minkowski" else set()):
+        return _from_tile(_scaled(kept), name, cells, n_slots)
+    space = make_space(kept, metric, params=params)
+    if space.metric.measure == "half_square":  # cosine and correlation; the half cancels
+        return _from_tile(_scaled(space.points.astype(kept.dtype)), "sqeuclidean", cells, n_slots)
+    return _from_space(space, np.arange(len(kept)), cells, n_slots)
+
+
+def _from_space(space: Space, index: Indices, cells: _Cells, n_slots: int) -> Summer:
+    starts = cells.edges[:-1]
+
+    def sum_distances(start: int, stop: int, _: int) -> Matrix:
+        distances = space.block(index[start:stop], index)
+        np.fill_diagonal(distances[:, start:], 0)
+        by_cell, sums = np.add.reduceat(distances, starts, axis=1) * cells.weights, np.zeros((stop - start, n_slots))
+        for slots in cells.slots.T:
+            np.add.at(sums, (slice(None), slots), by_cell)
+        return sums
+
+    return sum_distances, space.block_rows(len(index))
+
+
+def _from_tile(points: Matrix, name: str, cells: _Cells, n_slots: int) -> Summer:
     n_rows, n_columns = points.shape
     index, edges = np.minimum(np.arange(n_rows + STRIP), n_rows - 1), cells.edges
     scratch = [(buffers.panel(n_columns, points.dtype), buffers.panel(RUN, points.dtype)) for _ in range(n_workers())]
 
     def sum_distances(start: int, stop: int, worker: int) -> Matrix:
         sums = np.zeros((-(-(stop - start) // STRIP), n_slots, STRIP))
-        kernel(points, index, start, edges, cells.slots, cells.weights, *scratch[worker], sums)
+        SUM_DISTANCES[name](points, index, start, edges, cells.slots, cells.weights, *scratch[worker], sums)
         return sums.transpose(0, 2, 1).reshape(-1, n_slots)[: stop - start]
 
     block_rows = min(_BLOCK_WORK // (n_rows * (n_columns + 8)), _BLOCK_SUMS // n_slots)
     return sum_distances, max(block_rows // STRIP, 1) * STRIP
 
 
-def _points(rows: Array, metric: str) -> Matrix:
+def _scaled(rows: Array) -> Matrix:
     """Scaled but not centred: the tile subtracts rows from each other, which loses nothing."""
-    if metric == "cosine":
-        rows = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
     largest = float(max(rows.max(), -rows.min()))
     scale = frame_of(rows).scale
     points = buffers.padded(*rows.shape, rows.dtype if largest * scale < _FLOAT32_RANGE else np.float64)
