@@ -11,6 +11,7 @@ from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
+from .estimators.pca import PCA as PCA
 from .features.gower import gower_distances as gower_distances
 from .findings.verdict import Verdict as Verdict
 from .rules.mining import association_rules as association_rules

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import Matrix, Vector, require_finite
+from untaught.kernels.jit import kernel
 
 _SAMPLE_ROWS = 63
 
@@ -25,10 +26,6 @@ class Frame:
     origin: Vector
     scale: float
 
-    def place(self, rows: Matrix) -> Matrix:
-        """`rows` in the frame, as float64."""
-        return (rows - self.origin) * self.scale
-
 
 def frame_of(rows: Matrix) -> Frame:
     """The frame that puts a typical row at a distance of about 1. A few huge rows do not sway it."""
@@ -39,3 +36,19 @@ def frame_of(rows: Matrix) -> Frame:
     reach = np.sort(np.abs(sample - origin).max(axis=1))
     reach = reach[reach > 0]
     return Frame(origin, scale_for(reach[len(reach) // 2] if len(reach) else np.abs(origin).max()))
+
+
+@kernel
+def place_rows(rows: Matrix, origin: Vector, scale: float, out: Matrix, moments: Matrix) -> None:
+    """Write the rows' places to `out`, in its precision. Unless `moments` is empty, add each column's sum to its
+    first row, and the sum of squares to its second."""
+    for row in range(len(rows)):
+        if len(moments):
+            for column in range(len(origin)):
+                place = (rows[row, column] - origin[column]) * scale
+                out[row, column] = place
+                moments[0, column] += place
+                moments[1, column] += place * place
+        else:
+            for column in range(len(origin)):
+                out[row, column] = (rows[row, column] - origin[column]) * scale

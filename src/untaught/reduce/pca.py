@@ -1,39 +1,96 @@
 """Principal component analysis."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from untaught.core.arrays import Matrix, Vector, as_matrix
+from untaught.core.arrays import Array, Matrix, Vector, as_rows, is_sparse, require_finite
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
-from untaught.core.seeds import Seed
+from untaught.core.pool import run_rows
+from untaught.core.progress import stage
+from untaught.core.seeds import Seed, generator
+from untaught.kernels.frame import Frame
+from untaught.reduce import spectrum
+from untaught.reduce.centred import Centred, piece_size, placed
+
+_TIE = 1e-5  # entries this close to the largest count as equal to it
 
 
 @dataclass(frozen=True)
 class Components:
-    """Orthonormal directions, a row each, by falling variance. Each one's largest entry is positive."""
+    """Orthonormal directions, a row each, by falling variance. Each one's first largest entry is positive."""
 
     mean: Vector
     components: Matrix
     variances: Vector
     variance_shares: Vector
 
-    def transform(self, rows: Any) -> Matrix:
-        """The rows' coordinates along the components."""
+    def transform(self, data: Any, dtype: DTypeLike = np.float64) -> Matrix:
+        """The rows' coordinates along the components, worked out in float64 and stored as `dtype`."""
+        rows: Any = as_rows(data, check_finite=False)
+        axes = np.ascontiguousarray(self.components.T)
+        if rows.shape[1] != len(axes):
+            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {len(axes):,}.")
+        places, frame = np.empty((rows.shape[0], axes.shape[1]), dtype), Frame(self.mean, 1.0)
+
+        def work(start: int, stop: int, _: int) -> None:
+            with np.errstate(invalid="ignore"):
+                places[start:stop] = placed(rows[start:stop], frame, np.float64) @ axes
+            if not np.isfinite(places[start:stop]).all():
+                require_finite(rows)
+
         with serial_blas():
-            return (as_matrix(rows) - self.mean) @ self.components.T
+            if is_sparse(rows):
+                return (rows @ axes - self.mean @ axes).astype(dtype, copy=False)
+            run_rows(work, len(places), 2 * piece_size(len(axes)))
+        return places
 
 
-def pca(rows: Any, n_components: int, *, seed: Seed = 0) -> Components:
-    """The `n_components` directions along which the rows vary most."""
-    rows = as_matrix(rows)
-    if require_count("n_components", n_components) > min(rows.shape):
-        raise InputError(f"n_components={n_components} is more than a table of shape {rows.shape} has.")
-    mean = rows.mean(axis=0, dtype=np.float64)
-    with serial_blas():
-        _, lengths, directions = np.linalg.svd(np.linalg.qr(rows - mean, mode="r"), full_matrices=False)
-    variances, kept = lengths**2 / max(len(rows) - 1, 1), directions[:n_components]
-    kept = kept * np.sign(np.take_along_axis(kept, np.abs(kept).argmax(axis=1)[:, None], axis=1))
-    return Components(mean, kept, variances[:n_components], variances[:n_components] / (variances.sum() or 1))
+def pca(rows: Any, n_components: float | None, *, exact: bool = False, seed: Seed = 0) -> Components:
+    """The directions along which dense or sparse rows vary most.
+
+    `n_components` is a count, a share of the variance to exceed, or None for all. A few components of a table that is
+    both long and wide are found by iteration from a `seed`, unless `exact` is set.
+
+    >>> found = pca([[0, 0], [3, 4], [6, 8]], 1)
+    >>> found.components, found.variances, found.transform([[6, 8]])
+    (array([[0.6, 0.8]]), array([25.]), array([[5.]]))
+    """
+    rows = as_rows(rows, check_finite=False)
+    count, share = _how_many(n_components, min(rows.shape))
+    table = Centred(rows)
+
+    def wanted(squares: Array) -> int:
+        if share is None:
+            return count
+        return min(int(squares.cumsum().searchsorted(share * table.squares, side="right")) + 1, count)
+
+    with serial_blas(), stage("Finding the principal components"):
+        if not exact and spectrum.suits_iteration(rows.shape, count):
+            squares, directions = spectrum.iterated(table, count, generator(seed))
+        else:
+            squares, directions = spectrum.exact(table, wanted)
+    variances = squares / max(rows.shape[0] - 1, 1) / table.scale / table.scale
+    return Components(table.mean, _signed(directions), variances, (squares / (table.squares or 1)).clip(max=1))
+
+
+def _how_many(n_components: Any, most: int) -> tuple[int, float | None]:
+    if n_components is None:
+        return most, None
+    if not isinstance(n_components, Integral):
+        if isinstance(n_components, Real) and 0 < float(n_components) < 1:
+            return most, float(n_components)
+        raise InputError(f"n_components must be a count, a share between 0 and 1, or None; got {n_components!r}.")
+    if require_count("n_components", n_components) > most:
+        raise InputError(f"n_components={n_components} is more than this table has: min(n_samples, n_features)={most}.")
+    return int(n_components), None
+
+
+def _signed(directions: Matrix) -> Matrix:
+    sizes = np.abs(directions)
+    leading = (sizes >= (1 - _TIE) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+    return np.ascontiguousarray(directions * np.sign(directions[np.arange(len(directions)), leading])[:, None])
