@@ -175,7 +175,7 @@ def _from_space(space: Space, index: Indices, cells: _Cells, n_slots: int) -> Su
         np.fill_diagonal(distances[:, start:], 0)
         by_cell, sums = np.add.reduceat(distances, starts, axis=1) * cells.weights, np.zeros((stop - start, n_slots))
         for slots in cells.slots.T:
-            np.add.at(sums, (slice(None), slots), by_cell)
+            np.add.at(sums.T, slots, by_cell.T)
         return sums
 
     return sum_distances, space.block_rows(len(index))

@@ -17,7 +17,7 @@ from untaught.core.arrays import Matrix
 from untaught.kernels.lloyd.merging import UNKNOWN, merge_cheapest
 
 _SPARE_CENTRES = 8  # beyond twice k
-_SEEDING_ROUNDS = 8
+_MOST_SEEDING_ROUNDS = 8
 _SETTLING_ITERATIONS, _SETTLING_ITERATIONS_OF_SAMPLE, _SETTLING_TOL = 2, 8, 1e-3
 _SAMPLE_ROWS_PER_CENTRE, _LEAST_SAMPLE_ROWS = 256, 16384
 _MOST_SAMPLE_SHARE = 0.25
@@ -31,7 +31,7 @@ def merged_starts(points: Points, ks: Sequence[int], rng: np.random.Generator) -
         return [points.take(by_weight(points, 1, rng))]
     size = max(_SAMPLE_ROWS_PER_CENTRE * ks[0], _LEAST_SAMPLE_ROWS)
     sample = coreset(points, ks[0], size, rng) if size <= _MOST_SAMPLE_SHARE * len(points) else points
-    seeds = spread_rows(sample, 2 * ks[0] + _SPARE_CENTRES, _SEEDING_ROUNDS, rng)
+    seeds = spread_rows(sample, 2 * ks[0] + _SPARE_CENTRES, min(ks[0] // 2 + 3, _MOST_SEEDING_ROUNDS), rng)
     iterations = _SETTLING_ITERATIONS if sample is points else _SETTLING_ITERATIONS_OF_SAMPLE
     starts = _merged(sample, lloyd(sample, seeds, iterations, _SETTLING_TOL).summary, ks)
     if sample is points:
