@@ -1,20 +1,21 @@
 """From records to typed columns: each column is read in the ways that might fit, and given a role."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Vector
 from untaught.core.errors import InputError
+from untaught.core.wording import counted
 from untaught.tables import roles
 from untaught.tables.copies import find_copies
 from untaught.tables.dates import Stamps, may_be_dates, numbers_are_dates, read_dates, scan_dates, table_order
 from untaught.tables.grid import Records
 from untaught.tables.labels import as_strings, read_labels, read_text
 from untaught.tables.names import hint
-from untaught.tables.numbers import FEW_STRAYS, DecimalClues, are_numbers, read_numbers, table_mark, to_numerals
+from untaught.tables.numbers import FEW_STRAYS, DecimalClues, are_numbers, read_numbers, to_numerals
 from untaught.tables.numerals import LEADING_ZERO, STRAY, Numerals
 from untaught.tables.options import ReadOptions
 from untaught.tables.roles import Judgement, Setting
@@ -36,7 +37,7 @@ def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptio
     reader = _Reader(
         records,
         options,
-        DecimalClues(options.decimal, table_mark(numerals.values()), records.separator),
+        DecimalClues.of(records, numerals.values(), options.decimal),
         table_order(stamps.values()),
     )
     typed = []
@@ -64,14 +65,9 @@ def ignored(cells: pl.Series, note: str) -> Column:
     return Column(ColumnSpec(cells.name, "ignored", note), cells)
 
 
-def clues_for(name: str, records: Records, clues: DecimalClues) -> DecimalClues:
-    """The clues to one column's decimal mark: a number that a workbook stored has no other than the point."""
-    return replace(clues, asked=".") if name in records.stored_fractions else clues
-
-
 def number_series(name: str, values: Vector) -> pl.Series:
     """Numbers as a column's values."""
-    return pl.Series(name, values, nan_to_null=True)
+    return pl.Series(name, values, nan_to_null=bool(np.isnan(values).any()))
 
 
 def _number_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[str, Numerals]:
@@ -79,10 +75,10 @@ def _number_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict
     free = [cells for cells in columns if wishes.get(cells.name, USED) == USED]
     stored = [cells for cells in free if cells.dtype.is_numeric() or cells.dtype == pl.Duration]
     spelled = [cells for cells in free if cells.dtype in (pl.String, pl.Time)]
-    if (step := len(columns[0]) // SCREENED_ROWS) > 2:
+    if len(columns[0]) > 2 * SCREENED_ROWS:
         # A sample spares columns of words the full scan. It only ever rules out; no value depends on it.
         rows = pl.Series(np.random.default_rng(0).integers(len(columns[0]), size=SCREENED_ROWS))
-        samples = to_numerals([cells.gather(rows) for cells in spelled]) if step else {}
+        samples = to_numerals([cells.gather(rows) for cells in spelled])
         spelled = [cells for cells in spelled if samples[cells.name].count(STRAY) < 0.6 * SCREENED_ROWS]
     found = to_numerals(asked + stored + spelled)
     return {name: numerals for name, numerals in found.items() if wishes.get(name) == "number" or are_numbers(numerals)}
@@ -103,14 +99,21 @@ def _date_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[s
 
 
 def _sample(cells: pl.Series) -> list[str]:
-    """A few cells that are not missing, from all along the column."""
+    """A few different cells that are not missing, from all along the column."""
     filled = cells.drop_nulls() if cells.null_count() else cells
     step = max(1, len(filled) // SAMPLED_CELLS)
     spread = filled.to_list()[::step] if len(filled) <= SCREENED_ROWS else filled.gather_every(step).to_list()
-    sample = [tidied for cell in spread if (tidied := tidy(str(cell)[:2000])).lower() not in NO_VALUE]
-    if len(sample) < 3 < step:
-        return _sample(filled.filter(read_text(filled).is_not_null()).unique(maintain_order=True).head(SAMPLED_CELLS))
+    sample = [tidied for cell in dict.fromkeys(spread) if (tidied := tidy(str(cell)[:2000])).lower() not in NO_VALUE]
+    if not sample and step > 1:
+        return _sample(filled.unique(maintain_order=True).head(SAMPLED_CELLS))
     return sample
+
+
+def _are_long_codes(cells: pl.Series, ordered: Vector) -> bool:
+    """Whether cells have more digits than a float can tell apart."""
+    if not len(ordered) or ordered[0] < roles.EXACT_UP_TO or cells.dtype.is_float() or cells.dtype == pl.Duration:
+        return False
+    return bool(cells.cast(pl.String).str.contains(r"^\s*[0-9]*[1-9]\s*$").any())
 
 
 def _note(reason: str, remarks: tuple[str, ...], values: pl.Series) -> str:
@@ -129,7 +132,7 @@ class _Reader:
 
     def numbers(self, numerals: Numerals, setting: Setting, wish: str) -> Column:
         cells, name = numerals.cells, numerals.cells.name
-        numbers = read_numbers(numerals, clues_for(name, self.records, self.clues))
+        numbers = read_numbers(numerals, self.clues)
         ordered = np.sort(numbers.values)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
         if wish == "number" and numbers.n_unread and not len(ordered):
@@ -137,9 +140,12 @@ class _Reader:
         if wish != "number" and numbers.n_unread - numerals.count(STRAY) > FEW_STRAYS * len(ordered):
             return _words(cells, setting, wish, "Numbers with different words or units beside them.")
 
+        if wish != "number" and setting.hint not in ("measure", "date") and _are_long_codes(cells, ordered):
+            return _words(cells, setting, wish, "Codes, too long to be amounts.")
+
         role, reason = "number", "Numbers, as you asked." if wish == "number" else "Numbers."
         if wish != "number":
-            is_constant = len(ordered) > 0 and ordered[0] == ordered[-1] and abs(ordered[0]) < 2**53
+            is_constant = len(ordered) > 0 and ordered[0] == ordered[-1]
             is_plain = numerals.unit_codes is None and cells.dtype != pl.Duration
             if found := roles.judge_emptiness(len(ordered), is_constant, setting):
                 role, reason = found
@@ -155,13 +161,14 @@ class _Reader:
             reason = "Numbers, used as you asked."
 
         remarks = numbers.remarks
-        stand_in = find_stand_in(ordered) if len(ordered) and not setting.in_block else None
+        stand_in = find_stand_in(ordered, 3 if setting.in_block else 1) if len(ordered) else None
         if stand_in is not None:
             remarks += (f'{stand_in:.10g} seems to stand for "none" or "unknown", so it is kept apart from the scale.',)
-        unit = numbers.unit or self.records.units.get(name, "s" if cells.dtype == pl.Duration else "")
+        unit = "s" if cells.dtype == pl.Duration else numbers.unit
         values = number_series(name, numbers.values)
         note = _note(reason, remarks, values)
-        return Column(ColumnSpec(name, "number", note, stand_in, unit, numbers.decimal), values)
+        is_fraction = len(ordered) > 0 and bool(max(-ordered[0], ordered[-1]) <= 1)
+        return Column(ColumnSpec(name, "number", note, stand_in, unit, numbers.decimal, is_fraction), values)
 
     def dates(self, stamps: Stamps, setting: Setting, wish: str) -> Column:
         cells, name = stamps.cells, stamps.cells.name
@@ -202,6 +209,5 @@ def _words(cells: pl.Series, setting: Setting, wish: str, reason: str = "") -> C
     role, why = judgement
     if role == "ignored":
         return ignored(cells, f"{reason} {why}" if reason.startswith("Numbers") else why)
-    levels = f"{len(counts):,} different labels." if len(counts) > 1 else ""
-    note = _note(f"{why} {levels}".strip() or "One label.", labels.remarks, labels.values)
+    note = _note(why or f"A category with {counted(len(counts), 'label')}.", labels.remarks, labels.values)
     return Column(ColumnSpec(name, "category", note, levels=tuple(sorted(counts))), labels.values)

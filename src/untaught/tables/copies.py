@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import sha1
+from itertools import count
 
 import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Array
-from untaught.tables.distinct import factorise
 from untaught.tables.table import Column
 
-FIRST_ROWS = 1000
+FIRST_ROWS = 200  # a look at these tells nearly all columns apart
+MOST_CODES = 1000
 ROWS_FOR_EXACT = 5  # with fewer rows than these, columns agree by chance
 ROWS_FOR_RECODED = 20
 ROWS_PER_LEVEL = 4
@@ -40,7 +41,7 @@ def find_copies(columns: Sequence[Column], kept: Collection[str], block: Collect
         search([column for column in left if column.spec.role == "number"], _unitless, '"{}" in other units.')
         coded = [column for column in left if 1 < _n_codes(column) <= n_rows / ROWS_PER_LEVEL]
         coded.sort(key=lambda column: (column.spec.name not in kept, column.spec.role == "number"))
-        search(coded, lambda values: factorise(values)[1], 'The same as "{}", under other labels.')
+        search(coded, _unlabelled, 'The same as "{}", under other labels.')
     return notes
 
 
@@ -52,7 +53,13 @@ def _equal(columns: list[Column], pattern: Callable[[pl.Series], Array]) -> Iter
 
 
 def _exact(values: pl.Series) -> Array:
-    return (values.hash() if values.dtype == pl.String else values).to_numpy()
+    return np.fromiter(map(hash, values.to_list()), np.int64) if values.dtype == pl.String else values.to_numpy()
+
+
+def _unlabelled(values: pl.Series) -> Array:
+    """For each row, the first row that has its label."""
+    first_rows: dict[object, int] = {}
+    return np.fromiter(map(first_rows.setdefault, values.to_list(), count()), np.int64)
 
 
 def _unitless(values: pl.Series) -> Array:
@@ -68,7 +75,7 @@ def _n_codes(column: Column) -> int:
     if column.spec.role != "number":
         return len(column.spec.levels)
     numbers = column.values.to_numpy()
-    if np.fmin.reduce(numbers) not in (0, 1) or np.fmax.reduce(numbers) > FIRST_ROWS:
+    if np.fmin.reduce(numbers) not in (0, 1) or np.fmax.reduce(numbers) > MOST_CODES:
         return 0
     distinct = np.unique(numbers[~np.isnan(numbers)])
     return len(distinct) if (np.diff(distinct) == 1).all() else 0

@@ -9,15 +9,16 @@ import polars as pl
 
 from untaught.core.arrays import Array, Vector
 from untaught.core.errors import InputError
+from untaught.core.wording import counted
 from untaught.tables.distinct import factorise
-from untaught.tables.words import NO_VALUE, PADDING, counted, quoted
+from untaught.tables.words import NO_VALUE, PADDING, quoted
 
 # Each month's first letters in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTH_STARTS = (
     *("jan|jän|ene|gen", "feb|f[eé]v", "mar|mär|maa|mrt|mrz", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu"),
     *("jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "o[ck]t|ott|out", "nov", "d[eé][cz]|dic"),
 )
-NAME = rf"(?<m>(?:{'|'.join(MONTH_STARTS)})\p{{L}}{{0,7}})\.?"
+NAME = rf"(?<m>(?:{'|'.join(MONTH_STARTS)})[a-zçéû]{{0,7}})\.?"
 DAY, YEAR = r"(?<d>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?", r"(?<y>[0-9]{4}|[0-9]{2})"
 TIME = (
     r"(?:(?:t|,? +(?:at )?)(?<hour>[0-9]{1,2}):(?<minute>[0-5][0-9])(?::(?<second>[0-6][0-9](?:[.,][0-9]+)?))?"

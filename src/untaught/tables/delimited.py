@@ -4,9 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from untaught.core.errors import InputError, LimitError
@@ -42,14 +44,16 @@ def split_text(text: str, separator: str | None = None) -> Grid:
     if separator == " ":
         text = re.sub(r"(?m)^ +| +$", "", text)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
-    cells, lengths = _split_regular(text, separator) or _split_irregular(text, separator)
+    grid = _split_regular(text, separator) or _split_irregular(text, separator)
     if len(text) > MAX_CELL_BYTES // 4:
-        require_short_cells(cells)
-    return Grid(cells, notes, separator, lengths)
+        require_short_cells(grid.cells)
+    return replace(grid, notes=notes, separator=separator)
 
 
 def _find_separator(text: str) -> str:
-    sample = QUOTED_CELL.sub("x", text[:SAMPLE_CHARACTERS]).split("\n")[:TOP_ROWS]
+    sample = QUOTED_CELL.sub("x", text[:SAMPLE_CHARACTERS]).split("\n")[: TOP_ROWS + 1]
+    if len(text) > SAMPLE_CHARACTERS and len(sample) > 1:
+        sample.pop()  # it may be cut short
     lines = [line for line in sample if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if not lines:
@@ -57,19 +61,15 @@ def _find_separator(text: str) -> str:
     counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
     usual = [mark for mark in SEPARATORS if counts[mark] > len(lines) / 2]
     candidates = usual or [mark for mark in SEPARATORS if mark in lines[0]]
-    if not candidates:
-        return " " if _is_spaced(lines) else _rare_separator(counts)
-    if candidates == [","] and "," not in lines[0] and lines[1:2] and _is_one_column_of_numbers(lines):
+    if not candidates and _is_spaced(lines):
+        return " "
+    # A few lines with a separator may be a short table under a long title, or baskets of mostly one item.
+    candidates = candidates or [max(counts, key=counts.__getitem__)]
+    if candidates == [","] and counts[","] and "," not in lines[0] and _is_one_column_of_numbers(lines):
         return ONE_COLUMN
     # The header holds the separator too, which rules out decimal commas and lists inside cells.
     candidates = [mark for mark in candidates if counts[mark] == len(lines)] or candidates
     return candidates[0] if len(candidates) == 1 else _sniff(lines, candidates)
-
-
-def _rare_separator(counts: dict[str, int]) -> str:
-    """A few lines with a separator may be a short table under a long title, or baskets of mostly one item."""
-    commonest = max(counts, key=counts.__getitem__)
-    return commonest if counts[commonest] else ","
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
@@ -109,19 +109,26 @@ def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
     return pl.read_csv(content, has_header=False, separator=separator, schema=schema, missing_columns="insert")
 
 
-def _split_regular(text: str, separator: str) -> tuple[pl.DataFrame, tuple[int, ...]] | None:
+def _split_regular(text: str, separator: str) -> Grid | None:
     """The quick way: standard quotes, and no row longer than those at the top."""
-    if separator == " " or ('"' in text and re.search(re.escape(separator) + r' +"[^"]', text)):
+    if separator == " " or ('"' in text and re.search(rf'{re.escape(separator)} +"[^"\n{re.escape(separator)}]', text)):
         return None
     try:
         top = islice(_rows(text, separator, strict=True), TOP_ROWS)
         lengths = tuple(map(len, top))
-        return _parse(text, separator, max(1, *lengths)), lengths
+        cells = _parse(text, separator, max([1, *lengths]))
     except (csv.Error, pl.exceptions.PolarsError):
         return None
+    # A row with no last cell is short, unless its line ends with the separator.
+    short = np.flatnonzero(cells.to_series(-1).is_null().to_numpy())
+    if len(short):
+        lines = pl.Series([text.removesuffix("\n")]).str.split("\n")[0]
+        is_line_a_row = len(lines) == cells.height
+        short = short[~lines.gather(short).str.ends_with(separator).to_numpy()] if is_line_a_row else short[:0]
+    return Grid(cells, lengths=lengths, short_rows=short)
 
 
-def _split_irregular(text: str, separator: str) -> tuple[pl.DataFrame, tuple[int, ...]]:
+def _split_irregular(text: str, separator: str) -> Grid:
     """Write the text again in the standard form, by the first way of quoting that makes sense of it."""
     line, failure = 1, ""
     for quoting in QUOTINGS:
@@ -138,7 +145,8 @@ def _split_irregular(text: str, separator: str) -> tuple[pl.DataFrame, tuple[int
         except csv.Error as error:
             line, failure = max(line, lines_read + 1), failure or str(error)
             continue
-        return _parse(standard.getvalue(), ",", max(1, *lengths)), tuple(lengths[:TOP_ROWS])
+        cells = _parse(standard.getvalue(), ",", max([1, *lengths]))
+        return Grid(cells, lengths=tuple(lengths[:TOP_ROWS]), short_rows=np.flatnonzero(np.less(lengths, cells.width)))
     if "field limit" in failure:
         raise LimitError(
             f"A cell on line {line:,} is longer than the limit of {MAX_CELL_BYTES:,} bytes. "

@@ -1,17 +1,19 @@
 """Rows among or below the data that are not data: totals and footnotes."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Array, Indices
+from untaught.core.arrays import Indices, Vector
+from untaught.tables.grid import TOP_ROWS
 from untaught.tables.header import EXAMINED_COLUMNS, Top, n_filled
 from untaught.tables.numerals import scan_numerals
 from untaught.tables.words import tidy
 
 LAST_ROWS = 20
-SUMMED_COLUMNS = 5
+SUMMED_COLUMNS = 6
 TOTAL = r"(?:grand |sub[ -]?|overall )?totals?|sum|summe|gesamt|insgesamt|totaal|totale|total général|итого|合计|合計"
 SUMMARY = re.compile(rf"(?i)\W*(?:{TOTAL}|average|mean|median)\W*")
 NAMES_A_TOTAL = rf"(?i)^\W*(?:{TOTAL}|all)\b|\b(?:sub)?total\W*$"
@@ -49,16 +51,30 @@ def find_totals(cells: pl.DataFrame, rows: Indices, top: Top) -> Indices:
 def _is_summary(cells: pl.DataFrame, rows: Indices, top: Top) -> bool:
     """Whether the last of `rows` is a summary."""
     row = _tidy_row(cells, rows[-1])
-    labels = [at for at, cell in enumerate(row) if cell and (at not in top.value_columns or SUMMARY.fullmatch(cell))]
-    if not labels:
-        # With no label it takes a gap where the other rows have something, and the right sums.
-        return n_filled(row) < top.usual_fill and _are_sums(cells, rows, np.array([len(rows) - 1]), top)
-    label = cells.to_series(labels[0])
-    if not SUMMARY.fullmatch(row[labels[0]]) or (label == label[int(rows[-1])]).sum() > 1:
+    words = [
+        at
+        for at, cell in enumerate(row)
+        if cell.strip("-") and (at not in top.value_columns or SUMMARY.fullmatch(cell))
+    ]
+    label = cells.to_series(words[0]) if words and SUMMARY.fullmatch(row[words[0]]) else None
+    if label is not None and (label == label[int(rows[-1])]).sum() > 1:
         return False
-    # A company may be called Total, but its row is then as full as the others.
-    has_other_labels = any(row[at].strip("-") and not SUMMARY.fullmatch(row[at]) for at in labels[1:])
-    return not has_other_labels or _are_sums(cells, rows, np.array([len(rows) - 1]), top)
+    # A company may be called Total, but its row then has other words too.
+    if label is not None and all(SUMMARY.fullmatch(row[at]) for at in words):
+        return True
+    if not _may_be_sums(cells, rows, top):
+        return False
+    n_right = _count_sums(cells, rows, np.array([len(rows) - 1]), top)
+    stands_out = label is not None or n_filled(row) < top.usual_fill
+    return n_right >= 1 if stands_out else bool(words) and n_right >= 2 and len(rows) > 5
+
+
+def _may_be_sums(cells: pl.DataFrame, rows: Indices, top: Top) -> bool:
+    """A quick look that spares a long table the full one: a sum is many times its usual part."""
+    if len(rows) <= TOP_ROWS:
+        return True
+    columns = _summed(cells, np.append(rows[:TOP_ROWS], rows[-1]), top)
+    return any(abs(column[-1]) / 10 > np.nansum(np.abs(column[:-1]) / TOP_ROWS) for column in columns)
 
 
 def _subtotals(cells: pl.DataFrame, rows: Indices, top: Top) -> Indices:
@@ -67,17 +83,21 @@ def _subtotals(cells: pl.DataFrame, rows: Indices, top: Top) -> Indices:
         if position == 0 or position not in top.value_columns:
             is_labelled |= cells.to_series(position).str.contains(NAMES_A_TOTAL).fill_null(False).to_numpy()
     labelled = np.flatnonzero(is_labelled[rows])
-    return rows[labelled] if 0 < len(labelled) < len(rows) / 2 and _are_sums(cells, rows, labelled, top) else rows[:0]
+    return rows[labelled] if 0 < len(labelled) < len(rows) / 2 and _count_sums(cells, rows, labelled, top) else rows[:0]
 
 
-def _are_sums(cells: pl.DataFrame, rows: Indices, places: Indices, top: Top) -> bool:
-    """Whether, in some column, each of `rows[places]` is the sum of the rows since the last one, or of all."""
-    last = _tidy_row(cells, rows[places[-1]])
-    summed = [cells.to_series(position).gather(rows) for position in top.value_columns if last[position]]
-    return any(_adds_up(column.values, places) for column in scan_numerals(summed[:SUMMED_COLUMNS]))
+def _summed(cells: pl.DataFrame, rows: Indices, top: Top) -> list[Vector]:
+    """The numbers in `rows` of the first few columns of values."""
+    columns = [cells.to_series(position).gather(rows) for position in islice(top.value_columns, SUMMED_COLUMNS)]
+    return [numerals.values for numerals in scan_numerals(columns)]
 
 
-def _adds_up(values: Array, places: Indices) -> bool:
+def _count_sums(cells: pl.DataFrame, rows: Indices, places: Indices, top: Top) -> int:
+    """In how many columns each of `rows[places]` is the sum of the rows since the last one, or of all."""
+    return sum(_adds_up(values, places) for values in _summed(cells, rows, top))
+
+
+def _adds_up(values: Vector, places: Indices) -> bool:
     parts = np.nan_to_num(values)
     parts[places] = 0
     with np.errstate(over="ignore", invalid="ignore"):

@@ -15,7 +15,7 @@ from untaught.tables.limits import require_short_cells, require_size
 from untaught.tables.names import distinct_names
 
 UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(\[\s*)?\{\s*["}]')
 NOT_FINITE = re.compile(r'(?<=":) ?(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
+
+from untaught.core.arrays import Indices
 
 TOP_ROWS = 200  # titles, the header and enough data to tell them apart
 
@@ -17,6 +20,7 @@ class Grid:
         notes: The guesses made so far.
         separator: What stood between the cells; empty for a sheet.
         lengths: How many cells each of the top rows had before it was filled; empty for a sheet.
+        short_rows: The rows that were filled.
         stored_fractions: The columns where a workbook stored fractions as numbers, so "." is their decimal mark.
     """
 
@@ -24,6 +28,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     separator: str = ""
     lengths: tuple[int, ...] = ()
+    short_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     stored_fractions: frozenset[str] = frozenset()
 
 

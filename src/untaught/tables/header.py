@@ -16,6 +16,7 @@ from untaught.tables.words import NO_VALUE, looks_like_value, tidy
 EXAMINED_COLUMNS = 100
 BODY_ROWS = 30
 LETTERS = re.compile(r"(?![eE][-+]?\d)[^\W\d]")
+MEASUREMENT = re.compile(r"-\d+|-?\d+[.,]\d+")
 YEAR = re.compile(r"(1[89]|2[01])\d\d")
 DAY = re.compile(r"\d+[-/.]\d+[-/.]\d+|\d{4}-\d\d")
 
@@ -108,7 +109,7 @@ def is_second_header(top: Top, at: int) -> bool:
         return True
     # Words in every column of numbers could be one respondent's "refused", unless the words differ.
     different = len({row[position] for position in top.value_columns} - {""})
-    return words > 0 and not values and (different >= 3 or (not others and words == different))
+    return words > 0 and not values and (different >= 3 or (not others and words == different > 1))
 
 
 def _row_with_names(top: Top, expected: Collection[str]) -> int | None:
@@ -124,7 +125,7 @@ def _row_with_names(top: Top, expected: Collection[str]) -> int | None:
 def _is_aside(top: Top, at: int) -> bool:
     """Whether a row is a detail of the export, such as "Printed:,2021-03-04"."""
     first = next((cell for cell in top.rows[at] if cell), "")
-    if first.startswith("# ") or first.endswith(":"):
+    if first.startswith(("# ", "```")) or first.endswith(":"):
         return True
     for below, after in pairwise(top.rows[at : at + BODY_ROWS]):
         if n_filled(below) > 2:
@@ -152,9 +153,12 @@ def _merit(top: Top, at: int) -> tuple[bool, int, bool]:
 def _names_are_values(top: Top, at: int) -> bool:
     """Whether a row that looks like data names the columns: by years, dates, wavelengths or 0, 1, 2."""
     row, below = top.rows[at], [row for row in top.rows[at + 1 :] if any(row)]
-    if top.words_and_values(row)[0]:
-        return True
     cells = [row[position] for position in top.value_columns if row[position]]
+    if top.words_and_values(row)[0]:
+        # Beside a stray word, data has measurements; a header has names such as 2019.
+        return not any(MEASUREMENT.fullmatch(cell) for cell in cells) or _is_heading(
+            list(filter(looks_like_value, cells))
+        )
     if not below or len(set(cells)) < len(cells):
         return False
     under = [[other[position] for position in top.value_columns if row[position]] for other in below[:BODY_ROWS]]

@@ -10,8 +10,9 @@ from decimal import Decimal
 import polars as pl
 
 from untaught.core.errors import LimitError
+from untaught.core.wording import counted
 from untaught.tables.limits import MAX_LEVELS
-from untaught.tables.words import MISSING, PADDING, counted, quoted, tidy
+from untaught.tables.words import MISSING, PADDING, quoted, tidy
 
 WHOLE_NUMBER = re.compile(r"-?[0-9]+[.,](?!000$)0+|-?[0-9](\.[0-9]+)?[eE]\+[01]?[0-9]")
 TRUTHS = {"true": "1", "yes": "1", "y": "1", "false": "0", "no": "0", "n": "0"}
@@ -112,7 +113,7 @@ def _label(spelling: str) -> str:
 def _present(labels: Collection[str]) -> set[str]:
     """The labels that are not missing. Among codes of two capitals NA is one more, as "-" is beside "+"."""
     present = {label for label in labels if label.lower() not in MISSING}
-    if "NA" in labels and len(present) > 2 and all(re.fullmatch("[A-Z]{2}", label) for label in present):
+    if "NA" in labels and len(present) > 1 and all(re.fullmatch("[A-Z]{2}", label) for label in present):
         present.add("NA")
     if "-" in labels and "+" in labels:
         present.add("-")

@@ -9,11 +9,12 @@ import polars as pl
 
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError
+from untaught.core.wording import counted
 from untaught.tables.footer import count_footnotes, find_totals
 from untaught.tables.grid import Grid, Records
 from untaught.tables.header import Top, find_header, is_second_header, n_filled
 from untaught.tables.names import distinct_names
-from untaught.tables.words import PADDING, counted, tidy
+from untaught.tables.words import PADDING, tidy
 
 
 def take_records(grid: Grid, header: int | None = None, expected: Collection[str] = ()) -> Records:
@@ -49,10 +50,17 @@ def take_records(grid: Grid, header: int | None = None, expected: Collection[str
     is_unbroken = rows[-1] - rows[0] + 1 == len(rows)
     cells = grid.cells.slice(int(rows[0]), len(rows)) if is_unbroken else grid.cells[rows]
     if has_names and start < len(grid.lengths):
-        _require_named_cells(cells, rows, max(grid.lengths[start], len("".join(" x"[bool(n)] for n in names).rstrip())))
+        last_named = max((position for position, name in enumerate(names, 1) if name), default=0)
+        _require_named_cells(cells, rows, max(grid.lengths[start], last_named))
+        if last_named == cells.width and len(short := np.intersect1d(grid.short_rows, rows, assume_unique=True)):
+            notes.append(
+                f"{counted(len(short), 'row')} had too few cells (first row {short[0] + 1:,}); the rest are missing."
+            )
 
     columns = cells.get_columns()
     kept = [at for at, column in enumerate(columns) if names[at] or not _is_empty(column)]
+    if not has_names:
+        kept = list(range(kept[-1] + 1))  # places are all that tells these columns apart
     final, renamed = distinct_names([names[at] for at in kept])
     return Records(
         pl.DataFrame([columns[at].alias(name) for at, name in zip(kept, final, strict=True)]),
@@ -124,6 +132,8 @@ def _data_rows(grid: Grid, top: Top, first: int, header: int | None, notes: list
     cells = grid.cells
     rows = np.arange(first, cells.height)
     rows = np.delete(rows, _rows_like(cells, rows, [""] * cells.width) - first)
+    if len(rows) and (n_blank := int(rows[-1] - rows[0]) + 1 - len(rows)):
+        notes.append(f"Left out {counted(n_blank, 'blank row')}.")
     if header is not None and cells.width > 1:
         again = _rows_like(cells, rows, [(cell or "").strip(PADDING) for cell in cells.row(header)])
         if len(again):

@@ -32,7 +32,7 @@ def require_bytes(n_bytes: int, name: str) -> None:
 
 def require_short_cells(cells: pl.DataFrame) -> None:
     """Refuse a cell longer than any document that belongs in a table."""
-    texts = [column for column in cells if column.dtype == pl.String]
+    texts = cells.select(pl.selectors.string()).get_columns()
     if not texts or not cells.height:
         return
     lengths = pl.concat(texts).str.len_bytes()

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from untaught.core.wording import listed
+
 Hint = Literal["id", "serial", "postcode", "code", "person", "party", "measure", "date", "text", ""]
 
 
@@ -12,8 +14,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ID = _words("id ids uuid guid uid pk rowid rowname rownames identifier key ssn iban isbn phone telephone fax barcode")
-SERIAL = _words("no nr num number nummer numero index idx row unnamed serial seq ref reference obs record case")
+ID = _words("id ids uuid guid uid pk rowid rowname rownames identifier key ssn iban isbn barcode")
+SERIAL = _words(
+    "no nr num number nummer numero index idx row unnamed serial seq ref reference obs record case phone fax"
+)
 POSTCODE = _words("zip zipcode postcode postal postalcode plz pincode fips code cod codigo sku naics")
 CODE = _words(
     "type kind class category cat group segment cluster label status state region channel zone district county "
@@ -28,7 +32,8 @@ MEASURE = _words(
     "revenue sales spend spent spending profit balance value budget population pop age year years yr month months "
     "week weeks day days hour hours minute minutes second seconds ms duration tenure time height weight mass length "
     "width depth size area volume distance speed temp temperature pressure score rating rate ratio percent pct "
-    "quantity qty units points visits purchases orders views clicks children kids rooms bytes usd eur gbp kg km cm mm"
+    "quantity qty units points visits purchases orders views clicks children kids rooms bytes usd eur gbp kg km cm mm "
+    "gross net capacity elevation altitude mileage calories steps downloads followers likes votes"
 )
 DATE = _words(
     "date datetime timestamp datum fecha dob birthday birthdate created updated modified joined signup hired "
@@ -92,8 +97,7 @@ def distinct_names(given: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
         else:
             copies[name] = 1
             names.append(name)
-    listed = ", ".join(changed[:5]) + (f" and {len(changed) - 5:,} more" if len(changed) > 5 else "")
-    return names, (f"Columns with no name, or a repeated one, are called {listed}.",) if changed else ()
+    return names, (f"Columns with no name, or a repeated one, are called {listed(changed)}.",) if changed else ()
 
 
 def name_key(name: str) -> str:

@@ -1,17 +1,20 @@
 """From a column's numerals to its numbers: one decimal mark and one unit for all of its cells."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Vector
+from untaught.core.arrays import Array, Vector
 from untaught.core.errors import InputError
+from untaught.core.wording import counted, listed
+from untaught.tables.grid import Records
 from untaught.tables.numerals import (
     CLOCK_UNIT,
     COMMA,
+    LATE_MINUS,
     POINT,
     ROUGH,
     SHORT_CLOCK_UNIT,
@@ -21,21 +24,27 @@ from untaught.tables.numerals import (
     Numerals,
     scan_numerals,
 )
-from untaught.tables.units import factor, unit_key
-from untaught.tables.words import counted, quoted
+from untaught.tables.table import ColumnSpec
+from untaught.tables.units import factor, is_unit, unit_key
+from untaught.tables.words import quoted
 
 UNSURE = UNSURE_POINT | UNSURE_COMMA
-MARK_NAMES = {".": "point", ",": "comma"}
 FEW_STRAYS = 0.1
 
 
 @dataclass(frozen=True)
 class DecimalClues:
-    """What is known of the decimal mark from outside a column: the option, the other columns and the separator."""
+    """What is known of the decimal mark from outside a column: the option, the other columns and the kind of file."""
 
     asked: str | None
     in_table: str
-    separator: str
+    records: Records
+
+    @classmethod
+    def of(cls, records: Records, columns: Collection[Numerals], asked: str | None) -> "DecimalClues":
+        """The clues in a table's columns of numbers. Columns that disagree give none."""
+        marks = (set(map(_own_mark, columns)) - {""}) or (set(map(_implied_mark, columns)) - {""})
+        return cls(asked, marks.pop() if len(marks) == 1 else "", records)
 
 
 @dataclass(frozen=True)
@@ -64,31 +73,21 @@ def to_numerals(columns: list[pl.Series]) -> dict[str, Numerals]:
     return found | {numerals.cells.name: numerals for numerals in scan_numerals(spelled)}
 
 
-def own_mark(numerals: Numerals) -> str:
-    """The decimal mark that a column's own cells show, if any."""
-    if numerals.seen & POINT and numerals.seen & COMMA:
-        return "." if numerals.count(POINT) >= numerals.count(COMMA) else ","
-    return "." if numerals.seen & POINT else "," if numerals.seen & COMMA else ""
-
-
-def table_mark(columns: Iterable[Numerals]) -> str:
-    """The decimal mark of a table's columns, if they all agree."""
-    marks = set(map(own_mark, columns)) - {""}
-    return marks.pop() if len(marks) == 1 else ""
-
-
 def are_numbers(numerals: Numerals) -> bool:
     """Whether a column is one of numbers, with at most a few stray words."""
-    if not numerals.seen & (STRAY | ROUGH):
+    if not numerals.seen & (STRAY | ROUGH | LATE_MINUS):
         return True
     values = numerals.values[~np.isnan(numerals.values)]
     n_strays = numerals.count(STRAY)
     if len(values) <= n_strays or 2 * numerals.count(ROUGH) >= len(values):
         return False
+    is_whole = bool((values == np.floor(values)).all())
+    if is_whole and numerals.count(LATE_MINUS) == len(values):
+        return False  # bands such as 50-, 55-
     if not n_strays:
         return True
     strays = numerals.cells.filter(numerals.flags & STRAY > 0).unique()
-    is_whole, share = bool((values == np.floor(values)).all()), n_strays / (n_strays + len(values))
+    share = n_strays / (n_strays + len(values))
     if is_whole and len(strays) > 3 and strays.str.contains(r"^[A-Z]*[0-9]+[A-Z]*$").sum() > len(strays) / 2:
         return False  # codes, some of which have letters
     if is_whole and len(np.unique(values)) <= 12:
@@ -96,12 +95,12 @@ def are_numbers(numerals: Numerals) -> bool:
     return share <= FEW_STRAYS or len(strays) <= 3
 
 
-def read_numbers(numerals: Numerals, clues: DecimalClues, earlier: str = "", unit: str = "") -> Numbers:
-    """Settle the decimal mark and the unit. `earlier` and `unit` are those of an earlier file, or of a row of units."""
+def read_numbers(numerals: Numerals, clues: DecimalClues, earlier: ColumnSpec | None = None) -> Numbers:
+    """Settle the decimal mark and the unit. `earlier` is how an earlier file's column was read."""
     values, remarks = numerals.values, []
-    decimal = own_mark(numerals)
+    decimal = "." if numerals.cells.name in clues.records.stored_fractions else _own_mark(numerals)
     if numerals.seen & UNSURE and not decimal:
-        decimal = _settle_mark(numerals, clues, earlier)
+        decimal = _settle_mark(numerals, clues, earlier.decimal if earlier else "")
         cell = numerals.example(UNSURE)
         meaning = "decimals" if decimal in cell else "thousands"
         remarks.append(f"In {quoted(cell)} the mark was taken to set off {meaning}; --decimal says otherwise.")
@@ -118,8 +117,11 @@ def read_numbers(numerals: Numerals, clues: DecimalClues, earlier: str = "", uni
         remarks.append(f"{counted(n_rough, 'rough value')}, such as {quoted(numerals.example(ROUGH))}, taken as exact.")
 
     unread = numerals.flags & STRAY > 0 if numerals.seen & STRAY else None
+    unit = earlier.unit if earlier else clues.records.units.get(numerals.cells.name, "")
+    if numerals.unit_codes is None and earlier and unit == "%" and not earlier.is_fraction:
+        _require_percents(numerals)
     if numerals.unit_codes is not None:
-        unit, factors = _one_unit(numerals, unit, remarks)
+        unit, factors = _one_unit(numerals, numerals.unit_codes, unit, earlier, remarks)
         values = _scaled(values, factors)
         unread = np.isnan(factors) if unread is None else unread | np.isnan(factors)
     n_unread = 0 if unread is None else int(unread.sum())
@@ -135,43 +137,80 @@ def _scaled(values: Vector, factors: Vector) -> Vector:
     return np.where(np.isinf(scaled), np.nan, scaled)
 
 
+def _own_mark(numerals: Numerals) -> str:
+    """The decimal mark that a column's own cells prove, if any."""
+    if numerals.seen & POINT and numerals.seen & COMMA:
+        return "." if numerals.count(POINT) >= numerals.count(COMMA) else ","
+    return "." if numerals.seen & POINT else "," if numerals.seen & COMMA else ""
+
+
+def _suggests_thousands(numerals: Numerals) -> bool:
+    """Amounts such as 640 and 950 are on one scale with 1.234 only if that is 1234."""
+    unmarked = np.abs(numerals.values[numerals.flags & UNSURE == 0])
+    return len(np.unique(unmarked[unmarked >= 100])) > 1 and not (unmarked >= 1000).any()
+
+
+def _implied_mark(numerals: Numerals) -> str:
+    """The decimal mark where a mark surely sets off thousands: decimals would not have three digits every time."""
+    if numerals.count(UNSURE) < 10 or not _suggests_thousands(numerals):
+        return ""
+    return {UNSURE_POINT: ",", UNSURE_COMMA: "."}.get(numerals.seen & UNSURE, "")
+
+
 def _settle_mark(numerals: Numerals, clues: DecimalClues, earlier: str) -> str:
     """The decimal mark of a column whose only marks stand before three digits."""
     if clues.asked:
         return clues.asked
-    if len(known := {clues.in_table, earlier} - {""}) == 1:
+    separator, known = clues.records.separator, {clues.in_table, earlier} - {""}
+    # Between commas, a cell such as "1,2" is as likely a list as a number, so it proves too little.
+    if len(known) == 1 and not (separator == "," and known == {","} and not earlier):
         return known.pop()
-    if not known and (mark := _usual_mark(numerals, clues.separator)):
-        return mark
+    if not known and numerals.seen & UNSURE == UNSURE_POINT and separator != ";" and not _suggests_thousands(numerals):
+        return "."
+    if not known and numerals.seen & UNSURE == UNSURE_COMMA and separator in (",", ""):
+        return "."
     raise InputError(
         f'Column "{numerals.cells.name}" has {quoted(numerals.example(UNSURE))}, where the mark could set off '
         'decimals or thousands. Pass --decimal "." or --decimal ",", whichever is the decimal mark.'
     )
 
 
-def _usual_mark(numerals: Numerals, separator: str) -> str:
-    """The mark that convention implies, where it implies one."""
-    unmarked = numerals.values[numerals.flags & UNSURE == 0]
-    # Amounts such as 950 beside 1.234 are on one scale only if that is 1234.
-    suggests_thousands = bool((np.abs(unmarked) >= 100).any()) and not (np.abs(unmarked) >= 1000).any()
-    if numerals.seen & UNSURE == UNSURE_POINT:
-        return "" if separator == ";" or suggests_thousands else "."
-    if numerals.seen & UNSURE == UNSURE_COMMA:
-        return "." if separator in (",", "") or (suggests_thousands and separator != ";") else ""
-    return ""
+def _require_percents(numerals: Numerals) -> None:
+    """A workbook stores the 45% that it shows as 0.45."""
+    sizes = np.abs(numerals.values[~np.isnan(numerals.values)])
+    if sizes.max(initial=0) <= 1 and len(np.unique(sizes)) >= 10:
+        raise InputError(
+            f'Column "{numerals.cells.name}" held percents before, and holds only fractions now. Write 0.45 as 45%.'
+        )
 
 
-def _one_unit(numerals: Numerals, unit: str, remarks: list[str]) -> tuple[str, Vector]:
+def _one_unit(
+    numerals: Numerals, unit_codes: Array, unit: str, earlier: ColumnSpec | None, remarks: list[str]
+) -> tuple[str, Vector]:
     """The column's unit, and each cell's factor to it: NaN for a cell in a unit that does not convert."""
-    assert numerals.unit_codes is not None
-    codes, places, counts = np.unique(numerals.unit_codes, return_inverse=True, return_counts=True)
+    codes, places, counts = np.unique(unit_codes, return_inverse=True, return_counts=True)
     spellings = Counter({numerals.units[code]: int(count) for code, count in zip(codes, counts, strict=True)})
     named = [spelling for spelling, _ in spellings.most_common() if spelling]
-    unit = unit or named[0]
-    factors = np.array([factor(spelling, unit) for spelling in spellings])
+    known = [spelling for spelling in named if is_unit(spelling)]
+    bare = np.abs(numerals.values[(unit_codes == 0) & ~np.isnan(numerals.values)])
+    is_mostly_bare = len(bare) > np.count_nonzero(unit_codes)
+
+    is_fraction = earlier.is_fraction if earlier else is_mostly_bare and bare.max() <= 1
+    if not unit and is_fraction and "%" in named:
+        remarks.append("Percents were read as fractions, like the other cells.")
+        return "", np.array([0.01 if spelling == "%" else 1.0 for spelling in spellings])[places]
+    if not unit and earlier and len(set(map(unit_key, known))) > 1:
+        raise InputError(
+            f'Column "{numerals.cells.name}" mixes {listed(known)}. Write it in the unit that it had before.'
+        )
+    if not unit and (earlier or (is_mostly_bare and not known)):
+        remarks.append(f"What stands beside some numbers, such as {quoted(named[0])}, was left out.")
+        return "", np.ones(len(places))
+
+    unit = unit or (known if is_mostly_bare else named)[0]
     converted = sorted({unit_key(spelling) for spelling in named if factor(spelling, unit) > 0} - {unit_key(unit)})
     if unit in (CLOCK_UNIT, SHORT_CLOCK_UNIT):
         remarks.append("Times were read as hours, so 8:30 is 8.5.")
     else:
-        remarks.append(f"Converted from {', '.join(converted)} to {unit}." if converted else f"The unit is {unit}.")
-    return unit, factors[places]
+        remarks.append(f"Converted from {listed(converted)} to {unit}." if converted else f"The unit is {unit}.")
+    return unit, np.array([factor(spelling, unit) for spelling in spellings])[places]

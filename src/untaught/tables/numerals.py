@@ -19,17 +19,19 @@ UNSURE_COMMA = 8  # 1,234
 LEADING_ZERO = 16  # 007
 ROUGH = 32  # <5, 3+, about 12
 STRAY = 64  # neither a number nor missing
+LATE_MINUS = 128  # 12-
 
 STACKED_CELLS = 500_000
 THREE_AFTER_MARK = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
-LOOKALIKES = dict(zip("０１２３４５６７８９．，％−–’\xa0\u2009\u202f", "0123456789.,%--'   ", strict=True))
+LOOKALIKES = dict(zip("０１２３４５６７８９．，％＋－−–’\xa0\u2009\u202f", "0123456789.,%+---'   ", strict=True))
 SPELLED = (
     r"^(?<rough>(?:[<>]=?|[≤≥~≈]|(?i:about|approx\.?|ca\.)) ?)?(?<open>\()?(?<sign>[-+])? ?"
     rf"(?<currency>{CURRENCY})? ?(?<inner>[-(])?(?<digits>[0-9](?:[0-9.,' ]*[0-9])?|[.,][0-9]+)"
     r"(?<exponent>[eE][-+]?[0-9]+)?(?<plus>\+)?(?:(?<multiple>[kKM]|bn)\b)?"
-    r"(?<gap> )?(?<unit>[\p{L}\p{Sc}%‰°℃][\p{L}/²³%.]{0,14}[23]?)?(?<close>\))?(?<minus>-)?$"
+    r"(?<gap> )?(?<unit>[\p{L}\p{Sc}%‰°℃][\p{L}/²³%.]*[23]?)?(?<close>\))?(?<minus>-)?$"
 )
 CLOCK = r"(?i)^(?<hours>[0-9]{1,3}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
+CAPITALS = frozenset("GHMS")  # 5G is no weight
 CLOCK_UNIT, SHORT_CLOCK_UNIT = "h:mm:ss", "h:mm"
 
 
@@ -101,6 +103,11 @@ def _scan(cells: pl.Series) -> Numerals:
         values[unsure] = np.rint(values[unsure] * 1000)
         flags[with_comma] = (flags[with_comma] & (POINT | UNSURE_POINT)) << 1
         left = left[still]
+        rest = padded.gather(still)
+        has_digits = rest.str.contains("[0-9０-９]").to_numpy()
+        is_missing = rest.str.to_lowercase().is_in(list(NO_VALUE)).to_numpy()
+        flags[left] = np.where(is_missing, 0, STRAY)
+        left = left[has_digits & ~is_missing]
     unit_codes, units, multiples = None, ("",), None
     if len(left):
         distinct, codes = factorise(cells.gather(left))
@@ -143,9 +150,9 @@ def _grouped(mark: str, decimal: str) -> str:
 
 def _spelled(distinct: pl.Series) -> pl.DataFrame:
     """Value, flags, unit and multiple of cells with signs, units and thousands marks."""
-    cell = distinct.str.replace_many(LOOKALIKES).str.strip_chars(PADDING).alias("cell")
+    cell = distinct.str.replace_many(LOOKALIKES).str.strip_chars(PADDING)
     parts = pl.concat(
-        [cell.to_frame(), *(cell.str.extract_groups(form).struct.unnest() for form in (SPELLED, CLOCK))],
+        [cell.str.extract_groups(form).struct.unnest() for form in (SPELLED, CLOCK)],
         how="horizontal",
     )
     digits, unit = pl.col("digits"), pl.col("unit")
@@ -154,7 +161,7 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
         return pl.col(name).is_not_null()
 
     # Without a space before it, only a well-known unit counts: "12B" and "3rd" are labels.
-    known = [name for name in parts["unit"].drop_nulls().unique() if unit_key(name) in KNOWN]
+    known = [name for name in parts["unit"].drop_nulls().unique() if unit_key(name) in KNOWN and name not in CAPITALS]
     opens = has("open") | pl.col("inner").eq_missing("(")
     is_sound = (opens == has("close")) & (~has("unit") | has("gap") | unit.is_in(known))
     by_point, by_comma = digits.str.contains(_grouped(",", r"\.")), digits.str.contains(_grouped(r"\.", ","))
@@ -186,8 +193,8 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
     return parts.with_columns(number=number).select(
         value=pl.coalesce("number", clock),
         flags=pl.when(is_number)
-        .then(mark + ROUGH * (has("rough") | has("plus")))
-        .when(has("hours") | pl.col("cell").str.to_lowercase().is_in(list(NO_VALUE)))
+        .then(mark + ROUGH * (has("rough") | has("plus")) + LATE_MINUS * has("minus"))
+        .when(has("hours"))
         .then(0)
         .otherwise(STRAY),
         unit=pl.when(is_number)

@@ -7,12 +7,13 @@ from typing import Any
 import polars as pl
 
 from untaught.core.errors import InputError, unknown_name
-from untaught.tables.columns import USED, clues_for, number_series, type_columns
+from untaught.core.wording import listed
+from untaught.tables.columns import USED, number_series, type_columns
 from untaught.tables.dates import read_dates, scan_dates, table_order
 from untaught.tables.grid import Records
 from untaught.tables.labels import read_text, reread_labels
 from untaught.tables.names import match_names
-from untaught.tables.numbers import DecimalClues, read_numbers, table_mark, to_numerals
+from untaught.tables.numbers import DecimalClues, read_numbers, to_numerals
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.sources import read_records, source_name
 from untaught.tables.table import Column, ColumnSpec, Table
@@ -60,14 +61,14 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     cells = _matched_cells(records, specs, used)
     numerals = to_numerals([cells[spec.name] for spec in used if spec.role == "number"])
     stamps = {spec.name: scan_dates(cells[spec.name]) for spec in used if spec.role == "date"}
-    clues = DecimalClues(options.decimal, table_mark(numerals.values()), records.separator)
+    clues = DecimalClues.of(records, numerals.values(), options.decimal)
     order = table_order(stamps.values())
 
     columns, notes = [], list(records.notes)
     for spec in used:
         own, remarks, n_unread = cells[spec.name], (), 0
         if spec.role == "number":
-            numbers = read_numbers(numerals[own.name], clues_for(own.name, records, clues), spec.decimal, spec.unit)
+            numbers = read_numbers(numerals[own.name], clues, spec)
             values, remarks, n_unread = number_series(spec.name, numbers.values), numbers.remarks, numbers.n_unread
         elif spec.role == "date":
             dates = read_dates(stamps[spec.name], options.dates, order, spec.date_order)
@@ -109,6 +110,5 @@ def _matched_cells(records: Records, specs: Sequence[ColumnSpec], used: list[Col
             )
         found = {spec.name: name for spec, name in zip(specs, cells, strict=True)}
     if missing := [f'"{spec.name}"' for spec in used if spec.name not in found]:
-        listed = ", ".join(missing[:10]) + (f" and {len(missing) - 10:,} more" if len(missing) > 10 else "")
-        raise InputError(f"The table lacks {listed}, which the earlier one had and used. Add or rename the columns.")
+        raise InputError(f"The table lacks {listed(missing)}, which the earlier one used. Add or rename the columns.")
     return {spec.name: cells[found[spec.name]] for spec in used}

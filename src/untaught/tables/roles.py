@@ -23,10 +23,11 @@ MOST_CODE_LEVELS = 60
 LEAST_FILLED = 0.05
 LEAST_FAMILY = 16
 LEAST_WIDE = 100
+EXACT_UP_TO = 2.0**53  # every float beyond is whole, which then says nothing
 
 CONTACT = re.compile(r"\S+@\S+\.\w+|(?:https?://|www\.)\S+")
 NUMBERED = re.compile(r"\D*\d+")
-SPACELESS_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+SPACELESS_SCRIPT = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 LOWER_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}\b")
 ID_NOTE = "An ID: it names a row and says nothing about it."
 
@@ -67,7 +68,8 @@ def judge_emptiness(n_filled: int, is_constant: bool, setting: Setting) -> Judge
 def judge_numbers(values: Vector, ordered: Vector, has_leading_zeros: bool, setting: Setting) -> Judgement:
     """Whether numbers measure something, or are codes or IDs. `ordered` are those that are not missing, sorted."""
     hint = setting.hint
-    if (setting.in_block and not hint and not setting.is_first) or (ordered != np.floor(ordered)).any():
+    is_one_of_many = setting.in_block and not hint and not setting.is_first
+    if is_one_of_many or max(-ordered[0], ordered[-1]) > EXACT_UP_TO or (ordered != np.floor(ordered)).any():
         return "number", "Numbers."
     n_distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
     if note := _id_note(values, ordered, n_distinct, setting):
@@ -77,7 +79,8 @@ def judge_numbers(values: Vector, ordered: Vector, has_leading_zeros: bool, sett
     if has_leading_zeros:
         return "category", "Codes, since they have leading zeros."
     is_long = ordered[0] >= 1000 and ordered[-1] < 10 * ordered[0]
-    is_few = n_distinct <= min(MOST_CODE_LEVELS, max(3, len(ordered) / 3)) and ordered[0] >= -1
+    rows_a_code = 3 if ordered[0] <= 1 else 10
+    is_few = n_distinct <= min(MOST_CODE_LEVELS, max(3, len(ordered) / rows_a_code)) and ordered[0] >= -1
     if hint in ("id", "postcode") or (hint in ("serial", "party") and is_long) or (hint == "code" and is_few):
         return "category", "Whole numbers that the column's name marks as codes."
     if n_distinct == 2 and ordered[0] in (0, 1) and ordered[-1] == ordered[0] + 1 and not setting.in_block:
@@ -97,19 +100,21 @@ def _id_note(values: Vector, ordered: Vector, n_distinct: int, setting: Setting)
         return "Row numbers."
     if hint == "id":
         return ID_NOTE
-    if not is_enough or ordered[0] < 0:
+    are_years = 1500 <= ordered[0] <= ordered[-1] <= 2050 and not hint
+    if not is_enough or ordered[0] < 0 or are_years:
         return ""
     is_one_length = ordered[0] >= 1000 and len(f"{ordered[0]:.0f}") == len(f"{ordered[-1]:.0f}")
     is_rising = n_filled == len(values) and bool((values == ordered).all())
+    is_unix_time = any(scale <= ordered[0] <= ordered[-1] < 2 * scale for scale in (1e9, 1e12))
     # Measurements as close together as these would have had ties; IDs are handed out so as to have none.
     middle = ordered[n_filled // 4 : n_filled - n_filled // 4]
     expected_ties = len(middle) ** 2 / (2 * (float(middle[-1]) - float(middle[0]) + 1))
     if (
-        span == n_filled
+        (span == n_filled and (n_filled >= 30 or setting.is_first))
         or expected_ties > 10
         or (hint in ("serial", "party") and (is_one_length or is_rising))
         or (setting.is_first and is_rising and n_filled >= 20 and (is_one_length or span < 2 * n_filled))
-        or (is_one_length and ordered[0] >= 1e8 and not 1e9 <= ordered[0] <= ordered[-1] < 2e9)  # but not Unix time
+        or (is_one_length and ordered[0] >= 1e8 and n_filled >= 30 and not is_unix_time)
     ):
         return "An ID, it seems: whole numbers that never repeat. If they measure something, pass --as COL=number."
     return ""
@@ -117,12 +122,12 @@ def _id_note(values: Vector, ordered: Vector, n_distinct: int, setting: Setting)
 
 def is_prose(sample: list[str], n_distinct: int, n_filled: int, hint: Hint) -> bool:
     """Whether cells are free text, rather than labels, names or addresses."""
-    if hint == "person" or not sample:
+    if hint == "person" or not sample or (n_distinct < n_filled / 2 and n_distinct <= MOST_CODE_LEVELS):
         return False
     n_words = np.mean([len(cell.split()) + len(SPACELESS_SCRIPT.findall(cell)) / 2 for cell in sample])
-    if n_distinct < n_filled / 2 and (n_distinct <= MOST_CODE_LEVELS or n_words < 8):
-        return False
     n_lower = np.mean([len(LOWER_WORD.findall(cell)) for cell in sample])
+    if n_distinct < n_filled / 2 and n_words < (4 if hint == "text" and n_lower >= 2 else 7):
+        return False
     return bool(n_words >= 7 or (n_words >= 4 and n_lower >= 2.5) or (hint == "text" and n_words >= 2.5))
 
 
@@ -132,7 +137,7 @@ def judge_labels(counts: Counter[str], setting: Setting) -> Judgement | None:
     n_alone = sum(count == 1 for count in counts.values())
     sample = sorted(counts)[:50]
     is_varied = n_levels > n_filled / 2 and n_filled > 1
-    if (is_varied or n_levels > 20) and sum(bool(CONTACT.fullmatch(label)) for label in sample) > len(sample) / 2:
+    if (is_varied or n_levels > 20) and sum(bool(CONTACT.fullmatch(label[:200])) for label in sample) > len(sample) / 2:
         return "ignored", "Email or web addresses: they name a row and say nothing about it."
     if hint == "person" and (is_varied or n_levels > MOST_ID_LEVELS):
         return "ignored", "Names or addresses: they name a row and say nothing about it."

@@ -9,18 +9,20 @@ from untaught.core.arrays import Vector
 NINES = re.compile(r"-?(9{2,}(\.9+|\.0)?)")
 
 
-def find_stand_in(ordered: Vector) -> float | None:
+def find_stand_in(ordered: Vector, least_count: int = 1) -> float | None:
     """The stand-in among sorted numbers, if any: a customary value at one end, that does not belong with the rest.
 
     >>> find_stand_in(np.array([18.0, 25, 31, 40, 52, 67, 999, 999]))
     999.0
     """
     least, most = float(ordered[0]), float(ordered[-1])
-    if least in (-1, -9) or (least < 0 and NINES.fullmatch(str(least))):
+    if len(ordered) <= least_count:
+        return None
+    if least < 0 and ordered[least_count - 1] == least and (least in (-1, -9) or NINES.fullmatch(str(least))):
         rest = ordered[np.searchsorted(ordered, least, side="right") :]
         if _varies(rest) and _is_apart_below(least, len(ordered) - len(rest), rest):
             return least
-    if most > 0 and NINES.fullmatch(str(most)):
+    if most > 0 and ordered[-least_count] == most and NINES.fullmatch(str(most)):
         rest = ordered[: np.searchsorted(ordered, most)]
         if _varies(rest) and _is_apart_above(most, len(ordered) - len(rest), rest):
             return most

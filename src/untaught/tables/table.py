@@ -25,6 +25,7 @@ class ColumnSpec:
         stand_in: A number that stands for "none" or "unknown", such as -1 or 999. The values keep it.
         unit: "kg", "%" or "$", where the cells or a row of units said so.
         decimal: The decimal mark, which settles a cell such as 1.234 in a later file.
+        is_fraction: Whether no number was beyond 1, so that a later file's "45%" is this one's 0.45.
         date_order: "dmy" or "mdy", which settles a cell such as 03/04/2021 in a later file.
         levels: A category's spellings, sorted, so that a later file's "MALE" is this one's "Male".
     """
@@ -35,6 +36,7 @@ class ColumnSpec:
     stand_in: float | None = None
     unit: str = ""
     decimal: str = ""
+    is_fraction: bool = False
     date_order: str = ""
     levels: tuple[str, ...] = ()
 

@@ -1,7 +1,9 @@
-"""What single cells say: nothing, a value or a word. Also the wording that notes share."""
+"""What single cells say: nothing, a value or a word."""
 
 import re
 import unicodedata
+
+from untaught.core.wording import clipped, printable
 
 # Missing in any column.
 MISSING = frozenset(
@@ -35,12 +37,6 @@ def looks_like_value(cell: str) -> bool:
     return len(cell) <= 40 and VALUE.fullmatch(cell) is not None
 
 
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, such as "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def quoted(cell: str) -> str:
     """A cell as an example in a message: on one line, short, and in quotes."""
-    cell = "".join(filter(str.isprintable, tidy(cell[:200])))
-    return f'"{cell}"' if len(cell) <= 40 else f'"{cell[:37]}..."'
+    return f'"{printable(clipped(cell[:200], 40))}"'
