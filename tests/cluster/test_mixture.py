@@ -53,6 +53,10 @@ def test_more_columns_than_rows(covariance):
     assert same_partition(gaussian_mixture(rows, 3, covariance=covariance).labels, labels)
 
 
+def test_many_wide_rows():
+    assert_follows_scikit_learn(*blobs(2300, 100, 2, gap=0.1), "full")
+
+
 def test_an_ill_conditioned_mixture_has_the_likelihood_of_its_well_conditioned_twin():
     rows, labels = blobs(300, 4, 2, gap=2)
     squash = np.linalg.qr(np.random.default_rng(1).normal(size=(4, 4)))[0] * np.array([[1e2], [1], [1e-2], [1e-4]])

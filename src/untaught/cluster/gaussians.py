@@ -9,13 +9,15 @@ import numpy as np
 from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
-from untaught.core.pool import run_rows
+from untaught.core.pool import run_blocks, run_rows
 from untaught.core.seeds import Seed, generator
 from untaught.kernels.emit import LANES
 from untaught.kernels.mixture import expect
 
 COVARIANCES = ("full", "tied", "diag", "spherical")
 DIAGONAL = ("diag", "spherical")
+
+WIDE = 96  # columns from which matrix products are left to BLAS, one component to a thread
 
 _JITTERS = (0.0, *np.logspace(-14, -6, 5))
 _COLLAPSED = (
@@ -38,7 +40,7 @@ class Mixture:
     def of(cls, covariance: str, weights: Vector, means: Matrix, covariances: Array) -> "Mixture":
         """The mixture with these covariances."""
         if covariance not in DIAGONAL:
-            return cls(covariance, weights, means, covariances, np.linalg.inv(_cholesky(covariances).mT))
+            return cls(covariance, weights, means, covariances, _factors(covariances))
         if not covariances.min() > 0:
             raise InputError(_COLLAPSED)
         return cls(covariance, weights, means, covariances, covariances**-0.5)
@@ -54,7 +56,8 @@ class Mixture:
     @property
     def precisions(self) -> Array:
         """The inverses of the covariances."""
-        return self.factors**2 if self.covariance in DIAGONAL else self.factors @ self.factors.mT
+        with serial_blas():
+            return self.factors**2 if self.covariance in DIAGONAL else self.factors @ self.factors.mT
 
     def bic(self, log_likelihood: float, n_rows: float) -> float:
         """The Bayesian information criterion for a mean log-likelihood over `n_rows`. Lower is better."""
@@ -83,7 +86,7 @@ class Mixture:
         noise = np.split(rng.standard_normal((n_rows, self.means.shape[1])), counts.cumsum()[:-1])
         with serial_blas():
             gaps = [
-                some / factor if len(factor) == 1 else np.linalg.solve(factor.T, some.T).T
+                some / factor if len(factor) == 1 else np.linalg.solve(factor, some.T).T
                 for some, factor in zip(noise, factors, strict=True)
             ]
         labels = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
@@ -95,7 +98,7 @@ class Mixture:
         k, n_columns = self.means.shape
         diagonal = self.covariance in DIAGONAL
         factors = np.empty((k, 1 if diagonal else n_columns, n_columns))
-        factors[:] = self.factors.reshape(k, 1, -1) if diagonal else self.factors
+        factors[:] = self.factors.reshape(k, 1, -1) if diagonal else self.factors.mT
         log_determinants = np.log(factors[:, 0] if diagonal else factors.diagonal(0, 1, 2)).sum(axis=1)
         offsets = np.log(np.maximum(self.weights, 1e-300)) + log_determinants - n_columns / 2 * np.log(2 * np.pi)
         return np.array(self.means, np.float64, order="C"), factors, offsets
@@ -147,6 +150,22 @@ def block_rows(k: int, n_columns: int, covariance: str) -> int:
     """Rows in a block: few enough to stay in the second cache, and to be soon done."""
     work = k * n_columns * (1 if covariance in DIAGONAL else n_columns)
     return max(min(4096, max(2**16 // n_columns, 512), 2**17 // k, 2**29 // work) // LANES, 2) * LANES
+
+
+def _factors(covariances: Array) -> Array:
+    if covariances.ndim == 2 or covariances.shape[-1] < WIDE:
+        return _inverse(_cholesky(covariances).mT)
+    return np.array(run_blocks(lambda component, _: _factors(covariances[component]), len(covariances)))
+
+
+def _inverse(upper: Array) -> Array:
+    """Of upper triangles, by halves: NumPy's own inverse does four times the work, as it cannot see the zeros."""
+    if upper.shape[-1] < WIDE:
+        return np.linalg.inv(upper)
+    half, inverse = len(upper) // 2, np.zeros(upper.shape)
+    inverse[:half, :half], inverse[half:, half:] = _inverse(upper[:half, :half]), _inverse(upper[half:, half:])
+    inverse[:half, half:] = -inverse[:half, :half] @ upper[:half, half:] @ inverse[half:, half:]
+    return inverse
 
 
 def _cholesky(covariances: Array) -> Array:

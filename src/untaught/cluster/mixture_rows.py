@@ -1,21 +1,22 @@
 """The passes that a mixture's fit makes over its rows: the E and M steps, and the floor under the variances."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from untaught.cluster.gaussians import DIAGONAL, Block, Mixture, block_rows
+from untaught.cluster.gaussians import DIAGONAL, WIDE, Block, Mixture, block_rows
 from untaught.core.arrays import Array, Labels, Matrix, Vector, as_weights
 from untaught.core.errors import InputError, require_number
 from untaught.core.limits import require_memory
 from untaught.core.pool import n_workers, run_blocks, run_rows
-from untaught.kernels.mixture import CHUNK_STRIDE, SIDE, add_moments
+from untaught.kernels.mixture import CHUNK_STRIDE, NEGLIGIBLE_ROOT, SIDE, add_moments
 
 _FLOOR_SHARE = 1e-6  # of a column's squared spread
 _SPREAD_ROWS = 2048
 _WAVE_BYTES = 2**25  # of blocks' moments that wait to be added up
+_WAVE_ROWS, _WAVE_WORK = 4096, 2**31  # in one matrix product
 
 
 class MixtureRows:
@@ -123,20 +124,8 @@ class MixtureRows:
 
     def _moments(self, roots_of: Callable[[int], Matrix], about: Matrix, diagonal: bool) -> tuple[Array, Array, Array]:
         """Each component's mass, mean, and covariance or variances."""
-        k, end = len(about), about.shape[1] + 1
-        side = end if diagonal else -(-end // SIDE) * SIDE
-        total = np.zeros((k, side, 2 if diagonal else side))
-
-        def work(number: int) -> Array:
-            moments = np.zeros(total.shape)
-            add_moments(self.blocks[number].packets, roots_of(number), about, np.zeros((side, CHUNK_STRIDE)), moments)
-            return moments
-
-        wave = max(_WAVE_BYTES // total.nbytes, n_workers())
-        for first in range(0, len(self.blocks), wave):
-            n_blocks = min(wave, len(self.blocks) - first)
-            for moments in run_blocks(lambda number, _, first=first: work(first + number), n_blocks):
-                total += moments
+        end, wide = about.shape[1] + 1, about.shape[1] >= WIDE and not diagonal
+        total = self._wide_sums(roots_of, about) if wide else self._sums(roots_of, about, diagonal)
         if not np.isfinite(total).all():
             raise InputError("The data has values too large to square. Rescale it.")
         mass = np.maximum(total[:, 0, 0], 1e-300)  # a component without rows stays where it is
@@ -147,6 +136,43 @@ class MixtureRows:
         lower = total[:, 1:end, 1:end]
         second = np.where(np.tri(end - 1, dtype=bool), lower, lower.mT)
         return mass, about + move, second - move[:, :, None] * move[:, None]
+
+    def _sums(self, roots_of: Callable[[int], Matrix], about: Matrix, diagonal: bool) -> Array:
+        """What `add_moments` describes, over all rows."""
+        side = about.shape[1] + 1 if diagonal else (about.shape[1] // SIDE + 1) * SIDE
+        total = np.zeros((len(about), side, 2 if diagonal else side))
+
+        def work(number: int) -> Array:
+            moments = np.zeros(total.shape)
+            add_moments(self.blocks[number].packets, roots_of(number), about, np.zeros((side, CHUNK_STRIDE)), moments)
+            return moments
+
+        for wave in self._waves(max(_WAVE_BYTES // total.nbytes, n_workers())):
+            for moments in run_blocks(lambda at, _, wave=wave: work(wave[at]), len(wave)):
+                total += moments
+        return total
+
+    def _wide_sums(self, roots_of: Callable[[int], Matrix], about: Matrix) -> Array:
+        """The same, where a block's sums would be larger than the block."""
+        k, side = len(about), about.shape[1] + 1
+        total = np.zeros((k, side, side))
+
+        def add(rows: Matrix, roots: Matrix, component: int, _: int) -> None:
+            own = np.flatnonzero(roots[component] > NEGLIGIBLE_ROOT)
+            gaps = np.ones((len(own), side))
+            with np.errstate(over="ignore", invalid="ignore"):  # the caller refuses what is not finite
+                np.subtract(rows[own], about[component], out=gaps[:, 1:])
+                gaps *= roots[component, own, None]
+                total[component] += gaps.T @ gaps
+
+        for wave in self._waves(max(min(_WAVE_ROWS, _WAVE_WORK // side**2) // self.block_rows, 1)):
+            parts = run_blocks(lambda at, _, wave=wave: roots_of(wave[at])[:k, : self.blocks[wave[at]].size], len(wave))
+            rows = self.rows[wave.start * self.block_rows : wave.stop * self.block_rows]
+            run_blocks(partial(add, rows, np.hstack(parts)), k)
+        return total
+
+    def _waves(self, n_blocks: int) -> list[range]:
+        return [range(len(self.blocks))[first : first + n_blocks] for first in range(0, len(self.blocks), n_blocks)]
 
 
 def _as_floor(floor: Any, n_columns: int) -> Vector:

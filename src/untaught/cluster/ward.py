@@ -28,7 +28,7 @@ def ward_merges(points: Matrix, sizes: Indices) -> tuple[Indices, Vector]:
     n_merges, done = len(points) - 1, 0
     ends, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
     centres = points - points[len(points) // 2]  # means of rows far from the origin would round coarsely
-    scale = scale_for(np.abs(centres).max())
+    scale = scale_for(max(centres.max(), -centres.min()))
     centres *= scale
     clusters = _Clusters(centres, 1 / sizes, np.zeros(len(points)), np.full(len(points), STALE), np.arange(len(points)))
     with stage("Merging", n_merges) as advance:
@@ -50,7 +50,7 @@ class _Clusters:
         order = build_tree(Metric("euclidean", n_columns), centres).order if n_slots > STRIP else np.arange(n_slots)
         self.cost, self.names, self.nearest = cost[order], names[order], _renumbered(nearest, order)
         self.centres, self.panels = buffers.padded(n_slots, n_columns, np.float64), as_panels(centres, order)
-        self.centres[:] = centres.take(order, 0)
+        centres.take(order, 0, out=self.centres, mode="clip")
         self.inverse = inverse[order].take(np.arange(len(self.panels) * STRIP), mode="clip")
         leaves = np.column_stack([self.panels.min(2), self.panels.max(2), self.inverse.reshape(-1, STRIP).max(1)])
         starts = np.arange(0, len(leaves), BRANCH)

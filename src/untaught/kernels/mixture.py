@@ -34,23 +34,23 @@ from untaught.kernels.simd import (
 SIDE = 3  # moments are summed in squares of this side, whose totals stay in registers
 _CHUNK_ROWS = 256
 CHUNK_STRIDE = _CHUNK_ROWS + 2 * LANES + 8  # room to overrun, and no two columns in the same cache sets
-_NEGLIGIBLE_ROOT = 1e-6  # a responsibility of 1e-12
+NEGLIGIBLE_ROOT = 1e-6  # a responsibility of 1e-12
 _FEW_LANES = 4  # up to here, copying rows one by one beats copying their whole packet
 _FARTHEST = 1e300
 
 
 @step
 def _whitened_square(gaps: Array, factor: Array) -> Any:
-    """|gaps @ factor|**2 for an upper triangular factor, two of its columns at a time."""
+    """|factor @ gaps|**2 for a lower triangular factor, two of its rows at a time."""
     n_columns = len(factor)
     first = load(gaps, 0) * (factor[0, 0] * (n_columns & 1))
     total = first * first
-    for column in range(n_columns & 1, n_columns, 2):
-        left, right = splat64(0.0), load(gaps, (column + 1) * LANES) * factor[column + 1, column + 1]
-        for row in range(column + 1):
-            gap = load(gaps, row * LANES)
-            left, right = fma(gap, factor[row, column], left), fma(gap, factor[row, column + 1], right)
-        total = fma(left, left, fma(right, right, total))
+    for row in range(n_columns & 1, n_columns, 2):
+        upper, lower = splat64(0.0), load(gaps, (row + 1) * LANES) * factor[row + 1, row + 1]
+        for column in range(row + 1):
+            gap = load(gaps, column * LANES)
+            upper, lower = fma(gap, factor[row, column], upper), fma(gap, factor[row + 1, column], lower)
+        total = fma(upper, upper, fma(lower, lower, total))
     return total
 
 
@@ -60,8 +60,8 @@ def expect(
 ) -> float:
     """Fill `roots[component, row]`, and `rows` with each row's log-density and its likeliest component.
 
-    `factors` are the precisions' Cholesky factors, or one row of inverse deviations each. Returns the weighted sum
-    of the log-densities.
+    `factors` whiten the gaps: a lower triangle each, or one row of inverse deviations. Returns the weighted sum of
+    the log-densities.
     """
     (n_components, n_columns), stride = means.shape, roots.shape[1]
     for component in range(n_components):
@@ -161,7 +161,7 @@ def add_moments(packets: Array, roots: Array, means: Array, chunk: Array, moment
         length = 0
         for packet in range(len(packets)):
             root = load(roots, component * roots.shape[1] + packet * LANES)
-            lanes = bits_less(_NEGLIGIBLE_ROOT, root)
+            lanes = bits_less(NEGLIGIBLE_ROOT, root)
             if count_bits(lanes) > _FEW_LANES:
                 store(chunk, length, root)
                 for column in range(n_columns):
