@@ -100,6 +100,22 @@ def test_hard_tables_get_the_float64_answer(screen, table, n_columns):
     assert_consistent(rows, kmeans(rows, 30))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_row_is_wrongly_passed_over_while_most_centres_rest(screen, metric, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(4000, 12)) + 2 * rng.normal(size=(70, 12))[rng.integers(70, size=4000)]
+    labels, _, history = textbook(rows, rows[:90], metric)
+    fit = kmeans(rows, 90, init=rows[:90], tol=0, metric=metric)
+    np.testing.assert_array_equal(fit.labels, labels)
+    np.testing.assert_allclose(fit.history, history, rtol=1e-10)
+
+
+def test_groups_too_tight_for_sixteen_bits_fall_back_to_float32():
+    rows = np.random.default_rng(0).normal(size=(30_000, 48)) + 1e3 * (np.arange(30_000) % 3)[:, None]
+    assert_consistent(rows, kmeans(rows, 60, init=rows[:60], max_iter=3))
+
+
 def test_ties_go_to_the_first_centre_and_near_ties_to_the_nearer(screen):
     lattice = np.random.default_rng(0).integers(4, size=(500, 5)).astype(float)
     model = Centroids(lattice[:9])
@@ -277,6 +293,13 @@ def test_a_bad_cell_is_named(screen, metric, init, cell, word):
         kmeans(rows, 3, metric=metric, init=init)
     with pytest.raises(InputError, match=word):
         model.predict(rows)
+
+
+def test_a_bad_cell_of_a_large_table_is_named_by_its_own_row():
+    rows = blobs(50_000)[0]
+    rows[140_001, 0] = np.nan
+    with pytest.raises(InputError, match="NaN at row 140001"):
+        kmeans(rows, 3)
 
 
 @pytest.mark.parametrize(

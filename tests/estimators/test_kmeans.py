@@ -36,6 +36,13 @@ def test_from_the_same_start_it_equals_scikit_learn(max_iter):
     assert ours.n_iter_ == theirs.n_iter_
 
 
+def test_from_the_same_start_tol_ends_the_run_where_scikit_learns_does():
+    rows = np.random.default_rng(0).random((20_000, 6))
+    ours, theirs = (kind(9, init=rows[:9], n_init=1).fit(rows) for kind in (KMeans, cluster.KMeans))
+    assert ours.n_iter_ == theirs.n_iter_
+    np.testing.assert_array_equal(ours.labels_, theirs.labels_)
+
+
 def test_works_in_a_pipeline_with_named_output():
     rows, labels = blobs()
     frame = pd.DataFrame(rows, columns=["a", "b"])

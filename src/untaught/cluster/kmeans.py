@@ -120,7 +120,8 @@ def kmeans(
     """Split dense or sparse rows into `k` clusters, each around its mean (or its direction, or its medians).
 
     `init` is "auto", "k-means++", "random", or the centres to start from. The best of `n_init` starts is kept. A run
-    ends when no row moves, when an iteration lowers the loss by less than `tol` of it, or after `max_iter`.
+    ends when no row moves, when an iteration lowers the loss by less than `tol` of it, or after `max_iter`. From any
+    start but "auto", `tol` also waits for the centres to come to rest, so a run ends no sooner than scikit-learn's.
 
     >>> fit = kmeans([[0, 0], [0, 2], [9, 0], [9, 2]], 2, init=[[0, 0], [9, 0]])
     >>> fit.labels, fit.model.centres.tolist(), fit.history
@@ -129,7 +130,8 @@ def kmeans(
     points = checked_points(rows, k, metric, weights)
     max_iter, tol = require_count("max_iter", max_iter), require_number("tol", tol)
     starts = _starts(points, int(k), init, require_count("n_init", n_init), generator(seed))
-    return min((fit_from(points, start, max_iter, tol) for start in starts), key=lambda fit: fit.inertia)
+    patient = not (isinstance(init, str) and init == "auto")
+    return min((fit_from(points, start, max_iter, tol, patient) for start in starts), key=lambda fit: fit.inertia)
 
 
 def checked_points(data: Any, k: int, metric: str, weights: Any = None) -> Points:
@@ -146,10 +148,12 @@ def checked_points(data: Any, k: int, metric: str, weights: Any = None) -> Point
     return points
 
 
-def fit_from(points: Points, start: Matrix, max_iter: int = MAX_ITER, tol: float = TOL) -> KMeansFit:
+def fit_from(
+    points: Points, start: Matrix, max_iter: int = MAX_ITER, tol: float = TOL, patient: bool = False
+) -> KMeansFit:
     """Run Lloyd's algorithm from one start."""
     with stage("Moving the centres") as advance:
-        run = lloyd(points, start, max_iter, tol, advance)
+        run = lloyd(points, start, max_iter, tol, patient, advance)
     model = Centroids(run.centres[:, : points.rows.shape[1]] / points.scale, points.metric)
     history = np.array([points.in_units(loss) + points.undirected_mass for loss in run.history])
     labels = _settle_zero_rows(points, run.labels)

@@ -27,7 +27,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         The best of this many starts is kept. "auto" is 10 for "random" or a function, and otherwise 1.
     max_iter : int
     tol : float
-        Stop when an iteration lowers the loss by less than this share of it. With 0, run until no row moves.
+        Stop when an iteration lowers the loss by less than this share of it. From any start but "auto", the
+        centres must also have moved as little as scikit-learn asks. With 0, run until no row moves.
     metric : "euclidean", "cosine" or "manhattan"
         Centres are then means, unit directions or medians.
     random_state : int, NumPy generator or None

@@ -21,7 +21,7 @@ from untaught.neighbors.space import Space, make_space
 
 _BLOCK_WORK = 2**26  # pairs times columns
 _BLOCK_SUMS = 2**18
-_LEAST_SAMPLED = 10  # rows of each cluster
+_LEAST_SAMPLED = 2, 10  # rows of each cluster: always, and where the sample has room
 _FLOAT32_RANGE = 2.0**30  # of the largest cell over a typical distance, for squares that neither overflow nor vanish
 
 # A function from a range of the cells' rows to their summed distances [row, slot], and the size of a range.
@@ -57,7 +57,7 @@ def silhouette_score(
     """The mean of `silhouette_samples` over the rows that are not noise.
 
     The time grows with the square of the rows. With `sample_size`, about that many are drawn, from each cluster in
-    proportion but at least 10, and each stands for the rows of its cluster that were not drawn.
+    proportion but from small ones more densely; each stands for the rows of its cluster that were not drawn.
 
     >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
     0.9
@@ -117,7 +117,8 @@ def _cells(labellings: Sequence[Labels]) -> _Cells:
 def _sample(cells: _Cells, size: int, rng: np.random.Generator) -> _Cells:
     """Every cell in proportion, except that a small cluster of any labelling is drawn more densely."""
     cluster_sizes = np.bincount(cells.slots.ravel(), np.repeat(cells.sizes, cells.slots.shape[1]))
-    rates = np.clip(_LEAST_SAMPLED / cluster_sizes[cells.slots].min(axis=1), size / len(cells.rows), 1)
+    least = np.clip(size * cells.slots.shape[1] / len(cluster_sizes), *_LEAST_SAMPLED)
+    rates = np.clip(least / cluster_sizes[cells.slots].min(axis=1), size / len(cells.rows), 1)
     sizes = np.diff(np.floor(np.cumsum(rates * cells.sizes) + rng.random()), prepend=0).astype(np.int64)
     sizes = np.minimum(sizes, cells.sizes)
     drawn = np.flatnonzero(sizes)

@@ -26,9 +26,12 @@ class Run:
         return self.history[-1]
 
 
-def lloyd(points: Points, centres: Matrix, max_iter: int, tol: float, advance: Advance | None = None) -> Run:
+def lloyd(
+    points: Points, centres: Matrix, max_iter: int, tol: float, patient: bool = False, advance: Advance | None = None
+) -> Run:
     """Move each centre to the middle of its rows until no row changes cluster, or the loss falls by under `tol` of it.
 
+    A rough start can cross a plateau, so a `patient` run also waits until the centres barely move.
     Clusters are left empty only where there are fewer distinct rows than centres.
     """
     finder = points.finder(len(centres))
@@ -40,7 +43,7 @@ def lloyd(points: Points, centres: Matrix, max_iter: int, tol: float, advance: A
         n_iter += 1
         if summary.n_empty:
             _fill_empty(points, finder, summary, centres)
-        centres = summary.middles()
+        before, centres = centres, summary.middles()
         finder.update(centres)
         n_moved = summary.update(centres)
         history.append(summary.loss)
@@ -49,7 +52,8 @@ def lloyd(points: Points, centres: Matrix, max_iter: int, tol: float, advance: A
         if n_moved == 0:
             n_iter = min(n_iter + 1, max_iter)  # as in scikit-learn, the iteration that finds nothing to do counts
             break
-        if tol > 0 and history[-2] - history[-1] <= tol * history[-1] and not summary.n_empty:
+        level = tol > 0 and history[-2] - history[-1] <= tol * history[-1] and not summary.n_empty
+        if level and (not patient or _barely_moved(points, summary, before, centres, tol)):
             break
     while summary.n_empty and (refilled := _fill_empty(points, finder, summary, centres)) is not None:
         finder.update(centres := refilled)
@@ -58,6 +62,16 @@ def lloyd(points: Points, centres: Matrix, max_iter: int, tol: float, advance: A
     if not np.isfinite(history[-1]):
         points.refuse()
     return Run(centres, finder.labels, summary, history, n_iter)
+
+
+def _barely_moved(points: Points, summary: Summary, before: Matrix, centres: Matrix, tol: float) -> bool:
+    """scikit-learn's rule: the squared moves add up to under `tol` of the mean variance of a column."""
+    if points.metric == "manhattan":
+        return True
+    shares = summary.masses / summary.masses.sum()
+    gaps = centres - np.einsum("i,ij->j", shares, centres)
+    variance = summary.loss / summary.masses.sum() + np.einsum("i,ij,ij->", shares, gaps, gaps)
+    return bool(np.square(centres - before).sum() <= tol * variance / points.rows.shape[1])
 
 
 def _fill_empty(points: Points, finder: Finder, summary: Summary, centres: Matrix) -> Matrix | None:

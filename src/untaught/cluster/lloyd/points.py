@@ -23,7 +23,7 @@ ONES = read_only(np.ones(1))  # a single factor or weight serves every row
 
 _BLOCK_WORK = 2**22, 2**28  # multiplications: enough to be worth a thread, few enough for Ctrl-C
 _MOST_BLOCK_ROWS = 2**16
-_BLOCKS = 12
+_BLOCKS = 24
 
 
 class Finder(Protocol):
@@ -47,6 +47,7 @@ class Points(ABC):
     scale: float  # of a point over its row; 1 for cosine
     factors: Vector
     weights: Vector
+    table: Any = field(kw_only=True)  # the caller's rows, of which these may be some
     undirected_mass: float = field(default=0.0, kw_only=True)  # the weight of zero rows under cosine; each costs 1
 
     def __len__(self) -> int:
@@ -126,7 +127,7 @@ class Points(ABC):
 
     def refuse(self) -> NoReturn:
         """Raise the error for a cost that is not finite."""
-        require_finite(self.rows.data if is_sparse(self.rows) else self.rows)
+        require_finite(self.table.data if is_sparse(self.table) else self.table)
         raise InputError("Some rows are too far from the others for their distances to be squared. Remove or log them.")
 
 

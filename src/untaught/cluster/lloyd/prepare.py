@@ -38,10 +38,10 @@ def prepare(rows: Any, metric: str, weights: Vector | None = None, centres: Matr
 
 def _points(rows: Any, metric: str, scale: float, factors: Vector, weights: Vector, origin: Vector | None) -> Points:
     if is_sparse(rows):
-        return SparsePoints(rows, metric, scale, factors, weights)
+        return SparsePoints(rows, metric, scale, factors, weights, table=rows)
     padded_origin = np.zeros((1, padded_width(rows.shape[1])))
     padded_origin[0, : rows.shape[1]] = origin
-    return DensePoints(rows, metric, scale, factors, weights, padded_origin)
+    return DensePoints(rows, metric, scale, factors, weights, padded_origin, table=rows)
 
 
 def _inverse_lengths(points: Points) -> Vector:

@@ -15,7 +15,7 @@ from untaught.kernels.lloyd.tallies import COUNT, MASS, N_FIELDS, read_tallies, 
 _PART_WORK = 2**19  # cells, for a part to be worth a thread
 _MOST_PARTS = 16
 _ROWS_PER_TALLY = 32  # keeps the parts' tallies small beside the rows
-_MEDIAN_CELLS = 2**18
+_MEDIAN_CELLS = 2**20
 
 
 class Summary(ABC):
@@ -130,41 +130,45 @@ class _Recounted(Summary):
         order = weighed[np.argsort(self._counted[weighed].astype(np.min_scalar_type(len(middles))), kind="stable")]
         edges = np.concatenate([[0], self.counts.cumsum()]).astype(np.int64)
 
-        def work(block: int, _: int) -> None:
-            cluster = changed[block]
-            middles[cluster] = 0
-            self._write_middle(order[edges[cluster] : edges[cluster + 1]], middles[cluster])
+        jobs = [(cluster, span) for cluster in changed for span in self._spans(int(self.counts[cluster]))]
+        middles[changed] = 0
 
-        run_blocks(work, len(changed))
+        def work(job: int, _: int) -> None:
+            cluster, span = jobs[job]
+            self._write_middle(order[edges[cluster] : edges[cluster + 1]], span, middles[cluster])
+
+        run_blocks(work, len(jobs))
         return middles
 
+    def _spans(self, n_members: int) -> list[slice]:
+        """The ranges of columns into which the work on a cluster is cut."""
+        n_columns = self._points.rows.shape[1]
+        step = n_columns if is_sparse(self._points.rows) else max(_MEDIAN_CELLS // n_members, 1)
+        return [slice(first, min(first + step, n_columns)) for first in range(0, n_columns, step)]
+
     @abstractmethod
-    def _write_middle(self, members: Indices, middle: Vector) -> None: ...
+    def _write_middle(self, members: Indices, span: slice, middle: Vector) -> None: ...
 
 
 class _SparseMeans(_Recounted):
     _points: SparsePoints
 
-    def _write_middle(self, members: Indices, middle: Vector) -> None:
+    def _write_middle(self, members: Indices, span: slice, middle: Vector) -> None:
         sum_sparse(self._points.stored, self._points.weights, members, middle)
         middle /= self._weights[members].sum()
 
 
 class _Medians(_Recounted):
-    def _write_middle(self, members: Indices, middle: Vector) -> None:
-        rows, weights = self._points.rows, picked(self._points.weights, members)
-        step = max(_MEDIAN_CELLS // len(members), 1)
+    def _write_middle(self, members: Indices, span: slice, middle: Vector) -> None:
+        rows, place = self._points.rows, span
         if is_sparse(rows):
-            rows = rows[members].tocsc()
-            filled = self._weights[members] @ (rows != 0)
-            columns = np.flatnonzero(filled >= 0.49 * self._weights[members].sum())  # the other medians are 0
-            pieces = ((some := columns[at : at + step], rows[:, some].toarray()) for at in range(0, len(columns), step))
+            rows, weights = rows[members], self._weights[members]
+            place = np.flatnonzero(weights @ (rows != 0) >= 0.49 * weights.sum())  # the other medians are 0
+            cells = rows[:, place].toarray()
         else:
-            spans = (slice(at, min(at + step, rows.shape[1])) for at in range(0, rows.shape[1], step))
-            pieces = ((span, rows[members, span]) for span in spans)
-        for place, cells in pieces:
-            low, high = _middle_values(np.ascontiguousarray(cells.T), weights)
-            middle[place] = (low * np.float64(self._points.scale) + high * np.float64(self._points.scale)) / 2
+            cells = rows[members, span]
+        low, high = _middle_values(np.ascontiguousarray(cells.T), picked(self._points.weights, members))
+        middle[place] = (low * np.float64(self._points.scale) + high * np.float64(self._points.scale)) / 2
 
 
 def _middle_values(columns: Matrix, weights: Vector) -> tuple[Array, Array]:
