@@ -1,6 +1,8 @@
 from . import metrics as metrics
 from . import simulate as simulate
 from .api.groups import explore as explore
+from .api.groups import find_groups as find_groups
+from .api.groups import validate as validate
 from .api.result import Result as Result
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError

@@ -13,6 +13,14 @@ Outcome = Annotated[str | None, Option(metavar="COL", help="Keep a column out, a
 
 
 @table_command
-def explore(file: Path, k: Count = None, outcome: Outcome = None, **options: Any) -> "untaught.Result":
+def explore(
+    file: Path,
+    k: Count = None,
+    segments: Annotated[
+        int | None, Option(metavar="N", help="How many slices to work with. Default: 3 to 8, if needed.")
+    ] = None,
+    outcome: Outcome = None,
+    **options: Any,
+) -> "untaught.Result":
     """Find what is in a table. Start here."""
-    return untaught.explore(file, k=k, outcome=outcome, **options)
+    return untaught.explore(file, k=k, segments=segments, outcome=outcome, **options)

@@ -6,11 +6,17 @@ from typing import Annotated
 
 import typer
 
+from untaught.cli.cluster import cluster
 from untaught.cli.explore import explore
+from untaught.cli.validate import validate
 from untaught.core.errors import InputError
 from untaught.core.wording import printable
 
-COMMANDS = (explore,)
+COMMANDS = (
+    explore,
+    cluster,
+    validate,
+)
 
 app = typer.Typer(
     help="Find groups, oddities and rules in a table with no labels, and learn whether they are real.",

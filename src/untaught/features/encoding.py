@@ -30,8 +30,12 @@ class NumberCoder:
 
     @property
     def origins(self) -> tuple[Origin, ...]:
-        number = Origin(self.source, "number", self.source)
-        return (number, Origin(self.source, "flag", f"{self.source} is a stand-in")) if self.flag_height else (number,)
+        number = Origin(self.source, "number", self.source, self.weight)
+        return (
+            (number, Origin(self.source, "flag", f"{self.source} is a stand-in", self.weight))
+            if self.flag_height
+            else (number,)
+        )
 
     @property
     def treatment(self) -> str:
@@ -58,7 +62,9 @@ class CategoryCoder:
 
     @property
     def origins(self) -> tuple[Origin, ...]:
-        return tuple(Origin(self.source, "level", f"{self.source}={level}") for level in self.levels.coded_names)
+        return tuple(
+            Origin(self.source, "level", f"{self.source}={level}", self.weight) for level in self.levels.coded_names
+        )
 
     @property
     def treatment(self) -> str:

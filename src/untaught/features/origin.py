@@ -13,3 +13,4 @@ class Origin:
     source: str
     kind: Literal["number", "level", "flag"]
     name: str
+    weight: float = 1.0  # the user's factor, which the coordinates already hold

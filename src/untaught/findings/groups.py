@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from untaught.findings.verdict import Border
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -42,6 +44,14 @@ class Group:
     typical: TypicalRow | None
     group: int | None = None
     outcome: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class SegmentBorders:
+    """Which borders between neighbouring segments are gaps, and which are cuts through a continuum."""
+
+    sentence: str
+    pairs: tuple[Border, ...]
 
 
 @dataclass(frozen=True)

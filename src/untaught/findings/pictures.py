@@ -67,9 +67,9 @@ class Dendrogram:
 
     x: Array
     heights: Array
-    leaf_sizes: Array
-    leaf_labels: Array
-    cut: float  # the height at which the groups were cut
+    sizes: Array
+    labels: Array
+    cut: float | None  # the height at which the groups were cut, if there is one
     title = "The dendrogram"
     caption = "Each dot is a bundle of rows. A long stem means that its rows stay apart from the rest for long."
 

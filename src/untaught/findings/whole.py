@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from untaught.findings.groups import Driver, Group, Method, Outcome
+from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
 from untaught.findings.pictures import Diagram, Elbow, RowMap
+from untaught.findings.scores import Score
+from untaught.findings.verdict import Verdict
 
 NOT_IN_SUMMARY = {"summary": False}
 
@@ -28,12 +30,17 @@ class Findings:
     notes: tuple[str, ...] = ()
     command_line: str | None = None
 
+    verdict: Verdict | None = None
     method: Method | None = None
     groups: tuple[Group, ...] | None = None
     n_noise: int | None = None
     segments: tuple[Group, ...] | None = None
+    segment_borders: SegmentBorders | None = None
+    basis: tuple[str, ...] | None = None  # what the groups rest on, a sentence each
     drivers: tuple[Driver, ...] | None = None
     outcome: Outcome | None = None
+    scores: dict[str, Score] | None = None
+    agreement: dict[str, Score] | None = None  # with a known truth
     elbow: Elbow | None = None
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)

@@ -8,13 +8,14 @@ from markupsafe import Markup
 
 from untaught.core import wording
 from untaught.findings.whole import Findings
+from untaught.report.charts.borders import shown_borders
 from untaught.report.charts.catalogue import charts
 from untaught.report.charts.row_map import colourings
 from untaught.report.charts.style import colour
 from untaught.report.summary import summarise
 
 # From the top. Each is a template in sections/, which shows nothing where its findings are absent.
-SECTIONS = ("groups", "map", "outcome", "drivers", "how_many", "columns")
+SECTIONS = ("verdict", "groups", "map", "outcome", "scores", "drivers", "how_many", "columns")
 
 
 def render_page(findings: Findings) -> str:
@@ -22,7 +23,13 @@ def render_page(findings: Findings) -> str:
     drawn = {"charts": charts(findings), "colourings": colourings(findings.map) if findings.map else []}
     plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8") if drawn["charts"] else ""
     page = _environment().get_template("page.html")
-    return page.render(findings=findings, sections=SECTIONS, drawn=summarise(drawn), plotly=Markup(plotly))
+    return page.render(
+        findings=findings,
+        borders=shown_borders(findings),
+        sections=SECTIONS,
+        drawn=summarise(drawn),
+        plotly=Markup(plotly),
+    )
 
 
 @cache

@@ -1,9 +1,10 @@
 """The short summary that a command prints. Each section gives its lines, or none where it does not apply."""
 
+from collections import Counter
 from collections.abc import Iterator
 from textwrap import fill
 
-from untaught.core.wording import clipped, counted, listed, percent, printable
+from untaught.core.wording import clipped, counted, listed, number, percent, printable
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
 
@@ -31,13 +32,24 @@ def _table(findings: Findings) -> Iterator[str]:
     yield from findings.notes
 
 
+def _verdict(findings: Findings) -> Iterator[str]:
+    if verdict := findings.verdict:
+        yield f"Verdict: {verdict.kind}. {verdict}"
+    yield from _method(findings)
+    if len(findings.groups or ()) > 1 and findings.drivers:
+        yield f"Driven most by {listed([clipped(driver.column) for driver in findings.drivers[:3]])}."
+    yield from findings.basis or ()
+
+
 def _method(findings: Findings) -> Iterator[str]:
-    if method := findings.method:
+    if (method := findings.method) and (method.name != "auto" or method.parameters["k"] != 1):
         yield " ".join([f"Method: {method.description}.", *method.chosen])
 
 
 def _groups(findings: Findings) -> Iterator[str]:
     groups = findings.groups or ()
+    if findings.is_cut and len(groups) == 1:
+        return
     for group in groups[:MOST_GROUPS]:
         yield from _card("Group", group)
     if rest := groups[MOST_GROUPS:]:
@@ -46,12 +58,31 @@ def _groups(findings: Findings) -> Iterator[str]:
         yield f"In no group (-1): {counted(findings.n_noise, 'row')}, {percent(findings.n_noise / findings.n_rows)}."
 
 
-def _card(noun: str, group: Group, indent: str = "") -> Iterator[str]:
-    yield f"{indent}{noun} {group.id}: {group.name} ({counted(group.size, 'row')}, {percent(group.share)})"
-    yield from (f"{indent}    {difference.text}" for difference in group.differences)
+def _segments(findings: Findings) -> Iterator[str]:
+    if borders := findings.segment_borders:
+        yield borders.sentence
+        nested = len(findings.groups or ()) > 1
+        homes = Counter(segment.group for segment in findings.slices)
+        for segment in findings.slices[:MOST_GROUPS]:
+            if homes[segment.group] == 1:
+                yield f"Segment {segment.id} is all of group {segment.group}."
+            else:
+                yield from _card("Segment", segment, f", in group {segment.group}" if nested else "")
+
+
+def _scores(findings: Findings) -> Iterator[str]:
+    for title, scores in ("Against the truth:", findings.agreement), ("Scores (not proof of groups):", findings.scores):
+        if scores:
+            yield title
+            yield from (f"    {score.title} {number(score.value)}. {score.reading}" for score in scores.values())
+
+
+def _card(noun: str, group: Group, where: str = "") -> Iterator[str]:
+    yield f"{noun} {group.id}{where}: {group.name} ({counted(group.size, 'row')}, {percent(group.share)})"
+    yield from (f"    {difference.text}" for difference in group.differences)
     if typical := group.typical:
         cells = [f"{clipped(name)} {cell or 'blank'}" for name, cell in list(typical.cells.items())[:4]]
-        yield f"{indent}    typical is row {typical.row:,}: {', '.join(cells)}"
+        yield f"    typical is row {typical.row:,}: {', '.join(cells)}"
 
 
 def _outcome(findings: Findings) -> Iterator[str]:
@@ -64,4 +95,4 @@ def _outcome(findings: Findings) -> Iterator[str]:
         yield f"    all rows: {outcome.overall.text}"
 
 
-SECTIONS = (_table, _method, _groups, _outcome)
+SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome)

@@ -13,6 +13,7 @@ _CLASSES_BY_MODULE = {
     "features.gower": ["GowerCoding"],
     "features.levels": ["Levels"],
     "features.numbers": ["Scaling"],
+    "features.plain": ["Codes", "Marks", "PlainNumbers"],
     "neighbors.metric": ["Metric"],
     "neighbors.nearest": ["NeighbourIndex"],
     "neighbors.space": ["Anchors"],
@@ -25,5 +26,6 @@ _CLASSES_BY_MODULE = {
     "workflows.grouping": ["GroupPart"],
     "workflows.model": ["TableModel"],
     "workflows.row_map": ["MapPart"],
+    "workflows.segments": ["SegmentPart"],
 }
 MODULE_OF = {name: f"untaught.{module}" for module, names in _CLASSES_BY_MODULE.items() for name in names}

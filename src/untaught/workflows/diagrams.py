@@ -24,31 +24,42 @@ def reachability_plot(distances: Vector, labels: Labels) -> Reachability:
     return Reachability(np.array([distances[run].max() for run in runs]), labels[[run[len(run) // 2] for run in runs]])
 
 
-def dendrogram(linkage: Matrix, labels: Labels) -> Dendrogram:
-    """The last merges of a SciPy linkage matrix. Each leaf stands for all the rows merged into it before."""
+def dendrogram(linkage: Matrix, labels: Labels, *, least: int = 1) -> Dendrogram:
+    """The highest splits of a SciPy linkage matrix whose two sides each have `least` rows. A leaf is a bundle of rows.
+
+    With `least` above 1 the groups come from several heights, so no cut is drawn.
+    """
     n_rows = len(labels)
-    children, heights = linkage[:, :2].astype(int), linkage[:, 2]
-    first_shown = 2 * n_rows - min(n_rows, MOST_LEAVES)
+    sizes = np.concatenate([np.ones(n_rows, int), linkage[:, 3].astype(int)])
+    children = linkage[:, :2].astype(int)
+    swapped = sizes[children[:, 0]] < sizes[children[:, 1]]
+    children[swapped] = children[swapped, ::-1]
+
+    def descend(node: int, past: float) -> int:
+        """Follow the larger side for as long as the other has fewer than `past` rows."""
+        while node >= n_rows and sizes[children[node - n_rows, 1]] < past:
+            node = children[node - n_rows, 0]
+        return node
+
+    # Merges are numbered from the lowest, so the highest split left is the largest number.
+    split_of, opened = {2 * n_rows - 2: descend(2 * n_rows - 2, least)}, {}
+    while len(split_of) < MOST_LEAVES and split_of[node := max(split_of, key=lambda leaf: split_of[leaf])] >= n_rows:
+        opened[node] = split_of.pop(node) - n_rows
+        split_of |= {child: descend(child, least) for child in children[opened[node]]}
     leaves: list[int] = []
     links: list[tuple[list[float], list[float]]] = []
 
     def draw(node: int) -> tuple[float, float]:
-        if node < max(first_shown, n_rows):
+        if node not in opened:
             leaves.append(node)
             return len(leaves) - 1, 0.0
-        (left, left_top), (right, right_top) = map(draw, children[node - n_rows])
-        top = heights[node - n_rows]
+        (left, left_top), (right, right_top) = map(draw, children[opened[node]])
+        top = linkage[opened[node], 2]
         links.append(([left, left, right, right], [left_top, top, top, right_top]))
         return (left + right) / 2, top
 
-    def a_row_of(node: int) -> int:
-        while node >= n_rows:
-            node = children[node - n_rows].min()
-        return node
-
     draw(2 * n_rows - 2)
-    sizes = np.array([1 if leaf < n_rows else int(linkage[leaf - n_rows, 3]) for leaf in leaves])
-    n_merged = n_rows - int(labels.max()) - 1
-    around_cut = np.concatenate([[0], heights, heights[-1:] * 1.1])[n_merged : n_merged + 2]
-    x, tops = np.array(links).transpose(1, 0, 2)
-    return Dendrogram(x, tops, sizes, labels[[a_row_of(leaf) for leaf in leaves]], float(around_cut.mean()))
+    x, tops = np.reshape(links, (-1, 2, 4)).transpose(1, 0, 2)
+    heights, n_merged = np.concatenate([[0], linkage[:, 2], linkage[-1:, 2] * 1.1]), n_rows - int(labels.max()) - 1
+    cut = float(heights[n_merged : n_merged + 2].mean()) if least == 1 else None
+    return Dendrogram(x, tops, sizes[leaves], labels[[descend(leaf, np.inf) for leaf in leaves]], cut)

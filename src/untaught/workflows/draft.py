@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from untaught.findings.whole import Findings
+from untaught.verdict.evidence import Evidence
 from untaught.workflows.model import Part, model_of
 from untaught.workflows.profiles import Profiler
 from untaught.workflows.request import Answer
@@ -20,6 +21,12 @@ class Draft:
     findings: Findings
     placed: Mapping[str, Any] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
+    evidence: Evidence | None = None  # of gaps between the rows, once a step has gathered it
+
+    @classmethod
+    def start(cls, study: Study, command: str) -> "Draft":
+        """The draft before any step."""
+        return cls(study, Profiler(study), study.findings(command))
 
     def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
         """The draft with one more step's results."""

@@ -1,12 +1,28 @@
-"""`explore`: everything that a table has to say, with no options needed."""
+"""`explore` and `cluster`: a table's groups and, for `explore`, all else that it has to say."""
 
-from untaught.workflows.grouping import add_groups, add_map, add_outcome, start
+from untaught.workflows.draft import Draft
+from untaught.workflows.grouping import add_groups
+from untaught.workflows.outcome import add_outcome, held_out
 from untaught.workflows.request import Answer, Request
+from untaught.workflows.row_map import add_map
+from untaught.workflows.segments import add_segments
+from untaught.workflows.settings import Settings
+from untaught.workflows.study import open_study
 
 
-def explore(request: Request, *, k: int | None = None, outcome: str | None = None) -> Answer:
-    """Find the groups, and draw the map."""
-    draft = start(request, "explore", outcome)
-    draft = add_groups(draft, k)
+def explore(request: Request, *, k: int | None, segments: int | None, outcome: str | None) -> Answer:
+    """Groups by the evidence, and segments where those are too coarse. Groups that were asked for are left whole."""
+    settings = Settings(k=k)
+    draft = Draft.start(open_study(request, held_out(outcome)), "explore")
+    draft = add_groups(draft, settings)
+    draft = add_segments(draft, segments, may_cut=k is None)
+    draft = add_outcome(draft, outcome)
+    return add_map(draft).finish()
+
+
+def cluster(request: Request, settings: Settings, *, outcome: str | None) -> Answer:
+    """Groups by one method."""
+    draft = Draft.start(open_study(request, held_out(outcome)), "cluster")
+    draft = add_groups(draft, settings)
     draft = add_outcome(draft, outcome)
     return add_map(draft).finish()

@@ -1,67 +1,120 @@
-"""`cluster`: the groups of a table, described."""
+"""Finding a table's groups, by any method, and judging them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import NOISE, Labels, Matrix
+from untaught.core.errors import InputError
 from untaught.core.progress import stage
+from untaught.core.wording import counted
+from untaught.findings.groups import Method
+from untaught.findings.pictures import Dendrogram, Reachability
+from untaught.neighbors.distinct import distinct_rows
 from untaught.tables.table import Table
+from untaught.verdict.auto import auto_cluster
+from untaught.verdict.evidence import gather_evidence
+from untaught.verdict.judge import verdict_on
+from untaught.verdict.model import PieceModel
+from untaught.workflows.basis import agreement, restatements
+from untaught.workflows.choosing_k import kmeans_elbow
 from untaught.workflows.draft import Draft
-from untaught.workflows.methods import by_kmeans
-from untaught.workflows.outcome import judge_outcome, measure_of, with_outcomes
-from untaught.workflows.profiles import Profiler, size_ranks
-from untaught.workflows.request import Request
-from untaught.workflows.row_map import draw_map, fit_map
-from untaught.workflows.study import open_study
+from untaught.workflows.geometry import Coding, Geometry, geometry_of, placeable
+from untaught.workflows.profiles import size_ranks
+from untaught.workflows.settings import Settings
 
 
 @dataclass(frozen=True)
 class GroupPart:
-    """A clustering's model, with its labels numbered by size."""
+    """A clustering's model. `ranks` numbers its labels by size, and makes noise of any that no training row had."""
 
     model: Any
     ranks: Labels
+    coding: Coding | None = None
     keeps_rows: bool = False
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        return {"group": self.ranks[self.model.predict(rows)]}
+        kept, rows = placeable(self.coding, table, rows)
+        if isinstance(self.model, PieceModel):
+            return self.columns(*self.model.place(rows))
+        labels = np.full(table.n_rows, NOISE, np.int32)
+        if len(rows):
+            labels[kept] = self.model.predict(rows)
+        return self.columns(labels, _probability(self.model, rows))
+
+    def columns(self, labels: Labels, confidence: Any) -> dict[str, Any]:
+        """The columns of rows.csv for the model's own labels."""
+        groups = {"group": self.ranks[np.minimum(labels, len(self.ranks) - 1)]}
+        return groups if confidence is None else groups | {"confidence": confidence.round(3)}
 
 
-def start(request: Request, command: str, outcome: str | None = None) -> Draft:
-    study = open_study(request, {outcome: "Kept out of the clustering, to be compared across it."} if outcome else {})
-    return Draft(study, Profiler(study), study.findings(command))
-
-
-def add_groups(draft: Draft, k: int | None) -> Draft:
-    study = draft.study
+def add_groups(draft: Draft, settings: Settings) -> Draft:
+    """The groups, their verdict, and what they rest on."""
+    geometry = geometry_of(draft.study, settings.metric or "euclidean", raw=settings.raw)
+    _require_distinct_rows(geometry, settings.k or 1)
     with stage("Finding groups"):
-        found = by_kmeans(study.rows, k, study.request.seed)
-    ranks = size_ranks(found.labels)
-    labels, profiler = ranks[found.labels], draft.profiler
+        draft = _automatic(draft, settings) if settings.method == "auto" else _by_method(draft, geometry, settings)
+    return describe_groups(draft)
+
+
+def describe_groups(draft: Draft) -> Draft:
+    """The profiles of the groups that the draft has placed."""
+    labels = draft.placed["group"]
     return draft.add(
-        GroupPart(found.model, ranks),
-        {"group": labels},
-        method=found.method,
-        groups=profiler.describe(labels),
+        groups=draft.profiler.describe(labels),
         n_noise=int(np.count_nonzero(labels == NOISE)),
-        drivers=profiler.drivers(labels),
-        elbow=found.elbow,
+        drivers=draft.profiler.drivers(labels),
+        basis=(*restatements(draft.study, labels), *(draft.findings.basis or ())),
     )
 
 
-def add_outcome(draft: Draft, outcome: str | None) -> Draft:
-    if outcome is None:
-        return draft
-    measure, labels = measure_of(draft.study.held_out[outcome]), draft.placed["group"]
-    groups = with_outcomes(draft.findings.groups or (), labels, measure)
-    return draft.add(groups=groups, outcome=judge_outcome(measure, labels, "group"))
+def _automatic(draft: Draft, settings: Settings) -> Draft:
+    study, seed = draft.study, draft.study.request.seed
+    fit = auto_cluster(study.rows, k=settings.k, seed=seed, origins=study.encoding.origins)
+    n_groups = int(fit.labels.max()) + 1
+    part = GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32))
+    why = "The number of groups is the one that the evidence of gaps and blends supports."
+    method = Method("auto", fit.method, {"k": n_groups}, () if settings.k else (why,))
+    elbow = kmeans_elbow(study.rows, n_groups, "euclidean", seed)
+    return replace(draft, evidence=fit.evidence).add(
+        part,
+        part.columns(fit.labels, fit.confidence),
+        verdict=fit.verdict,
+        method=method,
+        elbow=replace(elbow, note=f"For comparison, k-means. {elbow.note}"),
+        basis=agreement(study, fit.labels),
+    )
 
 
-def add_map(draft: Draft) -> Draft:
-    study, part = draft.study, fit_map(draft.study)
-    placed = part.place(study.table, study.rows, {})
-    leading = [driver.column for driver in draft.findings.drivers or ()]
-    return draft.add(part, placed, map=draw_map(study, part, placed, draft.placed["group"], leading))
+def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
+    from untaught.workflows.methods.runners import RUNNERS  # the default method needs none of their kernels
+
+    seed = draft.study.request.seed
+    found = RUNNERS[settings.method](geometry, settings, seed)
+    part = GroupPart(found.model, size_ranks(found.labels), geometry.coding, found.keeps_rows)
+    labels = np.full(draft.findings.n_rows, NOISE, np.int32)
+    labels[geometry.kept] = found.labels
+    diagram = found.diagram
+    if isinstance(diagram, Reachability | Dendrogram):
+        diagram = replace(diagram, labels=part.ranks[diagram.labels])
+    verdict = verdict_on(gather_evidence(geometry.points, geometry.origins, seed), part.ranks[found.labels])
+    placed = part.columns(labels, _probability(found.model, geometry.rows))
+    return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+
+
+def _probability(model: Any, rows: Matrix) -> Any:
+    """Of each row's own group, where the model has one."""
+    return model.probabilities(rows).max(axis=1) if isinstance(model, Mixture) else None
+
+
+def _require_distinct_rows(geometry: Geometry, k: int) -> None:
+    """The first rows nearly always settle it."""
+    if len(geometry.rows) < 2:
+        raise InputError("Fewer than two rows have both a latitude and a longitude.")
+    for rows in (geometry.rows[: 10 * k], geometry.rows):
+        if (n_distinct := len(distinct_rows(rows).first)) >= k:
+            return
+    raise InputError(f"-k {k} asks for more groups than the table's {counted(n_distinct, 'distinct row')}. Lower -k.")

@@ -13,6 +13,7 @@ from untaught.features.levels import MISSING, fit_levels
 from untaught.findings.groups import Estimate, Group, Outcome
 from untaught.metrics.clusters import members_of
 from untaught.tables.table import Column
+from untaught.workflows.draft import Draft
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -43,6 +44,22 @@ class Measure:
         reach = float(stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n))
         shown, low, high = (number(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
         return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
+
+
+def held_out(outcome: str | None) -> dict[str, str]:
+    """What `open_study` must keep out for `add_outcome`."""
+    return {} if outcome is None else {outcome: "Kept out of the clustering, to be compared across its result."}
+
+
+def add_outcome(draft: Draft, outcome: str | None) -> Draft:
+    """Compare the column `outcome` across the groups and the segments."""
+    if outcome is None:
+        return draft
+    measure, findings = measure_of(draft.study.held_out[outcome]), draft.findings
+    groups = with_outcomes(findings.groups or (), draft.placed["group"], measure)
+    segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], measure)
+    noun = "segment" if findings.is_cut else "group"
+    return draft.add(groups=groups, segments=segments, outcome=judge_outcome(measure, draft.placed[noun], noun))
 
 
 def measure_of(column: Column) -> Measure:

@@ -15,6 +15,7 @@ from untaught.findings.pictures import Colouring, RowMap
 from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Column, Table
+from untaught.workflows.draft import Draft
 from untaught.workflows.study import Study
 
 MOST_POINTS = 5000
@@ -31,6 +32,15 @@ class MapPart:
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         points = self.components.transform(rows) if self.components else np.pad(rows, ((0, 0), (0, 2 - rows.shape[1])))
         return {"map_x": points[:, 0].round(4) + 0.0, "map_y": points[:, 1].round(4) + 0.0}
+
+
+def add_map(draft: Draft) -> Draft:
+    """The map's columns, and its picture coloured by the finest partition so far."""
+    study, part = draft.study, fit_map(draft.study)
+    placed = part.place(study.table, study.rows, {})
+    labels = draft.placed["segment" if draft.findings.is_cut else "group"]
+    leading = [driver.column for driver in draft.findings.drivers or ()]
+    return draft.add(part, placed, map=draw_map(study, part, placed, labels, leading))
 
 
 def fit_map(study: Study) -> MapPart:

@@ -1,6 +1,7 @@
 """Which charts a set of findings has."""
 
 from untaught.findings.whole import Findings
+from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.diagrams import diagram_chart
 from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
 from untaught.report.charts.row_map import map_chart
@@ -9,7 +10,7 @@ from untaught.report.charts.style import Chart
 
 def charts(findings: Findings) -> dict[str, Chart]:
     """By name. A section of the report shows one with `chart(name, description)`."""
-    found = {}
+    found = {f"border-{at}": border_chart(shown) for at, shown in enumerate(shown_borders(findings), 1)}
     if findings.map:
         found["map"] = map_chart(findings.map, findings.slices, "segment" if findings.is_cut else "group")
     if findings.outcome:

@@ -55,12 +55,12 @@ def _dendrogram(tree: Dendrogram) -> Chart:
     leaves = {
         "type": "scatter",
         "mode": "markers",
-        "x": list(range(len(tree.leaf_sizes))),
-        "y": [0] * len(tree.leaf_sizes),
-        "customdata": np.column_stack([tree.leaf_sizes, tree.leaf_labels]).tolist(),
+        "x": list(range(len(tree.sizes))),
+        "y": [0] * len(tree.sizes),
+        "customdata": np.column_stack([tree.sizes, tree.labels]).tolist(),
         "marker": {
-            "color": [colour(label) for label in tree.leaf_labels],
-            "size": (6 + 12 * np.sqrt(tree.leaf_sizes / tree.leaf_sizes.max())).tolist(),
+            "color": [colour(label) for label in tree.labels],
+            "size": (6 + 12 * np.sqrt(tree.sizes / tree.sizes.max())).tolist(),
             "opacity": 1,
         },
         "hovertemplate": "%{customdata[0]:,} rows of group %{customdata[1]}<extra></extra>",
@@ -70,5 +70,5 @@ def _dendrogram(tree: Dendrogram) -> Chart:
         340,
         xaxis=axis(showticklabels=False, showgrid=False),
         yaxis=axis("Distance at which they merge"),
-        shapes=[marker_line(tree.cut, "cut", upright=False)],
+        shapes=[] if tree.cut is None else [marker_line(tree.cut, "cut", upright=False)],
     )

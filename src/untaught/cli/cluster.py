@@ -1,0 +1,46 @@
+"""`untaught cluster`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import untaught
+from untaught.cli.explore import Count, Outcome
+from untaught.cli.shared import table_command
+
+METHOD = "auto, kmeans, kmedoids, mixture, dbscan, optics, hdbscan or hierarchical."
+METRIC = "euclidean (default), manhattan, chebyshev, cosine, correlation, hamming, jaccard, haversine or gower."
+EPS = "How near a neighbour is: in standard deviations, the data's units with --raw, or km for haversine."
+
+
+@table_command
+def cluster(
+    file: Path,
+    method: Annotated[str, Option(metavar="NAME", help=METHOD)] = "auto",
+    k: Count = None,
+    metric: Annotated[str | None, Option(metavar="NAME", help=METRIC)] = None,
+    raw: Annotated[bool, Option("--raw", help="Take numbers as they are, with no scaling.")] = False,
+    eps: Annotated[float | None, Option(metavar="DISTANCE", help=EPS)] = None,
+    min_samples: Annotated[int | None, Option(metavar="N", help="How many neighbours make a dense spot.")] = None,
+    min_size: Annotated[int | None, Option(metavar="N", help="The smallest group, for hdbscan and optics.")] = None,
+    linkage: Annotated[str | None, Option(metavar="NAME", help="ward, average, complete, single or genie.")] = None,
+    covariance: Annotated[str | None, Option(metavar="NAME", help="full, tied, diag or spherical.")] = None,
+    outcome: Outcome = None,
+    **options: Any,
+) -> "untaught.Result":
+    """Group the rows by a method of your choice, and judge the groups."""
+    return untaught.find_groups(
+        file,
+        method=method,
+        k=k,
+        metric=metric,
+        raw=raw,
+        eps=eps,
+        min_samples=min_samples,
+        min_size=min_size,
+        linkage=linkage,
+        covariance=covariance,
+        outcome=outcome,
+        **options,
+    )

@@ -1,0 +1,61 @@
+"""Cells as they are, for the distances that scaling would spoil."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Matrix, Vector
+from untaught.features.encoding import measurements
+from untaught.features.gower import GowerCoding
+from untaught.tables.table import Column, Table
+
+_YES = frozenset({"1", "y", "yes", "t", "true", "x"})
+_NO = frozenset({"0", "n", "no", "f", "false"})
+_MISSING_CODE = -1e30
+
+
+@dataclass(frozen=True)
+class PlainNumbers:
+    """Numbers in their own units, each column times its factor. A missing cell takes its column's fill."""
+
+    names: tuple[str, ...]
+    factors: Vector
+    fills: Vector
+
+    def transform(self, table: Table) -> Matrix:
+        cells = np.column_stack([measurements(table.column(name)) for name in self.names])
+        return np.where(np.isnan(cells), self.fills, cells) * self.factors
+
+
+@dataclass(frozen=True)
+class Codes:
+    """Each cell as a number that is equal only where the cells are: what the Hamming distance compares."""
+
+    coding: GowerCoding
+
+    def transform(self, table: Table) -> Matrix:
+        return np.nan_to_num(self.coding.transform(table), nan=_MISSING_CODE)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What each row has: a number that is not zero, a yes, or a level. The Jaccard distance compares those sets."""
+
+    names: tuple[str, ...]
+    levels: tuple[str | None, ...]  # None for a number
+
+    def transform(self, table: Table) -> Matrix:
+        cells = (table.column(name).values for name in self.names)
+        marks = (own != 0 if level is None else own == level for own, level in zip(cells, self.levels, strict=True))
+        return np.column_stack([mark.fill_null(False).to_numpy() for mark in marks]).astype(np.float64)
+
+
+def fit_marks(columns: list[Column]) -> Marks:
+    """One mark for a number or a yes-or-no column, and one a level for any other category."""
+    marks: list[tuple[str, str | None]] = []
+    for column in columns:
+        levels = column.values.drop_nulls().unique().sort().to_list() if column.spec.role == "category" else [None]
+        if all(str(level).casefold() in _YES | _NO for level in levels):
+            levels = [level for level in levels if level.casefold() in _YES]
+        marks += [(column.spec.name, level) for level in levels]
+    return Marks(tuple(name for name, _ in marks), tuple(level for _, level in marks))

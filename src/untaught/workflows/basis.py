@@ -1,0 +1,84 @@
+"""What the groups rest on: whether one only restates a column, and whether another encoding finds them too."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix
+from untaught.core.seeds import generator
+from untaught.core.wording import clipped, counted, listed, percent
+from untaught.features.encoding import CategoryCoder, NumberCoder, measurements
+from untaught.features.origin import Origin
+from untaught.metrics.agreement import overlap
+from untaught.metrics.clusters import sample_of_each
+from untaught.neighbors.distinct import distinct_rows
+from untaught.verdict.auto import auto_cluster
+from untaught.workflows.study import Study
+
+SAME_ROWS = 0.98  # of the rows in either, the share that are in both
+MOST_RESTATED = 12
+MOST_COMPARED_ROWS, MOST_COMPARED_GROUPS = 1500, 30
+AGREES, AGREES_IN_PART = 0.9, 0.7
+
+
+def restatements(study: Study, labels: Labels) -> list[str]:
+    """A sentence for each category column whose levels are, each, the rows of a group."""
+    sizes = np.bincount(labels + 1)[1:]
+    matches: dict[int, list[tuple[str, str]]] = {}
+    for coder in study.coders if len(sizes) > 1 else ():
+        if isinstance(coder, CategoryCoder):
+            codes = coder.levels.codes(study.table.column(coder.source).values)
+            for group, level in _same_rows(labels, sizes, codes):
+                matches.setdefault(group, []).append((clipped(coder.source), clipped(coder.levels.names[level])))
+    by_column: dict[str, list[int]] = {}
+    for group in sorted(matches):
+        by_column.setdefault(matches[group][0][0], []).append(group)
+    sentences = []
+    for column, groups in by_column.items():
+        repeats = min(len(matches[group]) for group in groups) - 1
+        repeated = f" (repeated in {counted(repeats, 'more column')})" if repeats else ""
+        levels, numbers = listed([matches[group][0][1] for group in groups]), listed([str(group) for group in groups])
+        who = f"Group {numbers} restates" if len(groups) == 1 else f"Groups {numbers} restate"
+        sentences.append(f"{who} {column} = {levels}{repeated}. To look past that, leave it out with --ignore.")
+    return sentences
+
+
+def agreement(study: Study, labels: Labels) -> tuple[str, ...]:
+    """Find as many groups again, on a sample, with nothing logged and every column scaled by its range."""
+    n_groups, seed = int(labels.max()) + 1, study.request.seed
+    if not 1 < n_groups <= MOST_COMPARED_GROUPS or len(study.coders) < 2:
+        return ()
+    some = sample_of_each(labels, MOST_COMPARED_ROWS, generator(seed))
+    rows, origins = _by_range(study, some)
+    if len(distinct_rows(rows).first) < n_groups:
+        return ()
+    match, _ = overlap(labels[some], auto_cluster(rows, k=n_groups, seed=seed, origins=origins).labels)
+    finds = "the same groups" if match >= AGREES else "partly the same" if match >= AGREES_IN_PART else "other groups"
+    so = "" if match >= AGREES else ", so these depend on how columns are weighed"
+    return (f"Another encoding (no logarithms, columns scaled by range) finds {finds}: {percent(match)} match{so}.",)
+
+
+def _same_rows(labels: Labels, sizes: Indices, codes: Indices) -> list[list[int]]:
+    """The pairs of one of the largest groups and a level that hold the same rows."""
+    totals, shown = np.bincount(codes), (labels != NOISE) & (labels < MOST_RESTATED)
+    n_groups = min(len(sizes), MOST_RESTATED)
+    both = np.bincount(labels[shown] * len(totals) + codes[shown], minlength=n_groups * len(totals)).reshape(
+        n_groups, -1
+    )
+    return np.argwhere((both >= SAME_ROWS * (sizes[:n_groups, None] + totals - both)) & (both > 1)).tolist()
+
+
+def _by_range(study: Study, some: Indices) -> tuple[Matrix, list[Origin]]:
+    """Each origin's weight is then the spread that its column is left with."""
+    rows, origins = study.rows[some], []
+    for coder, start in zip(study.coders, study.starts, strict=True):
+        own = rows[:, start : start + len(coder.origins)]
+        if isinstance(coder, NumberCoder) and coder.scaling.log_knee:
+            values = measurements(study.table.column(coder.source))
+            own[:, 0] = np.nan_to_num(values[some], nan=np.nanmedian(values))
+        spans = np.ptp(own, axis=0)
+        own *= coder.weight / np.where(spans > 0, spans, 1) / np.sqrt(min(own.shape[1], 2))
+        origins += [
+            replace(origin, weight=4 * float(np.sqrt(own.var(axis=0).sum())) or 1.0) for origin in coder.origins
+        ]
+    return rows * 4, origins

@@ -1,0 +1,54 @@
+"""Trying several numbers of groups: the elbow curve, and the choice among them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from untaught.cluster.sweep import sweep
+from untaught.core.arrays import Indices, Labels, Matrix, Vector
+from untaught.core.seeds import generator
+from untaught.core.wording import listed
+from untaught.findings.pictures import Elbow
+from untaught.metrics.clusters import members_of
+from untaught.neighbors.distinct import distinct_rows
+
+MOST_ROWS = 10_000
+REACHES = (10, 20, 40)  # the largest k tried, and how that grows while the best is at the edge
+NO_PROOF = "Neither curve shows that groups are real: both bend and peak on pure noise too."
+
+Scorer = Callable[[range], tuple[Sequence[Labels], Vector]]  # the labels and the score for each k of a range from 1
+
+
+def some_rows(n_rows: int, seed: int, most: int = MOST_ROWS) -> Indices:
+    """The rows on which to try each k."""
+    return np.arange(n_rows) if n_rows <= most else np.sort(generator(seed).choice(n_rows, most, replace=False))
+
+
+def choose_k(rows: Matrix, scorer: Scorer, score_name: str, k: int | None) -> Elbow:
+    """Score each k on `rows`, and take the highest unless `k` is given."""
+    most = len(distinct_rows(rows).first)
+    for reach in REACHES:
+        ks = range(1, min(max(reach, min((k or 0) + 2, REACHES[-1])), most, max(len(rows) // 2, 2)) + 1)
+        labellings, scores = scorer(ks)
+        ranked = [ks[at] for at in np.argsort(-scores, kind="stable") if not np.isnan(scores[at])] or [1]
+        if k or ranked[0] < reach - 1:
+            break
+    left = np.array([_spread(rows, labels) for labels in labellings])
+    runners_up = f", then at {listed([str(each) for each in ranked[1:3]])}" if len(ranked) > 1 else ""
+    note = f"{score_name} is best at k = {ranked[0]}{runners_up}. {NO_PROOF}"
+    return Elbow(tuple(ks), left / (left[0] or 1), scores, score_name, k or ranked[0], note)
+
+
+def kmeans_elbow(rows: Matrix, k: int | None, metric: str, seed: int) -> Elbow:
+    """By the silhouette of k-means."""
+    sample = rows[some_rows(len(rows), seed)]
+
+    def scorer(ks: range) -> tuple[list[Labels], Vector]:
+        tried = sweep(sample, ks, metric=metric, seed=seed)
+        return [fit.labels for fit in tried.fits], tried.silhouettes
+
+    return choose_k(sample, scorer, "Silhouette", k)
+
+
+def _spread(rows: Matrix, labels: Labels) -> float:
+    return sum(float(rows[members].var(axis=0).sum()) * len(members) for members in members_of(labels) if len(members))

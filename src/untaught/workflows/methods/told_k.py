@@ -1,0 +1,81 @@
+"""The methods that must be told k. Where the user did not tell them, each k is tried."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.hierarchy import agglomerate
+from untaught.cluster.kmeans import kmeans
+from untaught.cluster.medoids import kmedoids
+from untaught.cluster.mixture import gaussian_mixture
+from untaught.core.arrays import Indices, Labels, Vector
+from untaught.findings.groups import Method
+from untaught.findings.pictures import Elbow
+from untaught.metrics.silhouette import mean_silhouettes
+from untaught.workflows.choosing_k import choose_k, kmeans_elbow, some_rows
+from untaught.workflows.diagrams import dendrogram
+from untaught.workflows.geometry import Geometry
+from untaught.workflows.methods.clustering import Clustering, described
+from untaught.workflows.settings import Settings
+
+MOST_MEDOID_ROWS = 2000  # on which to try each k
+
+
+def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    elbow = kmeans_elbow(geometry.rows, settings.k, geometry.metric, seed)
+    fit = kmeans(geometry.rows, elbow.chosen, metric=geometry.metric, seed=seed)
+    return Clustering(fit.labels, fit.model, _told("k-means", geometry, settings, elbow), False, elbow)
+
+
+def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    some = some_rows(len(geometry.rows), seed, MOST_MEDOID_ROWS)
+    sample = geometry.space.subset(some)
+    elbow = _by_silhouette(geometry, some, lambda k: kmedoids(sample, k, seed=seed).labels, settings.k)
+    fit = kmedoids(geometry.space, elbow.chosen, seed=seed)
+    return Clustering(fit.labels, fit.model, _told("k-medoids", geometry, settings, elbow), True, elbow)
+
+
+def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    sample = geometry.rows[some_rows(len(geometry.rows), seed)]
+    # A full covariance takes more rows to measure than a wide table has.
+    covariance = settings.covariance or ("full" if len(sample) >= 10 * sample.shape[1] else "diag")
+
+    def scorer(ks: range) -> tuple[list[Labels], Vector]:
+        fits = [gaussian_mixture(sample, k, covariance=covariance, seed=seed) for k in ks]
+        return [fit.labels for fit in fits], np.array([fits[0].bic - fit.bic for fit in fits])
+
+    elbow = choose_k(sample, scorer, "Gain in BIC", settings.k)
+    fit = gaussian_mixture(geometry.rows, elbow.chosen, covariance=covariance, n_init=3, seed=seed)
+    method = _told(
+        f"a Gaussian mixture with {covariance} covariances", geometry, settings, elbow, covariance=covariance
+    )
+    return Clustering(fit.labels, fit.model, method, False, elbow)
+
+
+def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    linkage = settings.linkage or ("ward" if geometry.metric == "euclidean" else "average")
+    hierarchy, some = agglomerate(geometry.space, linkage), some_rows(len(geometry.rows), seed)
+    elbow = _by_silhouette(geometry, some, lambda k: hierarchy.cut(k).labels[some], settings.k)
+    cut = hierarchy.cut(elbow.chosen)
+    method = _told(f"a hierarchy by {linkage} linkage", geometry, settings, elbow, linkage=linkage)
+    return Clustering(cut.labels, cut.model, method, True, elbow, dendrogram(hierarchy.linkage, cut.labels))
+
+
+def _by_silhouette(geometry: Geometry, some: Indices, labels_for: Callable[[int], Labels], k: int | None) -> Elbow:
+    space = geometry.space.subset(some)
+
+    def scorer(ks: range) -> tuple[list[Labels], Vector]:
+        labellings, scores = [labels_for(k) for k in ks], np.full(len(ks), np.nan)
+        if split := [at for at, labels in enumerate(labellings) if np.ptp(labels)]:
+            scores[split] = mean_silhouettes(
+                geometry.rows[some], [labellings[at] for at in split], space.metric, None, 0
+            )
+        return labellings, scores
+
+    return choose_k(geometry.points[some], scorer, "Silhouette", k)
+
+
+def _told(name: str, geometry: Geometry, settings: Settings, elbow: Elbow, **parameters: Any) -> Method:
+    why = f"k = {elbow.chosen} was chosen: it scores best of those up to {elbow.ks[-1]} ({elbow.score_name})."
+    return described(name, geometry, settings, [] if settings.k else [why], k=elbow.chosen, **parameters)
