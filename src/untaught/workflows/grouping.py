@@ -76,15 +76,15 @@ def _automatic(draft: Draft, settings: Settings) -> Draft:
     fit = auto_cluster(study.rows, k=settings.k, seed=seed, origins=study.encoding.origins)
     n_groups = int(fit.labels.max()) + 1
     part = GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32))
-    why = "The number of groups is the one that the evidence of gaps and blends supports."
-    method = Method("auto", fit.method, {"k": n_groups}, () if settings.k else (why,))
+    method = Method("auto", fit.method, {"k": n_groups})
     elbow = kmeans_elbow(study.rows, n_groups, "euclidean", seed)
+    why = "You chose the number of groups" if settings.k else "The number of groups comes from the evidence of gaps"
     return replace(draft, evidence=fit.evidence).add(
         part,
         part.columns(fit.labels, fit.confidence),
         verdict=fit.verdict,
         method=method,
-        elbow=replace(elbow, note=f"For comparison, k-means. {elbow.note}"),
+        elbow=replace(elbow, note=f"{why}; these curves are those of k-means, for comparison. {elbow.note}"),
         basis=agreement(study, fit.labels),
     )
 

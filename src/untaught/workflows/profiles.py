@@ -35,9 +35,18 @@ class Profiler:
         self._study = study
         self._comparer = cache(self._new_comparer)
 
-    def describe(self, labels: Labels) -> tuple[Group, ...]:
-        """A group for each label; they must be numbered from 0 with none empty."""
-        groups = [self._describe(label, members) for label, members in enumerate(members_of(labels))]
+    def describe(self, labels: Labels, within: Labels | None = None) -> tuple[Group, ...]:
+        """A group for each label; they must be numbered from 0 with none empty.
+
+        A piece of a group of `within` is told by what sets it apart from the rest of that group.
+        """
+        study, homes = self._study, members_of(within) if within is not None else []
+        backdrops = [study.rows[members].mean(axis=0) for members in homes]
+        groups = []
+        for label, members in enumerate(members_of(labels)):
+            home = int(within[members[0]]) if within is not None else None
+            is_piece = home is not None and len(members) < len(homes[home])
+            groups.append(self._describe(label, members, backdrops[home or 0] if is_piece else study.centre))
         names = _names([group.differences for group in groups])
         return tuple(replace(group, name=group.name or name) for group, name in zip(groups, names, strict=True))
 
@@ -60,12 +69,12 @@ class Profiler:
         coder = self._study.coders[at]
         return comparer(coder, self._study.table.column(coder.source))
 
-    def _describe(self, label: int, members: Indices) -> Group:
+    def _describe(self, label: int, members: Indices, backdrop: Vector) -> Group:
         study = self._study
         rows = study.rows[members]
         centre = rows.mean(axis=0)
         whole = len(members) == len(study.rows)
-        differences = () if whole else self._differences(members, centre - study.centre)
+        differences = () if whole else self._differences(members, centre - backdrop)
         rows -= centre
         typical = None if study.request.no_rows else self._typical(members, rows, differences)
         return Group(

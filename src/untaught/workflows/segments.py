@@ -54,7 +54,7 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
     pieces = _pieces(cuts, study.rows, labels)
     part = SegmentPart(cuts, size_ranks(pieces))
     segments = part.ranks[pieces]
-    described = draft.profiler.describe(segments) if any(cuts) else groups
+    described = draft.profiler.describe(segments, within=labels) if any(cuts) else groups
     homes = [int(labels[members[0]]) for members in members_of(segments)]
     described = tuple(replace(segment, group=home) for segment, home in zip(described, homes, strict=True))
     drivers = draft.findings.drivers or draft.profiler.drivers(segments)
@@ -71,7 +71,7 @@ def _borders(pairs: tuple[Border, ...]) -> SegmentBorders:
         kinds: dict[BorderKind, str] = {"gap": "Gaps", "blend": "Blends", "cut": "Cuts through a continuum"}
         said += [f"{words}: {between(kind)}." for kind, words in kinds.items() if between(kind)]
     else:
-        said.append("Their borders are cuts through a continuum, not gaps: rows on either side of one are alike.")
+        said.append("Their borders are cuts through a continuum, with no evidence of a gap.")
     return SegmentBorders(" ".join(said), pairs)
 
 
