@@ -18,5 +18,6 @@ from .features.gower import gower_distances as gower_distances
 from .findings.verdict import Verdict as Verdict
 from .rules.mining import association_rules as association_rules
 from .rules.mining import frequent_itemsets as frequent_itemsets
+from .rules.sources import read_baskets as read_baskets
 from .store.model_file import load as load
 from .verdict.judge import judge as judge

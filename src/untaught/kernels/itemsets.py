@@ -71,21 +71,28 @@ def spell(parents: Array, ranks: Array, keys: Array, above: Array, out: Array) -
 
 @kernel
 def shift_item(
-    rules: Array, antecedents: Subsets, shorter_counts: Array, consequents: Children, min_confidence: float, out: Array
+    rules: Array,
+    counts: Array,
+    antecedents: Subsets,
+    shorter_counts: Array,
+    consequents: Children,
+    min_confidence: float,
+    out: Array,
 ) -> int:
     """Move one more item of each rule to its consequent, in each way that keeps the confidence. Returns how many.
 
-    A rule is (count, antecedent, consequent, first position that may move). Items move in order, so that each rule
+    A rule is (itemset, antecedent, consequent, first position that may move). Items move in order, so that each rule
     arises once; and as moving one can only lower the confidence, a rule that fails is not needed again.
     """
     written = 0
     for rule in range(len(rules)):
-        count, antecedent = rules[rule, 0], np.uint64(rules[rule, 1])
+        whole, antecedent = rules[rule, 0], np.uint64(rules[rule, 1])
+        count = counts[whole]
         for position in range(rules[rule, 3], antecedents.members.shape[1]):
             shorter = antecedents.without[antecedent, position]
             if count / shorter_counts[np.uint64(shorter)] >= min_confidence:
                 rank = antecedents.members[antecedent, position]
                 longer = rank if len(consequents.starts) == 2 else find_child(consequents, rules[rule, 2], rank)
-                out[written, 0], out[written, 1], out[written, 2], out[written, 3] = count, shorter, longer, position
+                out[written, 0], out[written, 1], out[written, 2], out[written, 3] = whole, shorter, longer, position
                 written += 1
     return written

@@ -15,23 +15,28 @@ from untaught.rules.itemsets import BLOCK, Itemsets, Level
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules with one length of antecedent and one of consequent. Both sides are nodes of their levels."""
+    """The rules with one length of antecedent and one of consequent. The arrays are nodes of their levels."""
 
     itemsets: Itemsets
     antecedent_length: int
     consequent_length: int
-    counts: Array
+    wholes: Array  # the itemset of both sides
     antecedents: Array
     consequents: Array
 
     def __len__(self) -> int:
-        return len(self.counts)
+        return len(self.wholes)
 
     def take(self, which: Array | slice) -> Rules:
         """Some of the rules."""
         return replace(
-            self, counts=self.counts[which], antecedents=self.antecedents[which], consequents=self.consequents[which]
+            self, wholes=self.wholes[which], antecedents=self.antecedents[which], consequents=self.consequents[which]
         )
+
+    @property
+    def counts(self) -> Array:
+        """How many baskets hold both sides of each rule."""
+        return self.itemsets.levels[self.antecedent_length + self.consequent_length].counts[self.wholes]
 
     @property
     def antecedent_counts(self) -> Array:
@@ -57,18 +62,21 @@ def derive_rules(
         level = levels[length]
         size = int((level.subsets.members[:, 0] == 0).sum()) if about_first else len(level)
         rules = np.zeros((size, 4), np.int32)  # each itemset as a rule with nothing on its right
-        rules[:, 0], rules[:, 1] = level.counts[:size], np.arange(size)
+        rules[:, 0] = rules[:, 1] = np.arange(size)
         for n_moved in range(1, min(max_consequent, length - 1) + 1):
-            rules = _shift(rules, levels[length - n_moved + 1], levels[n_moved], min_confidence, allowance)
+            sides = levels[length - n_moved + 1], levels[n_moved]
+            rules = _shift(rules, level, *sides, min_confidence, allowance)
             if not len(rules):
                 break
             found.append(Rules(itemsets, length - n_moved, n_moved, rules[:, 0], rules[:, 1], rules[:, 2]))
     return found
 
 
-def _shift(rules: Array, antecedents: Level, consequents: Level, min_confidence: float, allowance: Allowance) -> Array:
+def _shift(
+    rules: Array, wholes: Level, antecedents: Level, consequents: Level, min_confidence: float, allowance: Allowance
+) -> Array:
     assert antecedents.above is not None
-    lookups = antecedents.subsets, antecedents.above.counts, consequents.children
+    lookups = wholes.counts, antecedents.subsets, antecedents.above.counts, consequents.children
 
     def shift(block: int, _: int) -> Iterator[Array]:
         part = rules[block * BLOCK : (block + 1) * BLOCK]

@@ -18,7 +18,7 @@ from untaught.rules.fpgrowth import fpgrowth
 from untaught.rules.frames import Speller, itemset_frame, require_room, rule_frame
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.search import ANY_LENGTH, Search, as_written, least_count
-from untaught.rules.sources import as_baskets
+from untaught.rules.sources import read_baskets
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "eclat"]
 
@@ -43,8 +43,8 @@ def frequent_itemsets(
     """Every set of items that enough baskets hold.
 
     Args:
-        baskets: An iterable of baskets, each an iterable of hashable items; a dense or sparse 0/1 matrix; or a frame
-            or a file in any form that `read_baskets` knows. A basket is a set: an item counts once.
+        baskets: An iterable of baskets, each an iterable of hashable items; a dense or sparse 0/1 matrix; a frame or
+            a file; or what `read_baskets` returns, which takes options. A basket is a set: an item counts once.
         min_support: A share of the baskets (a float) or a number of them (an int). Reaching it is enough.
         max_length: The most items in an itemset.
         kind: "closed" keeps the itemsets that no larger one matches in count, and "maximal" those that no larger
@@ -123,5 +123,5 @@ def association_rules(
 def _search(source: Any, min_support: float, max_length: int | None, max_results: int) -> Search:
     least_count(min_support, 1)  # a generator can be read only once, so mistakes are found before reading it
     longest = ANY_LENGTH if max_length is None else min(require_count("max_length", max_length), ANY_LENGTH)
-    limit, baskets = require_count("max_results", max_results), as_baskets(source)
+    limit, baskets = require_count("max_results", max_results), read_baskets(source).baskets
     return Search(baskets, least_count(min_support, len(baskets)), longest, limit)

@@ -1,23 +1,212 @@
 """From anything that holds baskets to their encoding."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
+import polars as pl
 
-from untaught.core.arrays import is_sparse
-from untaught.rules.baskets import Baskets, from_array, from_lists, from_matrix
+from untaught.core.arrays import Array, Indices, is_sparse
+from untaught.core.errors import InputError, require_choice, unknown_name
+from untaught.core.wording import counted
+from untaught.rules import forms
+from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, from_matrix
+from untaught.rules.columns import ROLES, coded, from_columns
+from untaught.rules.lines import Lines, filled_cells, open_lines
+from untaught.tables.grid import Records
+from untaught.tables.labels import as_strings, read_labels, read_text
+from untaught.tables.layout import take_records
+from untaught.tables.names import match_names, name_key
+from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.read import read_table
+from untaught.tables.table import ColumnSpec
+
+Form = Literal["auto", "lines", "long", "matrix", "table"]
 
 
-def is_tabular(source: Any) -> bool:
-    """Whether `source` is a file or a frame."""
-    return isinstance(source, str | PathLike) or hasattr(source, "columns")
+@dataclass(frozen=True)
+class Reading:
+    """Baskets, and how they were read.
+
+    Attributes:
+        n_rows: The rows of the source, which in long form are more than the baskets.
+        specs: How each column was read, for a table or long form.
+        column_of: For a table, each item's place among the columns that were used.
+    """
+
+    baskets: Baskets
+    form: Form
+    n_rows: int
+    notes: tuple[str, ...] = ()
+    specs: tuple[ColumnSpec, ...] = ()
+    column_of: Indices | None = field(default=None, repr=False)
 
 
-def as_baskets(source: Any) -> Baskets:
-    """Baskets from lists, a generator, an array or a sparse matrix."""
-    if is_sparse(source):
-        return from_matrix(source)
+def read_baskets(
+    source: Any,
+    *,
+    basket: str | None = None,
+    item: str | None = None,
+    form: Form = "auto",
+    options: ReadOptions = NO_OPTIONS,
+) -> Reading:
+    """Read baskets once, for any number of searches.
+
+    Args:
+        source: Lists of items, a matrix, a pandas or Polars frame, or the path of a file.
+        basket: In long form, the column that says which basket a row belongs to.
+        item: In long form, the column of items. Without `basket`, a column whose cells are lists of items.
+        form: "lines" has a basket a row, "long" an item a row, "matrix" a column for each item, and "table" is an
+            ordinary table, whose numbers are cut into thirds. "auto" tells them apart, and says so in the notes.
+        options: What is known about the file and its columns.
+
+    >>> log = pl.DataFrame({"receipt": [1, 1, 2], "bought": ["bread", "jam", "bread"]})
+    >>> read_baskets(log, basket="receipt", item="bought").baskets.counts
+    array([2, 1])
+    """
+    require_choice("form", form, get_args(Form))
+    if (basket or item) and form not in ("auto", "long"):
+        raise InputError(f"--basket and --item name the columns of long form, so they do not go with --form {form}.")
+    if basket and not item:
+        raise InputError("--basket needs --item too: the column that says what was in the basket.")
+    if isinstance(source, str | PathLike | pl.LazyFrame) or hasattr(source, "columns"):
+        return _read_rows(source, basket, item, "long" if item else form, options)
+    if item or form in ("long", "table") or options != NO_OPTIONS:
+        raise InputError("Lists and matrices have no named columns. Pass a frame or a file, or leave out the options.")
+    reading = source if isinstance(source, Reading) else None
+    return reading or Reading(baskets := _from_memory(source, form), "lines", len(baskets))
+
+
+def _from_memory(source: Any, form: Form) -> Baskets:
+    if is_sparse(source) or form == "matrix":
+        return from_matrix(source if is_sparse(source) else np.asarray(source))
     if isinstance(source, np.ndarray):
-        return from_array(source)
+        return from_array(source) if form == "auto" else from_lists(source.tolist())
     return from_lists(source.to_list() if hasattr(source, "to_list") else source)
+
+
+def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, options: ReadOptions) -> Reading:
+    if getattr(source, "shape", (1,))[0] == 0:
+        return Reading(from_lists([]), "lines", 0)
+    opened = open_lines(source, options)
+    if isinstance(opened, Lines):
+        rows = forms.top_rows(opened.top)
+        n_headings = forms.count_headings(rows) if options.header is None else options.header
+        if form == "lines" or (form == "auto" and forms.is_basket_a_line(rows[n_headings:], opened.top.lengths)):
+            return _read_lines(opened.pieces(), n_headings, opened.top.notes, options)
+        opened = take_records(opened.whole(), options.header, [name for name in (basket, item) if name])
+    if form == "lines":
+        return _read_lines([pl.DataFrame([as_strings(column) for column in opened.cells])], 0, opened.notes, options)
+
+    is_file = isinstance(source, str | PathLike)
+    chosen = _chosen_columns(opened.cells, options)
+    if form in ("auto", "matrix") and not options.roles:
+        if held := forms.matrix_columns(chosen, is_sure=form == "matrix"):
+            return _read_matrix(opened, held, {} if is_file else {str(name): name for name in source.columns})
+        if form == "matrix":
+            raise InputError("No column holds only 0 and 1, yes and no, or quantities, so this is no matrix.")
+    if form in ("auto", "long") and not item:
+        basket, item = forms.guess_columns(chosen)
+    if item:
+        return _read_long(opened, basket, item, is_file)
+    if form == "long":
+        raise InputError("Name the columns of long form, as in --basket InvoiceNo --item Description.")
+    return _read_table(source, options)
+
+
+def _read_lines(
+    pieces: Iterable[pl.DataFrame], n_headings: int, notes: tuple[str, ...], options: ReadOptions
+) -> Reading:
+    if options.use or options.ignore or options.roles:
+        raise InputError("The file has a basket on each line, and so no columns to name. If it has, pass --form table.")
+    rows, cells = filled_cells(pieces)
+    rows, cells = rows[rows >= n_headings], cells.filter(rows >= n_headings)
+    if len(rows) == len(np.unique(rows)) and forms.list_separator(cells):
+        within, cells = _split_lists(cells)
+        rows = rows[within]
+    baskets, remarks = _from_pairs(rows, cells, tidied=True)
+    skipped = f", after {counted(n_headings, 'row')} of headings" if n_headings else ""
+    return Reading(baskets, "lines", len(baskets), (*notes, f"Each line was read as one basket{skipped}.", *remarks))
+
+
+def _read_long(records: Records, basket: str | None, item: str, is_file: bool) -> Reading:
+    cells, notes = records.cells, list(records.notes)
+    items = cells[_column(item, cells)]
+    uses = {items.name: "The items."}
+    if basket is None:
+        rows, items = _split_lists(items)
+        notes.append(f'Each row was read as one basket, with its items in "{item}".')
+    else:
+        keys = cells[_column(basket, cells)]
+        if keys.name == items.name:
+            raise InputError(f'--basket and --item both name "{keys.name}". They must be two columns.')
+        uses[keys.name] = "Says which basket a row belongs to."
+        rows = coded(read_text(keys) if keys.dtype in (pl.String, pl.Categorical) else keys)[0].copy()
+        notes.append(f'Rows with the same "{keys.name}" were read as one basket, of the items in "{items.name}".')
+        if n_blank := int(((rows < 0) | items.is_null().to_numpy()).sum()):
+            notes.append(f"Left out {counted(n_blank, 'row')} with no basket or no item.")
+        for name in (name for name in cells.columns if name_key(name) in ("quantity", "qty") and name not in uses):
+            unsold = (as_strings(cells[name]).str.strip_chars().cast(pl.Float64, strict=False) <= 0).fill_null(False)
+            if unsold.any():
+                rows[unsold.to_numpy()], uses[name] = -1, "Rows in which it is not above 0 were left out."
+                notes.append(f'Left out {counted(int(unsold.sum()), "row")}, such as returns, with "{name}" 0 or less.')
+    baskets, remarks = _from_pairs(rows, items, tidied=is_file)
+    specs = tuple(
+        ColumnSpec(name, "category", uses[name]) if name in uses else ColumnSpec(name, "ignored", "Not needed.")
+        for name in cells.columns
+    )
+    return Reading(baskets, "long", cells.height, (*notes, *remarks), specs)
+
+
+def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping[str, Any]) -> Reading:
+    baskets = from_matrix(np.column_stack(list(held.values())), [originals.get(name, name) for name in held])
+    note = f"Each row was read as one basket, and {counted(len(held), 'column')} as items that it has or lacks."
+    return Reading(baskets, "matrix", len(baskets), (*records.notes, note))
+
+
+def _read_table(source: Any, options: ReadOptions) -> Reading:
+    table = read_table(source, options)
+    baskets, column_of = from_columns([column for column in table.columns if column.spec.role in ROLES])
+    note = "Read as a table: each cell is an item, with numbers cut into thirds. For a sales log, pass --basket and --item."
+    specs = tuple(
+        replace(spec, role="ignored", note="Free text gives no items.") if spec.role == "text" else spec
+        for spec in table.specs
+    )
+    return Reading(baskets, "table", table.n_rows, (*table.notes, note), specs, column_of)
+
+
+def _column(name: str, cells: pl.DataFrame) -> str:
+    if not (found := match_names([name], cells.columns)):
+        raise unknown_name("column", name, cells.columns)
+    return found[name]
+
+
+def _chosen_columns(cells: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+    used, ignored = ({_column(name, cells) for name in names} for names in (options.use, options.ignore))
+    return pl.DataFrame([each for each in cells if each.name not in ignored and (not used or each.name in used)])
+
+
+def _split_lists(cells: pl.Series) -> tuple[Indices, pl.Series]:
+    """The items inside each cell, and the number of each one's row."""
+    if cells.dtype != pl.List:
+        if not (separator := forms.list_separator(cells)):
+            raise InputError(f'The cells of "{cells.name}" are single items. Name the column of baskets with --basket.')
+        cells = as_strings(cells).str.strip_chars("[]{}").str.split(separator)
+        cells = cells.list.eval(pl.element().str.strip_chars(" '\""))
+    sizes = cells.list.len().fill_null(0).to_numpy()
+    return np.repeat(np.arange(len(cells)), sizes), cells.filter(sizes > 0).explode()
+
+
+def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool) -> tuple[Baskets, tuple[str, ...]]:
+    """Baskets from each item's row, which is -1 to leave it out. In a file, spellings of one item are merged."""
+    remarks = ()
+    if tidied and items.dtype == pl.String:
+        labels = read_labels(items)
+        items, remarks = labels.values, labels.remarks
+    codes, names = coded(as_strings(items) if items.dtype in (pl.Categorical, pl.Enum) else items)
+    kept = np.flatnonzero((rows >= 0) & (codes >= 0))
+    kept = kept[np.argsort(rows[kept], kind="stable")]
+    sizes = np.bincount(rows[kept])
+    return from_codes(sizes[sizes > 0], codes[kept], names), remarks

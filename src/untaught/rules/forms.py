@@ -1,0 +1,140 @@
+"""Telling how a file or a frame holds its baskets."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+import polars as pl
+
+from untaught.core.arrays import Array
+from untaught.tables.grid import Grid
+from untaught.tables.labels import TRUTHS, as_strings
+from untaught.tables.names import name_key
+from untaught.tables.words import MISSING, PADDING, looks_like_value, tidy
+
+EXAMINED_ROWS = 1000
+LEAST_ZEROS = 0.7  # among quantities; fewer, and they are taken for measurements
+LEAST_ANSWERS = 5  # fewer columns of yes and no are a table, in which "no" is an item too
+MARKS = TRUTHS | {"x": "1", "t": "1", "f": "0", "✓": "1"} | dict.fromkeys(MISSING, "0")
+
+FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
+ITEM_HEADING = re.compile(r"(?i)((item|product|article|basket|transaction|col(umn)?|v|x)(s|\(s\))?[ _]?(id)?\d*)")
+BASKET_NAME = re.compile(r"(basket|invoice|order|transaction|receipt|ticket|cart|bill)(id|no|nr|num|number)?|tid")
+ITEM_NAMES = (  # best first
+    re.compile(r"(item|product|article)(name|description)?|description"),
+    re.compile(r"(item|product|article|stock)(id|code|no|number)|sku"),
+)
+LIST_NAME = re.compile(r"items|products|articles|basket")
+
+
+def top_rows(grid: Grid) -> list[list[str]]:
+    """The first rows as tidy cells, without the blanks at their ends."""
+    rows = [[tidy(cell).casefold() if cell else "" for cell in row] for row in grid.cells.head(EXAMINED_ROWS).rows()]
+    return [row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)] for row in rows]
+
+
+def count_headings(rows: list[list[str]]) -> int:
+    """How many rows come before the first basket: none, unless a row such as "item1, item2" or "0, 1, 2" is there."""
+    for at, row in enumerate(rows[:10]):
+        numbers_the_columns = len(row) > 4 and row == list(map(str, range(len(row)))) and at + 1 < len(rows)
+        words_follow = numbers_the_columns and not any(map(str.isdecimal, rows[at + 1]))
+        is_heading = row and all(ITEM_HEADING.fullmatch(cell) for cell in row) and len(row) >= max(map(len, rows)) / 2
+        if words_follow or (is_heading and not any(set(row) & set(below) for below in rows[at + 1 :])):
+            return at + 1
+    return 0
+
+
+def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
+    """Whether rows list items, and do not fill named columns. `lengths` are the rows' numbers of cells as written."""
+    rows = [row for row in rows if row]
+    cells = Counter(cell for row in rows for cell in row if cell)
+    if not rows or sum(n for cell, n in cells.items() if FRACTION.fullmatch(cell)) > 0.1 * cells.total():
+        return False
+    columns_of = Counter(cell for cell, _ in {(cell, at) for row in rows for at, cell in enumerate(row)})
+    n_recurring = sum(n for n in cells.values() if n > 1)
+    items_roam = sum(n for cell, n in cells.items() if columns_of[cell] > 1) >= n_recurring / 2
+    # A title or a header is made of words that do not come again.
+    first_wide = next(row for row in rows if len(row) >= len(rows[len(rows) // 2]) / 2)
+    is_headless = sum(cells[cell] > 1 for cell in first_wide) > len(first_wide) / 2
+    lower = [length for length in lengths[len(lengths) // 3 :] if length]
+    if _vary(lower if len(lower) > 10 else [length for length in lengths if length]):
+        return items_roam or is_headless
+    if sum(len(set(row)) < len(row) or "" in row for row in rows) > 0.3 * len(rows):
+        return False
+    are_words = sum(n for cell, n in cells.items() if looks_like_value(cell)) < cells.total() / 2
+    if items_roam and n_recurring and (are_words or _vary([len(row) for row in rows])):
+        return True
+    return is_headless and not _has_runs([row[0] for row in rows], max(map(len, rows)))
+
+
+def _vary(lengths: list[int]) -> bool:
+    return bool(lengths) and max(Counter(lengths).values()) < 0.8 * len(lengths)
+
+
+def _has_runs(keys: list, n_columns: int) -> bool:
+    """Whether the first of two columns numbers the baskets: each of many values fills one run of rows."""
+    n_runs = sum(1 for _ in groupby(keys))
+    return n_columns == 2 and n_runs == len(set(keys)) and 0.02 * len(keys) <= n_runs <= 0.8 * len(keys) and n_runs > 3
+
+
+def guess_columns(cells: pl.DataFrame) -> tuple[str | None, str | None]:
+    """The columns of the basket and the item, in long form; or only that of the items, where a cell lists them."""
+    keys = {name: name_key(name).replace(".", "") for name in cells.columns}
+    for name, key in keys.items():
+        is_named = cells.width == 1 or LIST_NAME.fullmatch(key)
+        if cells[name].dtype == pl.List or (is_named and list_separator(cells[name])):
+            return None, name
+    baskets = [name for name, key in keys.items() if BASKET_NAME.fullmatch(key)]
+    items = [name for pattern in ITEM_NAMES for name, key in keys.items() if pattern.fullmatch(key)]
+    if baskets and items and cells[baskets[0]].n_unique() < 0.9 * cells.height:
+        return baskets[0], items[0]
+    if _has_runs(cells.to_series(0).head(EXAMINED_ROWS).to_list(), cells.width):
+        second = cells.to_series(1).head(EXAMINED_ROWS)
+        if not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
+            return cells.columns[0], cells.columns[1]
+    return None, None
+
+
+def list_separator(cells: pl.Series) -> str:
+    """What stands between the items inside a cell; empty where cells are no lists."""
+    top = as_strings(cells.head(EXAMINED_ROWS)).drop_nulls()
+    counts = {mark: top.str.contains(mark, literal=True).sum() for mark in "|;,"}
+    commonest = max(counts, key=counts.__getitem__)
+    return commonest if counts[commonest] > 0.2 * len(top) else ""
+
+
+def quantities(cells: pl.Series) -> Array | None:
+    """A column of a matrix as numbers, with yes as 1 and a blank as 0; None if it holds anything else."""
+    if not (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
+        strings = as_strings(cells)
+        spellings = strings.drop_nulls().unique()
+        if len(spellings) > EXAMINED_ROWS:
+            return None
+        plain = spellings.str.strip_chars(PADDING).str.to_lowercase().replace(MARKS).str.replace(",", ".")
+        if (numbers := plain.cast(pl.Float32, strict=False)).null_count():
+            return None
+        cells = strings.replace_strict(spellings, numbers, default=0, return_dtype=pl.Float32)
+    return cells.cast(pl.Float32).fill_nan(0).fill_null(0).to_numpy()
+
+
+def matrix_columns(cells: pl.DataFrame, *, is_sure: bool) -> dict[str, Array] | None:
+    """Which rows hold each column, if the table is a matrix of marks or quantities beside at most two of IDs."""
+    held, n_ids, n_zeros, all_binary = {}, 0, 0, True
+    for column in cells:
+        values = quantities(column)
+        if values is None or (values.max() > 1 and len(column) > 2 and column.n_unique() == len(column)):
+            n_ids += 1
+            if not is_sure and (n_ids > 2 or column.n_unique() < len(column)):
+                return None
+            continue
+        all_binary &= bool(((values == 0) | (values == 1)).all())
+        n_zeros += int((values == 0).sum())
+        held[column.name] = values > 0
+        if not (is_sure or all_binary) and len(held) > 20 and n_zeros < 0.3 * len(held) * cells.height:
+            return None
+    if is_sure or not held:
+        return held or None
+    are_answers = as_strings(cells[next(iter(held))].head(1)).str.contains("^(?i)(yes|no|y|n)$").any()
+    if n_ids >= len(held) or (len(held) < LEAST_ANSWERS and (are_answers or not all_binary)):
+        return None
+    return held if all_binary or n_zeros >= LEAST_ZEROS * len(held) * cells.height else None

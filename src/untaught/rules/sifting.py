@@ -1,0 +1,96 @@
+"""From baskets to judged rules, choosing the thresholds that were not given."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from untaught.core.arrays import Indices
+from untaught.core.errors import require_count, require_number
+from untaught.rules.about import itemsets_about
+from untaught.rules.allowance import MAX_RESULTS, ExplosionError
+from untaught.rules.baskets import Baskets
+from untaught.rules.derive import derive_rules
+from untaught.rules.eclat import eclat
+from untaught.rules.itemsets import Itemsets
+from untaught.rules.search import ANY_LENGTH, Search, as_written, least_count
+from untaught.rules.verdict import Judged, Trial, judge_rules
+
+ITEMSETS_TO_TEST = 300_000
+MOST_RULES_TO_TEST = MAX_RESULTS // 2
+FEWEST_BASKETS = 3  # no rule on fewer can pass its test
+SHARE_OF_BASKETS, SHARE_OF_ROWS = 0.001, 0.01
+CONFIDENCE_IN_BASKETS, CONFIDENCE_IN_ROWS = 0.1, 0.5
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """What the user asked for. None leaves the choice to `sift`."""
+
+    min_support: float | None = None
+    min_confidence: float | None = None
+    max_length: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_support is not None:
+            least_count(self.min_support, 1)
+        if self.min_confidence is not None:
+            require_number("min_confidence", self.min_confidence, 0, 1)
+        if self.max_length is not None:
+            require_count("max_length", self.max_length, 2)
+
+
+@dataclass(frozen=True)
+class Sifted:
+    """The judged rules, and the thresholds that were used. `leaders` is as in `Trial`."""
+
+    rules: Judged
+    min_count: int
+    min_confidence: float
+    max_length: int | None
+    leaders: Indices
+
+
+def sift(
+    baskets: Baskets, asked: Thresholds, *, by_size: bool, about: int | None = None, budget: int = ITEMSETS_TO_TEST
+) -> Sifted:
+    """Find and judge the rules with one consequent. With no support given, the search grows to `budget` itemsets."""
+    if asked.min_support is None:
+        n_searched = len(baskets) if about is None else int(baskets.counts[about])
+        share = SHARE_OF_BASKETS if by_size and about is None else SHARE_OF_ROWS
+        lowest = Search(baskets, max(math.ceil(share * n_searched), FEWEST_BASKETS), max_results=budget)
+        search, itemsets = _widest_search(_ever_narrower(lowest, asked.max_length, 4 if by_size else 3), about)
+    else:
+        longest = min(asked.max_length or ANY_LENGTH, ANY_LENGTH)
+        search = Search(baskets, least_count(asked.min_support, len(baskets)), longest, MOST_RULES_TO_TEST)
+        itemsets = _mine(search, about)
+    usual = CONFIDENCE_IN_BASKETS if by_size else CONFIDENCE_IN_ROWS
+    confidence = usual if asked.min_confidence is None else as_written(asked.min_confidence)
+    rules = derive_rules(itemsets, confidence, 1, MOST_RULES_TO_TEST, about_first=about is not None)
+    trial = Trial(baskets, itemsets, int(np.sum(baskets.counts >= search.min_count)), by_size, about)
+    max_length = None if search.max_length == ANY_LENGTH else search.max_length
+    return Sifted(judge_rules(trial, rules), search.min_count, confidence, max_length, trial.leaders)
+
+
+def _mine(search: Search, about: int | None) -> Itemsets:
+    return eclat(search) if about is None else itemsets_about(search, about, eclat)
+
+
+def _widest_search(searches: Iterator[Search], about: int | None) -> tuple[Search, Itemsets]:
+    while True:
+        search = next(searches)
+        with suppress(ExplosionError):
+            return search, _mine(search, about)
+
+
+def _ever_narrower(lowest: Search, max_length: int | None, longest: int) -> Iterator[Search]:
+    """Longer rules are given up before much rarer ones, since a rare pair is worth more than a common triple."""
+    if max_length is None:
+        for length, times in dict.fromkeys([(longest, 1), (3, 1), (3, 2), (3, 5)]):
+            yield replace(lowest, max_length=length, min_count=times * lowest.min_count)
+    search = replace(lowest, max_length=min(max_length or 2, ANY_LENGTH))
+    while True:
+        yield search
+        search = replace(search, min_count=math.ceil(1.5 * search.min_count))
