@@ -1,0 +1,52 @@
+"""Association rules, and what the test made of them."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Where the antecedent is, the consequent tends to be."""
+
+    antecedent: tuple[str, ...]
+    consequent: tuple[str, ...]
+    count: int
+    antecedent_count: int
+    expected: float  # the count that chance would give
+    confidence: float
+    lift: float
+    p_value: float  # allowing for the size of the search
+    verdict: str
+    text: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class ItemGraph:
+    """The items of the best rules, placed so that linked ones are near. A link is (from, to, the rule's number)."""
+
+    items: tuple[str, ...]
+    counts: tuple[int, ...]
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    links: tuple[tuple[int, int, int], ...]
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """The rules that met the thresholds, counted by verdict, and the best of those shown."""
+
+    sentence: str
+    search: str  # the thresholds, in words
+    unit: str  # "basket" or "row"
+    n_baskets: int
+    min_count: int
+    min_confidence: float
+    max_length: int | None
+    n_found: int
+    n_chance: int
+    n_redundant: int
+    n_repeats: int
+    n_real: int
+    n_shown: int  # the rows of rules.csv
+    best: tuple[Rule, ...]
+    graph: ItemGraph | None = field(default=None, metadata={"summary": False})

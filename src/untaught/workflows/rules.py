@@ -1,0 +1,119 @@
+"""`rules`: what goes with what, and the few strongest rules of a table for `explore`."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Indices
+from untaught.core.errors import InputError, require_count
+from untaught.core.progress import stage
+from untaught.core.seeds import generator
+from untaught.core.wording import counted
+from untaught.findings.whole import ColumnReading, Findings
+from untaught.rules.columns import ROLES, from_columns
+from untaught.rules.sifting import Sifted, Thresholds, sift
+from untaught.rules.sources import Form, Reading, read_baskets
+from untaught.rules.verdict import Judged, Verdict
+from untaught.tables.sources import source_name
+from untaught.workflows.draft import Draft
+from untaught.workflows.item_graph import item_graph
+from untaught.workflows.request import Answer, Request
+from untaught.workflows.rule_wording import Telling
+
+MOST_IN_REPORT = 500
+
+# `explore` bounds its search: the work grows with the rows times the square of the columns.
+N_STRONGEST, MOST_CANDIDATES = 5, 2_000
+MOST_ROWS, MOST_COLUMNS, MOST_PAIRS_OF_CELLS, MOST_ITEMSETS = 50_000, 500, 150_000_000, 60_000
+
+
+def find_rules(
+    request: Request,
+    asked: Thresholds,
+    *,
+    basket: str | None,
+    item: str | None,
+    form: Form,
+    about: Any,
+    everything: bool,
+) -> Answer:
+    """Read the baskets, find their rules, and keep those worth reading, or `everything`."""
+    require_count("--seed", request.seed, 0)
+    unweighted = tuple(name for name, weight in request.weights.items() if weight == 0)
+    options = replace(request.reading, ignore=(*request.reading.ignore, *unweighted))
+    with stage("Reading"):
+        reading = read_baskets(request.source, basket=basket, item=item, form=form, options=options)
+    _require_company(reading)
+    baskets, is_table = reading.baskets, reading.form == "table"
+    code = None if about is None else baskets.code(about)
+    sifted = sift(baskets, asked, by_size=not is_table, about=code)
+
+    shown = sifted.rules if everything else _real(sifted)
+    telling = Telling(baskets, sifted, is_table, code, joins_twins=not everything)
+    found = telling.rule_set(shown.take(slice(MOST_IN_REPORT)), len(shown), asked)
+    found = replace(found, graph=item_graph(found.best, telling.counts_by_name()))
+    columns = {spec.name: ColumnReading(spec.role, spec.note, spec.role != "ignored") for spec in reading.specs}
+    notes = reading.notes
+    if len(request.weights) > len(unweighted):
+        notes += ("Rules are counts, so weights other than 0 change nothing.",)
+    findings = Findings("rules", source_name(request.source), reading.n_rows, columns, notes, rules=found)
+    return Answer(findings, {"rules": telling.frame(shown)})
+
+
+def _require_company(reading: Reading) -> None:
+    if not len(reading.baskets.items):
+        raise InputError("There are no items, and so no baskets to find rules in.")
+    if reading.baskets.sizes.max() < 2:
+        way_out = {
+            "lines": "If something other than a comma separates the items, pass --separator.",
+            "long": "Check that --basket names the column that the rows of one basket share.",
+        }.get(reading.form, "Rules need at least two columns.")
+        raise InputError(f"No basket holds more than one item, so nothing goes with anything. {way_out}")
+
+
+def _real(sifted: Sifted) -> Judged:
+    return sifted.rules.take(sifted.rules.verdicts == Verdict.REAL)
+
+
+def add_rules(draft: Draft) -> Draft:
+    """The strongest rules of the table, each on columns of its own."""
+    table, random = draft.study.table, generator(draft.study.request.seed)
+    used = {coder.source for coder in draft.study.coders}
+    columns = [column for column in table.columns if column.spec.name in used and column.spec.role in ROLES]
+    if len(columns) < 2:
+        return draft
+    sampled = []
+    if len(columns) > MOST_COLUMNS:
+        columns = [columns[at] for at in np.sort(random.choice(len(columns), MOST_COLUMNS, replace=False))]
+        sampled.append(counted(MOST_COLUMNS, "column"))
+    n_rows, rows = min(MOST_ROWS, MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2)), None
+    if table.n_rows > n_rows:
+        rows = np.sort(random.choice(table.n_rows, n_rows, replace=False))
+        sampled.append(counted(n_rows, "row"))
+    with stage("Finding rules"):
+        baskets, column_of = from_columns(columns, rows)
+        sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
+    strongest = _varied(_real(sifted).take(slice(MOST_CANDIDATES)), column_of, sifted.leaders)
+    found = Telling(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, len(strongest), Thresholds())
+    if sampled:
+        found = replace(found, search=f"{found.search} Counts are from a random {' and '.join(sampled)}.")
+    return draft.add(rules=found)
+
+
+def _varied(rules: Judged, column_of: Indices, leaders: Indices) -> Judged:
+    """The best rules, no two of which share an item or a pair of columns. One that restates a column comes last."""
+    restates = leaders[rules.consequents] != rules.consequents
+    chosen: list[int] = []
+    taken_items: set[int] = set()
+    taken_columns: list[set[int]] = []
+    for rule in np.argsort(restates, kind="stable"):
+        items = {rules.consequents[rule], *rules.antecedents[rule]} - {-1}
+        columns = {column_of[code] for code in items}
+        is_new = taken_items.isdisjoint(items) and all(len(columns & other) < 2 for other in taken_columns)
+        if is_new and len(chosen) < N_STRONGEST:
+            chosen.append(rule)
+            taken_items |= items
+            taken_columns.append(columns)
+    return rules.take(np.array(chosen, np.int64))
