@@ -4,6 +4,7 @@ from .api.groups import explore as explore
 from .api.groups import find_groups as find_groups
 from .api.groups import validate as validate
 from .api.result import Result as Result
+from .api.rules import find_rules as find_rules
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads

@@ -38,10 +38,12 @@ def find_rules(
 
     >>> baskets = [["tea", "milk"]] * 40 + [["tea", "jam"], ["milk", "bread"]] * 3 + [["bread"], ["jam"], ["egg"]] * 60
     >>> best = find_rules(baskets + [["bread", "egg"], ["jam", "egg"], ["bread", "jam"]] * 20).rules.best[0]
-    >>> best.text, best.count, best.antecedent_count
-    ('Baskets with tea also have milk', 40, 43)
+    >>> best.sentence
+    '93% of baskets with tea also have milk (40 of 43; about ... by chance).'
     """
     asked = Thresholds(min_support, min_confidence, max_length)
     request = request_for(source, options)
-    answer = workflow.find_rules(request, asked, basket=basket, item=item, form=form, about=about, everything=everything)
+    answer = workflow.find_rules(
+        request, asked, basket=basket, item=item, form=form, about=about, everything=everything
+    )
     return result_of(answer, source)

@@ -42,7 +42,9 @@ def rules(
     options |= {"basket": basket, "item": item, "about": about, "everything": everything, "form": form}
     support, confidence = _amount("--min-support", min_support), _amount("--min-confidence", min_confidence)
     try:
-        return untaught.find_rules(file, min_support=support, min_confidence=confidence, max_length=max_length, **options)
+        return untaught.find_rules(
+            file, min_support=support, min_confidence=confidence, max_length=max_length, **options
+        )
     except InputError as error:
         raise InputError(re.sub(r"\b(min|max)_(support|confidence|length)\b", r"--\1-\2", str(error))) from error
 

@@ -16,8 +16,7 @@ class Rule:
     lift: float
     p_value: float  # allowing for the size of the search
     verdict: str
-    text: str
-    evidence: str
+    sentence: str
 
 
 @dataclass(frozen=True)

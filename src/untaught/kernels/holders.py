@@ -83,7 +83,8 @@ def expect_consequents(
         _intersect(bitmaps, members, -n_lacking, holders)
         for size_class in range(len(chances.sizes)):
             first, last = chances.words[size_class], chances.words[size_class + 1]
-            if count := count_shared(holders, first, holders, first, last - first):
+            count = count_shared(holders, first, holders, first, last - first)
+            if count:
                 point, share = _locate(chances, members, chances.sizes[size_class] - len(members) + n_lacking)
                 for rule in range(start, stop):
                     chance = chances.of_item[np.uint64(consequents[rule])]

@@ -18,8 +18,7 @@ def rule_lines(findings: Findings) -> Iterator[str]:
         yield f"The strongest rules, of {rules.n_real:,} that chance does not explain (untaught rules lists them):"
     for place, rule in enumerate(rules.best[:MOST_RULES], 1):
         verdict = "" if rule.verdict == "real" else f" [{rule.verdict}]"
-        yield f"{place:>3}. {rule.text}:{verdict}"
-        yield f"     {rule.evidence}."
+        yield f"{place:>3}. {rule.sentence}{verdict}"
     if rules.n_shown > MOST_RULES:
         yield f"rules.csv has {counted(rules.n_shown - MOST_RULES, 'more rule')}."
     if findings.command == "rules" and rules.n_shown < rules.n_found:

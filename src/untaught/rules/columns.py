@@ -69,8 +69,8 @@ def _bins(values: Vector, name: str, show: Callable[[float], str]) -> tuple[Arra
         return 1 + (values > low) - (values < low), [f"{name} {sign} {show(low)}" for sign in "<=>"]
     # The cuts are rounded before they are used, so that a name says exactly which rows it counts.
     low, high = (_rounded(cut, high - low) for cut in (low, min(high, distinct[-2])))
-    lowest = f"{name} {'=' if low == distinct[0] else '≤'} {show(low)}"
-    names = [lowest, f"{show(low)} < {name} ≤ {show(high)}", f"{name} > {show(high)}"]
+    lowest = f"{name} {'=' if low == distinct[0] else '<='} {show(low)}"
+    names = [lowest, f"{show(low)} < {name} <= {show(high)}", f"{name} > {show(high)}"]
     return np.searchsorted([low, high], values), names
 
 

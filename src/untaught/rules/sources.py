@@ -152,7 +152,7 @@ def _read_long(records: Records, basket: str | None, item: str, is_file: bool) -
             if unsold.any():
                 rows[unsold.to_numpy()], uses[name] = -1, "Rows in which it is not above 0 were left out."
                 notes.append(f'Left out {counted(int(unsold.sum()), "row")}, such as returns, with "{name}" 0 or less.')
-    baskets, remarks = _from_pairs(rows, items, tidied=is_file)
+    baskets, remarks = _from_pairs(rows, items, tidied=is_file, n_rows=0 if basket else cells.height)
     specs = tuple(
         ColumnSpec(name, "category", uses[name]) if name in uses else ColumnSpec(name, "ignored", "Not needed.")
         for name in cells.columns
@@ -169,7 +169,7 @@ def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping
 def _read_table(source: Any, options: ReadOptions) -> Reading:
     table = read_table(source, options)
     baskets, column_of = from_columns([column for column in table.columns if column.spec.role in ROLES])
-    note = "Read as a table: each cell is an item, with numbers cut into thirds. For a sales log, pass --basket and --item."
+    note = "Each cell was read as an item, with numbers cut into thirds. For a sales log, pass --basket and --item."
     specs = tuple(
         replace(spec, role="ignored", note="Free text gives no items.") if spec.role == "text" else spec
         for spec in table.specs
@@ -199,8 +199,11 @@ def _split_lists(cells: pl.Series) -> tuple[Indices, pl.Series]:
     return np.repeat(np.arange(len(cells)), sizes), cells.filter(sizes > 0).explode()
 
 
-def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool) -> tuple[Baskets, tuple[str, ...]]:
-    """Baskets from each item's row, which is -1 to leave it out. In a file, spellings of one item are merged."""
+def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0) -> tuple[Baskets, tuple[str, ...]]:
+    """Baskets from each item's row, which is -1 to leave it out.
+
+    With `tidied`, spellings of one item are merged. With `n_rows`, rows without an item are baskets too.
+    """
     remarks = ()
     if tidied and items.dtype == pl.String:
         labels = read_labels(items)
@@ -208,5 +211,5 @@ def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool) -> tuple[Baskets
     codes, names = coded(as_strings(items) if items.dtype in (pl.Categorical, pl.Enum) else items)
     kept = np.flatnonzero((rows >= 0) & (codes >= 0))
     kept = kept[np.argsort(rows[kept], kind="stable")]
-    sizes = np.bincount(rows[kept])
-    return from_codes(sizes[sizes > 0], codes[kept], names), remarks
+    sizes = np.bincount(rows[kept], minlength=n_rows)
+    return from_codes(sizes if n_rows else sizes[sizes > 0], codes[kept], names), remarks

@@ -99,11 +99,13 @@ class Telling:
         count, n_left, expected = int(rules.counts[at]), int(rules.antecedent_counts[at]), float(rules.expected[at])
         lift = count / n_left * len(self.baskets) / int(self.baskets.counts[rules.consequents[at]])
         sides = [listed([clipped(name) for name in side], most) for side, most in ((left, 8), (right, 2))]
-        text = f"{self._unit.title()}s with {sides[0]} also have {sides[1]}"
         by_chance = "under 1" if expected < 1 else f"about {expected:,.0f}"
-        evidence = f"{count:,} of {n_left:,} ({percent(count / n_left)}), where chance would give {by_chance}"
+        sentence = (
+            f"{percent(count / n_left)} of {self._unit}s with {sides[0]} also have {sides[1]} "
+            f"({count:,} of {n_left:,}; {by_chance} by chance)."
+        )
         verdict = VERDICTS[rules.verdicts[at]]
-        return Rule(left, right, count, n_left, expected, count / n_left, lift, p_value, verdict, text, evidence)
+        return Rule(left, right, count, n_left, expected, count / n_left, lift, p_value, verdict, sentence)
 
     def _sentence(self, n_real: int, n_repeats: int, n_redundant: int, n_chance: int) -> str:
         n_found = len(self.sifted.rules)

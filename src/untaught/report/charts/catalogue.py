@@ -4,6 +4,7 @@ from untaught.findings.whole import Findings
 from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.diagrams import diagram_chart
 from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
+from untaught.report.charts.item_graph import item_chart
 from untaught.report.charts.row_map import map_chart
 from untaught.report.charts.style import Chart
 
@@ -19,4 +20,6 @@ def charts(findings: Findings) -> dict[str, Chart]:
         found |= {"elbow": elbow_chart(findings.elbow), "scores": score_chart(findings.elbow)}
     if findings.diagram:
         found["diagram"] = diagram_chart(findings.diagram)
+    if findings.rules and findings.rules.graph:
+        found["items"] = item_chart(findings.rules.graph, findings.rules.best)
     return found

@@ -14,8 +14,14 @@ def item_chart(graph: ItemGraph, rules: Sequence[Rule]) -> Chart:
     sizes = [9 + 17 * (count / max(graph.counts)) ** 0.5 for count in graph.counts]
     arrows = [
         {
-            **{"ax": graph.x[start], "ay": graph.y[start], "x": graph.x[end], "y": graph.y[end]},
-            **{"axref": "x", "ayref": "y", "startstandoff": sizes[start] / 2 + 2, "standoff": sizes[end] / 2 + 2},
+            "ax": graph.x[start],
+            "ay": graph.y[start],
+            "x": graph.x[end],
+            "y": graph.y[end],
+            "axref": "x",
+            "ayref": "y",
+            "startstandoff": sizes[start] / 2 + 2,
+            "standoff": sizes[end] / 2 + 2,
             "arrowhead": 2,
             "arrowwidth": 1 + 1.5 * rules[number].confidence,
             "arrowcolor": GREY if len(rules[number].antecedent) == 1 else PALETTE[1],
@@ -32,7 +38,7 @@ def item_chart(graph: ItemGraph, rules: Sequence[Rule]) -> Chart:
         "x": [(graph.x[start] + graph.x[end]) / 2 for start, end, _ in graph.links],
         "y": [(graph.y[start] + graph.y[end]) / 2 for start, end, _ in graph.links],
         "marker": {"size": 18, "opacity": 0},
-        "hovertext": [_lines(f"{rules[number].text}: {rules[number].evidence}", 50, 6) for *_, number in graph.links],
+        "hovertext": [_lines(rules[number].sentence, 50, 6) for *_, number in graph.links],
     }
     items = {
         "x": list(graph.x),
