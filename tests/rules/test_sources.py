@@ -40,15 +40,16 @@ FILES = {
     "tabs, CRLF and blank lines": ("lines", text_of(BASKETS, "\t").replace("\n", "\r\n\r\n")),
     "padded": ("lines", text_of(padded(BASKETS))),
     "padded under headings": ("lines", text_of([[f"Item {at}" for at in range(WIDTH)], *padded(BASKETS)])),
-    "padded by pandas": ("lines", pd.DataFrame(BASKETS).to_csv(index=False)),
-    "repeats and capitals": ("lines", text_of(BASKETS[:-1] + [[*BASKETS[-1], BASKETS[-1][0].upper()]])),
+    "padded by pandas": ("lines", pd.DataFrame(padded(BASKETS)).to_csv(index=False)),
+    "repeats and capitals": ("lines", text_of([*BASKETS[:-1], [*BASKETS[-1], BASKETS[-1][0].upper()]])),
     "quoted whole": ("lines", "".join(f'"{",".join(basket)}"\n' for basket in BASKETS)),
     "log": ("long", text_of([("Order ID", "Shop", "Product"), *((key, "a", item) for key, item in LOG[::-1])])),
     "log without names": ("long", text_of(LOG)),
     "lists in cells": ("long", text_of([("id", "items"), *((at, f'"{each}"') for at, each in enumerate(BASKETS))])),
+    "JSON Lines": ("long", pl.DataFrame({"bought": BASKETS}).write_ndjson()),
     "ones": ("matrix", text_of([NAMES, *marks(1, 0)])),
     "crosses": ("matrix", text_of([["who", *NAMES], *([f"c{at}", *row] for at, row in enumerate(marks("x", "")))])),
-    "truths": ("matrix", text_of([["", *NAMES], *([at, *row] for at, row in enumerate(marks(True, False)))])),
+    "truths": ("matrix", text_of([["id", *NAMES], *([at, *row] for at, row in enumerate(marks(True, False)))])),
 }
 
 
@@ -69,7 +70,7 @@ def test_a_long_file_is_read_in_pieces(name, tmp_path, monkeypatch):
 
 def test_workbooks_and_frames(tmp_path):
     expected, log = Counter(map(frozenset, BASKETS)), pd.DataFrame(LOG, columns=["visit", "bought"])
-    pd.DataFrame(BASKETS).to_excel(tmp_path / "baskets.xlsx", header=False, index=False, engine="xlsxwriter")
+    pd.DataFrame(padded(BASKETS)).to_excel(tmp_path / "baskets.xlsx", header=False, index=False, engine="xlsxwriter")
     assert as_sets(read_baskets(tmp_path / "baskets.xlsx")) == expected
     assert as_sets(read_baskets(log.sample(frac=1, random_state=0), basket="visit", item="bought")) == expected
     assert as_sets(read_baskets(pd.DataFrame(marks(True, False), columns=NAMES))) == expected

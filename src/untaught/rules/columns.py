@@ -1,5 +1,6 @@
 """An ordinary table as baskets: a row holds one item for each column, such as "plan = Pro" or "age > 45"."""
 
+import math
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import partial
@@ -9,7 +10,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, Indices, Vector
 from untaught.core.errors import InputError
-from untaught.core.wording import number, with_unit
+from untaught.core.wording import with_unit
 from untaught.rules.baskets import Baskets, from_codes
 from untaught.tables.table import Column
 
@@ -75,11 +76,11 @@ def _bins(values: Vector, name: str, show: Callable[[float], str]) -> tuple[Arra
 
 
 def _rounded(cut: float, spread: float) -> float:
-    return float(number(cut, spread).replace(",", "")) if spread > 1e-6 else cut
+    return round(float(cut), max(1 - math.floor(math.log10(spread)), 0))
 
 
 def _amount(unit: str, value: float) -> str:
-    return with_unit(f"{value:z{',' if abs(value) >= 10_000 else ''}.15g}", unit)
+    return with_unit(f"{float(value):z{',' if abs(value) >= 10_000 else ''}}".removesuffix(".0"), unit)
 
 
 def _day(days: float) -> str:

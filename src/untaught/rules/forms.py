@@ -50,21 +50,25 @@ def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
     cells = Counter(cell for row in rows for cell in row if cell)
     if not rows or sum(n for cell, n in cells.items() if FRACTION.fullmatch(cell)) > 0.1 * cells.total():
         return False
+    if (width := max(map(len, rows))) == 1:
+        return True
     columns_of = Counter(cell for cell, _ in {(cell, at) for row in rows for at, cell in enumerate(row)})
     n_recurring = sum(n for n in cells.values() if n > 1)
     items_roam = sum(n for cell, n in cells.items() if columns_of[cell] > 1) >= n_recurring / 2
     # A title or a header is made of words that do not come again.
     first_wide = next(row for row in rows if len(row) >= len(rows[len(rows) // 2]) / 2)
     is_headless = sum(cells[cell] > 1 for cell in first_wide) > len(first_wide) / 2
+    are_words = sum(n for cell, n in cells.items() if looks_like_value(cell)) < cells.total() / 2
+    if not (are_words or is_headless) and len(first_wide) == width and not any(map(looks_like_value, first_wide)):
+        return False
     lower = [length for length in lengths[len(lengths) // 3 :] if length]
     if _vary(lower if len(lower) > 10 else [length for length in lengths if length]):
         return items_roam or is_headless
     if sum(len(set(row)) < len(row) or "" in row for row in rows) > 0.3 * len(rows):
         return False
-    are_words = sum(n for cell, n in cells.items() if looks_like_value(cell)) < cells.total() / 2
     if items_roam and n_recurring and (are_words or _vary([len(row) for row in rows])):
         return True
-    return is_headless and not _has_runs([row[0] for row in rows], max(map(len, rows)))
+    return is_headless and not _has_runs([row[0] for row in rows], width)
 
 
 def _vary(lengths: list[int]) -> bool:
@@ -82,7 +86,7 @@ def guess_columns(cells: pl.DataFrame) -> tuple[str | None, str | None]:
     keys = {name: name_key(name).replace(".", "") for name in cells.columns}
     for name, key in keys.items():
         is_named = cells.width == 1 or LIST_NAME.fullmatch(key)
-        if cells[name].dtype == pl.List or (is_named and list_separator(cells[name])):
+        if is_bracketed(cells[name]) or (is_named and list_separator(cells[name])):
             return None, name
     baskets = [name for name, key in keys.items() if BASKET_NAME.fullmatch(key)]
     items = [name for pattern in ITEM_NAMES for name, key in keys.items() if pattern.fullmatch(key)]
@@ -93,6 +97,12 @@ def guess_columns(cells: pl.DataFrame) -> tuple[str | None, str | None]:
         if not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
             return cells.columns[0], cells.columns[1]
     return None, None
+
+
+def is_bracketed(cells: pl.Series) -> bool:
+    """Whether cells are lists written out, as those of a JSON or Parquet file are once read."""
+    top = as_strings(cells.head(EXAMINED_ROWS))
+    return top.count() > 0 and top.str.contains(r"^\[.*\]$").all()
 
 
 def list_separator(cells: pl.Series) -> str:

@@ -25,6 +25,8 @@ from untaught.tables.table import ColumnSpec
 
 Form = Literal["auto", "lines", "long", "matrix", "table"]
 
+LISTED_ITEM = r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\[\],\s][^\[\],]*"""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -90,6 +92,8 @@ def _from_memory(source: Any, form: Form) -> Baskets:
 def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, options: ReadOptions) -> Reading:
     if getattr(source, "shape", (1,))[0] == 0:
         return Reading(from_lists([]), "lines", 0)
+    if not basket and form in ("auto", "long") and (lists := _column_of_lists(source, item)) is not None:
+        return Reading(from_lists(lists.to_list()), "long", len(lists))
     opened = open_lines(source, options)
     if isinstance(opened, Lines):
         rows = forms.top_rows(opened.top)
@@ -114,6 +118,16 @@ def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, op
     if form == "long":
         raise InputError("Name the columns of long form, as in --basket InvoiceNo --item Description.")
     return _read_table(source, options)
+
+
+def _column_of_lists(source: Any, item: str | None) -> Any:
+    """A frame's column whose cells are lists, which a table would turn into text."""
+    for name in source.columns if hasattr(source, "shape") else ():
+        if item in (None, name) and any(
+            isinstance(cell, list | tuple | set | np.ndarray) for cell in source[name].head(5).to_list()
+        ):
+            return source[name]
+    return None
 
 
 def _read_lines(
@@ -190,13 +204,15 @@ def _chosen_columns(cells: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
 
 def _split_lists(cells: pl.Series) -> tuple[Indices, pl.Series]:
     """The items inside each cell, and the number of each one's row."""
-    if cells.dtype != pl.List:
-        if not (separator := forms.list_separator(cells)):
-            raise InputError(f'The cells of "{cells.name}" are single items. Name the column of baskets with --basket.')
-        cells = as_strings(cells).str.strip_chars("[]{}").str.split(separator)
-        cells = cells.list.eval(pl.element().str.strip_chars(" '\""))
-    sizes = cells.list.len().fill_null(0).to_numpy()
-    return np.repeat(np.arange(len(cells)), sizes), cells.filter(sizes > 0).explode()
+    if forms.is_bracketed(cells):
+        items = as_strings(cells).str.extract_all(LISTED_ITEM)
+        items = items.list.eval(pl.element().str.replace(r"""^["'](.*)["']$""", "$1"))
+    elif separator := forms.list_separator(cells):
+        items = as_strings(cells).str.split(separator).list.eval(pl.element().str.strip_chars())
+    else:
+        raise InputError(f'The cells of "{cells.name}" are single items. Name the column of baskets with --basket.')
+    sizes = items.list.len().fill_null(0).to_numpy()
+    return np.repeat(np.arange(len(items)), sizes), items.filter(sizes > 0).explode()
 
 
 def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0) -> tuple[Baskets, tuple[str, ...]]:
