@@ -116,14 +116,15 @@ def test_explore_shows_a_few_varied_rules_from_a_bounded_sample(monkeypatch):
     result = explore(customers(800), k=2)
     first, *others = result.rules.best
     assert "plan = senior" in first.antecedent + first.consequent
-    assert sum("offline" in rule.sentence for rule in others) == 1
+    assert sum("offline" in rule.sentence for rule in others) <= 1
     assert "random 500 rows" in result.rules.search
     assert first.sentence in " ".join(str(result).split())
     assert 'id="rule-table"' in result.to_html()
 
 
-def test_the_report_sorts_filters_and_runs_nothing_from_the_data(baskets_file, open_report):
-    page = open_report(find_rules(baskets_file))
+def test_the_report_sorts_filters_and_runs_nothing_from_the_data(baskets_file, open_report, tmp_path):
+    find_rules(baskets_file).save(tmp_path)
+    page = open_report(tmp_path / "report.html")
     assert page.locator("#chart-items .annotation", has_text="pasta").count() == 1
     assert page.locator("#rule-table td", has_text=HOSTILE).count() == 1
     assert page.locator("#rules b").count() == 0

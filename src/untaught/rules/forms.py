@@ -57,7 +57,7 @@ def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
     items_roam = sum(n for cell, n in cells.items() if columns_of[cell] > 1) >= n_recurring / 2
     # A title or a header is made of words that do not come again.
     first_wide = next(row for row in rows if len(row) >= len(rows[len(rows) // 2]) / 2)
-    is_headless = sum(cells[cell] > 1 for cell in first_wide) > len(first_wide) / 2
+    is_headless = sum(cells[cell] > 1 for cell in first_wide) >= len(first_wide) / 2
     are_words = sum(n for cell, n in cells.items() if looks_like_value(cell)) < cells.total() / 2
     if not (are_words or is_headless) and len(first_wide) == width and not any(map(looks_like_value, first_wide)):
         return False
