@@ -8,6 +8,7 @@ import typer
 
 from untaught.cli.cluster import cluster
 from untaught.cli.explore import explore
+from untaught.cli.rules import rules
 from untaught.cli.validate import validate
 from untaught.core.errors import InputError
 from untaught.core.wording import printable
@@ -16,6 +17,7 @@ COMMANDS = (
     explore,
     cluster,
     validate,
+    rules,
 )
 
 app = typer.Typer(

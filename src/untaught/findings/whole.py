@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
 from untaught.findings.pictures import Diagram, Elbow, RowMap
+from untaught.findings.rules import RuleSet
 from untaught.findings.scores import Score
 from untaught.findings.verdict import Verdict
 
@@ -41,6 +42,7 @@ class Findings:
     outcome: Outcome | None = None
     scores: dict[str, Score] | None = None
     agreement: dict[str, Score] | None = None  # with a known truth
+    rules: RuleSet | None = None
     elbow: Elbow | None = None
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)

@@ -7,6 +7,7 @@ from textwrap import fill
 from untaught.core.wording import clipped, counted, listed, number, percent, printable
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
+from untaught.report.rule_lines import rule_lines
 
 WIDTH = 100
 MOST_GROUPS = 10
@@ -95,4 +96,4 @@ def _outcome(findings: Findings) -> Iterator[str]:
         yield f"    all rows: {outcome.overall.text}"
 
 
-SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome)
+SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome, rule_lines)

@@ -5,6 +5,7 @@ from untaught.workflows.grouping import add_groups
 from untaught.workflows.outcome import add_outcome, held_out
 from untaught.workflows.request import Answer, Request
 from untaught.workflows.row_map import add_map
+from untaught.workflows.rules import add_rules
 from untaught.workflows.segments import add_segments
 from untaught.workflows.settings import Settings
 from untaught.workflows.study import open_study
@@ -17,6 +18,7 @@ def explore(request: Request, *, k: int | None, segments: int | None, outcome: s
     draft = add_groups(draft, settings)
     draft = add_segments(draft, segments, may_cut=k is None)
     draft = add_outcome(draft, outcome)
+    draft = add_rules(draft)
     return add_map(draft).finish()
 
 
