@@ -19,7 +19,7 @@ _CLASSES_BY_MODULE = {
     "neighbors.space": ["Anchors"],
     "reduce.pca": ["Components"],
     "tables.table": ["ColumnSpec"],
-    "verdict.categories": ["CategoryMap"],
+    "verdict.categories": ["LinearMap"],
     "verdict.model": ["PieceModel"],
     "verdict.numbers": ["NumberMap"],
     "verdict.views": ["Projection"],

@@ -14,8 +14,8 @@ from untaught.verdict.numbers import BELL, normal_scores
 
 
 @dataclass(frozen=True)
-class CategoryMap:
-    """Takes one-hot columns to the middle of where each level's rows were spread."""
+class LinearMap:
+    """Takes one-hot columns to the middle of where each level's rows were spread, or scales an embedding."""
 
     columns: Indices
     slopes: Matrix
@@ -28,23 +28,26 @@ class CategoryMap:
 def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
     """Sort two-valued `columns` into categories: sets in which no row has more than one at its higher value."""
     on = (rows[:, columns] > rows[:, columns].min(axis=0)).astype(np.float32)
-    clash, sizes = on.T @ on > 0, on.sum(axis=0)
+    clash: Array = on.T @ on > 0
+    sizes = on.sum(axis=0)
     runs: list[list[int]] = []
     for at in range(len(columns)):
         if runs and not clash[at, runs[-1]].any():
             runs[-1].append(at)
         else:
             runs.append([at])
-    blocks: list[list[int]] = []
-    for run in sorted(runs, key=lambda run: -sizes[run].sum()):  # a category's columns need not be side by side
-        if fitting := next((block for block in blocks if not clash[np.ix_(run, block)].any()), None):
+    blocks = [run for run in runs if sizes[run].sum() == len(rows)]
+    n_whole = len(blocks)
+    for run in (run for run in runs if sizes[run].sum() < len(rows)):  # a category's columns need not be side by side
+        clashing = np.count_nonzero(clash[run], axis=0)
+        if fitting := next((block for block in blocks[n_whole:] if not clashing[block].any()), None):
             fitting.extend(run)
         else:
             blocks.append(run)
     return [columns[block] for block in sorted(blocks)]
 
 
-def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[CategoryMap, Matrix]:
+def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[LinearMap, Matrix]:
     """The category's map, and a Gaussian for each level, drawn so that each row's own level wins a race among them."""
     block = rows[:, columns].astype(np.float64)
     low, height = block.min(axis=0), np.ptp(block, axis=0)
@@ -62,4 +65,4 @@ def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[Cate
     middles = np.zeros((len(columns) + 1, spread.shape[1]))
     middles[present] = own.T @ spread / counts[:, None]
     slopes = (middles[:-1] - middles[-1]) / height[:, None]
-    return CategoryMap(columns, slopes, middles[-1] - low @ slopes), spread
+    return LinearMap(columns, slopes, middles[-1] - low @ slopes), spread

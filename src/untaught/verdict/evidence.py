@@ -13,8 +13,12 @@ from untaught.features.origin import Origin
 from untaught.verdict.groups import Grouping, find_groups
 from untaught.verdict.model import PieceModel
 from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_sample
+from untaught.verdict.small_groups import with_small_groups
 from untaught.verdict.survey import Survey
-from untaught.verdict.views import View, make_views
+from untaught.verdict.views import MOST_DIMENSIONS, View, make_views
+
+LEVELS_EXPLAINED = 0.03
+WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps curved sheets whole, and then cut them
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ def gather_evidence(rows: Matrix, origins: Sequence[Origin] | None, seed: Seed) 
     """Look for groups in each view of a sample, and keep the view that shows them best."""
     sample = draw_sample(rows, seed)
     with serial_blas():
+        if len(sample.chosen) < len(sample.pool):
+            sample = with_small_groups(rows, sample, origins)
         return _search(rows, sample, origins)
 
 
@@ -58,6 +64,14 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
     return Evidence(rows, sample, view, Found(grouping, model, model.predict(chosen)))
 
 
-def _merit(view: View, grouping: Grouping) -> tuple[bool, float]:
-    shares = np.bincount(grouping.labels) / len(grouping.labels)
-    return grouping.real, float(-shares @ np.log(np.maximum(shares, 1e-300)))
+def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
+    """Real groups first; then those that the categories take part in; then the view that tells the most apart."""
+    sizes = np.bincount(grouping.labels)
+    shares, with_levels = sizes[sizes > 0] / sizes.sum(), False
+    if view.levels is not None:
+        levels = view.levels - view.levels.mean(axis=0)
+        sums = np.array([np.bincount(grouping.labels, column) for column in levels.T])
+        explained = (sums**2 / np.maximum(sizes, 1)).sum() / (levels**2).sum()
+        with_levels = bool(explained > LEVELS_EXPLAINED + 2 * len(sizes) / sizes.sum())
+    width_bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS)
+    return grouping.real, with_levels, float(width_bonus - shares @ np.log(shares))

@@ -9,7 +9,7 @@ from untaught.kernels.union_find import flatten, unite_pairs
 from untaught.neighbors.nearest import nearest_neighbours
 from untaught.neighbors.space import make_space
 
-REACH = 96  # neighbours listed; twice as many in up to three columns, where they are cheap
+REACH, REACH_IN_FEW_COLUMNS = 48, 192  # neighbours listed; in many columns they cost more, and counts part sooner
 N_EDGES = 8  # of which so many are edges
 FAR = 1e6  # the length of an edge between parts that are out of each other's reach
 
@@ -34,7 +34,9 @@ class Graph:
 
 def neighbour_graph(rows: Matrix) -> Graph:
     """Link each row to its nearest few and, until all are connected, to its nearest in another part."""
-    found = nearest_neighbours(make_space(rows), min(REACH * (1 + (rows.shape[1] <= 3)), len(rows) - 1))
+    found = nearest_neighbours(
+        make_space(rows), min(REACH if rows.shape[1] > 3 else REACH_IN_FEW_COLUMNS, len(rows) - 1)
+    )
     near, distances, links = found.indices, found.distances, np.arange(len(rows))
     starts, ranks = np.divmod(np.arange(len(rows) * N_EDGES), N_EDGES)
     ends, lengths = [], []

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.cluster.gaussians import Mixture
+from untaught.cluster.gaussians import Block, Mixture
 from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError
@@ -47,20 +47,16 @@ class PieceModel:
             return np.zeros(len(rows), np.int32), np.ones(len(rows))
         members = np.eye(self.groups.max() + 1)[self.groups]
 
-        def work(view: Matrix) -> Matrix:
-            shares = self.mixture.probabilities(view) @ members
-            inside = (1 + np.tanh((self.mixture.log_density(view) - self.fringe) / 2)) / 2
+        def work(start: int, stop: int, _: int) -> Matrix:
+            scores = Block(self.projection.transform(rows[start:stop])).under(self.mixture)
+            shares = np.square(scores.roots[:, : stop - start]).T @ members
+            inside = (1 + np.tanh((scores.log_density - self.fringe) / 2)) / 2
             return np.array([shares.argmax(axis=1), np.minimum(shares.max(axis=1) * inside, 1)])
 
-        labels, confidence = self.over(rows, work)
-        return labels.astype(np.int32), confidence
-
-    def over(self, rows: Matrix, work: Any) -> Array:
-        """`work` on the view of each block of rows, joined along the last axis."""
         block_rows = max(BLOCK_CELLS // max(len(self.groups), len(self.projection.mean), 32), 256)
         with serial_blas():
-            parts = run_rows(lambda i, j, _: work(self.projection.transform(rows[i:j])), len(rows), block_rows)
-        return np.concatenate(parts, axis=-1)
+            labels, confidence = np.hstack(run_rows(work, len(rows), block_rows, "Placing rows"))
+        return labels.astype(np.int32), confidence
 
     def renamed(self, names: Array) -> "PieceModel":
         """The same pieces, with group g called `names[g]`."""

@@ -59,7 +59,7 @@ class Pieces:
 def cut_into_cells(rows: Matrix) -> Labels:
     """Small, compact cells: more than there can be groups."""
     n_rows, n_columns = rows.shape
-    n_cells = min(MOST_PIECES * 2 // max(n_columns, 2), n_rows // (6 + n_columns), 2 * np.sqrt(n_rows))
+    n_cells = min(max(MOST_PIECES * 2 // max(n_columns, 2), 60), n_rows // min(6 + n_columns, 12), 2 * np.sqrt(n_rows))
     cells = kmeans(rows, max(int(n_cells), min(n_rows, 2)), max_iter=8).labels
     return np.unique(cells, return_inverse=True)[1].astype(np.int32)
 
@@ -68,7 +68,7 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
     """The mixture with the most evidence among those met while merging `cells`."""
     order = np.argsort(cells, kind="stable")  # the kernels skip whole packets of rows that a piece has no part in
     table = MixtureRows(rows[order], None, int(cells.max()) + 1, "full", FLOOR)
-    spread = np.atleast_2d(np.cov(rows.T)) + FLOOR * np.eye(rows.shape[1])
+    spread = _spread(rows)
     best = pieces = _settle(table, table.mixture_of(cells[order]), spread, 3)
     while len(pieces.sizes) > 1 and (pieces.evidence > best.evidence - GIVE_UP):
         pieces = _settle(table, _merge(pieces), spread, 4 if len(pieces.sizes) > 8 else 8)
@@ -80,6 +80,12 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
         start = table.mixture_of(kmeans(table.rows, k, n_init=2, max_iter=20).labels)
         best = max(best, _settle(table, start, spread, 12), key=lambda each: each.evidence)
     return _settle(table, table.step(best.mixture)[1], spread, 30)
+
+
+def pieces_of(rows: Matrix, labels: Array) -> Pieces:
+    """A piece for each label."""
+    table = MixtureRows(rows, None, int(labels.max()) + 1, "full", FLOOR)
+    return _settle(table, table.mixture_of(labels), _spread(rows), 1)
 
 
 def gaussians_of(rows: Matrix, labels: Array) -> Mixture:
@@ -107,6 +113,10 @@ def near_pairs(mixture: Mixture) -> tuple[Array, Array]:
     np.put_along_axis(near, np.argsort(-nearness, axis=1)[:, : N_NEIGHBOURS + 1], True, axis=1)
     first, second = np.nonzero(np.triu(near | near.T, 1))
     return first, second
+
+
+def _spread(rows: Matrix) -> Matrix:
+    return np.cov(rows.T) + FLOOR * np.eye(rows.shape[1])
 
 
 def _sizes_and_scatters(plain: Mixture, n_rows: int) -> tuple[Array, Array]:

@@ -5,14 +5,13 @@ import numpy as np
 from untaught.cluster.gaussians import Mixture
 from untaught.cluster.kmeans import kmeans
 from untaught.cluster.mixture import gaussian_mixture
-from untaught.cluster.sweep import sweep
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.verdict.groups import Grouping, tiles
 from untaught.verdict.pieces import FLOOR
 from untaught.verdict.profiles import neighbouring
 
 Pieces = tuple[Mixture, Array]
-MOST_GUESSED, GUESS_ROWS = 6, 2000
+MOST_GUESSED = 5
 
 
 def with_k(grouping: Grouping, k: int) -> tuple[Pieces, str]:
@@ -40,8 +39,10 @@ def best_guess(grouping: Grouping) -> Pieces:
         return grouping.pieces()
     if (n_pieces := len(survey.dips.sizes)) > 1:
         return survey.mixture, np.arange(n_pieces)
-    tried = sweep(survey.rows[:: -(-len(survey.rows) // GUESS_ROWS)], range(2, MOST_GUESSED + 1))
-    return centroids(survey.rows, tried.ks[np.nan_to_num(tried.silhouettes, nan=-1).argmax()])
+    total, ks = survey.rows.var(axis=0).sum() * len(survey.rows), range(2, MOST_GUESSED + 1)
+    return centroids(
+        survey.rows, max(ks, key=lambda k: (total / (kmeans(survey.rows, k).inertia + FLOOR) - 1) / (k - 1))
+    )
 
 
 def describe(grouping: Grouping) -> str:

@@ -38,6 +38,8 @@ def _are_copies(rows: Matrix, counts: Indices) -> bool:
 
     `rows` are distinct, and `counts` says how often each occurs.
     """
+    if rows.shape[1] > 1 and 1 < len(rows) <= FEW_LEVELS and np.diff(np.sort(rows, axis=0), axis=0).all():
+        return True
     measured = all_columns = 0.0  # the log of the chance that two rows agree
     for column in rows.T:
         values, ties = np.unique(column, return_counts=True)

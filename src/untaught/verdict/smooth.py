@@ -7,10 +7,10 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.features.origin import Origin
-from untaught.verdict.categories import CategoryMap, one_hot_blocks, smooth_category
-from untaught.verdict.numbers import FEW_LEVELS, NumberMap, smooth_number
+from untaught.verdict.categories import LinearMap, one_hot_blocks, smooth_category
+from untaught.verdict.numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
-ColumnMap = NumberMap | CategoryMap
+ColumnMap = NumberMap | LinearMap
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,14 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     if origins is None:
         numbers, categories = np.flatnonzero(n_values > 2), one_hot_blocks(rows, np.flatnonzero(n_values == 2))
     else:
-        numbers, categories = _by_origin(origins, n_values)
+        numbers = np.flatnonzero((n_values > 1) & [origin.kind == "number" for origin in origins])
+        categories = _by_source(origins, n_values, ("level", "flag"))
     flags = {origin.source: at for at, origin in enumerate(origins or ()) if origin.kind == "flag"}
     made: list[tuple[ColumnMap, Matrix]] = []
+    for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit
+        scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
+        made.append((scaled, scaled.apply(rows)))
+    n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
     for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
         values = rows[:, column].astype(np.float64)
         if origins and (flag := flags.get(origins[column].source)) is not None and n_values[flag] > 1:
@@ -42,13 +47,17 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
         column_map, spread = smooth_number(column, values, rng, may_log=origins is None)
         made.append((column_map, spread[:, None]))
     made += [smooth_category(columns, rows, rng) for columns in categories]
-    n_measured = int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
     return Smoothed(tuple(each for each, _ in made), tuple(block for _, block in made), n_measured)
 
 
-def _by_origin(origins: Sequence[Origin], n_values: Array) -> tuple[Indices, list[Indices]]:
-    numbers, categories = [], {}
+def coordinates(maps: Sequence[ColumnMap], rows: Array) -> Matrix:
+    """Where any rows lie, with their ties at their middles."""
+    return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
+
+
+def _by_source(origins: Sequence[Origin], n_values: Array, kinds: tuple[str, ...]) -> list[Indices]:
+    columns: dict[str, list[int]] = {}
     for at, origin in enumerate(origins):
-        if n_values[at] > 1:
-            (numbers if origin.kind == "number" else categories.setdefault(origin.source, [])).append(at)
-    return np.array(numbers, np.int64), [np.array(columns) for columns in categories.values()]
+        if origin.kind in kinds and n_values[at] > 1:
+            columns.setdefault(origin.source, []).append(at)
+    return [np.array(each) for each in columns.values()]

@@ -6,13 +6,15 @@ import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices, Matrix
+from untaught.verdict.communities import communities
 from untaught.verdict.dips import Dips
 from untaught.verdict.graph import neighbour_graph
 from untaught.verdict.lump import lump_score
-from untaught.verdict.pieces import cut_into_cells, fit_pieces
+from untaught.verdict.pieces import cut_into_cells, fit_pieces, pieces_of
 from untaught.verdict.valleys import find_passes
+from untaught.verdict.views import MOST_DIMENSIONS
 
-FEWEST_FOR_LUMP = 20
+FEWEST_IN_PIECE, FEWEST_FOR_LUMP = 5.5, 20
 
 
 class Survey:
@@ -21,9 +23,10 @@ class Survey:
     def __init__(self, rows: Matrix) -> None:
         self.rows, self.graph, self.cells = rows, neighbour_graph(rows), cut_into_cells(rows)
         self.passes = find_passes(self.graph)
-        self.pieces = fit_pieces(rows, self.cells)
+        wide = rows.shape[1] > MOST_DIMENSIONS
+        self.pieces = pieces_of(rows, communities(self.graph, self.cells)) if wide else fit_pieces(rows, self.cells)
         whole, sizes = self.pieces.mixture, self.pieces.sizes
-        kept = sizes >= min(4 + rows.shape[1], sizes.max())  # the rest are strays
+        kept = sizes >= min(FEWEST_IN_PIECE, sizes.max())  # the rest are strays
         self.mixture = Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
         self.dips = Dips(rows, self.mixture)
         self.own_shape = float(np.mean(sizes / (sizes + self.pieces.prior.strength)))

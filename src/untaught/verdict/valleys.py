@@ -46,7 +46,7 @@ class Regions:
 
 def find_passes(graph: Graph) -> list[Passes]:
     """The passes at each scale that the rows are enough for."""
-    return [_passes(graph, scale) for scale in SCALES if scale <= min(len(graph.near) / 4, graph.near.shape[1] / 3)]
+    return [_passes(graph, scale) for scale in SCALES if 3 * scale <= graph.near.shape[1]]
 
 
 def regions_between(passes: list[Passes], least: float) -> Regions:
