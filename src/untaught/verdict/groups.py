@@ -21,14 +21,15 @@ class Bars:
 
     valley: float  # for a pass in the neighbour graph
     dip: float  # for one dip between pieces
+    unlike: float  # for a dip between pieces of unlike shapes that are shown to be populations
     pooled: float  # for all of a region's dips together
 
 
-PROOF, COUNT, HINT = Bars(2.6, 3.4, 2.2), Bars(2.3, 2.7, 1.2), Bars(1.9, 2.7, 1.2)
+PROOF, COUNT, HINT = Bars(2.6, 3.4, 2.5, 2.2), Bars(2.3, 2.7, 1.5, 1.2), Bars(1.9, 2.7, 1.5, 1.2)
 A_DIMENSION = 0.07  # added to a dip's bar: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
 STRAND = 2.2  # the elongation from which pieces are stretches of a curve, where a straight tube means nothing
-FEW_PIECES, LUMP_MARGIN = 5, 5.0  # so many pieces that beat one lump by so many nats are populations that blend
+FEW_PIECES, LUMP_MARGIN = 5, 9.0  # so many pieces that beat one lump by so many nats are populations that blend
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ def _least_dip(survey: Survey, pieces: Indices, inside: Array, bars: Bars) -> fl
         return np.inf
     chance = A_DIMENSION * survey.rows.shape[1]
     if len(pieces) <= FEW_PIECES and survey.gain_over_lump(inside) > LUMP_MARGIN:
-        return -1.5 if survey.alike else 1.5
+        return -1.5 if survey.alike else bars.unlike
     strengths = np.array([dip.strength for dip in survey.dips.spanning(pieces)]) - chance
     if (np.minimum(strengths, PROOF.dip + 1) - CHANCE_DIP).sum() > bars.pooled * np.sqrt(len(strengths)):
-        return 0.3 if survey.alike else 1.5
+        return 0.3 if survey.alike else bars.unlike
     return bars.dip + chance

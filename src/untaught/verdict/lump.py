@@ -5,7 +5,7 @@ import numpy as np
 from untaught.core.arrays import Matrix
 from untaught.verdict.numbers import normal_scores
 
-KNOT_COST = 0.75  # nats that each free knot of a margin gains by chance
+KNOT_COST = 1.25  # nats that each free knot of a margin gains by chance
 
 
 def lump_score(rows: Matrix) -> float:

@@ -18,6 +18,8 @@ FLOOR = 1e-8  # on variances, in a view whose columns span about 1
 PULLS = 4.0 ** np.arange(6)  # the weights, in rows, that the typical covariance may have beside a piece's own
 N_NEIGHBOURS = 6
 FEW = 5
+FIRST_PACE = 0.25  # the share of the pieces that a round merges, until one goes too far
+OWN_SHAPE_COST = 3.0  # nats: covariances of their own must earn their keep
 GIVE_UP = 25.0  # nats below the best evidence, at which fewer pieces are no longer tried
 
 
@@ -70,9 +72,13 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
     table = MixtureRows(rows[order], None, int(cells.max()) + 1, "full", FLOOR)
     spread = _spread(rows)
     best = pieces = _settle(table, table.mixture_of(cells[order]), spread, 3)
-    while len(pieces.sizes) > 1 and (pieces.evidence > best.evidence - GIVE_UP):
-        pieces = _settle(table, _merge(pieces), spread, 4 if len(pieces.sizes) > 8 else 8)
-        best = max(best, pieces, key=lambda each: each.evidence)
+    pace = FIRST_PACE
+    while (k := len(pieces.sizes)) > 1 and pieces.evidence > best.evidence - GIVE_UP:
+        fewer = _settle(table, _merge(pieces, max(int(pace * k), 1)), spread, 4 if k > 8 else 8)
+        if fewer.evidence < pieces.evidence and pace * k >= 2:
+            pace /= 3
+        else:
+            pieces, best = fewer, max(best, fewer, key=lambda each: each.evidence)
     # Where a few groups blend, merging may have cut them in the wrong places.
     n_found = len(best.sizes)
     for k in range(2, min(n_found + 1, FEW, cells.max()) + 1 if n_found <= 2 * FEW else 0):
@@ -144,7 +150,7 @@ def _settle(table: MixtureRows, plain: Mixture, spread: Matrix, most_steps: int)
     doubt = log_likelihood - (sizes @ mixture.terms[2] - squares / 2)
     prior = _fit_prior(sizes, plain.means, scatters, spread)
     evidence = prior.evidence(sizes, plain.means, scatters).sum() + doubt
-    evidence -= len(sizes) * np.log(n_rows)
+    evidence -= len(sizes) * np.log(n_rows) + OWN_SHAPE_COST * np.mean(sizes / (sizes + prior.strength))
     shrunk = Mixture.of("full", plain.weights, plain.means, prior.covariances(sizes, scatters))
     return Pieces(shrunk, sizes, scatters, prior, log_likelihood, float(evidence))
 
@@ -165,8 +171,11 @@ def _fit_prior(sizes: Array, means: Array, scatters: Array, spread: Matrix) -> P
     return best
 
 
-def _merge(pieces: Pieces) -> Mixture:
-    """Merge the pairs that lose the least: many while that is a gain, and then one or a few."""
+def _merge(pieces: Pieces, most: int) -> Mixture:
+    """Merge up to `most` pairs: those that would gain if rows belonged to one piece only, the slightest change first.
+
+    By their gain alone, the middle of a blend would collapse before the scraps at its edge were gone.
+    """
     sizes, means, scatters = pieces.sizes.copy(), pieces.mixture.means.copy(), pieces.scatters.copy()
     first, second = near_pairs(pieces.mixture)
     joint_sizes, steps = sizes[first] + sizes[second], means[second] - means[first]
@@ -177,10 +186,12 @@ def _merge(pieces: Pieces) -> Mixture:
     apart = pieces.prior.evidence(sizes, means, scatters)
     gains = pieces.prior.evidence(joint_sizes, joint_means, joint_scatters) - apart[first] - apart[second]
     gains += np.log(sizes.sum())
+    changes = gains - joint_sizes * -(
+        shares * np.log(np.maximum(shares, 1e-300)) + (1 - shares) * np.log(np.maximum(1 - shares, 1e-300))
+    )
     kept, free = np.ones(len(sizes), bool), np.ones(len(sizes), bool)
-    for pair in np.argsort(-gains):
-        n_merged = len(kept) - kept.sum()
-        if n_merged >= max(1, len(kept) // (5 if gains[pair] > 0 else 25)):
+    for pair in np.lexsort((-np.where(gains > 0, changes, gains), gains <= 0)):
+        if len(kept) - kept.sum() >= (most if gains[pair] > 0 else max(most // 5, 1)):
             break
         if free[a := first[pair]] and free[b := second[pair]]:
             sizes[a], means[a], scatters[a] = joint_sizes[pair], joint_means[pair], joint_scatters[pair]
