@@ -63,6 +63,13 @@ def test_many_rows_and_long_chains_equal_scipy(method, rows):
     np.testing.assert_allclose(agglomerate(make_space(rows), method).heights, linkage(rows, method)[:, 2], rtol=1e-9)
 
 
+@pytest.mark.parametrize("gap", [1e4, 1e7, 1e25])
+@pytest.mark.parametrize("n_columns", [2, 40])
+def test_ward_is_exact_where_float32_cannot_tell_rows_apart(gap, n_columns):
+    rows = np.r_[blobs(200, n_columns, 2, gap=min(gap, 1e7))[0], np.full((1, n_columns), gap)]
+    np.testing.assert_allclose(agglomerate(make_space(rows)).heights, linkage(rows, "ward")[:, 2], rtol=1e-6)
+
+
 @pytest.mark.parametrize("method", CLASSIC)
 @pytest.mark.parametrize("rows", [lattice(200), lattice(900, 3), lattice(700, 12, 2), np.eye(600)])
 def test_ties_are_broken_in_a_valid_way(method, rows):

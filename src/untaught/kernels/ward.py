@@ -1,24 +1,55 @@
 """Ward's method on centroids: finding each cluster's cheapest merge, and merging the pairs that agree.
 
 Clusters sit in slots, 64 to a leaf, with near ones together. Merging two costs their squared distance over the sum
-of their inverse sizes. A box around each leaf, and around each branch of leaves, bounds that cost from below.
+of their inverse sizes. A box around each leaf, and around each branch of leaves, bounds that cost from below. Inside
+a leaf, float32 distances rule out what they safely can, and the rest is measured in float64.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from untaught.core.arrays import Array
 from untaught.kernels.emit import LANES
 from untaught.kernels.jit import kernel, step
-from untaught.kernels.simd import bits_less, fma, load, lowest_bit, maximum, minimum, splat64
+from untaught.kernels.simd import bits_less, fma, load, lowest_bit, maximum, minimum, splat64, store, sum_lanes, widen
 from untaught.kernels.tile import STRIP, pack, squared_tile
 
 BRANCH = 16  # leaves
 STALE = -1  # in `nearest`: the cheapest merge is unknown, and `cost` is only a lower bound on it
 
+# Rounding two points to float32 moves their distance r by about e = 2**-23 * |point|, and for any t,
+# (r + e)**2 <= (1 + t) * r**2 + (1 + 1 / t) * e**2. Here t is 2**-10, and both terms are rounded well up.
+_STRETCH, _STRETCH_A_COLUMN = 1 + 2.0**-9, 2.0**-22
+_SLACK, _LEAST_SLACK = 2.0**-35, 2.0**-110
+_BEST, _INVERSE, _ERROR = range(3)
+
+
+class Slots(NamedTuple):
+    """The clusters as kernels see them. A slot that has gone costs infinity, and is infinitely far in its panel."""
+
+    centres: Array  # [slot, column], float64, padded
+    rough: Array  # the same in float32
+    panels: Array  # [leaf, column, lane], float32
+    boxes: Array  # [leaf or branch]: the lows, the highs, and the largest inverse size
+    inverse: Array  # [slot], for whole leaves
+    cost: Array  # [slot]
+    nearest: Array  # [slot]
+
+
+class Scratch(NamedTuple):
+    """One thread's room for 64 queries."""
+
+    queries: Array  # a float64 panel
+    tile: Array  # float32
+    bounds: Array  # [3, lane]: the cheapest merge so far, the inverse size, and the slack for float32
+    pick: Array  # the slots that visit a leaf
+    lanes: Array  # and their lanes
+
 
 @step
 def _within_reach(queries: Array, bounds: Array, box: Array) -> int:
-    """A bit for each query that might find a cheaper merge inside the box: its lows and highs, then its top inverse."""
+    """A bit for each query that might find a cheaper merge inside the box."""
     n_columns, lanes = len(box) // 2, 0
     for first in range(0, STRIP, LANES):
         square = splat64(0.0)
@@ -26,96 +57,124 @@ def _within_reach(queries: Array, bounds: Array, box: Array) -> int:
             cell = load(queries, column * STRIP + first)
             gap = cell - minimum(maximum(cell, box[column]), box[n_columns + column])
             square = fma(gap, gap, square)
-        reach = load(bounds, first) * (load(bounds, STRIP + first) + box[2 * n_columns])
+        reach = load(bounds, _BEST * STRIP + first) * (load(bounds, _INVERSE * STRIP + first) + box[2 * n_columns])
         lanes |= bits_less(square, reach) << first
     return lanes
 
 
 @step
-def _visit(
-    leaf: int, pick: Array, lanes: Array, centres: Array, panels: Array, inverse: Array, bounds: Array, tile: Array,
-    nearest: Array,
-) -> None:  # fmt: skip
-    """Offer the leaf's clusters to the slots `pick`, which are the queries in `lanes`."""
-    squared_tile(panels[leaf], centres, pick, len(pick), centres.shape[1], tile)
-    for j in range(len(pick)):
-        slot, lane = pick[j], lanes[j]
-        best, own = bounds[0, lane], bounds[1, lane]
+def _square(centres: Array, first: int, second: int) -> float:
+    n_columns, total = centres.shape[1], 0.0
+    if n_columns >= LANES:
+        sums = splat64(0.0)
+        for column in range(0, n_columns - LANES + 1, LANES):
+            gaps = load(centres, first * n_columns + column) - load(centres, second * n_columns + column)
+            sums = fma(gaps, gaps, sums)
+        total = sum_lanes(sums)
+    for column in range(np.uint64(n_columns - n_columns % LANES), np.uint64(n_columns)):
+        gap = centres[np.uint64(first), column] - centres[np.uint64(second), column]
+        total += gap * gap
+    return total
+
+
+@step
+def _visit(slots: Slots, scratch: Scratch, leaf: int, n_picked: int) -> None:
+    """Offer the leaf's clusters to the picked queries."""
+    tile, bounds, inverse, n_columns = scratch.tile, scratch.bounds, slots.inverse, slots.centres.shape[1]
+    stretch = _STRETCH + _STRETCH_A_COLUMN * n_columns
+    squared_tile(slots.panels[leaf], slots.rough, scratch.pick, n_picked, n_columns, tile)
+    for j in range(n_picked):
+        slot, lane = scratch.pick[j], scratch.lanes[j]
+        best, own, slack = bounds[_BEST, lane], bounds[_INVERSE, lane], bounds[_ERROR, lane]
         if slot // STRIP == leaf:
             tile[j * STRIP + slot % STRIP] = np.inf
         cheaper = 0
         for first in range(0, STRIP, LANES):
-            reach = fma(load(inverse, leaf * STRIP + first), best, own * best)
-            cheaper |= bits_less(load(tile, j * STRIP + first), reach) << first
+            reach = fma(load(inverse, leaf * STRIP + first), best * stretch, own * best * stretch + slack)
+            cheaper |= bits_less(widen(load(tile, j * STRIP + first)), reach) << first
         while cheaper:
-            at = lowest_bit(cheaper)
-            cost = tile[j * STRIP + at] / (own + inverse[leaf * STRIP + at])
-            if cost < bounds[0, lane]:
-                bounds[0, lane], nearest[slot] = cost, leaf * STRIP + at
-            cheaper &= cheaper - 1
+            at = np.uint64(lowest_bit(cheaper))
+            other, cheaper = np.uint64(leaf * STRIP) + at, cheaper & (cheaper - 1)
+            both = own + inverse[other]
+            if tile[np.uint64(j * STRIP) + at] < best * stretch * both + slack:
+                cost = _square(slots.centres, slot, np.int64(other)) / both
+                if cost < best:
+                    best, slots.nearest[slot] = cost, other
+        bounds[_BEST, lane] = best
+
+
+@step
+def _set_out(slots: Slots, scratch: Scratch, asked: Array, first: int, size: int) -> None:
+    queries, bounds = scratch.queries, scratch.bounds
+    pack(slots.centres, asked, first, slots.centres.shape[1], queries)
+    for lane in range(STRIP):
+        bounds[_BEST, lane], bounds[_INVERSE, lane] = np.inf if lane < size else 0.0, slots.inverse[asked[first + lane]]
+    for lane in range(0, STRIP, LANES):
+        square = splat64(0.0)
+        for column in range(slots.centres.shape[1]):
+            square = fma(load(queries, column * STRIP + lane), load(queries, column * STRIP + lane), square)
+        store(bounds, _ERROR * STRIP + lane, fma(square, _SLACK, _LEAST_SLACK))
 
 
 @kernel
-def find_cheapest(
-    slots: Array, start: int, stop: int, centres: Array, panels: Array, boxes: Array, inverse: Array, cost: Array,
-    nearest: Array, queries: Array, tile: Array, bounds: Array, picks: Array,
-) -> None:  # fmt: skip
-    """Set `nearest` and `cost` for `slots[start:stop]`, which rise, and are followed by a strip of padding."""
-    n_leaves = len(panels)
-    n_branches, pick, lanes = len(boxes) - n_leaves, picks[0], picks[1]
+def find_cheapest(slots: Slots, scratch: Scratch, asked: Array, start: int, stop: int) -> None:
+    """Set `nearest` and `cost` for the slots `asked[start:stop]`, which rise. `asked` ends in a spare strip."""
+    queries, bounds, pick, lanes = scratch.queries, scratch.bounds, scratch.pick, scratch.lanes
+    n_leaves, n_branches = len(slots.panels), len(slots.boxes) - len(slots.panels)
     for first in range(start, stop, STRIP):
-        size = min(STRIP, stop - first)
-        pack(centres, slots, first, centres.shape[1], queries)
-        for lane in range(STRIP):
-            bounds[0, lane], bounds[1, lane] = np.inf if lane < size else 0.0, inverse[slots[first + lane]]
-
-        n_picked = 0  # each query's own leaf comes first, for a tight bound
-        for lane in range(size):
-            pick[n_picked], lanes[n_picked] = slots[first + lane], lane
-            n_picked, leaf = n_picked + 1, slots[first + lane] // STRIP
-            if lane == size - 1 or slots[first + lane + 1] // STRIP != leaf:
-                _visit(leaf, pick[:n_picked], lanes, centres, panels, inverse, bounds, tile, nearest)
+        size, n_picked = min(STRIP, stop - first), 0
+        _set_out(slots, scratch, asked, first, size)
+        for lane in range(size):  # each query's own leaf comes first, for a tight bound
+            pick[n_picked], lanes[n_picked] = asked[first + lane], lane
+            n_picked, leaf = n_picked + 1, asked[first + lane] // STRIP
+            if lane == size - 1 or asked[first + lane + 1] // STRIP != leaf:
+                _visit(slots, scratch, leaf, n_picked)
                 n_picked = 0
 
         for turn in range(n_branches):
-            branch = (slots[first] // (STRIP * BRANCH) + turn) % n_branches
-            if not _within_reach(queries, bounds, boxes[n_leaves + branch]):
+            branch = (asked[first] // (STRIP * BRANCH) + turn) % n_branches
+            if not _within_reach(queries, bounds, slots.boxes[n_leaves + branch]):
                 continue
             for leaf in range(branch * BRANCH, min((branch + 1) * BRANCH, n_leaves)):
-                hopeful, n_picked = _within_reach(queries, bounds, boxes[leaf]), 0
+                hopeful, n_picked = _within_reach(queries, bounds, slots.boxes[leaf]), 0
                 while hopeful:
                     lane = lowest_bit(hopeful)
-                    pick[n_picked], lanes[n_picked] = slots[first + lane], lane
-                    n_picked, hopeful = n_picked + (slots[first + lane] // STRIP != leaf), hopeful & (hopeful - 1)
+                    pick[n_picked], lanes[n_picked] = asked[first + lane], lane
+                    n_picked, hopeful = n_picked + (asked[first + lane] // STRIP != leaf), hopeful & (hopeful - 1)
                 if n_picked:
-                    _visit(leaf, pick[:n_picked], lanes, centres, panels, inverse, bounds, tile, nearest)
+                    _visit(slots, scratch, leaf, n_picked)
 
         for lane in range(size):  # costs only rise; holding rounding to that keeps every merge above its parts
-            cost[slots[first + lane]] = max(cost[slots[first + lane]], bounds[0, lane])
+            slots.cost[asked[first + lane]] = max(slots.cost[asked[first + lane]], bounds[_BEST, lane])
+
+
+@step
+def _move(slots: Slots, kept: int, gone: int) -> None:
+    """Make `kept` the union of the two."""
+    centres, boxes, inverse, leaf = slots.centres, slots.boxes, slots.inverse, kept // STRIP
+    n_columns, share = centres.shape[1], inverse[kept] / (inverse[kept] + inverse[gone])
+    for column in range(n_columns):
+        cell = centres[kept, column] + (centres[gone, column] - centres[kept, column]) * share
+        centres[kept, column] = slots.rough[kept, column] = slots.panels[leaf, column, kept % STRIP] = cell
+        for box in (leaf, len(slots.panels) + leaf // BRANCH):
+            boxes[box, column] = min(boxes[box, column], cell)
+            boxes[box, n_columns + column] = max(boxes[box, n_columns + column], cell)
+    inverse[kept] = inverse[gone] * share
+    slots.panels[gone // STRIP, 0, gone % STRIP] = slots.cost[gone] = np.inf
 
 
 @kernel
-def merge_agreed(
-    centres: Array, panels: Array, boxes: Array, inverse: Array, cost: Array, nearest: Array, touched: Array,
-    pairs: Array, costs: Array,
-) -> int:  # fmt: skip
+def merge_agreed(slots: Slots, touched: Array, pairs: Array, costs: Array) -> int:
     """Merge each cluster with its nearest, if that has nothing cheaper. Lists the pairs of slots, and counts them."""
-    n_columns, n_merged = centres.shape[1], 0
+    cost, nearest, n_merged = slots.cost, slots.nearest, 0
     for slot in range(len(nearest)):
         other = nearest[slot]
         if other == STALE or cost[other] < cost[slot] or touched[slot] or touched[other]:
             continue
-        kept, gone = (slot, other) if inverse[slot] <= inverse[other] else (other, slot)
-        pairs[n_merged, 0], pairs[n_merged, 1], costs[n_merged] = kept, gone, cost[other]
-        share, leaf = inverse[kept] / (inverse[kept] + inverse[gone]), kept // STRIP
-        for column in range(n_columns):
-            cell = centres[kept, column] + (centres[gone, column] - centres[kept, column]) * share
-            centres[kept, column] = panels[leaf, column, kept % STRIP] = cell
-            for box in (leaf, len(panels) + leaf // BRANCH):
-                boxes[box, column] = min(boxes[box, column], cell)
-                boxes[box, n_columns + column] = max(boxes[box, n_columns + column], cell)
-        inverse[kept], cost[kept] = inverse[gone] * share, cost[other]
-        panels[gone // STRIP, 0, gone % STRIP] = cost[gone] = np.inf
+        kept, gone = (slot, other) if slots.inverse[slot] <= slots.inverse[other] else (other, slot)
+        pairs[n_merged, 0], pairs[n_merged, 1] = kept, gone
+        costs[n_merged] = cost[kept] = cost[other]
+        _move(slots, kept, gone)
         touched[kept] = touched[gone] = True
         n_merged += 1
     for slot in range(len(nearest)):

@@ -41,8 +41,8 @@ class Lineup:
 
 
 def as_panels(points: Matrix, index: Indices) -> Array:
-    """`points[index]` as `panels[strip, column, lane]`, in float64. The last strip is filled up with its last point."""
+    """`points[index]` as `panels[strip, column, lane]`. The last strip is filled up with its last point."""
     n_strips, n_columns = -(-len(index) // STRIP), points.shape[1]
-    panels = aligned(n_strips * n_columns * STRIP, np.float64).reshape(n_strips, n_columns, STRIP)
+    panels = aligned(n_strips * n_columns * STRIP, points.dtype).reshape(n_strips, n_columns, STRIP)
     panels[:] = points.take(index.take(np.arange(n_strips * STRIP), mode="clip"), 0).reshape(n_strips, STRIP, -1).mT
     return panels

@@ -189,6 +189,9 @@ def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, inde
         if not (np.isfinite(out).all() and out.min() >= 0):
             raise InputError("The metric function returned a distance that is negative, NaN or infinite.")
         return out
+    if 2 * len(index) <= STRIP <= len(picked):  # the few would leave most lanes idle
+        out[:] = _measure(metric, others, index, rows, picked).T
+        return out
     whole_strips = np.zeros(len(index) + STRIP, np.int64)
     whole_strips[: len(index)] = index
     scratch = buffers.panel(rows.shape[1], np.float64), buffers.panel(PICKED, np.float64)
