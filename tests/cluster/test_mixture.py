@@ -185,6 +185,7 @@ def test_a_row_scores_the_same_alone_and_far_rows_stay_finite():
         (np.eye(2), {"k": 2, "start": np.array([0, 2])}, "label below 2"),
         (np.eye(2), {"k": 2, "covariance": "ful"}, "covariance_type"),
         (np.eye(2) * 1e200, {"k": 2}, "too large"),
+        (np.eye(2) * 1e-200, {"k": 2}, "too little"),
     ],
 )
 def test_mistakes_are_named(rows, options, words):

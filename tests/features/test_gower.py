@@ -68,7 +68,7 @@ def test_two_tables_share_ranges_and_match_by_name(frame):
 
 def test_weights_by_name_or_position():
     table = pl.DataFrame({"a": [0, 1, 4], "c": ["x", "y", "x"]})
-    for weights in ({"c": 3}, [1, 3]):
+    for weights in ({"c": 3}, [1, 3], pd.Series({"c": 3, "a": 1})):
         np.testing.assert_allclose(gower_distances(table, weights=weights)[0], [0, 3.25 / 4, 1 / 4])
 
 

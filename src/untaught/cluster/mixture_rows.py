@@ -15,6 +15,7 @@ from untaught.kernels.mixture import CHUNK_STRIDE, NEGLIGIBLE_ROOT, SIDE, add_mo
 
 _FLOOR_SHARE = 1e-6  # of a column's squared spread
 _SPREAD_ROWS = 2048
+_LEAST_VARIANCE = 1e-270  # its floor must stay a normal number
 _WAVE_BYTES = 2**25  # of blocks' moments that wait to be added up
 _WAVE_ROWS, _WAVE_WORK = 4096, 2**31  # in one matrix product
 
@@ -105,6 +106,8 @@ class MixtureRows:
         values = np.sort(self.rows[self._counted[:: -(-len(self._counted) // _SPREAD_ROWS)]].T.astype(np.float64))
         gaps = np.sort(np.diff(values, prepend=values[:, :1]))
         n_gaps = np.count_nonzero(gaps, axis=1)
+        if (variances[n_gaps > 0] < _LEAST_VARIANCE).any():
+            raise InputError("A column's values differ by too little to square. Rescale it.")
         typical = gaps[np.arange(len(gaps)), -1 - n_gaps // 2] * (n_gaps + 1)
         squares = np.where(n_gaps > 0, np.clip(typical**2, variances * 1e-18, variances), variances)
         constant = 0.0 if self.covariance == "spherical" and squares.any() else 1.0

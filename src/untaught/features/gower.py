@@ -111,7 +111,8 @@ def _fit_metric(specs: Sequence[ColumnSpec], rows: Matrix, params: Mapping[str, 
             raise unknown_name("column", str(name), place_of)
         return place_of[str(name)]
 
-    if isinstance(weights := params.get("weights"), Mapping):
+    weights: Any = params.get("weights")
+    if hasattr(weights, "items"):  # a mapping, or a pandas series
         by_place = {place(name): weight for name, weight in weights.items()}
         weights = [by_place.get(at, 1.0) for at in range(len(specs))]
     codes = params.get("categorical", ())
