@@ -15,6 +15,7 @@ from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
 from .estimators.pca import PCA as PCA
+from .estimators.truncated_svd import TruncatedSVD as TruncatedSVD
 from .features.gower import gower_distances as gower_distances
 from .findings.verdict import Verdict as Verdict
 from .rules.mining import association_rules as association_rules

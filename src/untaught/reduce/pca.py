@@ -75,7 +75,7 @@ def pca(rows: Any, n_components: float | None, *, exact: bool = False, seed: See
         else:
             squares, directions = spectrum.exact(table, wanted)
     variances = squares / max(rows.shape[0] - 1, 1) / table.scale / table.scale
-    return Components(table.mean, _signed(directions), variances, (squares / (table.squares or 1)).clip(max=1))
+    return Components(table.mean, signed(directions), variances, (squares / (table.squares or 1)).clip(max=1))
 
 
 def _how_many(n_components: Any, most: int) -> tuple[int, float | None]:
@@ -90,7 +90,8 @@ def _how_many(n_components: Any, most: int) -> tuple[int, float | None]:
     return int(n_components), None
 
 
-def _signed(directions: Matrix) -> Matrix:
+def signed(directions: Matrix) -> Matrix:
+    """Each direction with its first largest entry positive."""
     sizes = np.abs(directions)
     leading = (sizes >= (1 - _TIE) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
     return np.ascontiguousarray(directions * np.sign(directions[np.arange(len(directions)), leading])[:, None])
