@@ -1,8 +1,10 @@
 """The keyword arguments that every function on a table takes."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, TypedDict
 
+from untaught.features.pretrained import MediaOptions
 from untaught.tables.options import ReadOptions
 from untaught.workflows.request import Request
 
@@ -23,6 +25,9 @@ class TableOptions(TypedDict, total=False):
     dates: str | None
     sheet: str | int | None
     header: int | None
+    text: str
+    text_model: str | PathLike[str] | None
+    image_model: str | PathLike[str] | None
 
 
 def request_for(source: Any, options: TableOptions) -> Request:
@@ -33,4 +38,6 @@ def request_for(source: Any, options: TableOptions) -> Request:
     show = reading.pop("show", ())
     rest = {name: reading.pop(name) for name in ("weights", "seed", "no_rows") if reading.get(name) is not None}
     given = {name: value for name, value in reading.items() if value is not None}
+    media = {name: given.pop(name) for name in ("text", "text_model", "image_model") if name in given}
+    rest["media"] = MediaOptions(**media)
     return Request(source, ReadOptions(**given), show=(show,) if isinstance(show, str) else tuple(show), **rest)

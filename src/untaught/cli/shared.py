@@ -25,7 +25,10 @@ Names = list[str] | None
 
 def _shared(
     context: Context,
-    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, gzip, Parquet, Excel or JSON Lines.")],
+    file: Annotated[
+        Path,
+        Argument(metavar="FILE", help="CSV, TSV, gzip, Parquet, Excel, JSON Lines, or a folder of texts or pictures."),
+    ],
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: a new STEM-COMMAND/.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print summary.json, and nothing else.")] = False,
     seed: Annotated[int, Option(metavar="N", help="Seed of every random choice.")] = 0,
@@ -43,6 +46,12 @@ def _shared(
     dates: Annotated[str | None, Option(metavar="dmy|mdy", help="Whether the day or the month comes first.")] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet, by name or number.")] = None,
     header: Annotated[int | None, Option(metavar="ROW", help="The row of column names; 0 for none.")] = None,
+    text: Annotated[
+        str,
+        Option(metavar="words|model", help="Compare texts by word counts or by a sentence model. Default: by length."),
+    ] = "auto",
+    text_model: Annotated[Path | None, Option(metavar="NAME|DIR", help="Another ONNX sentence model.")] = None,
+    image_model: Annotated[Path | None, Option(metavar="NAME|DIR", help="Another DINOv2 picture model.")] = None,
 ) -> None:
     """Only the signature is used."""
 

@@ -9,10 +9,10 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 
 from untaught.core.arrays import Array, Matrix
 from untaught.estimators.base import Estimator
-from untaught.features.encoding import fit_encoding, specs_for
+from untaught.features.encoding import encode_table, specs_for
+from untaught.features.pretrained import MediaOptions
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table, reread
-from untaught.tables.table import Table
 
 
 class TableEncoder(TransformerMixin, Estimator):
@@ -28,9 +28,14 @@ class TableEncoder(TransformerMixin, Estimator):
     use, ignore : sequence of str
         The only columns to use, and columns to leave out.
     roles : mapping, optional
-        By column name, "number", "category", "date" or "ignored", where the guess is wrong.
+        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
     pool_rare : bool
         Pool a category's rare levels. That suits clustering; a search for anomalies needs them kept.
+    text : "auto", "words" or "model"
+        Compare free text by word counts, or by a sentence model. "auto" takes the model for short English texts,
+        where the text extra is installed.
+    text_model : str, optional
+        Another sentence model: its name on Hugging Face, or its folder.
 
     Attributes
     ----------
@@ -56,12 +61,16 @@ class TableEncoder(TransformerMixin, Estimator):
         ignore: tuple[str, ...] = (),
         roles: Mapping[str, str] | None = None,
         pool_rare: bool = True,
+        text: str = "auto",
+        text_model: str | None = None,
     ) -> None:
         self.weights = weights
         self.use = use
         self.ignore = ignore
         self.roles = roles
         self.pool_rare = pool_rare
+        self.text = text
+        self.text_model = text_model
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -75,8 +84,7 @@ class TableEncoder(TransformerMixin, Estimator):
 
     def fit_transform(self, X: Any, y: Any = None, **_: Any) -> Matrix:
         """Fit, and encode the same rows."""
-        table = self._fit(X)
-        return self._encoding.transform(table)
+        return self._fit(X)
 
     def transform(self, X: Any) -> Matrix:
         """Encode rows as at fit. Unseen categories are fine; a missing column is an error."""
@@ -89,13 +97,14 @@ class TableEncoder(TransformerMixin, Estimator):
         _check_feature_names_in(self, input_features)
         return np.array([origin.name for origin in self._encoding.origins], dtype=object)
 
-    def _fit(self, X: Any) -> Table:
+    def _fit(self, X: Any) -> Matrix:
         options = ReadOptions(use=self.use, ignore=self.ignore, roles=self.roles or {})
         table = read_table(self._checked(X, fitting=True), options)
-        self._encoding = fit_encoding(table, self.weights, pool_rare=self.pool_rare)
+        media = MediaOptions(self.text, self.text_model)
+        self._encoding, rows = encode_table(table, self.weights, pool_rare=self.pool_rare, media=media)
         self._specs = specs_for(self._encoding, table)
         self.columns_ = {spec.name: {"role": spec.role, "note": spec.note} for spec in table.specs}
-        return table
+        return rows
 
     def _checked(self, X: Any, *, fitting: bool) -> Any:
         """Frames are matched by name, in any order; arrays by position."""

@@ -1,6 +1,6 @@
 """A table as a matrix in which every used column has the same say, unless a weight gives it more."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +9,13 @@ import polars as pl
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import InputError, require_number
 from untaught.core.limits import require_memory
-from untaught.features.filling import MOST_FITTED_ROWS, Filling, fit_filling
+from untaught.features.filling import Filling, fit_filling
 from untaught.features.levels import Levels, fit_levels, indicator_height
 from untaught.features.numbers import Scaling, fit_scaling, fit_shared_scalings
 from untaught.features.origin import Origin
+from untaught.features.pictures import PictureCoder, fit_pictures
+from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
+from untaught.features.texts import TextCoder, fit_text, joined
 from untaught.tables.table import Column, ColumnSpec, Table
 
 ROWS_AT_A_TIME = 2**15
@@ -75,7 +78,8 @@ class CategoryCoder:
         return (self.levels.coordinates().T * self.weight).take(self.levels.codes(column.values), axis=1)
 
 
-Coder = NumberCoder | CategoryCoder
+ContentCoder = TextCoder | PictureCoder
+Coder = NumberCoder | CategoryCoder | ContentCoder
 
 
 @dataclass(frozen=True)
@@ -90,37 +94,76 @@ class Encoding:
         """What each column of the matrix is."""
         return tuple(origin for coder in self.coders for origin in coder.origins)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How texts and pictures were compared."""
+        return tuple(coder.note for coder in self.coders if isinstance(coder, ContentCoder))
+
     def transform(self, table: Table) -> Matrix:
         """The rows of `table` as a finite float64 matrix."""
-        rows = _encode(self.coders, table)
+        rows = _encode(self.coders, table, {})
         self.filling.fill(rows)
         return rows
 
 
 def specs_for(encoding: Encoding, table: Table) -> tuple[ColumnSpec, ...]:
     """How to read new rows for `encoding`. An unused column keeps only its name and its place."""
-    used = {coder.source for coder in encoding.coders}
+    used = {name for coder in encoding.coders for name in sources_of(coder)}
     return tuple(spec if spec.name in used else ColumnSpec(spec.name, "ignored", "") for spec in table.specs)
 
 
-def fit_encoding(table: Table, weights: Mapping[str, float] | None = None, *, pool_rare: bool = True) -> Encoding:
-    """Learn the encoding of the table's numbers, dates and categories. A weight multiplies a column's coordinates."""
-    weight_of = checked_weights(table, weights or {})
-    columns = [column for column in table.columns if is_encoded(column) and weight_of.get(column.spec.name) != 0]
+def fit_encoding(
+    table: Table,
+    weights: Mapping[str, float] | None = None,
+    *,
+    pool_rare: bool = True,
+    media: MediaOptions = NO_MEDIA_OPTIONS,
+) -> Encoding:
+    """Learn the encoding of the table's used columns. A weight multiplies a column's coordinates."""
+    return encode_table(table, weights, pool_rare=pool_rare, media=media)[0]
+
+
+def encode_table(
+    table: Table, weights: Mapping[str, float] | None, *, pool_rare: bool, media: MediaOptions
+) -> tuple[Encoding, Matrix]:
+    """The encoding, and the table's matrix. Without `pool_rare`, whatever is rare is kept, for finding anomalies."""
+    weight_of = dict.fromkeys((spec.name for spec in table.specs), 1.0)
+    weight_of |= checked_weights(table, weights or {}, lambda column: column.spec.role != "ignored")
+    columns = [column for column in table.columns if weight_of[column.spec.name]]
     observed = {column.spec.name: _observed(column) for column in columns if column.spec.role == "number"}
     names = list(observed)
     shared = {names[at]: scaling for at, scaling in fit_shared_scalings(list(observed.values())).items()}
-    coders = tuple(
-        _fit_coder(column, weight_of.get(column.spec.name, 1.0), shared.get(column.spec.name), pool_rare)
-        for column in columns
+    contents = list(_fit_contents(columns, weight_of, media, pool_rare))
+    coders = (
+        *(
+            _fit_coder(column, weight_of[column.spec.name], shared.get(column.spec.name), pool_rare)
+            for column in filter(is_encoded, columns)
+        ),
+        *(coder for coder, _ in contents),
     )
     if not any(coder.origins for coder in coders):
-        raise nothing_to_use(table)
-    return Encoding(coders, fit_filling(_encode(coders, table, every=-(-table.n_rows // MOST_FITTED_ROWS))))
+        raise InputError(contents[0][0].note) if contents else nothing_to_use(table)
+    rows = _encode(coders, table, {coder.source: coordinates for coder, coordinates in contents})
+    filling = fit_filling(rows)
+    filling.fill(rows)
+    return Encoding(coders, filling), rows
+
+
+def sources_of(coder: Coder) -> tuple[str, ...]:
+    """The columns that a coder reads."""
+    return coder.sources if isinstance(coder, TextCoder) else (coder.source,)
+
+
+def column_for(coder: Coder, table: Table) -> Column:
+    """What `coder` encodes: its column or, for several text columns, their texts joined."""
+    column = table.column(coder.source)
+    if isinstance(coder, TextCoder):
+        return Column(column.spec, joined([table.column(name) for name in coder.sources]))
+    return column
 
 
 def is_encoded(column: Column) -> bool:
-    """Whether a column of this role gets coordinates."""
+    """Whether a column of this role gets coordinates straight from its cells, as texts and pictures do not."""
     return column.spec.role in ("number", "date", "category")
 
 
@@ -153,27 +196,46 @@ def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare:
     return NumberCoder(spec.name, weight, scaling, np.sqrt(2) * indicator_height(np.array([share, 1 - share])))
 
 
-def _encode(coders: tuple[Coder, ...], table: Table, every: int = 1) -> Matrix:
-    """Coordinates for every so many rows, with NaN for missing numbers."""
-    n_rows, width = -(-table.n_rows // every), sum(len(coder.origins) for coder in coders)
+def _fit_contents(
+    columns: list[Column], weight_of: Mapping[str, float], media: MediaOptions, pool_rare: bool
+) -> Iterator[tuple[ContentCoder, Matrix]]:
+    """Text columns of one weight make one document: a title alone has too few words to place its row."""
+    texts: dict[float, list[Column]] = {}
+    for column in columns:
+        if column.spec.role == "text":
+            texts.setdefault(weight_of[column.spec.name], []).append(column)
+        elif column.spec.role == "image":
+            yield fit_pictures(column, weight_of[column.spec.name], media, for_anomalies=not pool_rare)
+    for weight, alike in texts.items():
+        yield fit_text(alike, weight, media, for_anomalies=not pool_rare)
+
+
+def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]) -> Matrix:
+    """Coordinates, with NaN where a cell is missing. Those that fitting gave are `known`, as they are slow to get."""
+    n_rows, width = table.n_rows, sum(len(coder.origins) for coder in coders)
     require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", "Pick fewer columns with --use, or fewer rows.")
     rows = np.empty((n_rows, width))
-    columns = [table.column(coder.source) for coder in coders]
+    columns = [column_for(coder, table) for coder in coders]
     for start in range(0, n_rows, ROWS_AT_A_TIME):
-        part = slice(start * every, (start + ROWS_AT_A_TIME) * every, every)
+        part = slice(start, start + ROWS_AT_A_TIME)
         pieces = [
-            coder.encode(Column(each.spec, each.values[part])) for coder, each in zip(coders, columns, strict=True)
+            known[coder.source][:, part]
+            if coder.source in known
+            else coder.encode(Column(each.spec, each.values[part]))
+            for coder, each in zip(coders, columns, strict=True)
         ]
-        rows[start : start + ROWS_AT_A_TIME] = np.concatenate(pieces).T
+        rows[part] = np.concatenate(pieces).T
     return rows
 
 
-def checked_weights(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
+def checked_weights(
+    table: Table, weights: Mapping[str, float], is_used: Callable[[Column], bool] = is_encoded
+) -> dict[str, float]:
     checked = {}
     for name, weight in weights.items():
         column = table.column(str(name))
         checked[column.spec.name] = require_number(f'The weight of "{name}"', weight, 0, MOST_WEIGHT)
-        if weight and not is_encoded(column):
+        if weight and not is_used(column):
             raise InputError(
                 f'Column "{name}" has a weight, but is not used. {column.spec.note} '
                 f"To use it, pass --as {name}=number or --as {name}=category."

@@ -8,9 +8,11 @@ FARTHEST = 4.0  # in standard deviations: about as far as one cell may move its 
 
 @dataclass(frozen=True)
 class Origin:
-    """One column of the matrix: a scaled `number`, one `level` of a category, or a `flag` for a stand-in value."""
+    """One column of the matrix: a scaled `number`, one `level` of a category, a `flag` for a stand-in value, or
+    one `axis` of a text or a picture. A source's axes are in one unit, by falling variance.
+    """
 
     source: str
-    kind: Literal["number", "level", "flag"]
+    kind: Literal["number", "level", "flag", "axis"]
     name: str
     weight: float = 1.0  # the user's factor, which the coordinates already hold

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from untaught.findings.gallery import Gallery
 from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
 from untaught.findings.pictures import Diagram, Elbow, RowMap
 from untaught.findings.rules import RuleSet
@@ -44,6 +45,7 @@ class Findings:
     agreement: dict[str, Score] | None = None  # with a known truth
     rules: RuleSet | None = None
     elbow: Elbow | None = None
+    gallery: Gallery | None = None
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)
 

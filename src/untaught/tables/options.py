@@ -7,7 +7,7 @@ from typing import get_args
 from untaught.core.errors import InputError, require_choice, require_count
 from untaught.tables.table import Role
 
-ROLES = get_args(Role)
+ROLES = tuple(role for role in get_args(Role) if role != "image")  # pictures come from folders alone
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 

@@ -10,6 +10,7 @@ from untaught.core.errors import InputError, unknown_name
 from untaught.core.wording import listed
 from untaught.tables.columns import USED, number_series, type_columns
 from untaught.tables.dates import read_dates, scan_dates, table_order
+from untaught.tables.folder import is_folder, read_folder, reread_folder
 from untaught.tables.grid import Records
 from untaught.tables.labels import read_text, reread_labels
 from untaught.tables.names import match_names
@@ -27,7 +28,7 @@ def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
 
     Args:
         source: The path of a CSV, Excel, Parquet or JSON Lines file, which may be compressed; a pandas or Polars
-            frame; or a 2-D array.
+            frame; a 2-D array; or a folder of text files or of pictures.
         options: What the user says about the file and its columns.
 
     Raises:
@@ -40,6 +41,8 @@ def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
     >>> table.column("price").values.to_list()
     [1200.5, None, 80.0]
     """
+    if is_folder(source):
+        return read_folder(source, options)
     records = read_records(source, options)
     columns = type_columns(records, _wishes(options, records.cells.columns), options)
     return Table(records.cells, columns, records.notes, source_name(source))
@@ -57,6 +60,10 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     [['Pro'], [7.0]]
     """
     used = [spec for spec in specs if spec.role != "ignored"]
+    if is_folder(source):
+        return reread_folder(source, used, options)
+    if any(spec.role == "image" for spec in used):
+        raise InputError("This was fitted on pictures. Name a folder that holds the new ones.")
     records = read_records(source, options, [spec.name for spec in used])
     cells = _matched_cells(records, specs, used)
     numerals = to_numerals([cells[spec.name] for spec in used if spec.role == "number"])

@@ -11,7 +11,7 @@ from untaught.core.errors import unknown_name
 if TYPE_CHECKING:
     import polars as pl
 
-Role = Literal["number", "category", "date", "text", "ignored"]
+Role = Literal["number", "category", "date", "text", "image", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ class Column:
     """A column's values, one a row, with null for a missing one.
 
     A number is Float64 and always finite, a date is Datetime in microseconds with no time zone, and a category or
-    a text is String. An ignored column's values are its cells.
+    a text is String. An image is Binary: a small picture file.
+    An ignored column's values are its cells.
     """
 
     spec: ColumnSpec

@@ -7,7 +7,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Vector
 from untaught.core.wording import clipped, number, percent, with_unit
-from untaught.features.encoding import CategoryCoder, Coder, NumberCoder, measurements, stand_ins
+from untaught.features.encoding import CategoryCoder, NumberCoder, measurements, stand_ins
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
 
@@ -85,11 +85,6 @@ class CategoryComparer:
         return _share_trait(
             self._coder.source, label, counts[level], len(members), self._totals[level], len(self._codes)
         )
-
-
-def comparer(coder: Coder, column: Column) -> NumberComparer | CategoryComparer:
-    """The comparer for a used column."""
-    return NumberComparer(coder, column) if isinstance(coder, NumberCoder) else CategoryComparer(coder, column)
 
 
 def _share_trait(column: str, label: str, here: int, size: int, overall: int, n_rows: int) -> Trait:

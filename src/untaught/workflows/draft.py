@@ -6,6 +6,7 @@ from typing import Any
 
 from untaught.findings.whole import Findings
 from untaught.verdict.evidence import Evidence
+from untaught.workflows.gallery import gallery_of
 from untaught.workflows.model import Part, model_of
 from untaught.workflows.profiles import Profiler
 from untaught.workflows.request import Answer
@@ -37,4 +38,5 @@ class Draft:
     def finish(self) -> Answer:
         """The answer, with rows.csv and the model."""
         rows = with_answers(self.study.table, self.placed)
-        return Answer(self.findings, {"rows": rows}, model_of(self.study, *self.parts))
+        findings = replace(self.findings, gallery=gallery_of(self.study, self.findings, self.placed))
+        return Answer(findings, {"rows": rows}, model_of(self.study, *self.parts))

@@ -8,9 +8,12 @@ from functools import cache
 import numpy as np
 
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
+from untaught.features.encoding import CategoryCoder, NumberCoder, column_for
+from untaught.features.texts import TextCoder
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
 from untaught.metrics.clusters import members_of
-from untaught.workflows.differences import CategoryComparer, NumberComparer, comparer
+from untaught.workflows.differences import CategoryComparer, NumberComparer
+from untaught.workflows.likeness import PictureComparer, TextComparer
 from untaught.workflows.study import Study
 
 N_DIFFERENCES = 3
@@ -65,9 +68,16 @@ class Profiler:
         order = order[np.argsort(-explained[order], kind="stable")]
         return tuple(Driver(study.coders[at].source, float(explained[at])) for at in order)
 
-    def _new_comparer(self, at: int) -> NumberComparer | CategoryComparer:
+    def _new_comparer(self, at: int) -> NumberComparer | CategoryComparer | TextComparer | PictureComparer:
         coder = self._study.coders[at]
-        return comparer(coder, self._study.table.column(coder.source))
+        column = column_for(coder, self._study.table)
+        if isinstance(coder, NumberCoder):
+            return NumberComparer(coder, column)
+        if isinstance(coder, CategoryCoder):
+            return CategoryComparer(coder, column)
+        if isinstance(coder, TextCoder):
+            return TextComparer(coder, column)
+        return PictureComparer(coder.source, None if self._study.request.no_rows else self._study.rows)
 
     def _describe(self, label: int, members: Indices, backdrop: Vector) -> Group:
         study = self._study

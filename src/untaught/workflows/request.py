@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Request:
     reading: ReadOptions = NO_OPTIONS
     weights: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
+    media: MediaOptions = NO_MEDIA_OPTIONS
     show: tuple[str, ...] = ()  # ignored columns that the findings may hold all the same
     no_rows: bool = False  # the findings hold no individual row
 

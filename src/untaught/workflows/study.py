@@ -11,7 +11,8 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError, require_count
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
-from untaught.features.encoding import Coder, Encoding, fit_encoding
+from untaught.features.encoding import Coder, Encoding, column_for, encode_table, sources_of
+from untaught.features.texts import TextCoder
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.tables.read import read_table
 from untaught.tables.table import Column, Table
@@ -49,18 +50,25 @@ class Study:
 
     def cells(self, rows: list[int] | Indices, names: Sequence[str]) -> dict[str, list[str]]:
         """Cells to print: those of the columns that the user asked to show, then those of `names`."""
-        return {name: _printed(self.table, name, rows) for name in (*self.request.show, *names)}
+        texts = {coder.source: coder for coder in self.coders if isinstance(coder, TextCoder)}
+        return {
+            name: texts[name].excerpts(column_for(texts[name], self.table).values.gather(rows))
+            if name in texts
+            else _printed(self.table, name, rows)
+            for name in (*self.request.show, *names)
+            if self.table.column(name).spec.role != "image"
+        }
 
     def findings(self, command: str) -> Findings:
         """The findings that every command starts from."""
-        treatments = {coder.source: coder.treatment for coder in self.coders}
+        treatments = {name: coder.treatment for coder in self.coders for name in sources_of(coder)}
         columns = {}
         for spec in self.table.specs:
             treatment = treatments.get(
                 spec.name, "" if spec.role == "ignored" else _why_unused(self.request, spec.name)
             )
             columns[spec.name] = ColumnReading(spec.role, f"{spec.note} {treatment}".strip(), spec.name in treatments)
-        return Findings(command, self.table.name, self.table.n_rows, columns, self.table.notes)
+        return Findings(command, self.table.name, self.table.n_rows, columns, (*self.table.notes, *self.encoding.notes))
 
 
 def open_study(request: Request, hold_out: Mapping[str, str] | None = None, *, pool_rare: bool = True) -> Study:
@@ -79,8 +87,8 @@ def open_study(request: Request, hold_out: Mapping[str, str] | None = None, *, p
     held_out = {name: table.column(name) for name in hold_out}
     table = replace(table, columns=tuple(_unless_held_out(column, hold_out) for column in table.columns))
     with stage("Encoding"):
-        encoding = fit_encoding(table, request.weights, pool_rare=pool_rare)
-        return Study(request, table, held_out, encoding, encoding.transform(table))
+        encoding, rows = encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
+        return Study(request, table, held_out, encoding, rows)
 
 
 def with_answers(table: Table, answers: Mapping[str, Array | pl.Series]) -> pl.DataFrame:

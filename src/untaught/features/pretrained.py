@@ -1,0 +1,119 @@
+"""Finding a pretrained model's files: in a folder, in the Hugging Face cache, or by one announced download."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from untaught.core.errors import InputError, require_choice
+from untaught.core.extras import require_extra
+from untaught.core.wording import clipped
+
+TEXT_ROUTES = ("auto", "words", "model")
+
+_log = logging.getLogger("untaught")
+_paths_by_digest: dict[str, Sequence[Path]] = {}
+
+
+@dataclass(frozen=True)
+class MediaOptions:
+    """How texts and pictures are read. A model is a name on Hugging Face, or a folder."""
+
+    text: str = "auto"
+    text_model: str | os.PathLike[str] | None = None
+    image_model: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("--text", self.text, TEXT_ROUTES)
+        if self.text == "words" and self.text_model:
+            raise InputError("--text words uses no model, but --text-model names one. Drop one of the two options.")
+
+
+NO_MEDIA_OPTIONS = MediaOptions()
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """Which model made a column's coordinates. One from a folder has no `name`, as a saved model holds no path."""
+
+    name: str
+    digest: str
+
+    @property
+    def title(self) -> str:
+        return self.name or "from a folder"
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    """The models of one extra: the files that make one up, and the default."""
+
+    extra: str
+    noun: str  # as in --text-model and UNTAUGHT_TEXT_MODEL
+    default: str
+    files: tuple[str, ...]  # the weights come last
+    or_else: str = ""  # how to go on with no model
+
+    @property
+    def variable(self) -> str:
+        return f"UNTAUGHT_{self.noun.upper()}_MODEL"
+
+    def choose(self, given: str | os.PathLike[str] | None) -> Pretrained:
+        """The model for a new fit: the name or folder `given`, or else the environment's, or else the default."""
+        source = Path(given or os.getenv(self.variable) or self.default).as_posix()
+        return Pretrained("" if Path(source).expanduser().is_dir() else source, self._fetch(source))
+
+    def paths(self, model: Pretrained) -> Sequence[Path]:
+        """The files of the model that a fit chose. A saved model can ask for no download but the default one."""
+        source = os.getenv(self.variable) or (self.default if model.name == self.default else "")
+        if model.digest not in _paths_by_digest and (not source or self._fetch(source) != model.digest):
+            raise InputError(
+                f"The rows were fitted with the {self.noun} model {model.title}. "
+                f"Set {self.variable} to that same model, or fit again."
+            )
+        return _paths_by_digest[model.digest]
+
+    def unusable(self, reason: object) -> InputError:
+        """The error for files that are not such a model."""
+        return InputError(
+            f"The {self.noun} model cannot be used: {clipped(str(reason), 100)}. "
+            f"Pass --{self.noun}-model a name or a folder with files like those of {self.default}."
+        )
+
+    def _fetch(self, source: str) -> str:
+        """Find the files, and return the digest by which `paths` knows them."""
+        require_extra(self.extra, f"The {self.noun} model", self.or_else)
+        folder = Path(source).expanduser().absolute()
+        paths = self._in_folder(folder) if folder.is_dir() else self._downloaded(source)
+        with paths[-1].open("rb") as weights:
+            digest = hashlib.file_digest(weights, "sha256").hexdigest()
+        _paths_by_digest[digest] = paths
+        return digest
+
+    def _in_folder(self, folder: Path) -> list[Path]:
+        paths = [folder / name if (folder / name).is_file() else folder / Path(name).name for name in self.files]
+        if missing := [path.name for path in paths if not path.is_file()]:
+            raise self.unusable(f"its folder has no {missing[0]}")
+        return paths
+
+    def _downloaded(self, name: str) -> list[Path]:
+        import huggingface_hub as hub
+        from huggingface_hub.errors import HFValidationError
+
+        try:
+            cached = [hub.try_to_load_from_cache(name, file) for file in self.files]
+            if all(isinstance(path, str) for path in cached):
+                return [Path(str(path)) for path in cached]
+            # Unlike a download, which retries for half a minute, this fails at once where there is no connection.
+            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, self.files[-1])).size or 0
+            _log.warning(f"Downloading the {self.noun} model {name} ({size / 1e6:,.0f} MB). This happens once.")
+            return [Path(hub.hf_hub_download(name, file)) for file in self.files]
+        except HFValidationError:
+            raise InputError(f'There is no folder "{name}", and it is not the name of a model.') from None
+        except Exception as error:  # the client passes on whatever its transport raises
+            raise InputError(
+                f"Could not download the {self.noun} model {name} ({type(error).__name__}). Check the name and the "
+                f"connection, or pass --{self.noun}-model FOLDER{self.or_else}."
+            ) from error

@@ -1,0 +1,64 @@
+"""Texts as vectors, from a pretrained sentence model in ONNX form."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Matrix
+from untaught.core.pool import run_blocks
+from untaught.features.pretrained import ModelKind, Pretrained
+
+TEXT = ModelKind(
+    "text", "text", "Xenova/all-MiniLM-L6-v2", ("tokenizer.json", "onnx/model.onnx"), ", or pass --text words"
+)
+MOST_TOKENS = 256
+MOST_CHARACTERS = 16 * MOST_TOKENS
+TOKENS_AT_A_TIME = 256
+
+
+def embed_texts(model: Pretrained, texts: Sequence[str]) -> Matrix:
+    """The average of the model's vectors for each text's first tokens."""
+    tokenizer, session = _load(model)
+    tokens = [np.array(tokenizer.encode(text[:MOST_CHARACTERS]).ids, np.int64) for text in texts]
+    # A batch holds one length only: padding would cost time, and let a text's vector depend on its batch.
+    lengths = np.array([len(ids) for ids in tokens])
+    batches = [
+        batch
+        for length in np.unique(lengths)
+        for alike in [np.flatnonzero(lengths == length)]
+        for batch in np.array_split(alike, -(-len(alike) * length // TOKENS_AT_A_TIME))
+    ]
+    vectors = run_blocks(
+        lambda at, _: _run(session, np.array([tokens[row] for row in batches[at]])), len(batches), "Reading the texts"
+    )
+    return np.concatenate(vectors)[np.concatenate(batches).argsort()]
+
+
+def _run(session: Any, ids: np.ndarray) -> Matrix:
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})[0].mean(axis=1)
+
+
+@cache
+def _load(model: Pretrained) -> tuple[Any, Any]:
+    vocabulary, weights = TEXT.paths(model)
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it starts an uploader
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # batches run side by side on our pool
+    options.log_severity_level = 4
+    try:
+        settings = Tokenizer.from_file(vocabulary)
+        settings.padding, settings.truncation = None, Truncation(MOST_TOKENS)
+        tokenizer = settings.compile()
+        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        if _run(session, np.array([tokenizer.encode("a").ids], np.int64)).ndim != 2:
+            raise ValueError("it gives no vector for each token")
+    except Exception as error:  # both libraries raise plain exceptions
+        raise TEXT.unusable(error) from error
+    return tokenizer, session

@@ -1,0 +1,154 @@
+"""Free text as coordinates: from word counts or, for short texts, from a sentence model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Indices, Matrix
+from untaught.core.extras import has_extra, how_to_install
+from untaught.core.wording import clipped, counted, listed
+from untaught.features.compaction import Compaction, fit_compaction, unit_length
+from untaught.features.markup import find_boilerplate, plain_text, without_boilerplate
+from untaught.features.origin import Origin
+from untaught.features.pretrained import MediaOptions, Pretrained
+from untaught.features.sentences import TEXT, embed_texts
+from untaught.features.terms import count_words, languages_of
+from untaught.features.vocabulary import Vocabulary, fit_vocabulary
+from untaught.tables.table import Column
+
+# In words. docs/text.md has the measurements behind them.
+SHORT = 80  # a typical text up to this length is read better by the sentence model
+TOO_SHORT, TOO_FEW = 25, 100_000  # a typical text, and all together: under both, word counts find little
+MOST_FOR_MODEL = 500_000  # all together: past it the model takes minutes, and word counts have enough to go on
+
+EXCERPT = 220  # characters
+
+
+@dataclass(frozen=True)
+class TextCoder:
+    """One text column, or several that are read as one document, as a title and a body are."""
+
+    source: str  # the longest of them
+    sources: tuple[str, ...]
+    weight: float
+    boilerplate: tuple[str, ...]
+    reader: Vocabulary | Pretrained | None
+    compaction: Compaction | None
+    note: str
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return self.compaction.origins(self.source) if self.compaction else ()
+
+    @property
+    def treatment(self) -> str:
+        joined = f"{_quoted(self.sources)} are read as one text. " if len(self.sources) > 1 else ""
+        repeated = f" and {counted(len(self.boilerplate), 'repeated passage')}" if self.boilerplate else ""
+        route = "the sentence model" if isinstance(self.reader, Pretrained) else "word counts"
+        return f"{joined}Stripped of markup{repeated}, then compared by {route}."
+
+    def cleaned(self, texts: pl.Series) -> pl.Series:
+        """The texts as they are compared. A missing one is empty."""
+        return without_boilerplate(plain_text(texts), self.boilerplate)
+
+    def excerpts(self, texts: pl.Series) -> list[str]:
+        """How each text begins, once it is cleaned."""
+        return [clipped(text.replace("\n", " · "), EXCERPT) for text in self.cleaned(texts).str.head(2 * EXCERPT)]
+
+    def encode(self, column: Column) -> Matrix:
+        """One row for each origin."""
+        texts, places = _distinct(self.cleaned(column.values))
+        if self.reader is None or texts.is_empty():
+            return np.full((len(self.origins), len(places)), np.nan)
+        vectors = self.reader.embed(texts) if isinstance(self.reader, Vocabulary) else _by_model(self.reader, texts)
+        return self.place(vectors, places)
+
+    def place(self, vectors: Matrix, places: Indices) -> Matrix:
+        """The same, from the vectors of the distinct texts and each row's place among them."""
+        if self.compaction is None:
+            return np.empty((0, len(places)))
+        rows = np.pad(self.compaction.apply(vectors), ((0, 1), (0, 0)), constant_values=np.nan)
+        return rows[places].T * (self.weight * np.sqrt(len(self.sources)))
+
+
+def joined(columns: Sequence[Column]) -> pl.Series:
+    """The columns' texts, a line apart."""
+    return pl.select(pl.concat_str([each.values for each in columns], separator="\n", ignore_nulls=True)).to_series()
+
+
+def fit_text(
+    columns: Sequence[Column], weight: float, options: MediaOptions, *, for_anomalies: bool
+) -> tuple[TextCoder, Matrix]:
+    """The coder, and what its `encode` would give for these rows. Copies of a text count once."""
+    sources = tuple(column.spec.name for column in columns)
+    source = max(columns, key=lambda column: column.values.str.len_bytes().cast(pl.Int64).sum()).spec.name
+    plain = plain_text(joined(columns))
+    boilerplate = find_boilerplate(plain.unique())
+    texts, places = _distinct(without_boilerplate(plain, boilerplate))
+    words = count_words(texts)
+    corpus = _Corpus.of(texts, words)
+    if len(texts) > 1 and corpus.suits_model(options):
+        reader = TEXT.choose(options.text_model)
+        vectors, note = _by_model(reader, texts), f"was compared by the sentence model {reader.title}."
+    else:
+        reader, vectors = fit_vocabulary(words, len(texts), corpus.languages) or (None, np.zeros((len(texts), 1)))
+        note = "was compared by word counts (TF-IDF and SVD)."
+    compaction = fit_compaction(vectors, for_anomalies=for_anomalies)
+    note = note if compaction else "is not used, as its rows share no words that tell them apart."
+    advice = "" if isinstance(reader, Pretrained) else corpus.advice(options)
+    note = f"The text in {_quoted(sources)} {note} {advice}".strip()
+    coder = TextCoder(source, sources, weight, boilerplate, reader, compaction, note)
+    return coder, coder.place(vectors, places)
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    """What the choice between word counts and the sentence model rests on."""
+
+    typical: float
+    total: int
+    languages: tuple[str, ...]
+    is_english: bool
+
+    @classmethod
+    def of(cls, texts: pl.Series, words: pl.DataFrame) -> "_Corpus":
+        lengths = np.bincount(words["row"].to_numpy(), words["count"].to_numpy(), minlength=max(len(texts), 1))
+        languages = languages_of(words)
+        foreign = words.filter(pl.col("word").str.contains("[^a-z0-9]"))["count"].sum()
+        # Keywords and product names have no grammar to go by.
+        is_english = languages[:1] in ((), ("English",)) and int(foreign) <= 0.05 * lengths.sum()
+        languages = languages or (("English",) if is_english else ())
+        return cls(float(np.median(lengths)), int(lengths.sum()), languages, is_english)
+
+    def suits_model(self, options: MediaOptions) -> bool:
+        if options.text != "auto" or options.text_model:
+            return options.text != "words"
+        return self.is_english and self.typical <= SHORT and self.total <= MOST_FOR_MODEL and has_extra("text")
+
+    def advice(self, options: MediaOptions) -> str:
+        """For texts that were read by word counts."""
+        if self.typical < TOO_SHORT and self.total < TOO_FEW:
+            short = f"At about {counted(round(self.typical), 'word')} each, the texts are too short for word counts"
+            if not self.is_english:
+                return f"{short} to say much. --text-model takes a sentence model for their language."
+            if not has_extra("text"):
+                return f"{short} to say much. The text extra reads their meaning: {how_to_install('text')}."
+        if options.text == "auto" and self.is_english and self.typical <= SHORT and self.total > MOST_FOR_MODEL:
+            return "For texts this short, --text model may do better, but takes minutes."
+        return ""
+
+
+def _by_model(model: Pretrained, texts: pl.Series) -> Matrix:
+    return unit_length(embed_texts(model, texts.to_list()))
+
+
+def _distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:
+    """The different texts in order, and each row's place among them; -1 for an empty one."""
+    filled = texts.replace("", None)
+    return filled.drop_nulls().unique().sort(), filled.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listed([f'"{clipped(name)}"' for name in names])
