@@ -83,7 +83,7 @@ def _card(noun: str, group: Group, where: str = "") -> Iterator[str]:
     yield from (f"    {difference.text}" for difference in group.differences)
     if typical := group.typical:
         cells = [f"{clipped(name)} {cell or 'blank'}" for name, cell in list(typical.cells.items())[:4]]
-        yield f"    typical is row {typical.row:,}: {', '.join(cells)}"
+        yield f"    typical is row {typical.row:,}: {', '.join(cells)}".removesuffix(": ")
 
 
 def _outcome(findings: Findings) -> Iterator[str]:
