@@ -5,11 +5,11 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks import page
+from benchmarks import commands, page
 from benchmarks.measure import measure
 from benchmarks.workload import Cases, MissingDataError, Workload
 
-TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])]
+TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])] + ["commands"]
 
 
 def compare(workload: Workload) -> str:
@@ -27,23 +27,24 @@ def compare(workload: Workload) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("topic", nargs="?", choices=TOPICS, help="one file of benchmarks/workloads; all by default")
+    parser.add_argument("topic", nargs="?", choices=TOPICS, help="one table; all by default")
     parser.add_argument("words", nargs="*", help="only the workloads whose name holds one of these")
     parser.add_argument("--no-write", action="store_true", help="print the rows, and leave the docs alone")
     arguments = parser.parse_args()
     for topic in [arguments.topic] if arguments.topic else TOPICS:
-        workloads = import_module(f"benchmarks.workloads.{topic}").WORKLOADS
+        whole = topic == "commands"  # timed from outside, with no peer
+        workloads = (commands if whole else import_module(f"benchmarks.workloads.{topic}")).WORKLOADS
         for workload in workloads:
             if arguments.words and not any(word in workload.name for word in arguments.words):
                 continue
             try:
-                row = compare(workload)
+                row = workload.row() if whole else compare(workload)
             except MissingDataError as reason:
                 print(f"{workload.name}: skipped, as {reason}", flush=True)
                 continue
             print(row, flush=True)
             if not arguments.no_write:
-                page.record(topic, [each.name for each in workloads], row)
+                page.record(topic, [each.name for each in workloads], row, (commands if whole else page).HEADER)
 
 
 main()

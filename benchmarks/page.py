@@ -35,12 +35,12 @@ def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement])
     return f"| {' | '.join(cells)} |"
 
 
-def record(topic: str, names: list[str], new_row: str) -> None:
+def record(topic: str, names: list[str], new_row: str, header: list[str]) -> None:
     """Put `new_row` in the topic's table, which keeps one row for each of `names`, in that order."""
     opening, closing = f"<!-- {topic} -->\n", f"<!-- end of {topic} -->\n"
     before, table, after = re.split(f"{opening}|{closing}", PAGE.read_text(encoding="utf-8"))
     rows = {line.split("|")[1].strip(): line for line in [*table.splitlines(), new_row] if line.startswith("|")}
-    lines = HEADER + [rows[name] for name in names if name in rows]
+    lines = header + [rows[name] for name in names if name in rows]
     PAGE.write_text(before + opening + "\n".join(lines) + "\n\n" + closing + after, encoding="utf-8")
 
 

@@ -9,6 +9,7 @@
 
 from untaught.workflows.simulate.grouped import arrows
 from untaught.workflows.simulate.registry import GROUPED, SIMULATIONS, STRUCTURELESS, Simulation, make
+from untaught.workflows.simulate.scoring import score_methods
 from untaught.workflows.simulate.simulated import Simulated
 
-__all__ = ["GROUPED", "SIMULATIONS", "STRUCTURELESS", "Simulated", "Simulation", "arrows", "make"]
+__all__ = ["GROUPED", "SIMULATIONS", "STRUCTURELESS", "Simulated", "Simulation", "arrows", "make", "score_methods"]

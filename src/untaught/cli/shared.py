@@ -15,7 +15,7 @@ from untaught.cli.progress import showing_progress
 from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.core.wording import listed, printable
-from untaught.store.folder import free_folder, require_folder
+from untaught.store.folder import free_path, require_folder
 
 if TYPE_CHECKING:
     from untaught.api.result import Result
@@ -73,7 +73,7 @@ def table_command(run: Callable[..., Result]) -> Callable[..., None]:
         with showing_progress():
             result = run(file=file, **options)
         stem = Path(file.resolve().name.removesuffix(".gz")).stem
-        publish(result, command_line, out or free_folder(f"{stem}-{context.info_name}"), as_json)
+        publish(result, command_line, out or free_path(f"{stem}-{context.info_name}"), as_json)
 
     keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in ordered]
     vars(command)["__signature__"] = inspect.Signature(keywords)

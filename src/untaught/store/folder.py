@@ -11,9 +11,9 @@ from untaught.core.errors import InputError
 Writers = Mapping[str, Callable[[Path], object]]
 
 
-def free_folder(name: str) -> Path:
+def free_path(name: str, suffix: str = "") -> Path:
     """`name`, or `name-2` and so on where that exists: a second run never replaces a model."""
-    candidates = (Path(name if number == 1 else f"{name}-{number}") for number in count(1))
+    candidates = (Path(f"{name}{suffix}" if number == 1 else f"{name}-{number}{suffix}") for number in count(1))
     return next(path for path in candidates if not (path.exists() or path.is_symlink()))
 
 

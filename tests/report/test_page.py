@@ -1,0 +1,69 @@
+import csv
+
+import numpy as np
+import polars as pl
+import pytest
+
+import untaught
+from tests.samples import blobs
+
+HOSTILE = ["</script><script>alert(1)</script>", "<b>bold</b>", "=1+1", '"><img src=x onerror=alert(1)>', "%{x}&amp;"]
+
+
+@pytest.fixture(scope="module")
+def found(penguins):
+    return untaught.explore(penguins, outcome="sex")
+
+
+@pytest.fixture
+def report(found, tmp_path):
+    found.save(tmp_path)
+    return tmp_path / "report.html"
+
+
+def test_the_page_shows_the_verdict_the_groups_and_every_chart(open_report, report, found):
+    page = open_report(report)
+    assert page.inner_text("#verdict h2") == found.verdict.sentence
+    assert page.locator("#groups .card h3").all_inner_texts() == [group.name for group in found.groups]
+    assert page.locator(".chart").count() == page.locator(".chart:has(svg)").count() == len(found.figures)
+    assert page.locator("#chart-map .point").count() == found.n_rows
+
+
+def test_a_card_picks_out_its_rows_and_the_map_takes_any_colouring(open_report, report):
+    page = open_report(report)
+    page.click(".card[data-label='1']")
+    assert page.evaluate("chartNamed('map').data.filter(trace => trace.opacity == 1).map(trace => trace.meta)") == [1]
+    fills = "new Set([...document.querySelectorAll('#chart-map .point')].map(point => point.style.fill)).size"
+    by_group = page.evaluate(fills)
+    page.select_option("#colour-by", label="body_mass_g")
+    assert page.evaluate(fills) > 50
+    page.select_option("#colour-by", label="island")
+    assert "Biscoe" in page.text_content("#chart-map .colorbar")
+    page.select_option("#colour-by", index=0)
+    assert page.evaluate(fills) == by_group
+
+
+def test_nothing_overflows_a_phone(open_report, report):
+    assert open_report(report, width=360).evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_hostile_names_and_cells_stay_text(open_report, tmp_path):
+    rows, labels = blobs(40, 4, 5, gap=9)
+    frame = pl.DataFrame(rows, schema=HOSTILE[:4]).with_columns(pl.Series(HOSTILE[4], np.array(HOSTILE)[labels]))
+    untaught.explore(frame, outcome=HOSTILE[1]).save(tmp_path)
+    page = open_report(tmp_path / "report.html")
+    assert page.locator("#columns th[scope]").all_inner_texts() == HOSTILE
+    assert "mean <b>bold</b>" in page.text_content("#chart-outcome")
+    page.select_option("#colour-by", label=HOSTILE[4])
+    assert "<b>bold</b>" in page.text_content("#chart-map .colorbar")
+    page.evaluate("Plotly.Fx.hover(chartNamed('map'), [{curveNumber: 1, pointNumber: 0}])")
+    assert "%{x}&amp;: <b>bold</b>" in page.text_content("#chart-map .hoverlayer")
+    with (tmp_path / "rows.csv").open() as file:
+        assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
+
+
+def test_a_notebook_gets_the_same_report(open_report, found, tmp_path):
+    (tmp_path / "notebook.html").write_text(f"<meta charset=utf-8><body data-ready>{found._repr_html_()}", "utf-8")
+    inner = open_report(tmp_path / "notebook.html").frame_locator("iframe")
+    inner.locator("body[data-ready]").wait_for()
+    assert inner.locator("#verdict h2").inner_text() == found.verdict.sentence

@@ -1,0 +1,85 @@
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from untaught.workflows.basis import agreement, restatements
+from untaught.workflows.outcome import Measure, judge_outcome
+from untaught.workflows.profiles import Profiler, size_ranks
+from untaught.workflows.request import Request
+from untaught.workflows.study import open_study
+
+LABELS = np.repeat([0, 1], [300, 100]).astype(np.int32)
+
+
+def study_of(**columns):
+    return open_study(Request(pl.DataFrame(columns)))
+
+
+def test_differences_are_in_the_columns_own_units():
+    rng = np.random.default_rng(0)
+    months = np.where(LABELS, 58, 24) + np.tile([-3, 3], 200)
+    joined = [date(2020 + 4 * int(label), 1, 1) + timedelta(days=at % 21 - 10) for at, label in enumerate(LABELS)]
+    study = study_of(
+        noise=rng.normal(size=400),
+        tenure=[f"{each} months" for each in months],
+        joined=joined,
+        plan=np.where(LABELS, "plus", rng.choice(["a", "b"], 400)),
+    )
+    texts = {difference.column: difference.text for difference in Profiler(study).describe(LABELS)[1].differences}
+    assert texts["tenure"] == "tenure 58 months, against 32 overall"
+    assert texts["plan"] == "plan = plus in 100%, against 25% overall"
+    assert texts["joined"].startswith("joined 2024-01-01, against 2020-12-31")
+
+
+def test_drivers_are_the_share_of_variance_between_groups():
+    rng = np.random.default_rng(0)
+    weak, strong = rng.normal(size=400) + LABELS, rng.normal(size=400) + 3 * LABELS
+    drivers = Profiler(study_of(weak=weak, strong=strong)).drivers(LABELS)
+    assert [driver.column for driver in drivers] == ["strong", "weak"]
+    wanted = [stats.pearsonr(values, LABELS).statistic ** 2 for values in (strong, weak)]
+    assert [driver.explained for driver in drivers] == pytest.approx(wanted, abs=1e-3)
+
+
+@given(st.lists(st.integers(-1, 9), min_size=1))
+def test_groups_are_numbered_by_size_and_noise_stays_noise(labels):
+    labels = np.array(labels, np.int32)
+    ranked = size_ranks(labels)[labels]
+    sizes = np.bincount(ranked[ranked >= 0]).tolist()
+    assert sizes == sorted(np.unique(labels[labels >= 0], return_counts=True)[1], reverse=True)
+    assert np.array_equal(ranked < 0, labels < 0)
+
+
+def test_a_group_that_restates_a_column_is_named():
+    rng = np.random.default_rng(0)
+    net, tv = (np.where(LABELS, "none", rng.choice(["a", "b"], 400)) for _ in range(2))
+    study = study_of(net=net, tv=tv, age=rng.normal(size=400))
+    (sentence,) = restatements(study, LABELS)
+    assert sentence.startswith("Group 1 restates net = none (repeated in 1 more column).")
+    assert restatements(study, rng.permutation(LABELS)) == []
+
+
+def test_another_encoding_agrees_with_real_groups_only():
+    rng = np.random.default_rng(0)
+    study = study_of(a=rng.normal(size=400) + 9 * LABELS, b=rng.lognormal(size=400))
+    assert "finds the same groups" in agreement(study, LABELS)[0]
+    assert "finds other groups" in agreement(study, rng.integers(2, size=400, dtype=np.int32))[0]
+
+
+def test_outcome_intervals_equal_scipy():
+    values = np.random.default_rng(0).normal(size=12)
+    mean = Measure("y", "", values, is_share=False).estimate(values)
+    assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+    share = Measure("y", "", values, is_share=True).estimate(np.r_[np.ones(3), np.zeros(17)])
+    assert (share.low, share.high) == pytest.approx(stats.binomtest(3, 20).proportion_ci(method="wilson"))
+
+
+@given(seed=st.integers(0, 999), effect=st.floats(0, 0.6))
+def test_an_outcome_differs_where_the_analysis_of_variance_says_so(seed, effect):
+    values = np.random.default_rng(seed).normal(size=400) + effect * LABELS
+    sentence = judge_outcome(Measure("y", "", values, is_share=False), LABELS, "group").sentence
+    assert ("beyond chance" in sentence) == (stats.f_oneway(values[:300], values[300:]).pvalue < 0.01)
