@@ -20,10 +20,10 @@ SHAPES = {
 SAME_START_ITERATIONS = 20
 
 
-def groups(n_rows: int, n_columns: int, k: int, dtype: Any = np.float32) -> Table:
-    """Overlapping unit-variance groups, whose centres lie about 4 from the origin."""
+def groups(n_rows: int, n_columns: int, k: int, dtype: Any = np.float32, reach: float = 4) -> Table:
+    """Overlapping unit-variance groups, whose centres lie about `reach` from the origin."""
     rng = np.random.default_rng(0)
-    centres = (rng.normal(size=(k, n_columns)) * 4 / np.sqrt(n_columns)).astype(dtype)
+    centres = (rng.normal(size=(k, n_columns)) * reach / np.sqrt(n_columns)).astype(dtype)
     return rng.standard_normal((n_rows, n_columns), dtype) + centres[rng.integers(k, size=n_rows)], k
 
 
@@ -90,7 +90,7 @@ def _inertia(table: Table, partition: Partition) -> float:
 
 def _predict(library: str, table: Table) -> Partition:
     rows, k = table
-    model = _public(library, "cluster", "KMeans")(k, init=rows[:k], n_init=1, max_iter=1).fit(rows[:k])
+    model = _public(library, "cluster", "KMeans")(k, init=rows[:k], n_init=1, max_iter=1).fit(rows[: 2 * k])
     return model.cluster_centers_, model.predict(rows)
 
 
@@ -148,6 +148,18 @@ WORKLOADS = [
             f"Default fit, {name}", partial(groups, *shape), _fit, INERTIA, 4, faiss=_faiss, SuperKMeans=_superkmeans
         )
         for name, shape in SHAPES.items()
+    ),
+    *(
+        _against(
+            f"Default fit, clearer groups, {name}",
+            partial(groups, *shape, reach=9),
+            _fit,
+            INERTIA,
+            4,
+            faiss=_faiss,
+            SuperKMeans=_superkmeans,
+        )
+        for name, shape in list(SHAPES.items())[1:]
     ),
     *(
         _against(

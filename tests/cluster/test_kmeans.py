@@ -23,9 +23,7 @@ EACH_CONTAINER = pytest.mark.parametrize("container", [np.asarray, sparse.csr_ar
 def screen(request, monkeypatch):
     """Send small tables through the 16-bit screen too, which is otherwise for large ones."""
     if request.param == "int16":
-        for limit in ("_CODES_FROM_COLUMNS", "_CODES_FROM_CENTRES", "_CODES_FROM_WORK"):
-            monkeypatch.setattr(dense, limit, 0)
-        monkeypatch.setattr(dense, "_CODES_ARE_FAST", True)
+        monkeypatch.setattr(dense, "_suits_codes", lambda points, _: points.measure == "squared")
         monkeypatch.setattr(dense, "_PAIRS_PER_EXACT", 1e-9)
 
 

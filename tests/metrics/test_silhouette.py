@@ -11,6 +11,7 @@ from tests.samples import UNIX_TIME, blobs
 from untaught import InputError, threads
 from untaught.metrics import silhouette_samples, silhouette_score
 from untaught.metrics.silhouette import mean_silhouettes
+from untaught.neighbors.space import make_space
 
 
 def by_definition(rows, labels):
@@ -65,6 +66,15 @@ def test_distances_may_come_from_a_matrix_a_function_or_sparse_rows():
     np.testing.assert_allclose(silhouette_samples(cdist(rows, rows), labels, metric="precomputed"), want)
     np.testing.assert_allclose(silhouette_samples(rows, labels, metric=lambda a, b: np.hypot(*(a - b))), want)
     np.testing.assert_allclose(silhouette_samples(sparse.csr_array(rows), labels, metric="minkowski", p=2), want)
+
+
+@pytest.mark.parametrize("name", ["gower", "manhattan", "cosine"])
+def test_a_fitted_metric_serves(name):
+    rows, labels = blobs(15, 3, gap=2)
+    rows[4, 1] = np.nan if name == "gower" else 0
+    space = make_space(rows, name)
+    want = reference.silhouette_samples(space.block(), labels, metric="precomputed")
+    np.testing.assert_allclose(silhouette_samples(rows, labels, metric=space.metric), want)
 
 
 def test_one_row_clusters_and_equal_rows_score_zero():

@@ -36,16 +36,13 @@ class Centroids:
     def predict(self, rows: Any) -> Labels:
         """Each row's nearest centre; of several, the first. The answer depends on the row's values alone."""
         points, centres = self._prepare(rows)
-        finder = points.finder(len(centres))
-        finder.update(centres)
-        return _settle_zero_rows(points, finder.labels)
+        return _settle_zero_rows(points, np.concatenate(points.each_part(centres, lambda _, __, labels: labels)))
 
     def loss(self, rows: Any, weights: Any = None) -> float:
         """What `inertia` would be for these rows, each at its nearest centre."""
         points, centres = self._prepare(rows)
-        finder = points.finder(len(centres))
-        finder.update(centres)
-        costs = points.in_units(points.own_costs(centres, finder.labels))
+        parts = points.each_part(centres, lambda _, part, labels: part.own_costs(centres, labels))
+        costs = points.in_units(np.concatenate(parts))
         costs[np.flatnonzero(points.factors == 0)] = 1
         return float(costs.sum() if weights is None else (costs * as_weights(weights, len(points))).sum())
 

@@ -12,10 +12,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from untaught.core.arrays import Vector
+from untaught.core.arrays import Matrix, Vector
 from untaught.kernels import emit
 from untaught.kernels.emit import INT32, INT64, Builder, Value
 from untaught.kernels.jit import Kernel, step
+from untaught.kernels.simd import prefetch
 from untaught.kernels.tile import fold_absolute, fold_product
 
 CHUNK = 8  # columns at a time
@@ -33,6 +34,23 @@ def padded_width(n_columns: int) -> int:
 def of_row(values: Vector, row: int) -> float:
     """A row's factor or weight. An array of a single value serves every row."""
     return values[np.uint64(min(row, len(values) - 1))]
+
+
+def _line_cells(_: Any, rows: Any) -> Any:
+    return types.int64(rows), lambda *_: INT64(512 // rows.dtype.bitwidth)
+
+
+_cells_per_line: Kernel = intrinsic(_line_cells)  # a constant, which `itemsize` is not
+
+
+@step
+def prefetch_row(rows: Matrix, row: int) -> None:
+    """Ask for every cache line of a row."""
+    first, last = row * rows.shape[1], (row + 1) * rows.shape[1] - 1
+    prefetch(rows, last)
+    while first < last:
+        prefetch(rows, first)
+        first += _cells_per_line(rows)
 
 
 def _row(context: Any, builder: Builder, kind: Any, array: Value, row: Value) -> tuple[Value, Value]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_rows, is_sparse
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import require_count
 from untaught.core.limits import require_memory
 from untaught.core.pool import n_workers, run_rows
 from untaught.core.seeds import Seed, generator
@@ -15,8 +15,8 @@ from untaught.kernels import buffers
 from untaught.kernels.frame import frame_of, scale_for
 from untaught.kernels.silhouette import RUN, SUM_DISTANCES
 from untaught.kernels.tile import STRIP
-from untaught.metrics.labels import as_labels
-from untaught.neighbors.metric import metric_name
+from untaught.metrics.clusters import two_or_more
+from untaught.neighbors.metric import Metric, metric_name
 from untaught.neighbors.space import Space, make_space
 
 _BLOCK_WORK = 2**26  # pairs times columns
@@ -38,8 +38,8 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **para
     >>> silhouette_samples([[0], [1], [5], [99]], ["a", "a", "b", None])
     array([0.8 , 0.75, 0.  ,  nan])
     """
-    rows = as_rows(X, check_finite=metric != "gower")
-    cells = _cells([_clusters(labels, rows.shape[0])])
+    rows = as_rows(X, check_finite=getattr(metric, "name", metric) != "gower")
+    cells = _cells([two_or_more(labels, rows.shape[0], "The silhouette")])
     widths = np.full(rows.shape[0], np.nan)
     widths[cells.rows] = _widths(rows, cells, metric, params)[0]
     return widths
@@ -62,8 +62,8 @@ def silhouette_score(
     >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
     0.9
     """
-    rows = as_rows(X, check_finite=metric != "gower")
-    labellings = [_clusters(labels, rows.shape[0])]
+    rows = as_rows(X, check_finite=getattr(metric, "name", metric) != "gower")
+    labellings = [two_or_more(labels, rows.shape[0], "The silhouette")]
     return float(mean_silhouettes(rows, labellings, metric, sample_size, random_state, **params)[0])
 
 
@@ -75,13 +75,6 @@ def mean_silhouettes(
     if sample_size is not None and require_count("sample_size", sample_size, 2) < len(cells.rows):
         cells = _sample(cells, sample_size, generator(seed))
     return np.average(_widths(rows, cells, metric, params), axis=1, weights=np.repeat(cells.weights, cells.sizes))
-
-
-def _clusters(labels: Any, n_rows: int) -> Labels:
-    codes = as_labels(labels, n_rows)
-    if codes.max() < 1:
-        raise InputError(f"The silhouette needs at least 2 clusters, not counting noise; got {codes.max() + 1}.")
-    return codes
 
 
 @dataclass(frozen=True)
@@ -153,13 +146,15 @@ def _widths(rows: Any, cells: _Cells, metric: Any, params: dict[str, Any]) -> Ar
 
 
 def _summer(rows: Any, cells: _Cells, n_slots: int, metric: Any, params: dict[str, Any]) -> Summer:
+    if isinstance(metric, Metric) and metric.name in ("precomputed", *SUM_DISTANCES):
+        metric = metric.name
     if metric == "precomputed":
         return _from_space(make_space(rows, metric, params=params), cells.rows, cells, n_slots)
     kept = rows[cells.rows]
     if is_sparse(kept):
         require_memory(24 * len(cells.rows) * rows.shape[1], "The silhouette of sparse rows", "Pass a sample_size.")
         kept = kept.toarray()
-    name = metric if callable(metric) or metric == "sqeuclidean" else metric_name(metric, params.get("p"))
+    name = metric_name(metric, params.get("p")) if isinstance(metric, str) and metric != "sqeuclidean" else metric
     if isinstance(name, str) and name in SUM_DISTANCES and params.keys() <= ({"p"} if metric == "minkowski" else set()):
         return _from_tile(_scaled(kept), name, cells, n_slots)
     space = make_space(kept, metric, params=params)

@@ -19,7 +19,8 @@ from untaught.kernels.lloyd.screens import UNDERFLOW, Scratch, Source
 from untaught.kernels.tile import STRIP
 
 _CODES_ARE_FAST = platform.machine().lower() in ("x86_64", "amd64")  # elsewhere there is no instruction for them
-_CODES_FROM_COLUMNS, _CODES_FROM_CENTRES, _CODES_FROM_WORK = 24, 12, 2**26
+_CODES_FROM_COLUMNS, _CODES_FROM_CENTRES, _CODES_FROM_WORK = 16, 12, 2**26
+_BYTES_BESIDE_CODES = 32  # of a row's label, bounds and so on
 _PAIRS_PER_EXACT = 12  # an exact distance takes as long as the codes save on this many
 _PACKING = 16  # bringing a row to the screen takes as long as measuring it against this many centres
 _PROBES = 64
@@ -67,7 +68,7 @@ class DenseFinder:
     """Nearest centres, with each row's margin kept from one update to the next."""
 
     def __init__(self, points: DensePoints, k: int) -> None:
-        (n_rows, n_columns), block_rows = points.rows.shape, points.block_rows(k)
+        n_rows, block_rows = len(points), points.block_rows(k)
         self.labels, self._margins = np.zeros(n_rows, np.int32), np.zeros(n_rows, np.float32)
         self._points, self._block_rows, self._centres = points, block_rows, None
         self._terms = np.empty((k, 4), np.float32)
@@ -76,10 +77,7 @@ class DenseFinder:
             (np.empty(block_rows + 2 * STRIP, np.int64), _scratch(k, points.width))
             for _ in range(min(n_workers(), -(-n_rows // block_rows)))
         ]
-        large = (
-            n_columns >= _CODES_FROM_COLUMNS and k >= _CODES_FROM_CENTRES and n_rows * n_columns * k >= _CODES_FROM_WORK
-        )
-        self._use("codes" if _CODES_ARE_FAST and large and points.measure == "squared" else points.measure)
+        self._use("codes" if _suits_codes(points, k) else points.measure)
 
     def _use(self, screen: str) -> None:
         self._screen, coded = screen, screen == "codes"
@@ -129,6 +127,14 @@ class DenseFinder:
 
     def relabel(self, row: int, cluster: int) -> None:
         self.labels[row], self._margins[row], self._bounds[row : row + 1] = cluster, 0, 0
+
+
+def _suits_codes(points: DensePoints, k: int) -> bool:
+    """Whether the 16-bit screen is faster, repays its compiling, and keeps the fit under one copy of the rows."""
+    n_rows, n_columns = points.table.shape
+    large = n_columns >= _CODES_FROM_COLUMNS and k >= _CODES_FROM_CENTRES and n_rows * n_columns * k >= _CODES_FROM_WORK
+    fits = 2 * points.width + _BYTES_BESIDE_CODES <= points.rows.itemsize * n_columns
+    return _CODES_ARE_FAST and points.measure == "squared" and large and fits
 
 
 def _copies(k: int, n_columns: int) -> Matrix:

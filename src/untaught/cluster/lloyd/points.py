@@ -9,7 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn, Protocol, Self
+from typing import Any, NoReturn, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
 from untaught.kernels.rowwise import padded_width
 from untaught.kernels.tile import STRIP
+
+T = TypeVar("T")
 
 ONES = read_only(np.ones(1))  # a single factor or weight serves every row
 
@@ -95,12 +97,20 @@ class Points(ABC):
         rows = self.rows[index] if is_sparse(self.rows) else read_only(self.rows.take(index, axis=0))
         return replace(self, rows=rows, factors=read_only(picked(self.factors, index)), weights=read_only(weights))
 
-    def part(self, start: int, stop: int) -> Self:
-        """A range of the rows."""
-        span = slice(start, stop)
-        return replace(
-            self, rows=self.rows[span], factors=picked(self.factors, span), weights=picked(self.weights, span)
-        )
+    def each_part(self, centres: Matrix, work: Callable[[int, Self, Labels], T]) -> list[T]:
+        """`work(first_row, part, its_nearest_centres)` for consecutive parts of the rows, keeping nothing between."""
+
+        def of_part(start: int, stop: int, _: int) -> T:
+            span = slice(start, stop)
+            part = replace(
+                self, rows=self.rows[span], factors=picked(self.factors, span), weights=picked(self.weights, span)
+            )
+            finder = part.finder(len(centres))
+            finder.update(centres)
+            return work(start, part, finder.labels)
+
+        # Each part takes its own copy of the centres, which for sparse rows can be far larger than a block.
+        return run_rows(of_part, len(self), max(self.block_rows(len(centres)), 16 * self.width // self.row_work))
 
     def pad(self, points: Array) -> Matrix:
         """Points with the padding that centres have."""

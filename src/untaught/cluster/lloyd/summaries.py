@@ -10,7 +10,7 @@ from untaught.cluster.lloyd.sparse import SparseFinder, SparsePoints
 from untaught.core.arrays import Array, Indices, Matrix, Vector, is_sparse
 from untaught.core.pool import run_blocks, run_rows
 from untaught.kernels.lloyd.sparse import sum_sparse
-from untaught.kernels.lloyd.tallies import COUNT, MASS, N_FIELDS, read_tallies, tally
+from untaught.kernels.lloyd.tallies import COUNT, MASS, N_FIELDS, QUEUE, read_tallies, tally
 
 _PART_WORK = 2**19  # cells, for a part to be worth a thread
 _MOST_PARTS = 16
@@ -86,10 +86,8 @@ class _Tallies(Summary):
         points, n_rows = self._points, len(self._counted)
 
         def add(start: int, stop: int, tallies: Matrix) -> int:
-            labels = self._finder.labels
-            return tally(
-                points.rows, points.factors, points.weights, start, stop, labels, self._counted, self._anchors, tallies
-            )
+            state = self._finder.labels, self._counted, self._anchors, tallies, np.empty(QUEUE, np.int64)
+            return tally(points.rows, points.factors, points.weights, start, stop, *state)
 
         work = n_expected * (points.width + 24) + n_rows
         n_parts = min(work // _PART_WORK, n_expected // (_ROWS_PER_TALLY * len(self._anchors)), _MOST_PARTS)

@@ -6,13 +6,14 @@ generic; on x86 LLVM turns it into one multiply-and-add-pairs instruction. The e
 
 import math
 
+import numpy as np
 from llvmlite import ir
 
 from untaught.core.arrays import Array, Matrix
 from untaught.kernels import emit
-from untaught.kernels.emit import INT32, Builder, Value
+from untaught.kernels.emit import INT32, LANES, Builder, Value
 from untaught.kernels.jit import kernel, step
-from untaught.kernels.rowwise import of_row, squared_gap, write_gap
+from untaught.kernels.rowwise import of_row, prefetch_row, squared_gap, write_gap
 from untaught.kernels.simd import operation
 from untaught.kernels.tile import make_tile
 
@@ -40,16 +41,18 @@ def product_error(n_columns: int) -> float:
 
 
 @step
-def encode_row(rows: Matrix, row: int, factor: float, origin: Matrix, codes: Array) -> float:
-    """Write the direction of `rows[row] * factor` from the origin to `codes[row]`, and return its length."""
-    length = math.sqrt(squared_gap(rows, row, factor, origin, 0))
+def write_code(rows: Matrix, row: int, factor: float, origin: Matrix, length: float, codes: Array) -> None:
+    """Write the direction of `rows[row] * factor`, which lies `length` from the origin, to `codes[row]`."""
     write_gap(rows, row, factor, origin, 0, CODE_LENGTH / max(length, 1e-100), codes, row)
-    return length
 
 
 @kernel
 def encode(rows: Matrix, factors: Array, start: int, stop: int, origin: Matrix, codes: Array, lengths: Array) -> None:
     """A length that is too large becomes NaN, so that nothing is concluded from that row's code."""
-    for row in range(start, stop):
-        length = encode_row(rows, row, of_row(factors, row), origin, codes)
-        lengths[row] = length if length < LONGEST else math.nan
+    for first in range(start, stop, LANES):  # two loops, so that no row waits for the last one's root and division
+        for row in range(first, min(first + LANES, stop)):
+            prefetch_row(rows, row + LANES)
+            length = math.sqrt(squared_gap(rows, row, of_row(factors, row), origin, 0))
+            lengths[np.uint64(row)] = length if length < LONGEST else math.nan
+        for row in range(first, min(first + LANES, stop)):
+            write_code(rows, row, of_row(factors, row), origin, lengths[np.uint64(row)], codes)

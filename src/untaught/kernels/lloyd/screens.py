@@ -13,9 +13,9 @@ import numpy as np
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.kernels.emit import LANES
 from untaught.kernels.jit import Kernel, step, variant
-from untaught.kernels.lloyd.codes import CODE_LENGTH, LONGEST, as_number, code_tile, encode_row, product_error
-from untaught.kernels.rowwise import absolute_gap, of_row, squared_gap, write_gap
-from untaught.kernels.simd import fma, load, maximum, minimum, prefetch, splat, sqrt, store, where_less
+from untaught.kernels.lloyd.codes import CODE_LENGTH, LONGEST, as_number, code_tile, product_error, write_code
+from untaught.kernels.rowwise import absolute_gap, of_row, prefetch_row, squared_gap, write_gap
+from untaught.kernels.simd import fma, load, maximum, minimum, splat, sqrt, store, where_less
 from untaught.kernels.tile import STRIP, manhattan_tile, pack, squared_tile
 
 NEAREST, UPPER, SECOND, SLACK = range(0, 4 * STRIP, STRIP)  # places in `found`
@@ -82,7 +82,7 @@ def _make_fill(name: str, tile: Kernel) -> Kernel:
         rows, factors, origin, staged = source.rows, source.factors, source.origin, scratch.staged
         for lane in range(STRIP):
             row = queue[np.uint64(first + lane)]
-            prefetch(rows, queue[np.uint64(first + STRIP + lane)] * rows.shape[1])
+            prefetch_row(rows, queue[np.uint64(first + STRIP + lane)])
             write_gap(rows, row, of_row(factors, row), origin, 0, 1.0, staged, lane)
         pack(staged, scratch.counting, 0, staged.shape[1], scratch.panel)
         tile(scratch.panel, copies, scratch.counting, len(copies), rows.shape[1], scratch.out)
@@ -113,7 +113,8 @@ def _float_screen(name: str, fill: Kernel, exact: Kernel, squared: bool) -> Scre
 @step
 def _copy_as_code(centres: Matrix, centre: int, origin: Matrix, _copies: Array, halves: Array, terms: Array) -> None:
     """With these terms, `terms[0] + row_length * (product * terms[1] + terms[2])` errs on the low side."""
-    length = encode_row(centres, centre, 1.0, origin, halves)
+    length = math.sqrt(squared_gap(centres, centre, 1.0, origin, 0))
+    write_code(centres, centre, 1.0, origin, length, halves)
     usable = length < 10 * LONGEST
     terms[centre, 0] = length * length * (1 - _CODE_ROUNDING) if usable else LARGEST_COST
     terms[centre, 1] = -2 * length / CODE_LENGTH**2 if usable else 0.0
@@ -130,8 +131,7 @@ def search_codes(source: Source, queue: Indices, first: int, copies: Array, term
     fetched = 0
     for centre in range(0, k, _CENTRES_AT_ONCE):
         while fetched * k < STRIP * min(centre + _CENTRES_AT_ONCE, k):  # the next rows arrive during the arithmetic
-            for column in range(0, depth, LANES):
-                prefetch(codes, queue[first + STRIP + fetched] * depth + column)
+            prefetch_row(codes, queue[first + STRIP + fetched])
             fetched += 1
         n_picked = min(_CENTRES_AT_ONCE, k - centre)
         code_tile(scratch.panel, copies, scratch.counting[centre:], n_picked, depth, out[centre * STRIP :])

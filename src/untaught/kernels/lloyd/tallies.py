@@ -7,15 +7,17 @@ cluster are visited; what they took away is recorded, because it bounds the roun
 
 import numpy as np
 
-from untaught.core.arrays import Array, Labels, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 from untaught.kernels.emit import LANES
 from untaught.kernels.jit import kernel
-from untaught.kernels.rowwise import CHUNK, add_gap, of_row
+from untaught.kernels.rowwise import CHUNK, add_gap, of_row, prefetch_row
 from untaught.kernels.simd import lowest_bit, unequal_bits
 
 N_FIELDS = CHUNK
 COUNT, MASS, SQUARES, MASS_GONE, SQUARES_GONE = range(-N_FIELDS, -N_FIELDS + 5)
 
+QUEUE = 512  # moved rows are listed first, so that each can be fetched ahead of its turn
+_ROWS_AHEAD = 8
 _CANCELLED = 1e-5  # a result this much smaller than its terms has lost too many digits
 
 
@@ -30,14 +32,21 @@ def tally(
     counted: Labels,
     anchors: Matrix,
     tallies: Matrix,
+    queue: Indices,
 ) -> int:
     """Move each row from the tally where it is `counted` (-1 for none) to that of its label. Returns how many."""
-    n_moved = 0
+    n_moved, n_queued = 0, 0
     for first in range(start, stop, LANES):
         moved = unequal_bits(labels, counted, first) if first + LANES <= stop else (1 << (stop - first)) - 1
         while moved:
-            row = first + lowest_bit(moved)
+            queue[np.uint64(n_queued)] = first + lowest_bit(moved)
             moved &= moved - 1
+            n_queued += 1
+        if n_queued + LANES <= len(queue) and first + LANES < stop:
+            continue
+        for place in range(n_queued):
+            row = queue[np.uint64(place)]
+            prefetch_row(rows, queue[np.uint64(min(place + _ROWS_AHEAD, n_queued - 1))])
             new, old, weight = labels[np.uint64(row)], counted[np.uint64(row)], of_row(weights, row)
             counted[np.uint64(row)] = new
             if weight == 0 or new == old:
@@ -55,6 +64,7 @@ def tally(
                 tallies[old, MASS] -= weight
                 tallies[old, MASS_GONE] += weight
                 tallies[old, COUNT] -= 1
+        n_queued = 0
     return n_moved
 
 
