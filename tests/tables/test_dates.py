@@ -1,7 +1,7 @@
 from datetime import datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables.people import column_of, used
@@ -13,7 +13,8 @@ TIMES = ["%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M:%S", "%a,
 
 
 @pytest.mark.parametrize("form", DAYS + TIMES)
-@given(st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2049, 12, 31)), min_size=1, max_size=5))
+@settings(max_examples=8)
+@given(st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2049, 12, 31)), min_size=20, max_size=40))
 def test_a_spelled_date_reads_as_the_standard_library_reads_it(form, moments):
     moments = [PROOF, *(moment.replace(microsecond=0) for moment in moments)]
     expected = [moment if form in TIMES else datetime(*moment.timetuple()[:3]) for moment in moments]

@@ -77,8 +77,17 @@ def test_json_objects_are_flattened_and_a_late_key_is_kept(read):
     assert [cells.row(0), cells.row(-1)] == [(None, 1.5, '["x"]', None), (2, None, None, 3)]
 
 
-def test_columns_lined_up_with_spaces(read):
-    assert used(read("  x     y\n  1.5  20.5\n 12.5   3.5\n")) == {"x": [1.5, 12.5], "y": [20.5, 3.5]}
+def test_json_rows_inside_one_object(read):
+    assert used(read('{"page": 1, "data": [{"a": 1.5}, {"a": 4}]}')) == {"a": [1.5, 4]}
+
+
+def test_commas_in_cells_do_not_outvote_tabs(read):
+    assert read("a, b\tc\n" + "x, y, z\t1,5\n" * 9).cells.columns == ["a, b", "c"]
+
+
+@pytest.mark.parametrize("header", ["  x     y", "# Made by a long simulation\n# x y"])
+def test_columns_lined_up_with_spaces(read, header):
+    assert used(read(header + "\n  1.5  20.5\n 12.5   3.5\n")) == {"x": [1.5, 12.5], "y": [20.5, 3.5]}
 
 
 @pytest.mark.parametrize("cells", [["1,5", "2,25", "3"], ["New York", "San Jose", "Rome"], ["12 kg", "7 kg", "9 kg"]])
@@ -110,6 +119,8 @@ def test_splitting_undoes_the_standard_writer(lines):
         (np.random.default_rng(0).bytes(4000), "binary"),
         (gzip.compress(CLEAN.encode())[:-30], "cannot be unpacked"),
         (zipped(a="x", b="y"), "archive of 2 files"),
+        ("<!DOCTYPE html>\n<p>Please, sign in</p>", "web page"),
+        ("[[1, 2], [3, 4]]", "JSON"),
         (b"PAR1\0\0\0", "damaged Parquet"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not a workbook"),
         ('{"a": 1}\n{"a": \n', "JSON Lines"),

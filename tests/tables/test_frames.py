@@ -59,7 +59,7 @@ def test_column_names_of_any_kind():
     levels = pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", "")])
     assert read_table(pd.DataFrame(values, columns=levels)).cells.columns == ["a 1", "a 2", "b"]
     odd = ["*", "^a.*$", "count"]
-    assert list(used(read_table(pd.DataFrame(values.astype(str), columns=odd)))) == odd
+    assert list(used(read_table(pd.DataFrame(values.astype(str), columns=odd)))) == ["*_", "^a.*$_", "count"]
 
 
 def test_arrays():

@@ -39,6 +39,8 @@ LAYOUTS = {
     "total on top": ([NAMES, ["All customers", "", "", *SUMS], *DATA], "totals"),
     "subtotals": ([NAMES, *DATA[:9], subtotal(DATA[:9]), *DATA[9:], subtotal(DATA[9:])], "2 rows of totals"),
     "footnotes": ([NAMES, *DATA, [], ["Amounts are net of tax"], ["Source: accounts"]], "2 rows of notes"),
+    "period": ([["From", "", "2021-01-01", 5], [], NAMES, *DATA], "1 row above"),
+    "second table": ([NAMES, *DATA, [], ["plan", "seats", "fee"], ["Basic", 1, 5], ["Team", 9, 40]], "second table"),
     "blank rows": ([[], NAMES, [], *DATA[:3], ["", " "], [], *DATA[3:], [""] * 5], "2 blank rows"),
     "blank columns": ([["", *line[:2], "", *line[2:]] for line in [NAMES, *DATA]], ""),
     "files joined": ([NAMES, *DATA[:9], NAMES, *DATA[9:]], "repeat of the header"),
@@ -80,7 +82,14 @@ def test_names_may_look_like_numbers_or_units(read, names):
 
 
 @pytest.mark.parametrize(
-    "text", ["1.5,2\n3,4.5\n0,1\n", "5,3,9\n1,2,3\n4,4,4\n", "5.1,3.5,rose\n4.9,3,rose\n6,2,iris\n", "a,x\nb,x\na,y\n"]
+    "text",
+    [
+        "1.5,2\n3,4.5\n0,1\n",
+        "5,3,9\n1,2,3\n4,4,4\n",
+        "0,1\n0,4\n2,3\n",
+        "5.1,3.5,rose\n4.9,3,rose\n6,2,iris\n",
+        "a,x\nb,x\na,y\n",
+    ],
 )
 def test_a_file_with_no_header_loses_no_row(read, text):
     table = read(text)
@@ -98,6 +107,19 @@ def test_the_header_can_be_named(read):
 
 def test_missing_and_repeated_names(read):
     assert read(",a,a,a_2\n0,1.5,2,3\n1,4,5,6\n").cells.columns == ["column_1", "a", "a_3", "a_2"]
+
+
+def test_a_header_that_names_one_column_is_no_title(read):
+    assert read("who,,\nAl,1.5,2\nBo,4,5\n").cells.columns == ["who", "column_2", "column_3"]
+
+
+def test_an_unnamed_index_may_be_the_only_numbers(read):
+    table = read(",milk,jam\n0,False,True\n" + "".join(f"{at},True,False\n" for at in range(1, 60)))
+    assert (table.cells.columns, table.n_rows) == (["column_1", "milk", "jam"], 60)
+
+
+def test_a_sum_by_chance_is_no_total(read):
+    assert read("a,b\n1,5\n2,7\n3,\n").n_rows == 3
 
 
 def test_names_on_two_rows(read):

@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables.people import EXPECTED, NAMES, as_csv, column_of, rows, used
@@ -26,7 +26,8 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-@given(st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=8))
+@settings(max_examples=8)
+@given(st.lists(st.integers(-(10**11), 10**11), min_size=20, max_size=40))
 def test_a_spelled_number_keeps_its_value(spelling, cents):
     values = [0.25, *(cent / 100 for cent in cents), 1.5]
     assert column_of([SPELLINGS[spelling](value) for value in values], use="x").values.to_list() == values

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -42,7 +43,7 @@ def split_text(text: str, separator: str | None = None) -> Grid:
         if separator not in (",", ONE_COLUMN):
             notes = (f"Cells are separated by {SEPARATORS.get(separator, 'spaces')}.",)
     if separator == " ":
-        text = re.sub(r"(?m)^ +| +$", "", text)
+        text = _without_margins(text)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
     grid = _split_regular(text, separator) or _split_irregular(text, separator)
     if len(text) > MAX_CELL_BYTES // 4:
@@ -67,8 +68,12 @@ def _find_separator(text: str) -> str:
     candidates = candidates or [max(counts, key=counts.__getitem__)]
     if candidates == [","] and counts[","] and "," not in lines[0] and _is_one_column_of_numbers(lines):
         return ONE_COLUMN
-    # The header holds the separator too, which rules out decimal commas and lists inside cells.
-    candidates = [mark for mark in candidates if counts[mark] == len(lines)] or candidates
+    # The separator comes equally often on each line, header included; decimal commas and lists in cells do not.
+    regularity = {
+        mark: max(Counter(line.count(mark) for line in lines if mark in line).values(), default=0)
+        for mark in candidates
+    }
+    candidates = [mark for mark in candidates if regularity[mark] == max(regularity.values())]
     return candidates[0] if len(candidates) == 1 else _sniff(lines, candidates)
 
 
@@ -86,11 +91,23 @@ def _is_spaced(lines: list[str]) -> bool:
     return mostly_numbers and len(rows[0]) > 1 and sum(len(row) > 1 for row in rows) > len(rows) / 2
 
 
+def _without_margins(text: str) -> str:
+    """Spaced columns without the spaces around them. A comment stays only if it has a word for each column."""
+    lines = [line.strip(" ") for line in text.split("\n")]
+    width = next((len(line.split()) for line in reversed(lines) if line and not line.startswith("#")), 0)
+    for at, line in enumerate(lines[:TOP_ROWS]):
+        if line.startswith("#") and len(line.split()) != width:
+            lines[at] = line[1:].strip() if len(line[1:].split()) == width else "#"
+    return "\n".join(lines)
+
+
 def _sniff(lines: list[str], candidates: list[str]) -> str:
     import clevercsv
 
     n_lines = max(2, SNIFFED_CHARACTERS // max(map(len, lines)))
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines[:n_lines]), delimiters=candidates)
+    # Quoted cells are gone from the sample, so what quotes are left are plain letters.
+    sample = re.sub(r"""[\0"'~\\]""", "", "\n".join(lines[:n_lines]))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
     if dialect is None or dialect.delimiter not in candidates:
         choices = " or ".join(SEPARATORS[mark] for mark in candidates)
         raise InputError(f'The cells could be separated by {choices}. Say which, as in --separator ";".')

@@ -1,4 +1,4 @@
-"""Rows among or below the data that are not data: totals and footnotes."""
+"""Rows among or below the data that are not data: totals, footnotes and a second table."""
 
 import re
 from itertools import islice
@@ -14,8 +14,10 @@ from untaught.tables.words import tidy
 
 LAST_ROWS = 20
 SUMMED_COLUMNS = 6
+CHANCE_ROWS = 8  # among so few, a row is the sum of the others by chance
+ROUNDING = 0.003  # totals are often of figures that were rounded later
 TOTAL = r"(?:grand |sub[ -]?|overall )?totals?|sum|summe|gesamt|insgesamt|totaal|totale|total général|итого|合计|合計"
-SUMMARY = re.compile(rf"(?i)\W*(?:{TOTAL}|average|mean|median)\W*")
+SUMMARY = re.compile(rf"(?i)\W*(?:{TOTAL}|average|mean|median)(?: \(.*\))?\W*")
 NAMES_A_TOTAL = rf"(?i)^\W*(?:{TOTAL}|all)\b|\b(?:sub)?total\W*$"
 FOOTNOTE = re.compile(r"(?i)[*#©]|```|(?:sources?|notes?|generated|exported|printed)\b|\(?\d+ rows\b")
 
@@ -24,12 +26,23 @@ def _tidy_row(cells: pl.DataFrame, at: int) -> list[str]:
     return [tidy(cell) if cell else "" for cell in cells[int(at), :EXAMINED_COLUMNS].row(0)]
 
 
+def count_second_table(cells: pl.DataFrame, rows: Indices, top: Top) -> int:
+    """How many of the last `rows` are a smaller table, under a blank row and a header of its own."""
+    after_gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    for place in after_gaps[(after_gaps > len(rows) / 2) & (after_gaps < len(rows) - 1)][-LAST_ROWS:].tolist():
+        row = _tidy_row(cells, rows[place])
+        words, values = top.words_and_values(row)
+        if words and not values and len(set(row) - {""}) == n_filled(row) > 1:
+            return len(rows) - place
+    return 0
+
+
 def count_footnotes(cells: pl.DataFrame, rows: Indices, top: Top) -> int:
     """How many of the last `rows` are notes: lone cells, the first of which is set off or reads as a note."""
     found = 0
     for count in range(1, min(LAST_ROWS, len(rows) - 1) + 1):
         row = _tidy_row(cells, rows[-count])
-        if n_filled(row) != 1 or top.usual_fill < 2:
+        if n_filled(row) != 1 or (top.usual_fill < 2 and row != ["```"]):
             break
         cell = max(row)
         is_set_off = rows[-count] - rows[-count - 1] > 1 and rows[1] - rows[0] == 1 and " " in cell
@@ -62,11 +75,11 @@ def _is_summary(cells: pl.DataFrame, rows: Indices, top: Top) -> bool:
     # A company may be called Total, but its row then has other words too.
     if label is not None and all(SUMMARY.fullmatch(row[at]) for at in words):
         return True
-    if not _may_be_sums(cells, rows, top):
+    if (label is None and len(rows) <= CHANCE_ROWS) or not _may_be_sums(cells, rows, top):
         return False
     n_right = _count_sums(cells, rows, np.array([len(rows) - 1]), top)
     stands_out = label is not None or n_filled(row) < top.usual_fill
-    return n_right >= 1 if stands_out else bool(words) and n_right >= 2 and len(rows) > 5
+    return n_right >= (1 if stands_out else max(2, min(len(top.value_columns), SUMMED_COLUMNS) / 2))
 
 
 def _may_be_sums(cells: pl.DataFrame, rows: Indices, top: Top) -> bool:
@@ -103,5 +116,5 @@ def _adds_up(values: Vector, places: Indices) -> bool:
     with np.errstate(over="ignore", invalid="ignore"):
         running = np.cumsum(parts)
         claimed, since_last = values[places], np.diff(running[places], prepend=0)
-        is_right = np.isclose(claimed, since_last, 1e-6, 0) | np.isclose(claimed, running[-1], 1e-6, 0)
+        is_right = np.isclose(claimed, since_last, ROUNDING, 0) | np.isclose(claimed, running[-1], ROUNDING, 0)
     return bool(is_right.all() and claimed.any() and np.count_nonzero(parts) > 1)

@@ -15,7 +15,7 @@ from untaught.tables.limits import require_short_cells, require_size
 from untaught.tables.names import distinct_names
 
 UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
-JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(\[\s*)?\{\s*["}]')
+JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[)')
 NOT_FINITE = re.compile(r'(?<=":) ?(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
 
 
@@ -30,7 +30,7 @@ def read_parquet(content: bytes, name: str) -> Records:
 
 
 def is_json(text: str) -> bool:
-    """Whether a text starts as JSON objects do."""
+    """Whether a text starts as JSON does."""
     return JSON_START.match(text) is not None
 
 
@@ -39,7 +39,10 @@ def read_json(text: str, name: str) -> Records:
     content = io.BytesIO(NOT_FINITE.sub("null", text).encode(errors="replace"))
     read = pl.read_json if text.lstrip().startswith("[") else pl.read_ndjson
     try:
-        return from_frame(read(content, infer_schema_length=None))
+        frame = read(content, infer_schema_length=None)
+        # An answer from a web service is one object, with the rows in a list.
+        lists = [column[0] for column in frame if column.dtype == pl.List(pl.Struct)] if frame.height == 1 else []
+        return from_frame(lists[0].struct.unnest() if len(lists) == 1 else frame)
     except UNREADABLE as error:
         raise InputError(
             f'"{name}" cannot be read as JSON Lines ({str(error).splitlines()[0][:80]}). '

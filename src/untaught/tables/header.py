@@ -26,11 +26,12 @@ class Top:
     """The top rows of a grid as tidy strings, and what the lower ones, which are surely data, look like."""
 
     rows: list[list[str]]
+    lengths: tuple[int, ...]
 
     @classmethod
     def of(cls, grid: Grid) -> "Top":
         corner = grid.cells[:TOP_ROWS, :EXAMINED_COLUMNS]
-        return cls([[tidy(cell[:200]) if cell else "" for cell in row] for row in corner.rows()])
+        return cls([[tidy(cell[:200]) if cell else "" for cell in row] for row in corner.rows()], grid.lengths)
 
     @cached_property
     def body(self) -> list[list[str]]:
@@ -65,6 +66,12 @@ class Top:
     def is_wide(self, row: list[str]) -> bool:
         return n_filled(row) > self.usual_fill / 2 or (n_filled(row) > 1 and n_filled(row) >= self.usual_fill / 2)
 
+    def is_names(self, row: list[str]) -> bool:
+        """Whether a row is full, with a different word over each column of values."""
+        different = {row[position] for position in self.value_columns}
+        is_full = n_filled(row) >= max(2, self.usual_fill) and not self.is_units(row)
+        return is_full and self.words_and_values(row)[0] == len(different) == len(self.value_columns)
+
     def is_units(self, row: list[str]) -> bool:
         """Whether a row holds units and dashes, and no data."""
         cells = [cell for cell in row if cell]
@@ -84,18 +91,31 @@ def find_header(top: Top, expected: Collection[str] = ()) -> tuple[int, bool]:
     if not top.value_columns:
         return _header_of_words(top)
     first_data = next((at for at in range(len(top.rows)) if _starts_data(top, at)), len(top.rows))
-    above = [at for at in range(first_data) if top.is_wide(top.rows[at]) and top.words_and_values(top.rows[at])[0]]
+    details = [at for at in range(first_data) if top.words_and_values(top.rows[at])[1]]
+    wordy = [at for at in range(first_data) if top.is_wide(top.rows[at]) and top.words_and_values(top.rows[at])[0]]
+    # pandas leaves its index unnamed, and that may be the only column of numbers.
+    blank = [
+        at
+        for at in range(first_data)
+        if top.is_wide(top.rows[at]) and not any(top.rows[at][position] for position in top.value_columns)
+    ]
+    above = [at for at in wordy if at > max(details, default=-1)] or wordy or blank
     fullest = max(above, key=lambda at: _merit(top, at), default=None)
     if first_data < len(top.rows) and _names_are_values(top, first_data):
-        fuller = fullest is None or n_filled(top.rows[first_data]) > n_filled(top.rows[fullest])
-        if fuller:
+        n_unnamed = 0 if wordy else 1
+        if fullest is None or n_filled(top.rows[first_data]) > n_filled(top.rows[fullest]) + n_unnamed:
             return first_data, True
     if fullest is not None:
         return fullest, True
     # A header that leaves most columns unnamed, or names them with words such as "NA", is still no title.
     first_wide = next(at for at, row in enumerate(top.rows) if top.is_wide(row))
-    has_no_values = not top.words_and_values(top.rows[first_wide])[1]
-    return first_wide, has_no_values and any(cell.lower() not in NO_VALUE for cell in top.rows[first_wide])
+    row = top.rows[first_wide]
+    if not top.words_and_values(row)[1] and any(cell.lower() not in NO_VALUE for cell in row):
+        return first_wide, True
+    if first_wide and any(top.rows[first_wide - 1]) and not _is_aside(top, first_wide - 1):
+        is_as_long = not top.lengths or top.lengths[first_wide - 1] == top.lengths[first_wide]
+        return first_wide - is_as_long, is_as_long
+    return first_wide, False
 
 
 def is_second_header(top: Top, at: int) -> bool:
@@ -138,7 +158,12 @@ def _is_aside(top: Top, at: int) -> bool:
 
 def _starts_data(top: Top, at: int) -> bool:
     words, values = top.words_and_values(top.rows[at])
-    return values > 0 and values >= words and top.is_wide(top.rows[at]) and not _is_aside(top, at)
+    if not values or values < words or not top.is_wide(top.rows[at]) or _is_aside(top, at):
+        return False
+    # "From, 2021-01-01, 2021-02-01" is a detail too, if the names are still to come.
+    above = top.rows[:at]
+    may_be_detail = words or (n_filled(top.rows[at]) < top.usual_fill and not any(map(top.is_names, above)))
+    return not (may_be_detail and any(top.is_names(row) and row not in above for row in top.rows[at : at + 10]))
 
 
 def _merit(top: Top, at: int) -> tuple[bool, int, bool]:
@@ -147,7 +172,8 @@ def _merit(top: Top, at: int) -> tuple[bool, int, bool]:
     is_set_off = at + 1 < len(top.rows) and not any(top.rows[at + 1])
     repeats_groups = len(set(row)) <= len(row) / 2
     is_plain = not (top.is_units(row) and at > 0 and any(top.rows[at - 1]) and top.is_wide(top.rows[at - 1]))
-    return is_plain, n_filled(row) - repeats_groups, not (is_set_off or _is_aside(top, at))
+    n_named = sum(bool(cell) and any(column) for cell, *column in zip(row, *top.body, strict=True))
+    return is_plain, n_named - repeats_groups, not (is_set_off or _is_aside(top, at))
 
 
 def _names_are_values(top: Top, at: int) -> bool:
@@ -162,6 +188,8 @@ def _names_are_values(top: Top, at: int) -> bool:
     if not below or len(set(cells)) < len(cells):
         return False
     under = [[other[position] for position in top.value_columns if row[position]] for other in below[:BODY_ROWS]]
+    if len(row) <= 3 and all(map(str.isdecimal, row + below[0] + below[-1])) and max(map(len, row)) == 1:
+        return False  # 0,1 is as likely the first of many such pairs
     if _is_heading(cells) and sum(map(_is_heading, under)) <= len(under) / 10:
         return True
     # Above a column of a few repeated labels, a label that never comes again is its name.
@@ -176,6 +204,7 @@ def _names_are_values(top: Top, at: int) -> bool:
 
 
 def _is_heading(cells: list[str]) -> bool:
+    """Whether values run as the heads of columns do."""
     if all(YEAR.fullmatch(cell) or DAY.match(cell) for cell in cells):
         return True
     try:
@@ -184,7 +213,7 @@ def _is_heading(cells: list[str]) -> bool:
         return False
     if len(steps) >= 7:
         return min(steps) > 0 or max(steps) < 0
-    return cells == [str(number) for number in range(len(cells))] or (len(steps) >= 3 and min(steps) == max(steps))
+    return cells in (["0", "1"], ["0", "1", "2"], ["1", "2", "3"]) or (len(steps) >= 3 and min(steps) == max(steps))
 
 
 def _header_of_words(top: Top) -> tuple[int, bool]:

@@ -10,7 +10,7 @@ import polars as pl
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError
 from untaught.core.wording import counted
-from untaught.tables.footer import count_footnotes, find_totals
+from untaught.tables.footer import count_footnotes, count_second_table, find_totals
 from untaught.tables.grid import Grid, Records
 from untaught.tables.header import Top, find_header, is_second_header, n_filled
 from untaught.tables.names import distinct_names
@@ -37,6 +37,10 @@ def take_records(grid: Grid, header: int | None = None, expected: Collection[str
         notes.append(f"Skipped {counted(n_titles, 'row')} above the table; --header names the row of column names.")
     if has_names:
         names, units, first = _names(grid, top, start, notes)
+        if header is None and not expected and top.words_and_values(top.rows[start])[1]:
+            notes.append(
+                f"The numbers in row {start + 1} were taken as column names; if they are data, pass --header 0."
+            )
     else:
         names, units, first = [""] * grid.cells.width, [""] * grid.cells.width, start
         if header is None:
@@ -139,6 +143,9 @@ def _data_rows(grid: Grid, top: Top, first: int, header: int | None, notes: list
         if len(again):
             rows = np.setdiff1d(rows, again, assume_unique=True)
             notes.append(f"Left out {counted(len(again), 'repeat')} of the header.")
+    if n_below := count_second_table(cells, rows, top):
+        notes.append(f"Left out what looks like a second table, from row {rows[-n_below] + 1:,} on.")
+        rows = rows[:-n_below]
     if n_footnotes := count_footnotes(cells, rows, top):
         rows = rows[:-n_footnotes]
         notes.append(f"Left out {counted(n_footnotes, 'row')} of notes below the table.")

@@ -37,7 +37,7 @@ MEASURE = _words(
 )
 DATE = _words(
     "date datetime timestamp datum fecha dob birthday birthdate created updated modified joined signup hired "
-    "opened closed ordered shipped registered expiry"
+    "opened closed ordered shipped registered expiry expires seen since until born"
 )
 TEXT = _words("text comment comments review description feedback message note notes remarks summary title sentence")
 
@@ -84,6 +84,8 @@ def distinct_names(given: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
     >>> distinct_names(["", "score", "score"])[0]
     ['column_1', 'score', 'score_2']
     """
+    # Polars takes these two forms for patterns, not names.
+    given = [f"{name}_" if name == "*" or (name.startswith("^") and name.endswith("$")) else name for name in given]
     taken, copies, names, changed = set(given), {}, [], []
     for position, name in enumerate(given, 1):
         if not name or name in copies:

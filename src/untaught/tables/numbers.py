@@ -12,12 +12,11 @@ from untaught.core.errors import InputError
 from untaught.core.wording import counted, listed
 from untaught.tables.grid import Records
 from untaught.tables.numerals import (
-    CLOCK_UNIT,
+    CLOCK_UNITS,
     COMMA,
     LATE_MINUS,
     POINT,
     ROUGH,
-    SHORT_CLOCK_UNIT,
     STRAY,
     UNSURE_COMMA,
     UNSURE_POINT,
@@ -204,12 +203,13 @@ def _one_unit(
             f'Column "{numerals.cells.name}" mixes {listed(known)}. Write it in the unit that it had before.'
         )
     if not unit and (earlier or (is_mostly_bare and not known)):
-        remarks.append(f"What stands beside some numbers, such as {quoted(named[0])}, was left out.")
-        return "", np.ones(len(places))
+        if words := [spelling for spelling in named if spelling not in CLOCK_UNITS]:
+            remarks.append(f"What stands beside some numbers, such as {quoted(words[0])}, was left out.")
+        return "", np.array([np.nan if spelling in CLOCK_UNITS else 1.0 for spelling in spellings])[places]
 
     unit = unit or (known if is_mostly_bare else named)[0]
     converted = sorted({unit_key(spelling) for spelling in named if factor(spelling, unit) > 0} - {unit_key(unit)})
-    if unit in (CLOCK_UNIT, SHORT_CLOCK_UNIT):
+    if unit in CLOCK_UNITS:
         remarks.append("Times were read as hours, so 8:30 is 8.5.")
     else:
         remarks.append(f"Converted from {listed(converted)} to {unit}." if converted else f"The unit is {unit}.")

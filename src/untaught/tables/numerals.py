@@ -32,7 +32,7 @@ SPELLED = (
 )
 CLOCK = r"(?i)^(?<hours>[0-9]{1,3}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
 CAPITALS = frozenset("GHMS")  # 5G is no weight
-CLOCK_UNIT, SHORT_CLOCK_UNIT = "h:mm:ss", "h:mm"
+LONG_CLOCK, SHORT_CLOCK = CLOCK_UNITS = "h:mm:ss", "h:mm"  # apart, since 59:30 beside 1:02:10 is no hour
 
 
 @dataclass(frozen=True)
@@ -200,7 +200,7 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
         unit=pl.when(is_number)
         .then(pl.concat_str("currency", "unit", separator=" ", ignore_nulls=True))
         .when(has("hours"))
-        .then(pl.when(has("seconds")).then(pl.lit(CLOCK_UNIT)).otherwise(pl.lit(SHORT_CLOCK_UNIT)))
+        .then(pl.when(has("seconds")).then(pl.lit(LONG_CLOCK)).otherwise(pl.lit(SHORT_CLOCK)))
         .otherwise(pl.lit("")),
         multiple=pl.col("multiple").replace_strict(MULTIPLES, default=1.0),
     )

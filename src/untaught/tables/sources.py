@@ -1,18 +1,22 @@
 """From any source to records: the one place that knows which reader suits which source."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from os import PathLike, fsdecode
 from pathlib import Path
 from typing import Any
 
+from untaught.core.errors import InputError
 from untaught.tables.delimited import split_text
-from untaught.tables.files import decode, read_bytes
+from untaught.tables.files import FORMATS, decode, read_bytes
 from untaught.tables.frames import from_frame, is_json, read_json, read_parquet
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.workbook import read_sheet
+
+MARKUP = re.compile(r"(?i)\s*<(?:!doctype|html|table|\?xml)\b")
 
 
 def source_name(source: Any) -> str:
@@ -22,6 +26,8 @@ def source_name(source: Any) -> str:
 
 def open_source(source: Any, options: ReadOptions = NO_OPTIONS) -> Grid | Records:
     """A grid for CSV and Excel, in which the header is yet to be found, and records for everything else."""
+    if isinstance(source, Grid | Records):
+        return source
     if not isinstance(source, str | PathLike):
         return from_frame(source)
     path = Path(fsdecode(source))
@@ -32,6 +38,8 @@ def open_source(source: Any, options: ReadOptions = NO_OPTIONS) -> Grid | Record
         return read_sheet(content, path.name, options.sheet)
     text, notes = decode(content, path.name, options.encoding)
     del content
+    if MARKUP.match(text):
+        raise InputError(f'"{path.name}" is a web page or XML, not a table. {FORMATS}')
     opened = read_json(text, path.name) if is_json(text) else split_text(text, options.separator)
     return replace(opened, notes=(*notes, *opened.notes))
 

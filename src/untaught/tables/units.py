@@ -21,7 +21,7 @@ KNOWN = {unit for family in FAMILIES for unit in family} | {
     *("km/h", "m/s", "mph", "mpg", "rpm", "hp", "cc", "kw", "kwh", "hz", "khz", "mhz", "ghz", "db", "mah"),
     *("pa", "hpa", "kpa", "bar", "psi", "mmhg", "ppm", "bpm", "kcal", "px", "pc", "pt", "chf", "zł", "円", "元"),
 }
-BRACKETED = re.compile(r"\(.{1,15}\)|\[.{1,15}\]")
+UNIT_FORM = re.compile(r"(?i)\(.{1,15}\)|\[.{1,15}\]|(?!n/a)[^\W\d]{1,5}/\w{1,5}|per \S+|units?")
 
 
 def unit_key(unit: str) -> str:
@@ -36,8 +36,8 @@ def unit_key(unit: str) -> str:
 
 
 def is_unit(cell: str) -> bool:
-    """Whether a cell is a well-known unit, or anything short in brackets."""
-    return unit_key(cell) in KNOWN or BRACKETED.fullmatch(cell) is not None
+    """Whether a cell is a well-known unit, a ratio such as mg/dL, or anything short in brackets."""
+    return unit_key(cell) in KNOWN or UNIT_FORM.fullmatch(cell) is not None
 
 
 def factor(unit: str, target: str) -> float:
