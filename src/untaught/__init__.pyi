@@ -10,10 +10,13 @@ from .core.errors import LimitError as LimitError
 from .core.pool import threads as threads
 from .estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
 from .estimators.autocluster import AutoCluster as AutoCluster
+from .estimators.dbscan import DBSCAN as DBSCAN
 from .estimators.encoder import TableEncoder as TableEncoder
 from .estimators.gaussian_mixture import GaussianMixture as GaussianMixture
+from .estimators.hdbscan import HDBSCAN as HDBSCAN
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
+from .estimators.optics import OPTICS as OPTICS
 from .estimators.pca import PCA as PCA
 from .estimators.truncated_svd import TruncatedSVD as TruncatedSVD
 from .features.gower import gower_distances as gower_distances

@@ -22,7 +22,7 @@ KINDS = {
 def tables(draw, most_rows=700):
     kind = draw(st.sampled_from(list(KINDS)))
     n_rows = draw(st.sampled_from([most_rows, 257, 128, 65, 64, 20, 3]))
-    n_columns = draw(st.sampled_from([2, 1, 3, 7, 20]))
+    n_columns = draw(st.sampled_from([2, 1, 3, 9, 20]))
     return KINDS[kind](np.random.default_rng(draw(st.integers(0, 99))), (n_rows, n_columns))
 
 

@@ -1,58 +1,168 @@
 """The k nearest rows of each query, on the tree."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from untaught.core.arrays import Array
+from untaught.kernels.buffers import aligned
+from untaught.kernels.emit import LANES
 from untaught.kernels.jit import kernel, step
-from untaught.kernels.simd import lowest_bit
+from untaught.kernels.simd import (
+    bits_less,
+    count_bits,
+    load,
+    lowest_bit,
+    maximum,
+    minimum,
+    prefetch,
+    shift_in,
+    splat,
+    store,
+)
 from untaught.kernels.tile import STRIP
 from untaught.kernels.tree import Nodes, select
-from untaught.kernels.walk import DEPTH, FINISHED, Walk, begin, length, pop, visit
+from untaught.kernels.walk import CODED, DEPTH, FINISHED, Walk, begin, length, pop, stretch, visit
+
+_TRUSTED = 256  # a screened length of this many times its slack serves as a key
+_LEAST_KEY = 2.0**-100  # only equal rows have a key of 0
+
+
+class Shortlists(NamedTuple):
+    """One worker's scratch, by lane. A key is a length in float32, right to within a small factor."""
+
+    shortest: Array  # the k least keys, ascending
+    keys: Array  # the log of candidates
+    others: Array
+    n_logged: Array
+    n_held: Array  # how many neighbours are settled
+    ranked: Array
+
+
+def new_shortlists(k: int) -> Shortlists:
+    """Scratch for finding `k` neighbours."""
+    shortest, room = aligned(-(-k // LANES) * LANES * STRIP).reshape(STRIP, -1), 8 * k + 2 * STRIP + 8
+    keys, others = np.empty((STRIP, room), np.float32), np.empty((STRIP, room), np.int32)
+    n_logged, n_held = np.zeros((2, STRIP), np.int64)
+    return Shortlists(shortest, keys, others, n_logged, n_held, np.empty(k + room, np.int32))
 
 
 @step
-def _sorts_before(rows: Array, row: int, other: int) -> bool:
-    """Dictionary order, which breaks ties in distance. Any row comes before -1, the empty place."""
-    if other < 0:
-        return True
+def sorts_before(rows: Array, row: int, other: int) -> bool:
+    """Dictionary order, which breaks ties in distance."""
     for column in range(rows.shape[1]):
         if rows[row, column] != rows[other, column]:
             return rows[row, column] < rows[other, column]
     return False
 
 
+@step
+def _log(
+    tree: Nodes, walk: Walk, lists: Shortlists, at: int, start: int, hits: int, queries: Array, query: int, k: int
+) -> float:
+    """Log the `hits` of the walk's picked lane `at`, and return the lane's `k`th key."""
+    lane, screened = np.uint64(walk.picked[at]), walk.tile[walk.starts[at] :]
+    n_logged, shortest, trusted = (
+        lists.n_logged[lane],
+        lists.shortest[lane],
+        walk.slack[walk.state[CODED], lane] * _TRUSTED,
+    )
+    while hits:
+        other, key, hits = start + lowest_bit(hits), screened[np.uint64(lowest_bit(hits))], hits & (hits - 1)
+        if key < trusted:
+            exact = length(tree.norm, queries, query, tree.rows, other)
+            key = np.float32(max(exact, _LEAST_KEY) if exact else 0.0)
+        lists.keys[lane, np.uint64(n_logged)], lists.others[lane, np.uint64(n_logged)] = key, other
+        n_logged += 1
+        before = splat(0.0)
+        for group in range(0, k, LANES):
+            held = load(shortest, group)
+            # In this order: the other one becomes a masked store, which is slow on some CPUs.
+            store(shortest, group, maximum(shift_in(before, held), minimum(held, key)))
+            before = held
+    lists.n_logged[lane] = n_logged
+    return shortest[k - 1]
+
+
+@step
+def _settle(
+    tree: Nodes, lists: Shortlists, lane: int, queries: Array, query: int, found: Array, lengths: Array, cutoff: float
+) -> None:
+    """Empty a lane's log: measure the rows whose keys are within `cutoff`, and insert them in `found` and `lengths`."""
+    k, keys, others, ranked, n_kept = len(found), lists.keys[lane], lists.others[lane], lists.ranked, 0
+    for at in range(np.uint64(lists.n_logged[lane])):
+        key = keys[at]
+        keys[np.uint64(n_kept)], others[np.uint64(n_kept)] = key, others[at]
+        n_kept += key <= cutoff
+    # The keys give nearly the right order, so that insertion has next to nothing to move.
+    for rank in range(k):
+        ranked[rank] = -1
+    n_ranked, n_held = k, lists.n_held[lane]
+    for at in range(np.uint64(n_kept)):
+        for column in range(0, tree.rows.shape[1], 8):
+            prefetch(tree.rows, others[at] * tree.rows.shape[1] + column)
+        rank = 0
+        for group in range(0, k, LANES):
+            rank += count_bits(bits_less(load(lists.shortest[lane], group), keys[at]))
+        if rank >= k or ranked[np.uint64(rank)] >= 0:
+            rank, n_ranked = n_ranked, n_ranked + 1
+        ranked[np.uint64(rank)] = others[at]
+    for at in range(np.uint64(n_ranked)):
+        other = np.int64(ranked[at])
+        new = np.inf if other < 0 else length(tree.norm, queries, query, tree.rows, other)
+        if other < 0 or new > lengths[k - 1]:
+            continue
+        slot = n_held
+        while slot and lengths[slot - 1] >= new:
+            if lengths[slot - 1] == new and not sorts_before(tree.rows, other, np.int64(found[slot - 1])):
+                break
+            if slot < k:
+                found[slot], lengths[slot] = found[slot - 1], lengths[slot - 1]
+            slot -= 1
+        if slot < k:
+            found[slot], lengths[slot], n_held = other, new, min(n_held + 1, k)
+    lists.n_logged[lane], lists.n_held[lane] = 0, n_held
+
+
 @kernel
 def find_nearest(
-    tree: Nodes, walk: Walk, queries: Array, asked: Array, homes: Array, skip_self: bool, found: Array, lengths: Array
-) -> None:
-    """Fill `found[i]` and `lengths[i]` for `queries[asked[i]]`, nearest first. They start as -1 and as the limit."""
-    rows, last = tree.rows, found.shape[1] - 1
+    tree: Nodes, walk: Walk, lists: Shortlists, queries: Array, asked: Array, homes: Array, skip_self: bool,
+    found: Array, lengths: Array,
+) -> None:  # fmt: skip
+    """Fill `found[i]` and `lengths[i]` for `queries[asked[i]]`, nearest first. They start as -1 and as the limit.
+
+    Most rows that are among the nearest so far do not stay so. The walk therefore only logs them, and takes its radius
+    from their screened lengths, which it keeps sorted without a branch. Just the survivors are measured exactly.
+    """
+    k, margin = found.shape[1], stretch(len(tree.centre)) * (1 + 2 / _TRUSTED)
     for first in range(0, len(asked), STRIP):
         packet = asked[first : first + STRIP]
         begin(tree, walk, queries, packet, homes[first:])
         for lane in range(len(packet)):
-            walk.radii[lane] = lengths[first + lane, last]
-        while walk.state[DEPTH]:
-            node, lanes = pop(walk)
-            for at in range(visit(tree, walk, node, lanes)):
-                lane, hits = walk.picked[at], walk.hits[at]
-                query, best, best_lengths = packet[lane], found[first + lane], lengths[first + lane]
-                while hits:
-                    other, hits = (node - len(tree.cuts)) * STRIP + lowest_bit(hits), hits & (hits - 1)
-                    new = length(tree.norm, queries, query, rows, other)
-                    if new > best_lengths[last] or (skip_self and other == query):
-                        continue
-                    if new == best_lengths[last] and not _sorts_before(rows, other, best[last]):
-                        continue
-                    slot, one = np.uint64(last), np.uint64(1)
-                    while slot and best_lengths[slot - one] >= new:
-                        if best_lengths[slot - one] == new and not _sorts_before(rows, other, best[slot - one]):
-                            break
-                        best[slot], best_lengths[slot] = best[slot - one], best_lengths[slot - one]
-                        slot -= one
-                    best[slot], best_lengths[slot] = other, new
-                # Nothing beats k equal rows, and a pile of them would otherwise cost its size squared.
-                walk.radii[lane] = best_lengths[last] if best_lengths[last] or best[last] < 0 else FINISHED
+            walk.radii[lane], lists.n_held[lane] = lengths[first + lane, k - 1], 0
+            for group in range(0, k, LANES):
+                store(lists.shortest[lane], group, splat(np.inf))
+        finished = False
+        while not finished:
+            full = 0
+            while walk.state[DEPTH] and not full:
+                node, lanes = pop(walk)
+                for at in range(visit(tree, walk, node, lanes)):
+                    start = (node - len(tree.cuts)) * STRIP
+                    lane, hits = walk.picked[at], walk.hits[at]
+                    if skip_self and 0 <= packet[lane] - start < STRIP:
+                        hits &= ~(1 << packet[lane] - start)
+                    kth = _log(tree, walk, lists, at, start, hits, queries, packet[lane], k)
+                    # Nothing beats k equal rows, and a pile of them would otherwise cost its size squared.
+                    walk.radii[lane] = min(walk.radii[lane], kth * margin) if kth else FINISHED
+                    full |= (lists.n_logged[lane] + STRIP > lists.keys.shape[1]) << lane
+            finished = not walk.state[DEPTH]
+            for lane in range(len(packet)):
+                if finished or full >> lane & 1:
+                    cutoff = lists.shortest[lane, k - 1] * margin * margin
+                    _settle(
+                        tree, lists, lane, queries, packet[lane], found[first + lane], lengths[first + lane], cutoff
+                    )
 
 
 @step

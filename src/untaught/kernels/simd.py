@@ -132,6 +132,8 @@ where_less = operation(4, lambda builder, *vectors: emit.where(builder, "<", *ve
 bits_less = _bits("<")  # one bit a lane, lane 0 lowest
 bits_at_most = _bits("<=")
 bits_equal = _bits("==")
+# (x, y): the last lane of x, then all but the last of y
+shift_in = operation(2, lambda builder, x, y: emit.shuffle(builder, x, y, list(range(LANES - 1, 2 * LANES - 1))))
 sum_lanes = _across_lanes(lambda builder, x, y: builder.fadd(x, y))
 min_lanes = _across_lanes(_smaller)
 max_lanes = _across_lanes(_larger)

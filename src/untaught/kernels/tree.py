@@ -25,6 +25,8 @@ class Nodes(NamedTuple):
     rows: Array  # [position, column], float64
     centre: Array  # [column]
     panels: Array  # [leaf, column * 64 + lane], float32, less the centre
+    codes: Array  # the panels' directions as int16, two columns to a cell; with no columns where they would not pay
+    sizes: Array  # [position]: the lengths that go with the codes
     members: Array  # [leaf]: a bit for each lane that a search may find
     boxes: Array  # [node, column, 2]: the members' lowest and highest value
     axes: Array  # [node]

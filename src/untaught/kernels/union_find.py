@@ -9,7 +9,7 @@ import numpy as np
 from numba.core import types
 from numba.extending import intrinsic
 
-from untaught.core.arrays import Array
+from untaught.core.arrays import Array, Indices, Labels
 from untaught.kernels import emit
 from untaught.kernels.emit import Builder, Value
 from untaught.kernels.jit import Kernel, kernel, step
@@ -76,3 +76,20 @@ def fill_linkage(ends: Array, links: Array, names: Array, linkage: Array) -> Non
         linkage[merge, 0], linkage[merge, 1], linkage[merge, 3] = left, right, size
         unite(links, first, second)
         names[min(first, second)] = n_rows + merge
+
+
+@kernel
+def _number_sets(roots: Array, numbers: Array, labels: Array) -> None:
+    n_seen = 0
+    for row in range(len(roots)):
+        root = roots[row]
+        if root >= 0 and numbers[root] < 0:
+            numbers[root], n_seen = n_seen, n_seen + 1
+        labels[row] = numbers[root] if root >= 0 else -1
+
+
+def label_sets(roots: Indices) -> Labels:
+    """Number the rows' roots from 0, in order of appearance. A root of -1 stays -1."""
+    labels = np.empty(len(roots), np.int32)
+    _number_sets(roots, np.full(len(roots), -1, np.int32), labels)
+    return labels

@@ -12,7 +12,6 @@ from untaught.kernels.nearest import gather_nearest
 from untaught.kernels.tile import STRIP
 from untaught.kernels.walk import Walk
 from untaught.neighbors.distinct import Distinct, distinct_rows
-from untaught.neighbors.metric import as_points
 from untaught.neighbors.nearest import STAGE, nearest_positions
 from untaught.neighbors.space import Space
 from untaught.neighbors.tree import Tree, build_tree
@@ -41,7 +40,7 @@ class Sites:
         """One row for each site."""
         if self.rows.metric.name == "precomputed":
             return self.rows
-        return Space(self.rows.metric, as_points(self.rows.points.take(self.distinct.first, axis=0)))
+        return self.rows.subset(self.distinct.first)
 
     @cached_property
     def tree(self) -> Tree:

@@ -10,8 +10,8 @@ import numpy as np
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.core.errors import InputError
 from untaught.core.limits import require_memory
-from untaught.core.pool import run_rows
-from untaught.kernels.nearest import find_nearest
+from untaught.core.pool import n_workers, run_rows
+from untaught.kernels.nearest import find_nearest, new_shortlists
 from untaught.kernels.tile import STRIP
 from untaught.kernels.walk import Walk
 from untaught.neighbors.space import Anchors, Space
@@ -83,12 +83,11 @@ class NeighbourIndex:
 def nearest_positions(tree: Tree, asked: Indices, k: int, radius: float = np.inf) -> tuple[Array, Matrix]:
     """For the ascending positions `asked`: the `k` nearest others (-1 past `radius`) and their reduced lengths."""
     found, lengths = np.empty((len(asked), k), np.int32), np.empty((len(asked), k))
+    lists = [new_shortlists(k) for _ in range(n_workers())]
 
-    def work(rows: slice, walk: Walk, _: int) -> None:
-        found[rows], lengths[rows] = -1, radius
-        find_nearest(
-            tree.nodes, walk, tree.nodes.rows, asked[rows], asked[rows] // STRIP, True, found[rows], lengths[rows]
-        )
+    def work(rows: slice, walk: Walk, worker: int) -> None:
+        found[rows], lengths[rows], nodes, some = -1, radius, tree.nodes, asked[rows]
+        find_nearest(nodes, walk, lists[worker], nodes.rows, some, some // STRIP, True, found[rows], lengths[rows])
 
     tree.search(work, len(asked), STAGE, k)
     return found, lengths
@@ -106,11 +105,12 @@ def _search(
 ) -> Neighbours:
     """Put the neighbours of `queries[asked]` in rows `places` of `out`."""
     k, names = out.indices.shape[1], np.append(tree.order, -1)
+    lists, skip_self = [new_shortlists(k) for _ in range(n_workers())], queries is tree.nodes.rows
 
-    def work(rows: slice, walk: Walk, _: int) -> None:
+    def work(rows: slice, walk: Walk, worker: int) -> None:
         shape = rows.stop - rows.start, k
         found, lengths = np.full(shape, -1, np.int32), np.full(shape, radius)
-        find_nearest(tree.nodes, walk, queries, asked[rows], homes[rows], queries is tree.nodes.rows, found, lengths)
+        find_nearest(tree.nodes, walk, lists[worker], queries, asked[rows], homes[rows], skip_self, found, lengths)
         out.indices[places[rows]], out.distances[places[rows]] = names.take(found), tree.distances(lengths)
 
     tree.search(work, len(asked), STAGE, k)

@@ -10,6 +10,7 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.pool import n_workers, run_blocks, run_rows
 from untaught.kernels.buffers import aligned
 from untaught.kernels.frame import frame_of, scale_for
+from untaught.kernels.lloyd.codes import CODE_LENGTH
 from untaught.kernels.tile import STRIP
 from untaught.kernels.tree import EUCLIDEAN, NORMS, Nodes, fill_leaves, find_homes, fit_boxes, split
 from untaught.kernels.walk import Walk, new_walk
@@ -18,6 +19,7 @@ from untaught.neighbors.metric import Metric
 T = TypeVar("T")
 
 _LARGEST_CELL = 2.0**40  # after scaling: float32 can square it, and tiny gaps too
+_LEAST_CODED = 8  # columns
 _BUILD_CELLS = 2**18
 _SUBTREE_ROWS = 2**14
 _BLOCK_WORK = 2**29  # pairs times columns, if no box helps
@@ -90,8 +92,17 @@ def build_tree(metric: Metric, points: Matrix) -> Tree:
     panels[-1] = 0
     members, boxes = _bit_masks(np.ones(n_rows, bool), len(cuts)), np.empty((2 * len(cuts), n_columns, 2))
     centre = frame_of(scaled).origin.copy()
-    nodes = Nodes(NORMS[str(metric.norm)], np.empty_like(scaled), centre, panels, members, boxes, axes, cuts)
-    run_rows(lambda first, last, _: fill_leaves(nodes, scaled, order, first, last), n_leaves, _block_leaves(nodes))
+    n_pairs = -(-n_columns // 2) if metric.norm == "euclidean" and n_columns >= _LEAST_CODED else 0
+    codes, sizes = aligned(n_leaves * n_pairs * STRIP).reshape(n_leaves, n_pairs * STRIP), aligned(n_leaves * STRIP)
+    rows = np.empty_like(scaled)
+    nodes = Nodes(NORMS[str(metric.norm)], rows, centre, panels, codes, sizes, members, boxes, axes, cuts)
+
+    def fill(first: int, last: int, _: int) -> None:
+        fill_leaves(nodes, scaled, order, first, last)
+        if n_pairs:
+            _encode(panels[first:last], codes[first:last], sizes[first * STRIP : last * STRIP])
+
+    run_rows(fill, n_leaves, _block_leaves(nodes))
     return Tree(metric, _with_boxes(nodes), order, scale)
 
 
@@ -110,6 +121,17 @@ def _split(points: Matrix, n_levels: int) -> tuple[Indices, Indices, Vector]:
         if depth > 1:
             break
     return order, axes, cuts
+
+
+def _encode(panels: Array, codes: Array, sizes: Array) -> None:
+    """Write the panels' rows as int16 directions and their lengths."""
+    cells = panels.reshape(len(panels), -1, STRIP).astype(np.float64)
+    lengths = np.sqrt(np.einsum("lcr,lcr->lr", cells, cells))
+    cells *= (CODE_LENGTH / np.maximum(lengths, 1e-100))[:, None]
+    np.rint(cells, out=cells)
+    halves = codes.view(np.int16).reshape(len(codes), -1, STRIP, 2)
+    halves[:, -1], sizes[:] = 0, lengths.ravel()
+    halves[..., 0], halves[:, : cells.shape[1] // 2, :, 1] = cells[:, ::2], cells[:, 1::2]
 
 
 def _block_leaves(nodes: Nodes) -> int:

@@ -8,6 +8,7 @@ _CLASSES_BY_MODULE = {
     "cluster.hierarchy": ["LabelledRows"],
     "cluster.kmeans": ["Centroids"],
     "cluster.medoids": ["Medoids"],
+    "cluster.reach": ["Reach"],
     "features.compaction": ["Compaction"],
     "features.encoding": ["CategoryCoder", "Encoding", "NumberCoder"],
     "features.filling": ["Filling"],

@@ -1,0 +1,144 @@
+"""DBSCAN (Ester, Kriegel, Sander and Xu 1996): exact, and in linear memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.reach import Reach
+from untaught.core.arrays import NOISE, Array, Indices, Labels, Vector, as_weights
+from untaught.core.errors import InputError, require_count, require_number
+from untaught.core.pool import run_rows
+from untaught.kernels.dbscan import MIXED, find_owners, link, link_met, nearest_met, weigh
+from untaught.kernels.tile import STRIP
+from untaught.kernels.union_find import flatten, label_sets, unite_pairs
+from untaught.kernels.walk import Walk
+from untaught.neighbors.core_distance import Sites
+from untaught.neighbors.nearest import nearest_positions
+from untaught.neighbors.space import Space
+from untaught.neighbors.tree import Tree, build_tree
+
+_WEIGHING, _LINKING = "Finding core rows", "Joining core rows"
+_SUM_ROUNDING = 1e-12  # ten weights of 0.1 make 1, in any order
+_MOST_MET = 16  # neighbours kept for each row, beyond two for each column
+_LINK_ROWS = 2**15
+
+
+@dataclass(frozen=True)
+class DenseGroups:
+    """A DBSCAN fit. Groups are numbered by their first core row."""
+
+    labels: Labels
+    core_rows: Indices
+    model: Reach
+
+
+def dbscan(space: Space, eps: float, min_samples: int = 5, weights: Any = None) -> DenseGroups:
+    """Group the core rows, which have `min_samples` rows within `eps`, themselves included, by chains of such steps.
+
+    Any other row joins its nearest core row within `eps`, or is noise. A row counts as `weights` rows; one of weight 0
+    is placed like a new row.
+
+    >>> from untaught.neighbors.space import make_space
+    >>> dbscan(make_space([[0], [1], [2], [9], [20], [21]]), eps=1, min_samples=2).labels
+    array([ 0,  0,  0, -1,  1,  1], dtype=int32)
+    """
+    if require_number("eps", eps) == 0:
+        raise InputError("eps must be more than 0.")
+    needed = require_count("min_samples", min_samples) * (1 - _SUM_ROUNDING)
+    search = _by_blocks if space.norm is None else _on_tree
+    roots, borders, anchors = search(space, float(eps), needed, as_weights(weights, len(space)))
+    core_rows, labels = np.flatnonzero(roots >= 0), label_sets(roots)
+    labels[borders] = labels[anchors]
+    model = Reach(space.keep(core_rows), labels.take(core_rows), np.full(labels.max() + 1, float(eps)))
+    return DenseGroups(labels, core_rows, model)
+
+
+def _on_tree(space: Space, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:
+    """Each core row's set (-1 for the others), then the border rows, and the core row that each of those joins."""
+    tree = build_tree(space.metric, space.points)
+    radius, order = tree.radius(eps), tree.order
+    is_core, met = _find_core(tree, radius, needed, weights)
+    roots = np.full(len(tree), NOISE)
+    if not is_core.any():
+        return roots, order[:0], order[:0]
+    cores = tree.restricted(is_core)
+    roots[order] = np.where(is_core, _join_core(cores, radius, is_core, met), NOISE)
+    unsure = np.flatnonzero(~is_core & (met[:, 0] >= 0))
+    nearest, met_more = np.empty(len(unsure), np.int64), met[unsure, -1] >= 0
+    run_rows(lambda a, b, _: nearest_met(tree.nodes, is_core, met, unsure[a:b], nearest[a:b]), len(unsure), 2**12)
+    nearest[met_more] = nearest_positions(cores, unsure[met_more], 1, radius)[0][:, 0]
+    return roots, order[unsure[nearest >= 0]], order[nearest[nearest >= 0]]
+
+
+def _find_core(tree: Tree, radius: float, needed: float, weights: Vector | None) -> tuple[Array, Array]:
+    """By position: whether a row is a core row, and the first few neighbours that it met (then -1)."""
+    held = np.ones(len(tree)) if weights is None else weights.take(tree.order)
+    present = tree if held.all() else tree.restricted(held > 0)
+    n_met = min(max(int(needed), 1), _MOST_MET + 2 * tree.nodes.rows.shape[1])  # if it can, all of a border row's
+    lacking, met = np.empty(len(tree)), np.empty((len(tree), n_met), np.int32)
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        asked, lacking[rows], met[rows] = np.arange(rows.start, rows.stop), needed, -1
+        weigh(present.nodes, walk, asked, asked // STRIP, radius, held, lacking, met)
+
+    tree.search(work, len(tree), _WEIGHING, min(int(needed), 64))
+    if present is not tree:  # a weightless row is no core row, but stopped counting like one
+        stopped = (lacking <= 0) & (held == 0)
+        lacking[stopped], met[stopped, -1] = needed, met[stopped, 0]
+    return lacking <= 0, met
+
+
+def _join_core(cores: Tree, radius: float, is_core: Array, met: Array) -> Indices:
+    """By position, the root of each core row's cluster."""
+    links, owners = np.arange(len(cores)), np.full(len(cores.nodes.boxes), MIXED)
+    run_rows(lambda start, stop, _: link_met(is_core, met, links, start, stop), len(cores), _LINK_ROWS)
+    flatten(links)
+    find_owners(cores.nodes, links, owners)
+    # The largest set need not search: whatever touches it will find it.
+    stride = 1 + len(cores) // 1024
+    sets, sizes = np.unique(links[::stride][is_core[::stride]], return_counts=True)
+    asked = np.flatnonzero(is_core & (links != sets[sizes.argmax()]) if len(sets) else is_core)
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        link(cores.nodes, walk, asked[rows], asked[rows] // STRIP, radius, links, owners)
+
+    cores.search(work, len(asked), _LINKING)
+    flatten(links)
+    return links
+
+
+def _by_blocks(rows: Space, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:
+    """As `_on_tree`, measuring every pair of distinct rows."""
+    sites = Sites(rows)
+    space, inverse = sites.space, sites.distinct.inverse
+    held, block_rows = np.bincount(inverse, weights).astype(np.float64), space.block_rows(len(space))
+
+    def weigh_block(start: int, stop: int, _: int) -> Vector:
+        near = space.block(slice(start, stop)) <= eps
+        np.fill_diagonal(near[:, start:], True)
+        return np.einsum("ij,j->i", near, held)
+
+    totals = np.concatenate(run_rows(weigh_block, len(space), block_rows, _WEIGHING))
+    is_core = (totals >= needed) & (held > 0)
+    core, unsure, links = np.flatnonzero(is_core), np.flatnonzero(~is_core & (totals > held)), np.arange(is_core.sum())
+
+    def link_block(start: int, stop: int, _: int) -> None:
+        known = links[:stop].copy()
+        near = (space.block(core[start:stop], core[:stop]) <= eps) & (known[start:, None] != known)
+        unite_pairs(links, np.ascontiguousarray(np.argwhere(near) + np.array([start, 0])))
+
+    def attach_block(start: int, stop: int, _: int) -> None:
+        block = space.block(unsure[start:stop], core)
+        joins[unsure[start:stop]] = np.where(block.min(axis=1) <= eps, core[block.argmin(axis=1)], NOISE)
+
+    roots, joins = np.full((2, len(space)), NOISE)
+    run_rows(link_block, len(core), block_rows, _LINKING)
+    run_rows(attach_block, len(unsure) if len(core) else 0, block_rows)
+    flatten(links)
+    roots[core], joins[core] = links, core
+    row_roots = roots[inverse] if weights is None else np.where(weights > 0, roots[inverse], NOISE)
+    speakers = np.zeros(len(space), np.int64)  # a core row on each core site
+    speakers[inverse[row_roots >= 0]] = np.flatnonzero(row_roots >= 0)
+    borders = np.flatnonzero((row_roots < 0) & (joins[inverse] >= 0))
+    return row_roots, borders, speakers[joins[inverse[borders]]]

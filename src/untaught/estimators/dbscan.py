@@ -1,0 +1,67 @@
+"""DBSCAN as a scikit-learn class."""
+
+from typing import Any, Self
+
+from untaught.cluster.dbscan import dbscan
+from untaught.core.pool import threads
+from untaught.estimators.density import DensityEstimator
+
+
+class DBSCAN(DensityEstimator):
+    """Find dense groups of any shape, and leave the sparse rows out as noise. Exact, and in linear memory.
+
+    Parameters
+    ----------
+    eps : float
+        Rows at most this far apart are neighbours.
+    min_samples : int
+        A row with this many neighbours (or this much weight), itself included, is a core row. Neighbouring core rows
+        share a group, and any other row joins its nearest neighbouring core row.
+    metric, metric_params, p
+        The distance: a name, "precomputed" or a function of two rows; its parameters; and the power of "minkowski".
+    algorithm, leaf_size
+        Checked, for compatibility. They cannot change the result, and the search chooses its own route.
+    n_jobs : int or None
+        The number of threads; by default every core.
+
+    Attributes
+    ----------
+    labels_ : each row's group, or -1 for noise.
+    core_sample_indices_, components_ : the numbers of the core rows, and the rows themselves.
+
+    Examples
+    --------
+    >>> model = DBSCAN(eps=1.5, min_samples=2).fit([[0, 0], [0, 1], [5, 5], [9, 0], [9, 1]])
+    >>> model.labels_, model.predict([[9, 2], [9, 4]])
+    (array([ 0,  0, -1,  1,  1], dtype=int32), array([ 1, -1], dtype=int32))
+    """
+
+    def __init__(
+        self,
+        eps: float = 0.5,
+        *,
+        min_samples: int = 5,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.metric_params = metric_params
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.p = p
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the groups of `X`. A row counts as `sample_weight` rows; `y` is not used."""
+        self._check_search()
+        with threads(self.n_jobs):
+            fit = dbscan(self._space(X), self.eps, self.min_samples, sample_weight)
+        self.labels_, self.core_sample_indices_, self._model = fit.labels, fit.core_rows, fit.model
+        self.components_ = self._new_rows(X).take(fit.core_rows, axis=0)
+        return self

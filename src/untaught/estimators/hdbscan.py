@@ -1,0 +1,118 @@
+"""HDBSCAN as a scikit-learn class."""
+
+from typing import Any, Self
+
+from sklearn.utils.validation import check_is_fitted
+
+from untaught.cluster.hdbscan import centroids, hdbscan, medoid_rows
+from untaught.core.arrays import Labels
+from untaught.core.errors import InputError, require_choice
+from untaught.core.pool import threads
+from untaught.estimators.density import DensityEstimator
+
+
+class HDBSCAN(DensityEstimator):
+    """Find dense groups of any shape, each at a density of its own. Row order does not change them.
+
+    Parameters
+    ----------
+    min_cluster_size : int
+        The fewest rows in a group.
+    min_samples : int or None
+        How many rows, itself included, measure a row's density; by default `min_cluster_size`. More gives more noise.
+    cluster_selection_epsilon : float
+        Groups that part at less than this distance stay together.
+    max_cluster_size : int or None
+        The most rows in a group that "eom" may select.
+    metric, metric_params
+        The distance: a name, "precomputed" or a function of two rows; and its parameters.
+    alpha : float
+        Only 1.0 is supported.
+    algorithm, leaf_size, copy
+        For compatibility. They cannot change the result: the search chooses its own route, and never writes to `X`.
+    n_jobs : int or None
+        The number of threads; by default every core.
+    cluster_selection_method : "eom" or "leaf"
+        Select the most stable groups, or the finest.
+    allow_single_cluster : bool
+        Whether the whole table may be the one group.
+    store_centers : None, "centroid", "medoid" or "both"
+        Which of `centroids_` and `medoids_` to compute. Medoids take quadratic time.
+
+    Attributes
+    ----------
+    labels_ : each row's group, or -1 for noise.
+    probabilities_ : how firmly each row belongs, from 1 at its group's heart to 0 for noise.
+    outlier_scores_ : GLOSH, from 0 towards 1 for a row that is far sparser than the nearest dense spot.
+    centroids_, medoids_ : each group's mean and most central row, weighted by `probabilities_`.
+
+    Examples
+    --------
+    >>> model = HDBSCAN(min_cluster_size=3).fit([[0], [1], [2], [20], [21], [22], [90]])
+    >>> model.labels_, model.predict([[3], [500]])
+    (array([ 0,  0,  0,  1,  1,  1, -1], dtype=int32), array([ 0, -1], dtype=int32))
+    """
+
+    def __init__(
+        self,
+        min_cluster_size: int = 5,
+        min_samples: int | None = None,
+        cluster_selection_epsilon: float = 0.0,
+        max_cluster_size: int | None = None,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        alpha: float = 1.0,
+        algorithm: str = "auto",
+        leaf_size: int = 40,
+        n_jobs: int | None = None,
+        cluster_selection_method: str = "eom",
+        allow_single_cluster: bool = False,
+        store_centers: str | None = None,
+        copy: bool = True,
+    ) -> None:
+        self.min_cluster_size = min_cluster_size
+        self.min_samples = min_samples
+        self.cluster_selection_epsilon = cluster_selection_epsilon
+        self.max_cluster_size = max_cluster_size
+        self.metric = metric
+        self.metric_params = metric_params
+        self.alpha = alpha
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.n_jobs = n_jobs
+        self.cluster_selection_method = cluster_selection_method
+        self.allow_single_cluster = allow_single_cluster
+        self.store_centers = store_centers
+        self.copy = copy
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the groups of `X`; `y` is not used."""
+        self._check_search()
+        self._refuse_unless(alpha=1.0)
+        if self.store_centers is not None:
+            require_choice("store_centers", self.store_centers, ("centroid", "medoid", "both"))
+            if self.metric == "precomputed":
+                raise InputError("store_centers needs the rows themselves, not precomputed distances.")
+        with threads(self.n_jobs):
+            space = self._space(X)
+            fit = self._fit = hdbscan(
+                space,
+                self.min_cluster_size,
+                self.min_samples,
+                selection=self.cluster_selection_method,
+                epsilon=self.cluster_selection_epsilon,
+                max_cluster_size=self.max_cluster_size,
+                allow_single_cluster=self.allow_single_cluster,
+            )
+            if self.store_centers in ("centroid", "both"):
+                self.centroids_ = centroids(self._new_rows(X), fit)
+            if self.store_centers in ("medoid", "both"):
+                self.medoids_ = self._new_rows(X)[medoid_rows(space, fit)]
+        self.labels_, self.probabilities_, self.outlier_scores_ = fit.labels, fit.strengths, fit.outlier_scores
+        self._model = fit.model
+        return self
+
+    def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Labels:
+        """Without refitting, the groups of core rows that DBSCAN finds at an `eps` just under `cut_distance`."""
+        check_is_fitted(self)
+        return self._fit.cut(cut_distance, min_cluster_size)

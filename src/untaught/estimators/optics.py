@@ -1,0 +1,107 @@
+"""OPTICS as a scikit-learn class."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from untaught.cluster.optics import optics
+from untaught.core.pool import threads
+from untaught.estimators.density import DensityEstimator
+
+
+class OPTICS(DensityEstimator):
+    """Order the rows so that dense groups are valleys in the plot of `reachability_[ordering_]`, and label those.
+
+    Parameters
+    ----------
+    min_samples : int, or a share of the rows
+        How many rows, itself included, measure a row's density.
+    max_eps : float
+        The longest step between rows.
+    metric, p, metric_params
+        The distance: a name, "precomputed" or a function of two rows; the power of "minkowski"; other parameters.
+    cluster_method : "xi" or "dbscan"
+        Label the innermost steep-sided valleys, or cut the plot at `eps`.
+    eps : float or None
+        Where "dbscan" cuts; by default at `max_eps`.
+    xi : float
+        The share by which reachability must change in one step to be steep.
+    predecessor_correction : bool
+        Whether to drop rows from a valley's end that were reached from outside it.
+    min_cluster_size : int, a share of the rows, or None
+        The fewest rows in a valley; by default `min_samples`.
+    algorithm, leaf_size
+        Checked, for compatibility. They cannot change the result, and the search chooses its own route.
+    memory
+        Only None is supported.
+    n_jobs : int or None
+        The number of threads; by default every core.
+
+    Attributes
+    ----------
+    labels_ : each row's group, or -1 for noise.
+    ordering_ : the rows in the order visited, from row 0.
+    reachability_, core_distances_, predecessor_ : by row; infinity and -1 where there is none.
+    cluster_hierarchy_ : with "xi", the first and last place in `ordering_` of every valley, inner ones first.
+
+    Examples
+    --------
+    >>> model = OPTICS(min_samples=2).fit([[0], [20], [1], [21], [2], [22]])
+    >>> model.labels_, model.reachability_[model.ordering_]
+    (array([0, 1, 0, 1, 0, 1], dtype=int32), array([inf,  1.,  1., 18.,  1.,  1.]))
+    """
+
+    def __init__(
+        self,
+        *,
+        min_samples: float = 5,
+        max_eps: float = np.inf,
+        metric: Any = "minkowski",
+        p: float = 2,
+        metric_params: dict[str, Any] | None = None,
+        cluster_method: str = "xi",
+        eps: float | None = None,
+        xi: float = 0.05,
+        predecessor_correction: bool = True,
+        min_cluster_size: float | None = None,
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        memory: None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.min_samples = min_samples
+        self.max_eps = max_eps
+        self.metric = metric
+        self.p = p
+        self.metric_params = metric_params
+        self.cluster_method = cluster_method
+        self.eps = eps
+        self.xi = xi
+        self.predecessor_correction = predecessor_correction
+        self.min_cluster_size = min_cluster_size
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.memory = memory
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Order the rows of `X` and find their groups; `y` is not used."""
+        self._check_search()
+        self._refuse_unless(memory=None)
+        with threads(self.n_jobs):
+            fit = optics(
+                self._space(X),
+                self.min_samples,
+                max_eps=self.max_eps,
+                extraction=self.cluster_method,
+                eps=self.eps,
+                xi=self.xi,
+                min_cluster_size=self.min_cluster_size,
+                predecessor_correction=self.predecessor_correction,
+            )
+        self.labels_, self._model = fit.labels, fit.model
+        self.ordering_, self.reachability_ = fit.ordering.order, fit.ordering.reachability
+        self.core_distances_, self.predecessor_ = fit.ordering.core_distances, fit.ordering.predecessors
+        if self.cluster_method == "xi":
+            self.cluster_hierarchy_ = fit.valleys
+        return self

@@ -1,0 +1,149 @@
+"""OPTICS's ordering on the tree.
+
+The textbook sweep measures each new row against all the rest. Here a row updates only the leaves near it, and notes
+when the nearest of the others falls due: the sweep returns to it if ever the reachability in hand gets that high.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from untaught.core.arrays import Array
+from untaught.kernels.emit import LANES
+from untaught.kernels.jit import kernel, step
+from untaught.kernels.simd import (
+    bits_at_most,
+    bits_less,
+    load,
+    lowest_bit,
+    max_lanes,
+    maximum,
+    min_lanes,
+    minimum,
+    splat64,
+    store,
+)
+from untaught.kernels.tile import STRIP
+from untaught.kernels.tree import EUCLIDEAN, Nodes
+from untaught.kernels.walk import add_gap, add_gaps, lanes_equal
+
+PLACED = -1.0  # in `waiting`
+DUE, DONE = -1, 2**62  # in `ranks`: ahead of every row's number, and behind
+
+
+class Sweep(NamedTuple):
+    """The state of the sweep, by position, with reduced lengths. The first three are padded to whole leaves."""
+
+    keys: Array  # when a row's turn comes: its reachability or, once it is placed, its next update
+    ranks: Array  # breaks ties between keys
+    waiting: Array  # the reachability of a row that is not yet placed
+    columns: Array  # [leaf, column * 64 + lane], float64
+    core: Array
+    reachability: Array
+    predecessors: Array
+    places: Array  # in the ordering; -1 until placed
+    winners: Array  # [node]: the position whose turn comes first
+    highest: Array  # [node]: the most that any of its rows is waiting for
+    stack: Array
+    lengths: Array  # [lane]
+
+
+@step
+def _comes_first(sweep: Sweep, one: int, other: int) -> int:
+    keys, ranks = sweep.keys, sweep.ranks
+    return one if keys[one] < keys[other] or (keys[one] == keys[other] and ranks[one] < ranks[other]) else other
+
+
+@step
+def _refresh(sweep: Sweep, leaf: int) -> None:
+    """Bring `winners` and `highest` up to date, from a leaf to the root."""
+    winners, highest, start = sweep.winners, sweep.highest, leaf * STRIP
+    low, high = load(sweep.keys, start), load(sweep.waiting, start)
+    for lane in range(start + LANES, start + STRIP, LANES):
+        low, high = minimum(low, load(sweep.keys, lane)), maximum(high, load(sweep.waiting, lane))
+    tied = lanes_equal(sweep.keys, start, min_lanes(low))
+    winner, node = start + lowest_bit(tied), leaf + len(winners) // 2
+    while tied:
+        winner, tied = _comes_first(sweep, start + lowest_bit(tied), winner), tied & (tied - 1)
+    winners[node], highest[node] = winner, max_lanes(high)
+    while node > 1:
+        winners[node >> 1] = _comes_first(sweep, winners[node], winners[node ^ 1])
+        highest[node >> 1] = max(highest[node], highest[node ^ 1])
+        node >>= 1
+
+
+@step
+def _update_leaf(tree: Nodes, sweep: Sweep, row: int, leaf: int, limit: float, is_new: bool) -> None:
+    """Offer `row` as a predecessor. Of equal offers the earliest placed wins, which a new row never is."""
+    start, offers, columns = leaf * STRIP, 0, sweep.columns[leaf]
+    for lane in range(0, STRIP, LANES):
+        total, waiting = splat64(0.0), load(sweep.waiting, start + lane)
+        for column in range(tree.rows.shape[1]):
+            total = add_gaps(tree.norm, total, load(columns, column * STRIP + lane) - tree.rows[row, column])
+        total = maximum(total, sweep.core[row])
+        store(sweep.lengths, lane, total)
+        better = bits_less(total, waiting) if is_new else bits_at_most(total, waiting)
+        offers |= (better & bits_at_most(total, limit)) << lane
+    changed = False
+    while offers:
+        other, offer = start + lowest_bit(offers), sweep.lengths[lowest_bit(offers)]
+        if offer < sweep.waiting[other] or sweep.places[row] < sweep.places[sweep.predecessors[other]]:
+            sweep.waiting[other], sweep.keys[other], sweep.predecessors[other], changed = offer, offer, row, True
+        offers &= offers - 1
+    if changed:
+        _refresh(sweep, leaf)
+
+
+@step
+def _update(tree: Nodes, sweep: Sweep, row: int, radius: float, limit: float, is_new: bool) -> tuple[float, int]:
+    """Update the leaves within `radius` of a row. Returns when the nearest of the rest falls due, and the work done."""
+    stack, depth, due, work = sweep.stack, 1, np.inf, 0
+    stack[0] = 1
+    while depth:
+        depth -= 1
+        node, gap = stack[depth], 0.0
+        if sweep.highest[node] < sweep.core[row]:
+            continue
+        for column in range(tree.rows.shape[1]):
+            value = tree.rows[row, column]
+            nearest = min(max(value, tree.boxes[node, column, 0]), tree.boxes[node, column, 1])
+            gap = add_gap(tree.norm, gap, value - nearest)
+        least, work = max(gap, sweep.core[row]), work + 1
+        if least > min(limit, sweep.highest[node]) or (is_new and least == sweep.highest[node]):
+            continue
+        if gap > radius:
+            due = min(due, gap)
+        elif node < len(tree.cuts):
+            stack[depth], stack[depth + 1] = 2 * node, 2 * node + 1
+            depth += 2
+        else:
+            _update_leaf(tree, sweep, row, node - len(tree.cuts), limit, is_new)
+            work += 8
+    return due, work
+
+
+@kernel
+def open_sweep(sweep: Sweep) -> None:
+    """Fill `winners` and `highest`."""
+    for leaf in range(len(sweep.winners) // 2):
+        _refresh(sweep, leaf)
+
+
+@kernel
+def advance_sweep(tree: Nodes, sweep: Sweep, limit: float, n_placed: int, budget: int) -> int:
+    """Place rows until all are placed or `budget` box tests are spent; return how many are placed."""
+    growth = 4.0 if tree.norm == EUCLIDEAN else 2.0  # each return to a row looks twice as far
+    while n_placed < len(sweep.places) and budget > 0:
+        row = sweep.winners[1]
+        is_new, due = sweep.places[row] < 0, np.inf
+        if is_new:
+            sweep.places[row], sweep.reachability[row], sweep.waiting[row] = n_placed, sweep.waiting[row], PLACED
+            n_placed += 1
+        if sweep.core[row] <= limit:
+            radius = growth * (sweep.core[row] if is_new else sweep.keys[row])
+            due, work = _update(tree, sweep, row, radius, limit, is_new)
+            budget -= work
+        sweep.keys[row], sweep.ranks[row] = due, DUE if due < np.inf else DONE
+        _refresh(sweep, row // STRIP)
+        budget -= 8
+    return n_placed
