@@ -159,7 +159,7 @@ WORKLOADS = [
             faiss=_faiss,
             SuperKMeans=_superkmeans,
         )
-        for name, shape in list(SHAPES.items())[1:]
+        for name, shape in list(SHAPES.items())[2:]
     ),
     *(
         _against(

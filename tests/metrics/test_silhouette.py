@@ -9,7 +9,7 @@ from sklearn import metrics as reference
 
 from tests.samples import UNIX_TIME, blobs
 from untaught import InputError, threads
-from untaught.metrics import silhouette_samples, silhouette_score
+from untaught.metrics import silhouette, silhouette_samples, silhouette_score
 from untaught.metrics.silhouette import mean_silhouettes
 from untaught.neighbors.space import make_space
 
@@ -44,6 +44,15 @@ def test_near_clusters_stay_resolved_beside_a_far_one(dtype, far):
     rows[labels == 2] += far
     rows = rows.astype(dtype)
     np.testing.assert_allclose(silhouette_samples(rows, labels), by_definition(rows, labels), atol=1e-9)
+
+
+@pytest.mark.parametrize(("offset", "far", "tolerance"), [(UNIX_TIME, 0, 1e-6), (0, 1e9, 1e-12), (0, 1e60, 1e-12)])
+def test_large_float64_tables_are_rounded_only_where_it_is_harmless(monkeypatch, offset, far, tolerance):
+    monkeypatch.setattr(silhouette, "_FLOAT32_FROM_WORK", 0)
+    rows, labels = blobs(60, n_groups=5, gap=3)
+    rows[labels >= 3] += far
+    rows += offset
+    np.testing.assert_allclose(silhouette_samples(rows, labels), by_definition(rows, labels), atol=tolerance, rtol=0)
 
 
 def test_noise_is_left_out_whatever_the_type_of_the_labels():

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_rows, is_sparse
+from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector, as_rows, is_sparse, read_only
 from untaught.core.errors import require_count
 from untaught.core.limits import require_memory
 from untaught.core.pool import n_workers, run_rows
 from untaught.core.seeds import Seed, generator
 from untaught.kernels import buffers
-from untaught.kernels.frame import frame_of, scale_for
+from untaught.kernels.frame import frame_of, place_rows, scale_for
 from untaught.kernels.silhouette import RUN, SUM_DISTANCES
 from untaught.kernels.tile import STRIP
 from untaught.metrics.clusters import two_or_more
@@ -22,6 +22,8 @@ from untaught.neighbors.space import Space, make_space
 _BLOCK_WORK = 2**26  # pairs times columns
 _BLOCK_SUMS = 2**18
 _LEAST_SAMPLED = 2, 10  # rows of each cluster: always, and where the sample has room
+_FLOAT32_FROM_WORK = 2**31  # below this, float64 rows stay float64, as the time is too short to matter
+_FLOAT32_REACH = 128  # of a cluster's distance from the middle over its spread, for silhouettes good to 1e-6
 _FLOAT32_RANGE = 2.0**30  # of the largest cell over a typical distance, for squares that neither overflow nor vanish
 
 # A function from a range of the cells' rows to their summed distances [row, slot], and the size of a range.
@@ -156,10 +158,10 @@ def _summer(rows: Any, cells: _Cells, n_slots: int, metric: Any, params: dict[st
         kept = kept.toarray()
     name = metric_name(metric, params.get("p")) if isinstance(metric, str) and metric != "sqeuclidean" else metric
     if isinstance(name, str) and name in SUM_DISTANCES and params.keys() <= ({"p"} if metric == "minkowski" else set()):
-        return _from_tile(_scaled(kept), name, cells, n_slots)
+        return _from_tile(_points(kept, cells), name, cells, n_slots)
     space = make_space(kept, metric, params=params)
     if space.metric.measure == "half_square":  # cosine and correlation; the half cancels
-        return _from_tile(_scaled(space.points.astype(kept.dtype)), "sqeuclidean", cells, n_slots)
+        return _from_tile(_points(space.points, cells), "sqeuclidean", cells, n_slots)
     return _from_space(space, np.arange(len(kept)), cells, n_slots)
 
 
@@ -191,9 +193,27 @@ def _from_tile(points: Matrix, name: str, cells: _Cells, n_slots: int) -> Summer
     return sum_distances, max(block_rows // STRIP, 1) * STRIP
 
 
-def _scaled(rows: Array) -> Matrix:
-    """Scaled but not centred: the tile subtracts rows from each other, which loses nothing."""
-    largest = float(max(rows.max(), -rows.min()))
-    scale = frame_of(rows).scale
-    points = buffers.padded(*rows.shape, rows.dtype if largest * scale < _FLOAT32_RANGE else np.float64)
-    return np.multiply(rows, np.float64(min(scale, scale_for(largest) * 2.0**400)), out=points)
+def _points(rows: Array, cells: _Cells) -> Matrix:
+    """The tile subtracts rows from each other, which loses nothing. So rows are centred only to be rounded."""
+    frame, largest = frame_of(rows), float(max(rows.max(), -rows.min()))
+    if rows.dtype == np.float64 and len(rows) * rows.size >= _FLOAT32_FROM_WORK:
+        points = buffers.padded(*rows.shape)
+        place_rows(read_only(rows), read_only(frame.origin), frame.scale, points, np.empty((0, 0)))
+        if _resolves_clusters(points, cells):
+            return points
+    points = buffers.padded(*rows.shape, rows.dtype if largest * frame.scale < _FLOAT32_RANGE else np.float64)
+    return np.multiply(rows, np.float64(min(frame.scale, scale_for(largest) * 2.0**400)), out=points)
+
+
+def _resolves_clusters(points: Matrix, cells: _Cells) -> bool:
+    """Whether each cluster is wide beside its points' rounding. It is at least as wide as their lengths vary."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    if lengths.max() >= _FLOAT32_RANGE:
+        return False
+    for slots in cells.slots.T:
+        clusters = np.repeat(slots - slots.min(), cells.sizes)
+        sizes, totals = np.bincount(clusters), np.bincount(clusters, lengths)
+        spreads = np.bincount(clusters, np.abs(lengths - (totals / sizes.clip(1))[clusters]))
+        if ((totals + sizes / _FLOAT32_RANGE > _FLOAT32_REACH * spreads) & (sizes > 1)).any():
+            return False
+    return True
