@@ -1,0 +1,1 @@
+"""Detectors: which rows are unusual, how unusual, and why."""

@@ -1,0 +1,214 @@
+"""Why a row is unusual, in its columns' own units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from untaught.anomaly.auto import KINDS, Detector, measure
+from untaught.anomaly.names import Names
+from untaught.anomaly.views import Cells
+from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.blas import serial_blas
+from untaught.core.progress import stage
+from untaught.core.wording import clipped, counted, listed
+
+N_NEAREST = 12
+WORTH_SAYING = 0.5  # evidence; below it, a row's only distinction is its furthest cell
+_BLOCK_ROWS = 512
+_NUMBER_KINDS = ("clump", "extreme", "relation", "remote", "lone")  # the most telling first
+_CATEGORY_KINDS = ("level", "pair")
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The test that a row fails most, the columns at fault, and the sentence."""
+
+    kind: str
+    columns: tuple[str, ...]
+    text: str
+
+
+def explain(detector: Detector, names: Names, cells: Cells) -> list[Reason]:
+    """A reason for each row. For an ordinary row, that is what comes closest to being one."""
+    reasons: list[Reason] = []
+    with serial_blas(), stage("Explaining", len(cells)) as advance:
+        for start in range(0, len(cells), _BLOCK_ROWS):
+            block = cells[start : start + _BLOCK_ROWS]
+            reasons += map(_Explainer(detector, names, block).reason, range(len(block)))
+            advance(len(block))
+    return reasons
+
+
+def telling_columns(detector: Detector, clump: int) -> Indices:
+    """The numbers in which a clump lies furthest out."""
+    return detector.views.placed[_leading(np.abs(detector.clumps.centres[clump]), 3)]
+
+
+def _leading(sizes: Vector, most: int) -> Indices:
+    order = np.argsort(-sizes, kind="stable")[:most]
+    return order[sizes[order] >= sizes.max(initial=0) / 2]
+
+
+class _Explainer:
+    """The reasons of one block of rows."""
+
+    def __init__(self, detector: Detector, names: Names, cells: Cells) -> None:
+        self.detector, self.views, self.names, self.cells = detector, detector.views, names, cells
+        self.sights = self.views.look(cells)
+        self.evidence, self.clumps = detector.evidence(measure(self.views, cells, self.sights))
+
+    def reason(self, row: int) -> Reason:
+        evidence = dict(zip(KINDS, self.evidence[:, row], strict=True))
+        kinds = [
+            next((kind for kind in family if evidence[kind] > 1), "") for family in (_NUMBER_KINDS, _CATEGORY_KINDS)
+        ]
+        kinds = sorted(filter(None, kinds), key=lambda kind: -evidence[kind])
+        if not kinds and evidence[best := max(KINDS, key=evidence.__getitem__)] >= WORTH_SAYING:
+            kinds = [best]
+        found = [getattr(self, f"_{kind}")(row) for kind in kinds] or [self._furthest(row)]
+        return Reason(found[0].kind, found[0].columns, ". Also, ".join(each.text for each in found))
+
+    def _extreme(self, row: int) -> Reason:
+        columns = np.flatnonzero(self.sights.cell_excess[row] >= min(self.sights.cell_excess[row].max(), 1))
+        columns = columns[_leading(self.sights.cell_excess[row, columns], 2)]
+        texts = [
+            self._against_similar(row, column)
+            if self.views.relations.explained[column] and self.sights.even.excess[row, column] > 1 and len(columns) == 1
+            else self._against_most(row, column)
+            for column in columns
+        ]
+        return Reason("extreme", self._sources(columns[:1]), ". Also, ".join(texts))
+
+    def _relation(self, row: int) -> Reason:
+        even, exact = self.sights.even, self.sights.exact
+        if not (exact and self.views.exact) or exact.excess[row].max() <= min(even.excess[row].max(), 1):
+            column = int(even.excess[row].argmax())
+            is_related = self.views.relations.explained[column] or abs(even.filled[row, column]) < 3
+            text = (self._against_similar if is_related else self._against_most)(row, column)
+            return Reason("relation", self._sources([column]), text)
+        # Any term of a broken sum could be the wrong one. Blame the one that needs the least change.
+        broken = np.flatnonzero(exact.excess[row] >= min(exact.excess[row].max(), 1))
+        column = int(broken[np.abs(exact.errors[row, broken]).argmin()])
+        fences = self.views.exact.fences
+        ends = exact.filled[row, column] - exact.errors[row, column] + np.array([fences.lows, fences.highs])[:, column]
+        span = self.names.numbers[column].span(self.views.straight_scales.invert(column, ends))
+        terms = np.abs(self.views.exact.slopes(column))
+        others = [self._cell(row, at) for at in np.argsort(-terms)[:3] if terms[at] > 0.02 * terms.max()]
+        return Reason(
+            "relation", self._sources([column]), f"{self._cell(row, column)}; similar rows have {span}{_given(others)}"
+        )
+
+    def _lone(self, row: int) -> Reason:
+        place, anchors = self.sights.placed[row], self._ordinary_anchors
+        if len(self.views.placed) == 0:
+            return self._furthest(row)
+        nearest = anchors[((anchors - place) ** 2).sum(axis=1).argmin()]
+        around = anchors[np.argsort(((anchors - nearest) ** 2).sum(axis=1), kind="stable")[:N_NEAREST]]
+        lows, highs = around.min(axis=0), around.max(axis=0)
+        leading = _leading(np.maximum(lows - place, place - highs).clip(min=0), 3)
+        columns = self.views.placed[leading]
+        spans = [self._span(row, column, lows[at], highs[at]) for at, column in zip(leading, columns, strict=True)]
+        text = f"{listed([self._cell(row, column) for column in columns])}; the nearest rows have {listed(spans)}"
+        return Reason("lone", self._sources(np.sort(columns)), text)
+
+    _remote = _lone
+
+    def _clump(self, row: int) -> Reason:
+        clump = self.clumps[row]
+        columns = telling_columns(self.detector, clump)
+        opening = f"one of a group of {self.detector.clumps.sizes[clump]:,} rows set apart from the rest"
+        return Reason("clump", self._sources(columns), f"{opening}: {self._against_most(row, *columns)}")
+
+    def _level(self, row: int) -> Reason:
+        rarity, cells = self.views.rarity, self.cells[row : row + 1]
+        column = int(rarity.of_levels(cells.numbers, cells.codes)[1:].argmax())
+        if (at := column - len(rarity.shortfalls)) >= 0:
+            name = self.names.numbers[rarity.piled[at]]
+            text = f"{self._cell(row, rarity.piled[at])}; nearly every row has {name.span(rarity.piles[[at, at]])}"
+            return Reason("level", (name.source,), text)
+        category, code, counts = self.names.categories[column], self.cells.codes[row, column], rarity.counts[column]
+        seen = (
+            f"only {counts[code]:,} of {counted(counts.sum(), 'row')}"
+            if code >= 0
+            else f"none of {counted(counts.sum(), 'row')}"
+        )
+        return Reason("level", (category.source,), f"{category.cell(code)}; seen in {seen}")
+
+    def _pair(self, row: int) -> Reason:
+        rarity, codes, categories = self.views.rarity, self.cells.codes[row], self.names.categories
+        pair = rarity.pairs[int(rarity.of_pairs(codes[None])[1:].argmax())]
+        first, seen = categories[pair.first], pair.counts[codes[pair.first], codes[pair.second]]
+        n_first, n_second = (rarity.counts[at][codes[at]] for at in (pair.first, pair.second))
+        expected = f"where chance would give {n_first * (n_second / rarity.counts[pair.first].sum()):,.0f}"
+        if pair.second == len(categories):
+            rows = f"{seen:,} of {counted(n_second, 'row')} of this {clipped(self.names.within or '')}"
+            return Reason("pair", (first.source,), f"{first.cell(codes[pair.first])}; seen in {rows}, {expected}")
+        second = categories[pair.second]
+        cells = f"{first.cell(codes[pair.first])} with {second.cell(codes[pair.second])}"
+        return Reason("pair", (first.source, second.source), f"{cells}; seen in {counted(seen, 'row')}, {expected}")
+
+    def _furthest(self, row: int) -> Reason:
+        sizes = np.abs(self.sights.even.filled[row, : len(self.names.numbers)]) * ~self.sights.missing[row]
+        if sizes.any():
+            columns = _leading(sizes, 2)
+            return Reason("overall", self._sources(np.sort(columns)), self._against_most(row, *columns))
+        if categories := self.names.categories:
+            codes, counts = self.cells.codes[row], self.views.rarity.counts
+            column = min(range(len(categories)), key=lambda at: counts[at][codes[at]] * (codes[at] >= 0))
+            seen = counts[column][codes[column]] * (codes[column] >= 0)
+            text = (
+                f"{categories[column].cell(codes[column])}; seen in {seen:,} of {counted(counts[column].sum(), 'row')}"
+            )
+            return Reason("overall", (categories[column].source,), text)
+        return Reason("overall", (), "no cell stands out")
+
+    def _against_most(self, row: int, *columns: int) -> str:
+        fences = self.views.fences
+        spans = [self._span(row, column, fences.lows[column], fences.highs[column]) for column in columns]
+        whose = f"most rows of this {clipped(self.names.within or '')}" if self._has_history(row) else "most rows"
+        return f"{listed([self._cell(row, column) for column in columns])}; {whose} have {listed(spans)}"
+
+    def _against_similar(self, row: int, column: int) -> str:
+        relations, fit = self.views.relations, self.sights.even
+        expected, n_numbers = fit.filled[row, column] - fit.errors[row, column], len(self.names.numbers)
+        span = self._span(
+            row, column, expected + relations.fences.lows[column], expected + relations.fences.highs[column]
+        )
+        # The cells that matter are those that the column depends on, and those that move this row's expectation.
+        centred = fit.filled[row] - relations.gaussian.means
+        pulls = np.abs(relations.slopes(column)) * np.hypot(centred, np.arange(len(centred)) < n_numbers)
+        others = [self._cell(row, at) for at in _leading(pulls, 2) if pulls[at] > 0.1]
+        return f"{self._cell(row, column)}; similar rows have {span}{_given(others)}"
+
+    def _cell(self, row: int, column: int) -> str:
+        """A number or, past the numbers, the category that an indicator stands for."""
+        if (at := column - len(self.names.numbers)) >= 0:
+            category = self.views.layout.indicators[at, 0]
+            return self.names.categories[category].cell(self.cells.codes[row, category])
+        name, value = self.names.numbers[column], float(self.cells.numbers[row, column])
+        return f"no {clipped(name.source)}" if np.isnan(value) else name.cell(value)
+
+    def _span(self, row: int, column: int, low: float, high: float) -> str:
+        layout, ends = self.views.layout, np.array([low, high], np.float64)
+        if history := layout.history:
+            place = history.places(self.cells.codes[row, -1])
+            ends = history.centres[place, column] + ends * history.spreads[place, column]
+        return self.names.numbers[column].span(layout.scales.invert(column, ends))
+
+    def _has_history(self, row: int) -> bool:
+        history = self.views.layout.history
+        return history is not None and int(history.places(self.cells.codes[row, -1])) < len(history.centres) - 1
+
+    def _sources(self, columns: Indices | list[int]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.names.numbers[column].source for column in columns))
+
+    @cached_property
+    def _ordinary_anchors(self) -> Matrix:
+        spacing = self.views.spacing
+        reaches = spacing.marks[:, 1]
+        return spacing.anchors[np.unique(spacing.pick[reaches <= np.quantile(reaches, 0.95)])]
+
+
+def _given(cells: list[str]) -> str:
+    return f", given {listed(list(dict.fromkeys(cells)))}" if cells else ""

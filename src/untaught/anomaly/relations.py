@@ -1,0 +1,105 @@
+"""Straight-line relations: what the rest of a row says that each of its numbers should be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.anomaly.fences import Fences, fit_fences
+from untaught.anomaly.scales import clipped_moments
+from untaught.core.arrays import Array, Matrix, Vector
+from untaught.features.filling import Filling
+
+MOST_COLUMNS = 300
+LEAST_ERROR = 0.002  # in standard deviations of the column: less is rounding
+CORE_SHARE = 0.75
+_ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class Relations:
+    """A Gaussian over the numbers, and then the category indicators, fitted without the rows that break it."""
+
+    gaussian: Filling
+    fences: Fences  # of the errors
+    explained: Array  # by number: whether the rest of the row accounts for most of its variation
+
+    def fill(self, rows: Matrix) -> None:
+        """Give each missing number its expected value, in place: it then has no error, and causes none."""
+        self.gaussian.fill(rows)
+
+    def errors(self, filled: Matrix) -> Matrix:
+        """Each number, less what the rest of its row suggests."""
+        return _errors(self.gaussian, filled, len(self.fences.centres))
+
+    def slopes(self, column: int) -> Vector:
+        """How much each other column moves what is expected of `column`."""
+        if (precision := self.gaussian.precision) is None:
+            return np.zeros(len(self.gaussian.means))
+        return np.where(np.arange(len(precision)) == column, 0, -precision[column] / precision[column, column])
+
+
+def fit_relations(sample: Matrix, grains: Vector, n_rows: int) -> Relations:
+    """`sample` has a column for each of `grains`, scaled and with NaN where missing, and then the indicators."""
+    n_numbers, missing = len(grains), np.isnan(sample)
+    least = np.maximum(0.7 * grains, LEAST_ERROR)
+    gaussian = Filling(np.zeros(sample.shape[1]), None)
+    kept = tame = ~(np.abs(sample) > 6).any(axis=1)
+    for remaining in range(_ROUNDS if sample.shape[1] <= MOST_COLUMNS else 0, -1, -1):
+        filled = sample.copy(order="F")
+        gaussian.fill(filled)
+        errors = np.where(missing[:, :n_numbers], np.nan, _errors(gaussian, filled, n_numbers))
+        if remaining:
+            if gaussian.precision is not None:
+                kept = tame & ~(np.abs(errors) > 4.5 * _spreads(errors, least)).any(axis=1)
+            used = filled[kept] if kept.mean() >= 0.5 else filled.clip(-6, 6)
+            # A filled cell lies exactly on the line: put back the scatter that it lacks.
+            scatter = 1.0 if gaussian.precision is None else 1 / gaussian.precision.diagonal()
+            gaussian = _fit_gaussian(used, 1e-5 + missing.mean(axis=0) * scatter)
+    spreads = _spreads(sample[:, :n_numbers], np.zeros(n_numbers))
+    return Relations(gaussian, fit_fences(errors, least, n_rows), _spreads(errors, least) < 0.7 * spreads)
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """The shape of the three quarters of the rows that lie closest together (Rousseeuw's covariance determinant)."""
+
+    gaussian: Filling
+
+    def distances(self, rows: Matrix) -> Vector:
+        """Mahalanobis distances."""
+        centred = (rows - self.gaussian.means).T
+        pulled = centred if self.gaussian.precision is None else self.gaussian.precision @ centred
+        return np.sqrt(np.abs((pulled * centred).sum(axis=0)))
+
+
+def fit_ellipse(sample: Matrix, grains: Vector) -> Ellipse:
+    """Fit on scaled rows with no missing cell, by concentration steps."""
+    ellipse = Ellipse(Filling(np.zeros(sample.shape[1]), None))
+    for _ in range(2 * _ROUNDS if 0 < sample.shape[1] <= MOST_COLUMNS else 0):
+        distances = ellipse.distances(sample)
+        core = sample[distances <= np.quantile(distances, CORE_SHARE)]
+        ellipse = Ellipse(_fit_gaussian(core, 1e-3 + grains**2 / 12))
+    return ellipse
+
+
+def _fit_gaussian(rows: Matrix, added: Vector) -> Filling:
+    means = rows.mean(axis=0)
+    centred = rows - means
+    covariance = centred.T @ centred / len(rows)
+    # With few rows to a column, a fit would explain its own rows and no others.
+    ridge = added + (1e-9 + (rows.shape[1] / len(rows)) ** 2) * covariance.diagonal()
+    return Filling(means, np.linalg.inv(covariance + np.diag(ridge)))
+
+
+def _errors(gaussian: Filling, filled: Matrix, n_numbers: int) -> Matrix:
+    centred = filled - gaussian.means
+    if (precision := gaussian.precision) is None:
+        return centred[:, :n_numbers]
+    return ((precision / precision.diagonal()[:, None])[:n_numbers] @ centred.T).T
+
+
+def _spreads(errors: Matrix, least: Vector) -> Vector:
+    observed = (np.sort(column[~np.isnan(column)]) for column in errors.T)
+    return np.array(
+        [clipped_moments(each, floor)[1] if len(each) else floor for each, floor in zip(observed, least, strict=True)]
+    )

@@ -1,0 +1,112 @@
+"""Where ordinary scores end: a threshold read from the tail of the scores, and not from a fixed share of the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Vector
+
+_SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the last two of these quantiles
+BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
+GAP_RATIO, GAPS_COMPARED = 6.0, 20
+UNSURE_ROWS = 20  # a step measured on this many rows is doubled
+_MOST_ROUNDS = 30
+
+
+@dataclass(frozen=True)
+class TailRule:
+    """How far past the 97th percentile ordinary scores may go, in steps over which the tail thins by a factor e.
+
+    Attributes:
+        doubtful: No score is flagged short of this many steps.
+        certain: Every score past this many is. Between the two, those above a clear gap are.
+        doubtful_share: Where there is no gap, up to this share of the rows is flagged from the doubtful ones.
+        least_step: For scores so tied that their tail cannot be measured.
+        ordinary_share: The rows that are taken to be ordinary at first. The rest join them, as far as the tail of
+            those already in makes likely, so a heap of anomalies does not raise its own threshold.
+        curved: Lengthen the steps where they are already growing from the median on, as in a Pareto tail.
+        floor_slack: How far a clear gap may bring the threshold under its floor, as a share of the way to that
+            percentile.
+    """
+
+    doubtful: float
+    certain: float
+    doubtful_share: float = 0.0
+    least_step: float = 0.0
+    ordinary_share: float = 0.85
+    curved: bool = False
+    floor_slack: float = 0.0
+
+    def threshold(self, scores: Vector, floor: float) -> float:
+        """The highest ordinary score, and at least `floor`."""
+        ordered = np.sort(scores)
+        n_ordinary = int(np.ceil(self.ordinary_share * len(ordered)))
+        for _ in range(_MOST_ROUNDS):
+            start, step, growth = self._tail(ordered[:n_ordinary])
+            n_steps = self.certain * np.sqrt(growth) if self.curved else self.doubtful
+            n_below = int(np.searchsorted(ordered, max(start + n_steps * step, floor), side="right"))
+            if n_below <= n_ordinary:
+                break
+            n_ordinary = n_below
+        step *= growth if self.curved else 1
+        low = max(start + self.doubtful * step, floor - self.floor_slack * (floor - start))
+        high = max(start + self.certain * step, floor)
+        if self.doubtful_share:
+            high = min(high, float(ordered[-1 - int(self.doubtful_share * len(ordered))]))
+        return low if high <= low else _gap_between(ordered, low, high, step)
+
+    def _tail(self, ordered: Vector) -> tuple[float, float, float]:
+        """The 97th percentile, the step there, and how much longer steps further out are likely to be."""
+        quantiles = ordered[(_SHARES * (len(ordered) - 1)).round().astype(int)]
+        early, step = np.diff(quantiles) / -np.diff(np.log(1 - _SHARES))
+        growth = np.clip(step / early / BELL_GROWTH, 1, 1.5) ** 2 if early > 0 else 1.0
+        if self.least_step:
+            # Among counts, scores come in a few jumps, and the next jump is no news.
+            upper = ordered[len(ordered) // 2 :]
+            jumps = upper - ordered[(ordered.searchsorted(upper) - 1).clip(min=0)]
+            step = max(step, 1.5 * jumps.mean(), self.least_step)
+        return float(quantiles[-1]), float(step) * (1 + UNSURE_ROWS / len(ordered)), float(growth)
+
+
+def _gap_between(ordered: Vector, low: float, high: float, step: float) -> float:
+    """A threshold in the clearest gap from `low` to `high`, or `high` where no gap stands out.
+
+    In an exponential tail, the gap below the k-th highest score, times k, has the same mean for every k.
+    """
+    descending = np.unique(ordered[len(ordered) // 2 :])[::-1]
+    spacings = -np.diff(descending) * np.arange(1, len(descending))
+    places = np.flatnonzero((descending[:-1] > low) & (descending[1:] < high))
+    sums = np.cumsum(np.append(spacings, np.full(GAPS_COMPARED, spacings.max(initial=0))))
+    usual = np.maximum((sums[places + GAPS_COMPARED] - sums[places]) / GAPS_COMPARED, step)
+    is_wide = descending[places] - descending[places + 1] > step / 2
+    clear = places[is_wide & (spacings[places] > GAP_RATIO * usual)]
+    if len(clear) == 0:
+        return high
+    place = clear[spacings[clear].argmax()]
+    return float(np.clip(descending[place : place + 2].mean(), low, high))
+
+
+def share_threshold(scores: Vector, share: float) -> float:
+    """The threshold above which `share` of the rows lie. Rows that tie with it are not above it."""
+    return float(np.quantile(scores, 1 - share))
+
+
+def count_threshold(scores: Vector, count: int) -> float:
+    """The threshold above which the `count` highest rows lie, with any that tie with them, unless all rows do."""
+    ordered = np.sort(scores)
+    last = ordered[-min(count, len(ordered))]
+    lower = ordered[ordered < last]
+    if len(lower) == 0:
+        return float(last - (count >= len(ordered)))
+    return float((last + lower[-1]) / 2)
+
+
+def forest_threshold(scores: Vector) -> float:
+    """For an isolation forest, which gives 0.5 to a row that is as hard to isolate as any."""
+    return TailRule(doubtful=2.2, certain=4.5, doubtful_share=0.003, least_step=0.01).threshold(scores, floor=0.55)
+
+
+def local_factor_threshold(factors: Vector) -> float:
+    """For local outlier factors, which are ratios."""
+    rule = TailRule(doubtful=4.0, certain=16.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
+    return float(np.exp(rule.threshold(np.log(factors), floor=np.log(1.5))))

@@ -1,0 +1,131 @@
+"""IsolationForest."""
+
+import warnings
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from untaught.anomaly.forest import grow_forest, weighted_rows
+from untaught.anomaly.threshold import forest_threshold
+from untaught.core.arrays import Vector, as_weights
+from untaught.core.errors import InputError, require_count, require_number
+from untaught.core.pool import threads
+from untaught.core.seeds import Seed
+from untaught.estimators.detector import OutlierEstimator, TrainingScores
+
+
+class IsolationForest(OutlierEstimator):
+    """Find the rows that random cuts set apart in few steps.
+
+    It is quick, and good at rows that are unusual in several columns. It misses one wrong cell among many, and a
+    broken relation between columns; `AutoAnomaly` sees those too. A missing cell counts as its column's median.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees.
+    max_samples : "auto", int or float
+        The rows that each tree is grown on: 256, a number, or a share.
+    contamination : "auto" or float
+        The share of rows to flag. With "auto", the threshold is read from the tail of the scores, and clean data has
+        next to none flagged.
+    max_features : int or float
+        The columns that each tree may cut: a number, or a share.
+    bootstrap : bool
+        Draw each tree's rows with replacement.
+    n_jobs : int, optional
+        The number of threads. The default is every core.
+    random_state : int, Generator or RandomState, optional
+        The seed of the samples and the cuts.
+    verbose, warm_start
+        Only their defaults are supported.
+
+    Attributes
+    ----------
+    anomaly_scores_ : array
+        For each training row, from 0 to 1; higher is stranger.
+    offset_ : float
+        The value of `score_samples` below which a row is flagged.
+    max_samples_ : int
+        The rows that each tree was grown on.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).random((500, 3))
+    >>> rows[7] = 3
+    >>> np.flatnonzero(IsolationForest(random_state=0).fit_predict(rows) == -1)
+    array([7])
+    """
+
+    _takes_sparse = True
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int = 100,
+        max_samples: str | float = "auto",
+        contamination: str | float = "auto",
+        max_features: float = 1.0,
+        bootstrap: bool = False,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_samples = max_samples
+        self.contamination = contamination
+        self.max_features = max_features
+        self.bootstrap = bootstrap
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.warm_start = warm_start
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Grow the trees, and score the same rows. Whole weights repeat rows; others set their chances."""
+        self._refuse_unless(verbose=0, warm_start=False)
+        self._require_contamination()
+        rows = self._rows_with_gaps(X, fitting=True)
+        n_rows, n_columns = rows.shape
+        weights = as_weights(sample_weight, n_rows)
+        counted = slice(None) if weights is None else weighted_rows(weights)
+        n_rows = n_rows if isinstance(counted, slice) else len(counted)
+        sample_size = min(256, n_rows) if self.max_samples == "auto" else _size("max_samples", self.max_samples, n_rows)
+        if sample_size > n_rows:
+            warnings.warn(f"max_samples is {sample_size:,}, but there are only {n_rows:,} rows.", stacklevel=2)
+        if (columns_each := _size("max_features", self.max_features, n_columns)) > n_columns:
+            raise InputError(f"max_features is {columns_each:,}, but there are only {n_columns:,} columns.")
+        with threads(self.n_jobs):
+            self._forest = grow_forest(
+                rows,
+                n_trees=require_count("n_estimators", self.n_estimators),
+                sample_size=sample_size,
+                n_columns=columns_each,
+                bootstrap=bool(self.bootstrap),
+                weights=weights,
+                seed=self.random_state,
+            )
+            scores = self._forest.score(rows)
+            self._training = TrainingScores((rows,), scores)
+        self.max_samples_ = self._forest.sample_size
+        self._settle(scores, forest_threshold, counted)
+        return self
+
+    def score_samples(self, X: Any) -> Vector:
+        """The opposite of each row's anomaly score: lower is stranger, as in scikit-learn."""
+        rows = self._rows_with_gaps(X, fitting=False)
+        with threads(self.n_jobs):
+            return -self._training.of((rows,), lambda: self._forest.score(rows))
+
+
+def _size(name: str, value: Any, whole: int) -> int:
+    if isinstance(value, Integral):
+        return require_count(name, value)
+    return max(int(require_number(name, value, np.finfo(float).eps, 1) * whole), 1)
