@@ -1,5 +1,6 @@
 from . import metrics as metrics
 from . import simulate as simulate
+from .api.anomalies import find_anomalies as find_anomalies
 from .api.groups import explore as explore
 from .api.groups import find_groups as find_groups
 from .api.groups import validate as validate
@@ -19,9 +20,9 @@ from .estimators.isolation_forest import IsolationForest as IsolationForest
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
 from .estimators.optics import OPTICS as OPTICS
+from .estimators.local_outlier_factor import LocalOutlierFactor as LocalOutlierFactor
 from .estimators.pca import PCA as PCA
 from .estimators.truncated_svd import TruncatedSVD as TruncatedSVD
-from .estimators.local_outlier_factor import LocalOutlierFactor as LocalOutlierFactor
 from .features.gower import gower_distances as gower_distances
 from .findings.verdict import Verdict as Verdict
 from .rules.mining import association_rules as association_rules

@@ -11,20 +11,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from tests.anomaly.cases import CLEAN, with_clear_anomalies
 from tests.samples import UNIX_TIME, blobs
 from untaught import AutoAnomaly, InputError, IsolationForest, LimitError, LocalOutlierFactor
 
 DETECTORS = [IsolationForest(random_state=0), LocalOutlierFactor(novelty=True), AutoAnomaly(random_state=0)]
 each_detector = pytest.mark.parametrize("detector", DETECTORS, ids=lambda detector: type(detector).__name__)
 CLOUD = blobs(300, 3, 1)[0]
-CLEAN = {
-    "gaussian": lambda random, shape: random.normal(size=shape),
-    "uniform": lambda random, shape: random.random(shape),
-    "lognormal": lambda random, shape: random.lognormal(size=shape),
-    "exponential": lambda random, shape: random.exponential(size=shape),
-    "counts": lambda random, shape: random.poisson(3, shape).astype(float),
-    "sparse counts": lambda random, shape: random.poisson(0.3, shape).astype(float),
-}
 
 
 def flags(detector, rows):
@@ -52,9 +45,7 @@ def test_clean_data_has_next_to_nothing_flagged(detector, kind, n_columns):
 @each_detector
 @pytest.mark.parametrize("kind", CLEAN)
 def test_clear_anomalies_are_flagged(detector, kind):
-    random = np.random.default_rng(2)
-    rows = CLEAN[kind](random, (2000, 6))
-    rows[:20] = rows.mean() + rows.std() * random.uniform(8, 12, (20, 6)) * random.choice([-1, 1], (20, 6))
+    rows = with_clear_anomalies(kind, np.random.default_rng(2))
     flagged = flags(detector, rows)
     assert flagged[:20].mean() >= 0.9
     assert flagged[20:].mean() <= 0.005

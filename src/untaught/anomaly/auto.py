@@ -62,7 +62,7 @@ class Detector:
             return self.weigh(measure(self.views, block, self.views.look(block)))
 
         with serial_blas():
-            return np.concatenate(run_rows(work, len(cells), self.views.spacing.block_rows, "Scoring rows"))
+            return np.concatenate(run_rows(work, len(cells), self.views.block_rows, "Scoring rows"))
 
     def evidence(self, measures: Measures) -> tuple[Matrix, Labels]:
         """A row for each of `KINDS`, and each row's clump."""
@@ -92,19 +92,21 @@ class Detection:
     model: Detector
 
 
-def detect(cells: Cells, *, keyed: bool = False, weights: Vector | None = None, seed: Seed = None) -> Detection:
+def detect(
+    cells: Cells, *, keyed: bool = False, clock: int | None = None, weights: Vector | None = None, seed: Seed = None
+) -> Detection:
     """Fit every view and score the same rows.
 
-    With `keyed`, the last column of codes says whose row it is. `weights`, for the numbers and then the categories,
-    count in the broad views' distances: they move rows in the ranking, and flag none.
+    With `keyed`, the last column of codes says whose row it is, and the number `clock` is its date in days. `weights`,
+    for the numbers and then the categories, count in the broad views' distances: they move rows in the ranking.
     """
     random = generator(seed)
     with serial_blas():
-        views = fit_views(cells, random, keyed=keyed, weights=weights)
+        views = fit_views(cells, random, keyed=keyed, clock=clock, weights=weights)
         parts = run_rows(
             lambda start, stop, _: measure(views, cells[start:stop], views.look(cells[start:stop])),
             len(cells),
-            views.spacing.block_rows,
+            views.block_rows,
             "Looking for unusual rows",
         )
     tests, broad, reach, placed, complete = (

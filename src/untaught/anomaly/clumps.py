@@ -8,6 +8,7 @@ from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 
 FEWEST_ROWS, LARGEST_SHARE = 5, 0.055
 LEAST_RATIO = 1.8  # of the empty ring's outer radius to the clump's own
+LEAST_GAP = 0.5  # that outer radius, in standard deviations
 LEAST_SURPRISE = 25.0  # minus the log of the chance that evenly spread rows leave such a ring
 MOST_CLUMPS, MOST_SHARE = 8, 0.12  # past either, small groups are what the table is made of
 _TRIES, _PROBES = 24, 25
@@ -54,7 +55,7 @@ def find_clumps(rows: Matrix, coarse: Vector, fine: Vector, grain: float, random
     balls: list[_Ball] = []
     if len(rows) * LARGEST_SHARE >= FEWEST_ROWS:
         drawn = random.permutation(len(rows))[:_POOL_ROWS]
-        least_gap, outskirts = np.quantile(fine[drawn], 0.8), 0.75 * np.median(coarse[drawn])
+        least_gap, outskirts = max(np.quantile(fine[drawn], 0.8), LEAST_GAP), 0.75 * np.median(coarse[drawn])
         sample = np.asfortranarray(rows[drawn], np.float64)
         # A clump too small to show in a sample is among the loneliest rows.
         loneliest = np.argpartition(fine, -min(len(rows), _POOL_ROWS // 8))[-_POOL_ROWS // 8 :]

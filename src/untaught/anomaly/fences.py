@@ -47,5 +47,6 @@ def _fit_column(ordered: Vector, least_spread: float, reach: float) -> tuple[flo
     floor = (spread or 1.0) * reach * (1 + (reach**2 + 1) / (4 * len(ordered)))
     gaps = off_the_pile(ordered) - centre
     gaps = gaps if len(gaps) >= 30 else ordered - centre
-    low, high = ordered[[int(0.025 * len(ordered)), -1 - int(0.025 * len(ordered))]]
+    n_outside = max(int(0.025 * len(ordered)), 1)
+    low, high = ordered[[n_outside, -1 - n_outside]]
     return centre, _RULE.threshold(-gaps, floor), _RULE.threshold(gaps, floor), low, high

@@ -55,6 +55,19 @@ def fit_history(even: Matrix, owners: Array, grains: Vector) -> History:
     return History(centres, spreads, new_grains)
 
 
+def without_bursts(owners: Array, days: Array, random: np.random.Generator) -> Array:
+    """`owners`, with -1 for most rows of a day on which an owner was unusually busy: a burst is not its habit."""
+    shuffled = random.permutation(len(owners))
+    days = np.nan_to_num(np.floor(days))
+    order = shuffled[np.lexsort((days[shuffled], owners[shuffled]))]
+    starts = np.flatnonzero(np.append(True, (np.diff(owners[order]) != 0) | (np.diff(days[order]) != 0)))
+    sizes = np.diff(starts, append=len(order))
+    places = np.arange(len(order)) - starts.repeat(sizes)
+    calm = owners.copy()
+    calm[order[places >= max(SHORTEST, 3 * np.median(sizes))]] = -1
+    return calm
+
+
 def _medians(values: Vector, owners: Array, counts: Array) -> Vector:
     ordered = np.append(values[np.lexsort((values, owners))], 0)
     starts = counts.cumsum() - counts

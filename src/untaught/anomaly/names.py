@@ -37,9 +37,9 @@ class NumberName:
         text = f"{value:z,.12g}" if is_short else number(value, min(abs(value), self.most - self.least) / 10)
         return f"{self.label} {with_unit(text.replace(',', '') if self._is_year else text, self.unit)}"
 
-    def span(self, ends: Vector) -> str:
-        """A range of values, within those that the column has held."""
-        low, high = (float(end) for end in np.sort(ends).clip(self.least, self.most))
+    def span(self, ends: Vector, *, estimated: bool = True) -> str:
+        """A range of values. An estimate is kept within those that the column has held."""
+        low, high = (float(end) for end in np.sort(ends.clip(self.least, self.most) if estimated else ends))
         if self.kind != "number":
             texts = [self._moment(end) for end in (low, high)]
         else:
@@ -81,6 +81,11 @@ class Names:
     numbers: tuple[NumberName, ...]
     categories: tuple[CategoryName, ...] = ()
     within: str | None = None
+
+    @property
+    def clock(self) -> int | None:
+        """The first of the numbers that is a date."""
+        return next((at for at, name in enumerate(self.numbers) if name.kind == "date"), None)
 
 
 def name_number(

@@ -15,7 +15,7 @@ COMMON_SHARE = 0.03
 
 
 @dataclass(frozen=True)
-class Pair:
+class LevelPair:
     """How many rows hold each pair of levels of two columns, for the levels common enough to say."""
 
     first: int
@@ -35,7 +35,7 @@ class Rarity:
 
     counts: tuple[Indices, ...]
     shortfalls: tuple[Vector, ...]  # by level, and last for an unseen one: the log of how much rarer than most it is
-    pairs: tuple[Pair, ...]
+    pairs: tuple[LevelPair, ...]
     piled: Indices  # the numbers that nearly always hold one value, so that any other is a rare level
     piles: Vector
     pile_shortfalls: Vector
@@ -101,7 +101,7 @@ def _level_shortfalls(counts: Indices) -> Vector:
     return np.log(usual / np.append(counts, 0).clip(min=0.5)).clip(min=0)
 
 
-def _fit_pair(codes: Array, first: int, second: int, counts: tuple[Indices, ...]) -> Pair:
+def _fit_pair(codes: Array, first: int, second: int, counts: tuple[Indices, ...]) -> LevelPair:
     shares = counts[first] / len(codes), counts[second] / len(codes)
     n_first = min(np.count_nonzero(counts[first] * shares[1][0] >= LEAST_EXPECTED), 1000)
     n_second = min(
@@ -113,4 +113,4 @@ def _fit_pair(codes: Array, first: int, second: int, counts: tuple[Indices, ...]
     expected = np.outer(counts[first][:n_first], shares[1][:n_second])
     # The row itself counts: a pair never seen is as rare as one seen once.
     shortfalls = np.log((expected / observed.clip(min=1)).clip(min=1))
-    return Pair(first, second, observed.astype(np.int32), np.pad(shortfalls, (0, 1)).astype(np.float32))
+    return LevelPair(first, second, observed.astype(np.int32), np.pad(shortfalls, (0, 1)).astype(np.float32))

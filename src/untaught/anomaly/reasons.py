@@ -7,7 +7,8 @@ import numpy as np
 
 from untaught.anomaly.auto import KINDS, Detector, measure
 from untaught.anomaly.names import Names
-from untaught.anomaly.views import Cells
+from untaught.anomaly.relations import Relations
+from untaught.anomaly.views import Cells, Fit
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.progress import stage
@@ -81,23 +82,27 @@ class _Explainer:
         return Reason("extreme", self._sources(columns[:1]), ". Also, ".join(texts))
 
     def _relation(self, row: int) -> Reason:
-        even, exact = self.sights.even, self.sights.exact
-        if not (exact and self.views.exact) or exact.excess[row].max() <= min(even.excess[row].max(), 1):
-            column = int(even.excess[row].argmax())
-            is_related = self.views.relations.explained[column] or abs(even.filled[row, column]) < 3
-            text = (self._against_similar if is_related else self._against_most)(row, column)
-            return Reason("relation", self._sources([column]), text)
-        # Any term of a broken sum could be the wrong one. Blame the one that needs the least change.
-        broken = np.flatnonzero(exact.excess[row] >= min(exact.excess[row].max(), 1))
-        column = int(broken[np.abs(exact.errors[row, broken]).argmin()])
-        fences = self.views.exact.fences
-        ends = exact.filled[row, column] - exact.errors[row, column] + np.array([fences.lows, fences.highs])[:, column]
-        span = self.names.numbers[column].span(self.views.straight_scales.invert(column, ends))
-        terms = np.abs(self.views.exact.slopes(column))
+        even, exact, sums = self.sights.even, self.sights.exact, self.views.exact
+        if exact and sums and exact.excess[row].max() > min(even.excess[row].max(), 1):
+            return self._broken_sum(row, exact, sums)
+        # Either side of a relation could be the wrong one. Blame the cell whose expected value is the most ordinary.
+        suspects = np.flatnonzero(even.excess[row] >= min(0.9 * even.excess[row].max(), 1))
+        expected = even.filled[row, suspects] - even.errors[row, suspects]
+        column = int(suspects[(expected**2 - even.filled[row, suspects] ** 2).argmin()])
+        if self.views.relations.explained[column] or abs(even.filled[row, column]) < 3:
+            return Reason("relation", self._sources([column]), self._against_similar(row, column))
+        return Reason("extreme", self._sources([column]), self._against_most(row, column))
+
+    def _broken_sum(self, row: int, fit: Fit, sums: Relations) -> Reason:
+        """Any term could be the wrong one. Blame the one that needs the least change."""
+        suspects = np.flatnonzero(fit.excess[row] >= min(fit.excess[row].max(), 1))
+        column = int(suspects[np.abs(fit.errors[row, suspects]).argmin()])
+        ends = sums.usual_range(column, fit.filled[row, column] - fit.errors[row, column])
+        span = self.names.numbers[column].span(self.views.straight_scales.invert(column, ends), estimated=False)
+        terms = np.abs(sums.slopes(column))
         others = [self._cell(row, at) for at in np.argsort(-terms)[:3] if terms[at] > 0.02 * terms.max()]
-        return Reason(
-            "relation", self._sources([column]), f"{self._cell(row, column)}; similar rows have {span}{_given(others)}"
-        )
+        text = f"{self._cell(row, column)}; similar rows have {span}{_given(others)}"
+        return Reason("relation", self._sources([column]), text)
 
     def _lone(self, row: int) -> Reason:
         place, anchors = self.sights.placed[row], self._ordinary_anchors
@@ -172,9 +177,7 @@ class _Explainer:
     def _against_similar(self, row: int, column: int) -> str:
         relations, fit = self.views.relations, self.sights.even
         expected, n_numbers = fit.filled[row, column] - fit.errors[row, column], len(self.names.numbers)
-        span = self._span(
-            row, column, expected + relations.fences.lows[column], expected + relations.fences.highs[column]
-        )
+        span = self._span(row, column, *relations.usual_range(column, expected))
         # The cells that matter are those that the column depends on, and those that move this row's expectation.
         centred = fit.filled[row] - relations.gaussian.means
         pulls = np.abs(relations.slopes(column)) * np.hypot(centred, np.arange(len(centred)) < n_numbers)

@@ -12,7 +12,7 @@ from untaught.features.filling import Filling
 MOST_COLUMNS = 300
 LEAST_ERROR = 0.002  # in standard deviations of the column: less is rounding
 CORE_SHARE = 0.75
-_ROUNDS = 4
+_ROUNDS, _N_BANDS = 4, 12
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Relations:
     gaussian: Filling
     fences: Fences  # of the errors
     explained: Array  # by number: whether the rest of the row accounts for most of its variation
+    bands: Array  # by number: some expected values, ascending, and the errors within which 95% of rows near each lie
 
     def fill(self, rows: Matrix) -> None:
         """Give each missing number its expected value, in place: it then has no error, and causes none."""
@@ -30,6 +31,11 @@ class Relations:
     def errors(self, filled: Matrix) -> Matrix:
         """Each number, less what the rest of its row suggests."""
         return _errors(self.gaussian, filled, len(self.fences.centres))
+
+    def usual_range(self, column: int, expected: float) -> Vector:
+        """What the rows of which about as much is expected really hold."""
+        knots, lows, highs = self.bands[column]
+        return expected + np.array([np.interp(expected, knots, lows), np.interp(expected, knots, highs)])
 
     def slopes(self, column: int) -> Vector:
         """How much each other column moves what is expected of `column`."""
@@ -56,7 +62,18 @@ def fit_relations(sample: Matrix, grains: Vector, n_rows: int) -> Relations:
             scatter = 1.0 if gaussian.precision is None else 1 / gaussian.precision.diagonal()
             gaussian = _fit_gaussian(used, 1e-5 + missing.mean(axis=0) * scatter)
     spreads = _spreads(sample[:, :n_numbers], np.zeros(n_numbers))
-    return Relations(gaussian, fit_fences(errors, least, n_rows), _spreads(errors, least) < 0.7 * spreads)
+    bands = np.array([_bands(filled[kept, at] - errors[kept, at], errors[kept, at]) for at in range(n_numbers)])
+    return Relations(gaussian, fit_fences(errors, least, n_rows), _spreads(errors, least) < 0.7 * spreads, bands)
+
+
+def _bands(expected: Array, errors: Array) -> Matrix:
+    order = np.argsort(expected)[: np.count_nonzero(~np.isnan(expected))]
+    if len(order) == 0:
+        return np.zeros((3, _N_BANDS))
+    width = min(max(len(order) // _N_BANDS, 60), len(order))
+    windows = order[np.linspace(0, len(order) - width, _N_BANDS).astype(int)[:, None] + np.arange(width)]
+    ascending, n_outside = np.sort(errors[windows], axis=1), width // 40
+    return np.array([expected[windows[:, width // 2]], ascending[:, n_outside], ascending[:, -1 - n_outside]])
 
 
 @dataclass(frozen=True)

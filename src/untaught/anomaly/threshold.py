@@ -10,6 +10,7 @@ _SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the
 BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
 GAP_RATIO, GAPS_COMPARED = 6.0, 20
 UNSURE_ROWS = 20  # a step measured on this many rows is doubled
+PILE_SHARE = 0.03
 _MOST_ROUNDS = 30
 
 
@@ -40,6 +41,8 @@ class TailRule:
     def threshold(self, scores: Vector, floor: float) -> float:
         """The highest ordinary score, and at least `floor`."""
         ordered = np.sort(scores)
+        if self.least_step:
+            floor = max(floor, _highest_pile(ordered))
         n_ordinary = int(np.ceil(self.ordinary_share * len(ordered)))
         for _ in range(_MOST_ROUNDS):
             start, step, growth = self._tail(ordered[:n_ordinary])
@@ -66,6 +69,12 @@ class TailRule:
             jumps = upper - ordered[(ordered.searchsorted(upper) - 1).clip(min=0)]
             step = max(step, 1.5 * jumps.mean(), self.least_step)
         return float(quantiles[-1]), float(step) * (1 + UNSURE_ROWS / len(ordered)), float(growth)
+
+
+def _highest_pile(ordered: Vector) -> float:
+    """The highest score that many rows share exactly, which makes it an ordinary one."""
+    size = max(int(PILE_SHARE * len(ordered)), 10)
+    return float(ordered[size:][ordered[size:] == ordered[:-size]].max(initial=-np.inf))
 
 
 def _gap_between(ordered: Vector, low: float, high: float, step: float) -> float:
@@ -108,5 +117,5 @@ def forest_threshold(scores: Vector) -> float:
 
 def local_factor_threshold(factors: Vector) -> float:
     """For local outlier factors, which are ratios."""
-    rule = TailRule(doubtful=4.0, certain=16.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
+    rule = TailRule(doubtful=2.5, certain=16.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
     return float(np.exp(rule.threshold(np.log(factors), floor=np.log(1.5))))

@@ -6,14 +6,14 @@ import numpy as np
 
 from untaught.anomaly.broad import BroadViews, fit_broad_views
 from untaught.anomaly.fences import Fences, fit_fences
-from untaught.anomaly.history import History, fit_history
+from untaught.anomaly.history import History, fit_history, without_bursts
 from untaught.anomaly.rarity import Rarity, fit_rarity
 from untaught.anomaly.relations import Relations, fit_relations
 from untaught.anomaly.scales import Scales, fit_scales
 from untaught.anomaly.spacing import FARTHEST, Spacing, fit_spacing
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 
-SAMPLE_ROWS, SAMPLE_CELLS = 12_000, 2**22
+SAMPLE_ROWS, SAMPLE_CELLS = 8192, 2**22
 SMALL_CELLS = 2**19  # a table this small can afford steadier scores
 MOST_INDICATORS = 12  # for one category
 MOST_MISSING = 0.3  # a column with more has no say in distances
@@ -109,6 +109,11 @@ class Views:
     spacing: Spacing
     broad: BroadViews
 
+    @property
+    def block_rows(self) -> int:
+        """How many rows to look at in one go."""
+        return min(self.spacing.block_rows, self.broad.ranged.block_rows, SAMPLE_ROWS)
+
     def look(self, cells: Cells) -> Sights:
         """Look at a block of rows."""
         n_numbers = cells.numbers.shape[1]
@@ -124,13 +129,19 @@ class Views:
         return Sights(missing, cell_excess, fit, exact, straight, _placed(even, self.placed))
 
 
-def fit_views(cells: Cells, random: np.random.Generator, *, keyed: bool, weights: Vector | None) -> Views:
+def fit_views(
+    cells: Cells, random: np.random.Generator, *, keyed: bool, clock: int | None, weights: Vector | None
+) -> Views:
     """Counts and histories come from every row, and the rest from a sample."""
     n_rows, n_numbers = cells.numbers.shape
     sample_size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // max(n_numbers, 1)), 2048)
     sample = cells[np.sort(random.choice(n_rows, min(n_rows, sample_size), replace=False))]
     scales, rarity = fit_scales(sample.numbers.astype(np.float64)), fit_rarity(cells.numbers, cells.codes, keyed=keyed)
-    history = fit_history(scales.apply(cells.numbers), cells.codes[:, -1], scales.grains) if keyed else None
+    history = None
+    if keyed:
+        owners = cells.codes[:, -1]
+        owners = owners if clock is None else without_bursts(owners, cells.numbers[:, clock], random)
+        history = fit_history(scales.apply(cells.numbers), owners, scales.grains)
     layout = Layout(scales, history, _indicators(rarity))
     even = layout.even(sample)
     missing = np.isnan(even[:, :n_numbers])
@@ -140,7 +151,7 @@ def fit_views(cells: Cells, random: np.random.Generator, *, keyed: bool, weights
     numbers = layout.straight(sample, even, missing)
     straight_scales = fit_scales(numbers, may_bend=False)
     straight, exact = straight_scales.apply(numbers), None
-    if not keyed and (scales.powers != 1).any():
+    if not keyed and ((scales.powers != 1) & relations.explained).any():
         found = fit_relations(np.where(missing, np.nan, straight), np.zeros(n_numbers), n_rows)
         exact = found if _is_exact(found).any() else None
     placed = np.flatnonzero(missing.mean(axis=0) <= MOST_MISSING)

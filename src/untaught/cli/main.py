@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from untaught.cli.anomalies import anomalies
 from untaught.cli.cluster import cluster
 from untaught.cli.explore import explore
 from untaught.cli.rules import rules
@@ -17,6 +18,7 @@ COMMANDS = (
     explore,
     cluster,
     validate,
+    anomalies,
     rules,
 )
 

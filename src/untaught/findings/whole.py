@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from untaught.findings.anomalies import Anomalies
 from untaught.findings.gallery import Gallery
 from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
 from untaught.findings.pictures import Diagram, Elbow, RowMap
@@ -43,6 +44,8 @@ class Findings:
     outcome: Outcome | None = None
     scores: dict[str, Score] | None = None
     agreement: dict[str, Score] | None = None  # with a known truth
+    n_flagged: int | None = None
+    anomalies: Anomalies | None = None
     rules: RuleSet | None = None
     elbow: Elbow | None = None
     gallery: Gallery | None = None

@@ -15,7 +15,19 @@ from untaught.report.charts.style import colour
 from untaught.report.summary import summarise
 
 # From the top. Each is a template in sections/, which shows nothing where its findings are absent.
-SECTIONS = ("verdict", "groups", "gallery", "map", "outcome", "scores", "rules", "drivers", "how_many", "columns")
+SECTIONS = (
+    "verdict",
+    "groups",
+    "gallery",
+    "map",
+    "outcome",
+    "scores",
+    "anomalies",
+    "rules",
+    "drivers",
+    "how_many",
+    "columns",
+)
 
 
 def render_page(findings: Findings) -> str:

@@ -7,6 +7,7 @@ from textwrap import fill
 from untaught.core.wording import clipped, counted, listed, number, percent, printable
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
+from untaught.report.anomalies import anomaly_lines
 from untaught.report.rule_lines import rule_lines
 
 WIDTH = 100
@@ -96,4 +97,4 @@ def _outcome(findings: Findings) -> Iterator[str]:
         yield f"    all rows: {outcome.overall.text}"
 
 
-SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome, rule_lines)
+SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome, anomaly_lines, rule_lines)

@@ -4,6 +4,19 @@ A name, and a class's fields, are part of the file format: changing either takes
 """
 
 _CLASSES_BY_MODULE = {
+    "anomaly.auto": ["Detector"],
+    "anomaly.broad": ["Blend", "BroadViews", "Rulers"],
+    "anomaly.clumps": ["Clumps"],
+    "anomaly.fences": ["Fences"],
+    "anomaly.forest": ["Forest"],
+    "anomaly.history": ["History"],
+    "anomaly.names": ["CategoryName", "Names", "NumberName"],
+    "anomaly.rarity": ["LevelPair", "RareScale", "Rarity"],
+    "anomaly.relations": ["Ellipse", "Relations"],
+    "anomaly.scales": ["Scales"],
+    "anomaly.sources": ["Owners", "Sources"],
+    "anomaly.spacing": ["Spacing"],
+    "anomaly.views": ["Layout", "Views"],
     "cluster.gaussians": ["Mixture"],
     "cluster.hierarchy": ["LabelledRows"],
     "cluster.kmeans": ["Centroids"],
@@ -29,6 +42,7 @@ _CLASSES_BY_MODULE = {
     "verdict.model": ["PieceModel"],
     "verdict.numbers": ["NumberMap"],
     "verdict.views": ["Projection"],
+    "workflows.anomalies": ["AnomalyPart"],
     "workflows.grouping": ["GroupPart"],
     "workflows.model": ["TableModel"],
     "workflows.row_map": ["MapPart"],

@@ -1,5 +1,6 @@
 """`explore` and `cluster`: a table's groups and, for `explore`, all else that it has to say."""
 
+from untaught.workflows.anomalies import add_anomalies
 from untaught.workflows.draft import Draft
 from untaught.workflows.grouping import add_groups
 from untaught.workflows.outcome import add_outcome, held_out
@@ -18,6 +19,7 @@ def explore(request: Request, *, k: int | None, segments: int | None, outcome: s
     draft = add_groups(draft, settings)
     draft = add_segments(draft, segments, may_cut=k is None)
     draft = add_outcome(draft, outcome)
+    draft = add_anomalies(draft)
     draft = add_rules(draft)
     return add_map(draft).finish()
 

@@ -1,6 +1,7 @@
 """Which charts a set of findings has."""
 
 from untaught.findings.whole import Findings
+from untaught.report.charts.anomalies import anomaly_chart
 from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.diagrams import diagram_chart
 from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
@@ -22,4 +23,6 @@ def charts(findings: Findings) -> dict[str, Chart]:
         found["diagram"] = diagram_chart(findings.diagram)
     if findings.rules and findings.rules.graph:
         found["items"] = item_chart(findings.rules.graph, findings.rules.best)
+    if findings.anomalies and findings.anomalies.curve:
+        found["anomalies"] = anomaly_chart(findings.anomalies.curve, findings.anomalies.threshold)
     return found

@@ -1,0 +1,84 @@
+"""How well the detectors rank and flag. `python -m benchmarks.anomaly_study` rewrites the tables of docs/anomalies.md.
+
+Name some of public, planted and clean to run only those. The first needs the public data sets.
+"""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from benchmarks.workload import public_data
+from tests.anomaly.cases import CLEAN, N_ROWS, PLANTED, with_clear_anomalies
+from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
+
+PAGE = Path(__file__).parents[1] / "docs" / "anomalies.md"
+SEEDS = (100, 101, 102)  # none of them was used in building the detectors
+DETECTORS: dict[str, Callable[[int], Any]] = {
+    "`AutoAnomaly`": lambda seed: AutoAnomaly(random_state=seed),
+    "`IsolationForest`": lambda seed: IsolationForest(random_state=seed),
+    "`LocalOutlierFactor`": lambda _: LocalOutlierFactor(),
+    "scikit-learn's forest": lambda seed: ensemble.IsolationForest(random_state=seed),
+}
+
+
+def run(name: str, rows: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The scores, and which rows are flagged by default."""
+    fitted = DETECTORS[name](seed).fit(rows)
+    scores = fitted.anomaly_scores_ if hasattr(fitted, "anomaly_scores_") else -fitted.score_samples(rows)
+    return scores, scores > -fitted.offset_
+
+
+def public() -> list[list[str]]:
+    sets = [np.load(path) for path in sorted((public_data() / "anomalies").glob("*.npz"))]
+    table = [[f"Mean over {len(sets)} sets", "ROC-AUC", "Average precision", "Rows flagged"]]
+    for name in DETECTORS:
+        found = [(each["y"], *run(name, each["X"], seed)) for each in sets for seed in SEEDS]
+        figures = [(roc_auc_score(y, scores), average_precision_score(y, scores), flags.mean()) for y, scores, flags in found]
+        roc, precision, share = np.mean(figures, axis=0)
+        table.append([name, f"{roc:.3f}", f"{precision:.3f}", f"{share:.1%}"])
+    return table
+
+
+def planted() -> list[list[str]]:
+    def cell(name: str, make: Callable[..., tuple[np.ndarray, int]]) -> str:
+        figures = []
+        for seed in SEEDS:
+            rows, n_planted = make(np.random.default_rng(seed))
+            scores, flags = run(name, rows, seed)
+            figures.append((average_precision_score(np.arange(len(rows)) < n_planted, scores), flags[:n_planted].mean()))
+        return "{:.2f}, {:.0%}".format(*np.mean(figures, axis=0))
+
+    rows = [[case, *(cell(name, make) for name in DETECTORS)] for case, make in PLANTED.items()]
+    return [["Average precision, share flagged", *DETECTORS], *rows]
+
+
+def clean() -> list[list[str]]:
+    def cell(name: str, kind: str) -> str:
+        shapes = [(seed, width) for seed in SEEDS for width in (1, 2, 5, 20)]
+        false = [run(name, CLEAN[kind](np.random.default_rng(seed), (N_ROWS, width)), seed)[1].mean() for seed, width in shapes]
+        true = [run(name, with_clear_anomalies(kind, np.random.default_rng(seed)), seed)[1][:20].mean() for seed in SEEDS]
+        return f"{np.mean(false):.2%} ({max(false):.2%}), {np.mean(true):.0%}"
+
+    rows = [[kind.capitalize(), *(cell(name, kind) for name in DETECTORS)] for kind in CLEAN]
+    return [["Clean rows flagged (worst table), clear anomalies flagged", *DETECTORS], *rows]
+
+
+def main(wanted: list[str]) -> None:
+    for study in (public, planted, clean):
+        if not wanted or study.__name__ in wanted:
+            header, *rows = study()
+            table = "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+            print(table)
+            opening, closing = f"<!-- {study.__name__} -->\n", f"<!-- end of {study.__name__} -->\n"
+            before, _, after = re.split(f"{opening}|{closing}", PAGE.read_text(encoding="utf-8"))
+            PAGE.write_text(before + opening + table + "\n" + closing + after, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
