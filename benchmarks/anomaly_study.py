@@ -39,7 +39,9 @@ def public() -> list[list[str]]:
     table = [[f"Mean over {len(sets)} sets", "ROC-AUC", "Average precision", "Rows flagged"]]
     for name in DETECTORS:
         found = [(each["y"], *run(name, each["X"], seed)) for each in sets for seed in SEEDS]
-        figures = [(roc_auc_score(y, scores), average_precision_score(y, scores), flags.mean()) for y, scores, flags in found]
+        figures = [
+            (roc_auc_score(y, scores), average_precision_score(y, scores), flags.mean()) for y, scores, flags in found
+        ]
         roc, precision, share = np.mean(figures, axis=0)
         table.append([name, f"{roc:.3f}", f"{precision:.3f}", f"{share:.1%}"])
     return table
@@ -51,7 +53,9 @@ def planted() -> list[list[str]]:
         for seed in SEEDS:
             rows, n_planted = make(np.random.default_rng(seed))
             scores, flags = run(name, rows, seed)
-            figures.append((average_precision_score(np.arange(len(rows)) < n_planted, scores), flags[:n_planted].mean()))
+            figures.append(
+                (average_precision_score(np.arange(len(rows)) < n_planted, scores), flags[:n_planted].mean())
+            )
         return "{:.2f}, {:.0%}".format(*np.mean(figures, axis=0))
 
     rows = [[case, *(cell(name, make) for name in DETECTORS)] for case, make in PLANTED.items()]
@@ -61,8 +65,13 @@ def planted() -> list[list[str]]:
 def clean() -> list[list[str]]:
     def cell(name: str, kind: str) -> str:
         shapes = [(seed, width) for seed in SEEDS for width in (1, 2, 5, 20)]
-        false = [run(name, CLEAN[kind](np.random.default_rng(seed), (N_ROWS, width)), seed)[1].mean() for seed, width in shapes]
-        true = [run(name, with_clear_anomalies(kind, np.random.default_rng(seed)), seed)[1][:20].mean() for seed in SEEDS]
+        false = [
+            run(name, CLEAN[kind](np.random.default_rng(seed), (N_ROWS, width)), seed)[1].mean()
+            for seed, width in shapes
+        ]
+        true = [
+            run(name, with_clear_anomalies(kind, np.random.default_rng(seed)), seed)[1][:20].mean() for seed in SEEDS
+        ]
         return f"{np.mean(false):.2%} ({max(false):.2%}), {np.mean(true):.0%}"
 
     rows = [[kind.capitalize(), *(cell(name, kind) for name in DETECTORS)] for kind in CLEAN]

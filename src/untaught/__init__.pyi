@@ -19,8 +19,8 @@ from .estimators.hdbscan import HDBSCAN as HDBSCAN
 from .estimators.isolation_forest import IsolationForest as IsolationForest
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
-from .estimators.optics import OPTICS as OPTICS
 from .estimators.local_outlier_factor import LocalOutlierFactor as LocalOutlierFactor
+from .estimators.optics import OPTICS as OPTICS
 from .estimators.pca import PCA as PCA
 from .estimators.truncated_svd import TruncatedSVD as TruncatedSVD
 from .features.gower import gower_distances as gower_distances
