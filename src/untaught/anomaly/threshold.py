@@ -10,6 +10,7 @@ _SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the
 BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
 GAP_RATIO, GAPS_COMPARED = 6.0, 20
 UNSURE_ROWS = 20  # a step measured on this many rows is doubled
+CLEAR_FACTOR = 4.5  # even a lognormal tail seldom gives a local outlier factor this high
 PILE_SHARE = 0.03
 _MOST_ROUNDS = 30
 
@@ -118,4 +119,4 @@ def forest_threshold(scores: Vector) -> float:
 def local_factor_threshold(factors: Vector) -> float:
     """For local outlier factors, which are ratios."""
     rule = TailRule(doubtful=2.5, certain=16.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
-    return float(np.exp(rule.threshold(np.log(factors), floor=np.log(1.5))))
+    return min(float(np.exp(rule.threshold(np.log(factors), floor=np.log(1.5)))), CLEAR_FACTOR)
