@@ -1,6 +1,7 @@
 """DBSCAN, HDBSCAN, OPTICS and nearest neighbours, on grouped and on structureless rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -48,7 +49,8 @@ def dbscan(shape: Shape, n_rows: int, n_columns: int, eps: float, target: float)
     else:
         peers = {"scikit-learn-intelex": in_float32(fit("sklearnex.cluster", "DBSCAN", eps=eps, min_samples=10))}
     ours = fit("untaught", "DBSCAN", eps=eps, min_samples=10)
-    return row("DBSCAN", shape, n_rows, n_columns, ours, peers, GROUPED, target)
+    # A small sample has no core rows, and would leave kernels to compile.
+    return replace(row("DBSCAN", shape, n_rows, n_columns, ours, peers, GROUPED, target), warm_up=None)
 
 
 def hdbscan(shape: Shape, n_rows: int, n_columns: int) -> Workload:

@@ -9,7 +9,7 @@ from untaught.cluster.reach import Reach
 from untaught.core.arrays import NOISE, Array, Indices, Labels, Vector, as_weights
 from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.pool import run_rows
-from untaught.kernels.dbscan import MIXED, find_owners, link, link_met, nearest_met, weigh
+from untaught.kernels.dbscan import MIXED, count_pairs, find_owners, link, link_met, nearest_met, weigh
 from untaught.kernels.tile import STRIP
 from untaught.kernels.union_find import flatten, label_sets, unite_pairs
 from untaught.kernels.walk import Walk
@@ -20,7 +20,8 @@ from untaught.neighbors.tree import Tree, build_tree
 
 _WEIGHING, _LINKING = "Finding core rows", "Joining core rows"
 _SUM_ROUNDING = 1e-12  # ten weights of 0.1 make 1, in any order
-_MOST_MET = 16  # neighbours kept for each row, beyond two for each column
+_WIDE = 12  # columns, from which a search meets much of the table
+_PROBED = 24  # rows
 _LINK_ROWS = 2**15
 
 
@@ -73,10 +74,14 @@ def _on_tree(space: Space, eps: float, needed: float, weights: Vector | None) ->
 
 def _find_core(tree: Tree, radius: float, needed: float, weights: Vector | None) -> tuple[Array, Array]:
     """By position: whether a row is a core row, and the first few neighbours that it met (then -1)."""
+    n_columns = tree.nodes.rows.shape[1]
+    # Keeping all of a border row's neighbours saves it a second search, which is dear only among many columns.
+    met = np.empty((len(tree), min(max(int(needed), 1), 2 * n_columns + 1)), np.int32)
+    if weights is None and n_columns >= _WIDE and _is_thin(tree, radius, needed):
+        return _count_pairs(tree, radius, met) + 1 >= needed, met
     held = np.ones(len(tree)) if weights is None else weights.take(tree.order)
     present = tree if held.all() else tree.restricted(held > 0)
-    n_met = min(max(int(needed), 1), _MOST_MET + 2 * tree.nodes.rows.shape[1])  # if it can, all of a border row's
-    lacking, met = np.empty(len(tree)), np.empty((len(tree), n_met), np.int32)
+    lacking = np.empty(len(tree))
 
     def work(rows: slice, walk: Walk, _: int) -> None:
         asked, lacking[rows], met[rows] = np.arange(rows.start, rows.stop), needed, -1
@@ -87,6 +92,30 @@ def _find_core(tree: Tree, radius: float, needed: float, weights: Vector | None)
         stopped = (lacking <= 0) & (held == 0)
         lacking[stopped], met[stopped, -1] = needed, met[stopped, 0]
     return lacking <= 0, met
+
+
+def _is_thin(tree: Tree, radius: float, needed: float) -> bool:
+    """Whether, in a sample, few rows could stop counting early and pairs of neighbours are rare."""
+    asked, most = np.arange(0, len(tree), -(-len(tree) // _PROBED)), len(tree) / 16
+    lacking, nobody = np.full(len(tree), most), np.empty((0, 0), np.int32)
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        weigh(tree.nodes, walk, asked[rows], asked[rows] // STRIP, radius, np.ones(len(tree)), lacking, nobody)
+
+    tree.search(work, len(asked), None)
+    counts = most - lacking[asked]
+    return np.minimum(needed / counts, 1).mean() > 0.35 and counts.mean() < len(tree) / 200
+
+
+def _count_pairs(tree: Tree, radius: float, met: Array) -> Indices:
+    counts, met[:] = np.zeros(len(tree), np.int64), -1
+
+    def work(rows: slice, walk: Walk, _: int) -> None:
+        asked = np.arange(rows.start, rows.stop)
+        count_pairs(tree.nodes, walk, asked, asked // STRIP, radius, counts, met)
+
+    tree.search(work, len(tree), _WEIGHING)
+    return counts
 
 
 def _join_core(cores: Tree, radius: float, is_core: Array, met: Array) -> Indices:

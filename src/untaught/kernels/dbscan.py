@@ -1,9 +1,14 @@
 """DBSCAN on the tree, without ever listing a neighbourhood: memory is linear at any radius."""
 
+from typing import Any
+
 import numpy as np
+from numba.core import types
+from numba.extending import intrinsic
 
 from untaught.core.arrays import Array
-from untaught.kernels.jit import kernel, step
+from untaught.kernels import emit
+from untaught.kernels.jit import Kernel, kernel, step
 from untaught.kernels.nearest import sorts_before
 from untaught.kernels.simd import lowest_bit
 from untaught.kernels.tile import STRIP
@@ -46,6 +51,47 @@ def weigh(
                 lacking[row], walk.owners[lane] = lacks, n_met
                 if lacks <= 0:
                     walk.radii[lane], n_open = FINISHED, n_open - 1
+
+
+def _count_one(_: Any, counts: Any, _row: Any) -> Any:
+    """Atomically add 1 to `counts[row]`, and return what it was."""
+
+    def generate(context: Any, builder: emit.Builder, _: Any, given: Any) -> emit.Value:
+        cell = builder.gep(emit.data(context, builder, counts, given[0]), [given[1]])
+        return builder.atomic_rmw("add", cell, emit.INT64(1), "monotonic")
+
+    return (types.int64(counts, types.int64), generate) if counts.dtype == types.int64 else None
+
+
+_take_slot: Kernel = intrinsic(_count_one)
+
+
+@kernel
+def count_pairs(tree: Nodes, walk: Walk, asked: Array, homes: Array, radius: float, counts: Array, met: Array) -> None:
+    """Instead of `weigh`: find each pair of neighbours from its later row, and count it for both.
+
+    That is half of the work, unless rows could have stopped early. Threads share `counts` and `met`.
+    """
+    for first in range(0, len(asked), STRIP):
+        packet = asked[first : first + STRIP]
+        begin(tree, walk, tree.rows, packet, homes[first:])
+        for lane in range(len(packet)):
+            walk.radii[lane] = radius
+        while walk.state[DEPTH]:
+            node, lanes = pop(walk)
+            leftmost = node
+            while leftmost < len(tree.cuts):
+                leftmost *= 2
+            start = (leftmost - len(tree.cuts)) * STRIP
+            for at in range(visit(tree, walk, node, lanes if start < packet[-1] else 0)):
+                row, hits = packet[walk.picked[at]], walk.hits[at]
+                while hits:
+                    other, hits = start + lowest_bit(hits), hits & (hits - 1)
+                    if other < row and length(tree.norm, tree.rows, row, tree.rows, other) <= radius:
+                        for one, two in ((row, other), (other, row)):
+                            slot = _take_slot(counts, one)
+                            if slot < met.shape[1]:
+                                met[one, slot] = two
 
 
 @kernel

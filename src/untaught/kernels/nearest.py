@@ -1,6 +1,6 @@
 """The k nearest rows of each query, on the tree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,8 @@ class Shortlists(NamedTuple):
 
 def new_shortlists(k: int) -> Shortlists:
     """Scratch for finding `k` neighbours."""
-    shortest, room = aligned(-(-k // LANES) * LANES * STRIP).reshape(STRIP, -1), 8 * k + 2 * STRIP + 8
+    shortest, room = aligned(max(-(-k // LANES), 2) * LANES * STRIP).reshape(STRIP, -1), 8 * k + 2 * STRIP + 8
+    shortest[:] = np.inf
     keys, others = np.empty((STRIP, room), np.float32), np.empty((STRIP, room), np.int32)
     n_logged, n_held = np.zeros((2, STRIP), np.int64)
     return Shortlists(shortest, keys, others, n_logged, n_held, np.empty(k + room, np.int32))
@@ -57,6 +58,12 @@ def sorts_before(rows: Array, row: int, other: int) -> bool:
 
 
 @step
+def _with_key(before: Any, held: Any, key: float) -> Any:
+    """Sixteen places of an ascending list, once `key` is in it. `before` are the sixteen that precede them."""
+    return maximum(shift_in(before, held), minimum(held, key))  # the other way round compiles to a slow masked store
+
+
+@step
 def _log(
     tree: Nodes, walk: Walk, lists: Shortlists, at: int, start: int, hits: int, queries: Array, query: int, k: int
 ) -> float:
@@ -67,6 +74,7 @@ def _log(
         lists.shortest[lane],
         walk.slack[walk.state[CODED], lane] * _TRUSTED,
     )
+    first, second = load(shortest, 0), load(shortest, LANES)  # these stay in registers
     while hits:
         other, key, hits = start + lowest_bit(hits), screened[np.uint64(lowest_bit(hits))], hits & (hits - 1)
         if key < trusted:
@@ -74,12 +82,14 @@ def _log(
             key = np.float32(max(exact, _LEAST_KEY) if exact else 0.0)
         lists.keys[lane, np.uint64(n_logged)], lists.others[lane, np.uint64(n_logged)] = key, other
         n_logged += 1
-        before = splat(0.0)
-        for group in range(0, k, LANES):
+        before = second
+        first, second = _with_key(splat(0.0), first, key), _with_key(first, second, key)
+        for group in range(2 * LANES, k, LANES):
             held = load(shortest, group)
-            # In this order: the other one becomes a masked store, which is slow on some CPUs.
-            store(shortest, group, maximum(shift_in(before, held), minimum(held, key)))
+            store(shortest, group, _with_key(before, held, key))
             before = held
+    store(shortest, 0, first)
+    store(shortest, LANES, second)
     lists.n_logged[lane] = n_logged
     return shortest[k - 1]
 

@@ -169,8 +169,7 @@ def _lanes_in_reach(tree: Nodes, walk: Walk, node: int, lanes: int) -> int:
             reached |= bits_at_most(total, radii) << lane
     reached &= lanes
     if node >= len(tree.cuts) or not reached:
-        # Testing a leaf and its parent costs about as much as screening half of the lanes in int16.
-        pays = count_bits(reached) * 8 < n_alive * (4 if walk.state[CODED] else 7)
+        pays = count_bits(reached) * 4 < n_alive * 3
         walk.state[IDLE] = max(min(idle, _PATIENCE) - 4, 0) if pays else idle + 1
     return reached
 
