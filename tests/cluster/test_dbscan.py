@@ -53,7 +53,7 @@ def test_core_rows_and_noise_match_scikit_learn_on_public_sets(public_data):
         assert np.array_equal(ours.labels < 0, theirs.labels_ < 0), path.stem
 
 
-@pytest.mark.parametrize(("n_columns", "eps"), [(2, 0.02), (5, 0.6), (24, 3.9)])
+@pytest.mark.parametrize(("n_columns", "eps"), [(2, 0.02), (5, 0.6), (13, 2.0), (24, 3.9)])
 def test_many_blocks_on_many_threads(n_columns, eps):
     rows = np.random.default_rng(0).normal(size=(60_000 // n_columns, n_columns))
     theirs = sklearn.cluster.DBSCAN(eps).fit(rows)

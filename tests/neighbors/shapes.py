@@ -14,6 +14,7 @@ KINDS = {
     "piles": lambda rng, shape: rng.normal(size=shape)[rng.geometric(0.05, shape[0]) % shape[0]],
     "unix time and zeros": lambda rng, shape: rng.normal(size=shape) + UNIX_TIME * rng.integers(2, size=(shape[0], 1)),
     "tiny": lambda rng, shape: rng.normal(size=shape) * 1e-30,
+    "a sentinel": lambda rng, shape: np.where(rng.random(shape) < 0.01, 3.4e38, rng.normal(size=shape)),
     "heavy tails": lambda rng, shape: np.exp(12 * rng.normal(size=shape)),
 }
 

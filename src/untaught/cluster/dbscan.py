@@ -87,7 +87,7 @@ def _find_core(tree: Tree, radius: float, needed: float, weights: Vector | None)
         asked, lacking[rows], met[rows] = np.arange(rows.start, rows.stop), needed, -1
         weigh(present.nodes, walk, asked, asked // STRIP, radius, held, lacking, met)
 
-    tree.search(work, len(tree), _WEIGHING, min(int(needed), 64))
+    tree.search(work, len(tree), _WEIGHING, min(int(needed), len(tree)))
     if present is not tree:  # a weightless row is no core row, but stopped counting like one
         stopped = (lacking <= 0) & (held == 0)
         lacking[stopped], met[stopped, -1] = needed, met[stopped, 0]

@@ -9,7 +9,6 @@ from untaught.core.progress import stage
 from untaught.kernels.optics import DONE, PLACED, Sweep, advance_sweep, open_sweep
 from untaught.kernels.tile import STRIP
 from untaught.neighbors.core_distance import Sites, core_lengths, require_rows
-from untaught.neighbors.space import Space
 from untaught.neighbors.tree import build_tree
 
 _STAGE = "Ordering rows"
@@ -31,13 +30,20 @@ def order_rows(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     require_rows(len(sites.rows), min_samples)
     if sites.rows.norm is not None:
         return _on_tree(sites, min_samples, max_eps)
-    core = sites.core_distances(min_samples)[sites.distinct.inverse]
-    return _by_blocks(sites.rows, np.where(core <= max_eps, core, np.inf), max_eps)
+    return _by_blocks(sites, min_samples, max_eps)
+
+
+def _of_first_copies(sites: Sites, core: Vector) -> Vector:
+    """Core distances by row, but infinite for a repeated row: it comes later, and has nothing new to offer."""
+    by_row = np.full(len(sites.rows), np.inf)
+    by_row[sites.distinct.first] = core
+    return by_row
 
 
 def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
-    core = np.empty(len(sites.tree))
+    core, limit = np.empty(len(sites.tree)), sites.tree.radius(max_eps)
     core[sites.tree.order] = core_lengths(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)[0]
+    core[core > limit] = np.inf
     tree = build_tree(sites.rows.metric, sites.rows.points)  # it has the sites' scale, so reduced lengths carry over
     (n_rows, n_columns), n_leaves = tree.nodes.rows.shape, len(tree.nodes.cuts)
     spare = 0, n_leaves * STRIP - n_rows
@@ -47,7 +53,7 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
         ranks=np.pad(tree.order, spare, constant_values=DONE),
         waiting=np.pad(np.full(n_rows, np.inf), spare, constant_values=PLACED),
         columns=leaves.transpose(0, 2, 1).copy().reshape(len(leaves), -1),
-        core=core[sites.distinct.inverse[tree.order]],
+        core=_of_first_copies(sites, core)[tree.order],
         reachability=np.empty(n_rows),
         predecessors=np.full(n_rows, -1),
         places=np.full(n_rows, -1),
@@ -57,7 +63,7 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
         lengths=np.empty(STRIP),
     )
     open_sweep(sweep)
-    limit, n_placed = tree.radius(max_eps), 0
+    n_placed = 0
     with stage(_STAGE, n_rows) as advance:
         while n_placed < n_rows:
             before, n_placed = (
@@ -70,14 +76,16 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     return Ordering(
         order,
         tree.distances(sweep.reachability)[positions],
-        np.where(sweep.core <= limit, tree.distances(sweep.core), np.inf)[positions],
+        tree.distances(core)[sites.distinct.inverse],
         np.append(tree.order, -1)[sweep.predecessors][positions],
     )
 
 
-def _by_blocks(space: Space, core: Vector, max_eps: float) -> Ordering:
+def _by_blocks(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     """Measure each row against those not yet placed: quadratic time, linear memory."""
-    n_rows = len(space)
+    space, n_rows, by_site = sites.rows, len(sites.rows), sites.core_distances(min_samples)
+    by_site[by_site > max_eps] = np.inf
+    core = _of_first_copies(sites, by_site)
     order, reachability, predecessors = np.empty(n_rows, np.int64), np.full(n_rows, np.inf), np.full(n_rows, -1)
     waiting, best = np.arange(n_rows), np.full(n_rows, np.inf)
     with stage(_STAGE, n_rows) as advance:
@@ -92,4 +100,4 @@ def _by_blocks(space: Space, core: Vector, max_eps: float) -> Ordering:
                 better = np.flatnonzero((offers < best) & (offers <= max_eps))
                 best[better], predecessors[waiting[better]] = offers[better], row
             advance(1)
-    return Ordering(order, reachability, core, predecessors)
+    return Ordering(order, reachability, by_site[sites.distinct.inverse], predecessors)

@@ -173,6 +173,7 @@ def find_nearest(
                     _settle(
                         tree, lists, lane, queries, packet[lane], found[first + lane], lengths[first + lane], cutoff
                     )
+                    walk.radii[lane] = min(walk.radii[lane], lengths[first + lane, k - 1])  # keys have less range
 
 
 @step

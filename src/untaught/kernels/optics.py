@@ -38,7 +38,7 @@ class Sweep(NamedTuple):
     ranks: Array  # breaks ties between keys
     waiting: Array  # the reachability of a row that is not yet placed
     columns: Array  # [leaf, column * 64 + lane], float64
-    core: Array
+    core: Array  # infinite for a row that reaches nothing
     reachability: Array
     predecessors: Array
     places: Array  # in the ordering; -1 until placed
@@ -139,7 +139,7 @@ def advance_sweep(tree: Nodes, sweep: Sweep, limit: float, n_placed: int, budget
         if is_new:
             sweep.places[row], sweep.reachability[row], sweep.waiting[row] = n_placed, sweep.waiting[row], PLACED
             n_placed += 1
-        if sweep.core[row] <= limit:
+        if sweep.core[row] < np.inf:
             radius = growth * (sweep.core[row] if is_new else sweep.keys[row])
             due, work = _update(tree, sweep, row, radius, limit, is_new)
             budget -= work

@@ -107,7 +107,7 @@ def _far_core_lengths(tree: Tree, counts: Indices, min_samples: int) -> Vector:
             gather_nearest(tree.nodes, walk, asked, asked // STRIP, counts, k, sizes, lengths, held)
             core[asked] = _reach(lengths[: len(asked), :k], held[: len(asked), :k], min_samples)
 
-    tree.search(work, len(tree), STAGE, min(k, 256))
+    tree.search(work, len(tree), STAGE, k)
     return core
 
 

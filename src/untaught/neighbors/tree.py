@@ -23,6 +23,7 @@ _LEAST_CODED = 8  # columns
 _BUILD_CELLS = 2**18
 _SUBTREE_ROWS = 2**14
 _BLOCK_WORK = 2**29  # pairs times columns, if no box helps
+_BLOCK_ROWS = 2**14
 _LEAST_BLOCKS = 16
 _LEAST_WORK = 2**23  # in a block that is worth handing to a thread
 
@@ -74,8 +75,8 @@ class Tree:
         """Call `work(queries, walk, worker)` on blocks that end soon, even if each query wants `k` neighbours."""
         n_columns = self.nodes.rows.shape[1]
         rows_met = min(len(self), (STRIP + k) * 2 ** min(n_columns, 30))
-        query_work = rows_met * (n_columns + 4) + 100 * k * (n_columns + 16 + k // 2)
-        size = min(_BLOCK_WORK // query_work, max(n_queries // _LEAST_BLOCKS, _LEAST_WORK // query_work))
+        query_work = rows_met * (n_columns + 4) + 100 * k * (n_columns + 16 + min(k, 4096) // 16)
+        size = min(_BLOCK_ROWS, _BLOCK_WORK // query_work, max(n_queries // _LEAST_BLOCKS, _LEAST_WORK // query_work))
         walks = [new_walk(n_columns) for _ in range(n_workers())]
         block_rows = size // STRIP * STRIP or max(size, 6)
         return run_rows(lambda start, stop, at: work(slice(start, stop), walks[at], at), n_queries, block_rows, name)
