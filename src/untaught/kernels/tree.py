@@ -56,13 +56,13 @@ def select(keys: Array, payload: Array, start: int, stop: int, nth: int) -> floa
 
 
 @step
-def _widest_axis(points: Array, order: Array, start: int, stop: int) -> int:
+def _widest_axis(points: Array, scale: float, order: Array, start: int, stop: int) -> int:
     """The column with the most variance in a sample."""
     stride, axis, most = (stop - start) // _SAMPLE, 0, 0.0
     for column in range(points.shape[1]):
         origin, total, squares = points[order[start], column], 0.0, 0.0
         for at in range(_SAMPLE):
-            value = points[np.uint64(order[np.uint64(start + at * stride)]), column] - origin
+            value = (points[np.uint64(order[np.uint64(start + at * stride)]), column] - origin) * scale
             total, squares = total + value, squares + value * value
         spread = squares - total * total / _SAMPLE
         if spread > most:
@@ -71,28 +71,30 @@ def _widest_axis(points: Array, order: Array, start: int, stop: int) -> int:
 
 
 @kernel
-def split(points: Array, order: Array, keys: Array, axes: Array, cuts: Array, top: int, size: int, depth: int) -> None:
+def split(
+    points: Array, scale: float, order: Array, keys: Array, axes: Array, cuts: Array, top: int, size: int, depth: int
+) -> None:
     """Split node `top`, which has room for `size` rows, and those below it for `depth` levels in all."""
     for level in range(depth):
         for node in range(top << level, (top + 1) << level):
             start = node * (size >> level) - len(cuts) * STRIP
             middle, stop = start + (size >> level + 1), min(start + (size >> level), len(order))
             if middle < stop:
-                axis = axes[node] = _widest_axis(points, order, start, stop)
+                axis = axes[node] = _widest_axis(points, scale, order, start, stop)
                 for at in range(np.uint64(start), np.uint64(stop)):
                     keys[at] = points[np.uint64(order[at]), np.uint64(axis)]
-                cuts[node] = select(keys, order, start, stop, middle)
+                cuts[node] = select(keys, order, start, stop, middle) * scale
 
 
 @kernel
-def fill_leaves(tree: Nodes, points: Array, order: Array, first: int, last: int) -> None:
+def fill_leaves(tree: Nodes, points: Array, scale: float, order: Array, first: int, last: int) -> None:
     """Copy the rows of leaves `first:last` into place."""
     rows, panels, centre = tree.rows, tree.panels, tree.centre
     for position in range(np.uint64(first * STRIP), np.uint64(min(last * STRIP, len(order)))):
         leaf, lane, row = position >> np.uint64(6), position & np.uint64(STRIP - 1), np.uint64(order[position])
         for column in range(np.uint64(len(centre))):
-            rows[position, column] = points[row, column]
-            panels[leaf, column * np.uint64(STRIP) + lane] = points[row, column] - centre[column]
+            value = rows[position, column] = points[row, column] * scale
+            panels[leaf, column * np.uint64(STRIP) + lane] = value - centre[column]
 
 
 @kernel

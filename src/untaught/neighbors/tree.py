@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector, read_only
 from untaught.core.pool import n_workers, run_blocks, run_rows
 from untaught.kernels.buffers import aligned
 from untaught.kernels.frame import frame_of, scale_for
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 _LARGEST_CELL = 2.0**40  # after scaling: float32 can square it, and tiny gaps too
 _LEAST_CODED = 8  # columns
-_BUILD_CELLS = 2**18
+_BUILD_CELLS = 2**17
 _SUBTREE_ROWS = 2**14
 _BLOCK_WORK = 2**29  # pairs times columns, if no box helps
 _BLOCK_ROWS = 2**14
@@ -85,21 +85,21 @@ class Tree:
 def build_tree(metric: Metric, points: Matrix) -> Tree:
     """The tree of `points`, which `metric` has prepared. Its shape depends on the points and their order alone."""
     scale = min(scale_for(max(points.max(), -points.min())) * _LARGEST_CELL, 2.0**1000)
-    scaled = points * scale
-    n_rows, n_columns = scaled.shape
+    points = read_only(points)
+    n_rows, n_columns = points.shape
     n_leaves = -(-n_rows // STRIP)
-    order, axes, cuts = _split(scaled, (n_leaves - 1).bit_length())
+    order, axes, cuts = _split(points, scale, (n_leaves - 1).bit_length())
     panels = aligned(n_leaves * n_columns * STRIP).reshape(n_leaves, -1)
     panels[-1] = 0
     members, boxes = _bit_masks(np.ones(n_rows, bool), len(cuts)), np.empty((2 * len(cuts), n_columns, 2))
-    centre = frame_of(scaled).origin.copy()
+    centre = frame_of(points).origin * scale
     n_pairs = -(-n_columns // 2) if metric.norm == "euclidean" and n_columns >= _LEAST_CODED else 0
     codes, sizes = aligned(n_leaves * n_pairs * STRIP).reshape(n_leaves, n_pairs * STRIP), aligned(n_leaves * STRIP)
-    rows = np.empty_like(scaled)
+    rows = np.empty(points.shape)
     nodes = Nodes(NORMS[str(metric.norm)], rows, centre, panels, codes, sizes, members, boxes, axes, cuts)
 
     def fill(first: int, last: int, _: int) -> None:
-        fill_leaves(nodes, scaled, order, first, last)
+        fill_leaves(nodes, points, scale, order, first, last)
         if n_pairs:
             _encode(panels[first:last], codes[first:last], sizes[first * STRIP : last * STRIP])
 
@@ -107,7 +107,7 @@ def build_tree(metric: Metric, points: Matrix) -> Tree:
     return Tree(metric, _with_boxes(nodes), order, scale)
 
 
-def _split(points: Matrix, n_levels: int) -> tuple[Indices, Indices, Vector]:
+def _split(points: Matrix, scale: float, n_levels: int) -> tuple[Indices, Indices, Vector]:
     """Halve the points level by level, and then a whole subtree at a time."""
     order, keys = np.arange(len(points)), np.empty(len(points))
     axes, cuts = np.zeros(2**n_levels, np.int64), np.full(2**n_levels, np.inf)
@@ -116,7 +116,7 @@ def _split(points: Matrix, n_levels: int) -> tuple[Indices, Indices, Vector]:
         depth = n_levels - level if size <= _SUBTREE_ROWS else 1
 
         def work(block: int, _: int, level: int = level, size: int = size, depth: int = depth) -> None:
-            split(points, order, keys, axes, cuts, 2**level + block, size, depth)
+            split(points, scale, order, keys, axes, cuts, 2**level + block, size, depth)
 
         run_blocks(work, -(-len(points) // size))
         if depth > 1:
