@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pictures
 
 demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
@@ -19,6 +19,9 @@ lint: $(VENV)/installed-test $(VENV)/installed-lint
 # Those two settings would hold the peers' BLAS to a slower kernel.
 bench: .venv-bench/installed
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE .venv-bench/bin/python -m benchmarks $(ONLY)
+
+pictures: $(VENV)/installed-test
+	$(VENV)/bin/python docs/draw_pictures.py
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

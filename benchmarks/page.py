@@ -18,6 +18,10 @@ HEADER = [
 
 def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement]) -> str:
     """Compare with the fastest peer of equal quality or, where there is none, with the closest."""
+    own = f"{_duration(ours)}, {ours.extra_bytes / 1e6:,.0f} MB"
+    if not peers:
+        quality = f"{workload.quality.name} {np.median(ours.quality):.6g}"
+        return f"| {workload.name} | {own} | none at this size | | | {quality} | |"
     shortfalls = {name: _shortfall(workload.quality, ours, peer) for name, peer in peers.items()}
     ratios = {name: float(np.median(peer.seconds / ours.seconds)) for name, peer in peers.items()}
     equals = [name for name in peers if shortfalls[name] <= workload.quality.tolerance]
@@ -25,7 +29,7 @@ def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement])
     missed = workload.target is not None and ratios[rival] < workload.target
     cells = [
         workload.name,
-        f"{_duration(ours)}, {ours.extra_bytes / 1e6:,.0f} MB",
+        own,
         f"{rival} {_duration(peers[rival])}" + ("" if equals else " (the closest)"),
         f"**{ratios[rival]:.1f}x**",
         "" if workload.target is None else f"{workload.target:g}x" + (", missed" if missed else ""),

@@ -1,10 +1,14 @@
 """Each method by its name."""
 
+from untaught.workflows.methods.density import by_dbscan, by_hdbscan, by_optics
 from untaught.workflows.methods.told_k import by_hierarchical, by_kmeans, by_kmedoids, by_mixture
 
 RUNNERS = {
     "kmeans": by_kmeans,
     "kmedoids": by_kmedoids,
     "mixture": by_mixture,
+    "dbscan": by_dbscan,
+    "optics": by_optics,
+    "hdbscan": by_hdbscan,
     "hierarchical": by_hierarchical,
 }

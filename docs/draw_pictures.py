@@ -1,0 +1,52 @@
+"""Draws the pictures in docs/images, with the Chromium on the path."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+import untaught
+from untaught import simulate
+from untaught.report.charts.style import FONT, colour
+from untaught.workflows.settings import OPTIONS
+
+IMAGES = Path(__file__).parent / "images"
+PENGUINS = Path(untaught.__file__).parent / "data" / "penguins.csv"
+SHAPES = {"rings": "rings", "moons": "moons", "blobs": "balls", "noise": "box"}
+METHODS = {name: {"method": name} for name in OPTIONS if name != "hierarchical"} | {
+    linkage: {"method": "hierarchical", "linkage": linkage} for linkage in ("ward", "genie")
+}
+
+
+def cell(data: simulate.Simulated, options: dict) -> str:
+    """One method's groups as dots, above the verdict on them."""
+    told = data.n_groups > 1 and options["method"] != "auto" and "k" in OPTIONS[options["method"]]
+    found = untaught.find_groups(data.rows, k=data.n_groups if told else None, **options)
+    spots = 4 + 112 * (data.rows - data.rows.min(axis=0)) / np.ptp(data.rows, axis=0)
+    dots = "".join(
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="1.6" fill="{colour(label)}"/>'
+        for (x, y), label in zip(spots, found.rows["group"], strict=True)
+    )
+    return f'<td><svg width="120" height="120">{dots}</svg><br>{found.verdict.kind}</td>'
+
+
+def methods_page() -> str:
+    """A row for each shape, and a column for each method."""
+    lines = ["<tr><th></th>" + "".join(f"<th>{name}</th>" for name in METHODS)]
+    for title, shape in SHAPES.items():
+        data = simulate.make(shape)
+        lines.append(f"<tr><th>{title}</th>" + "".join(cell(data, options) for options in METHODS.values()))
+    style = f"table {{ font: 13px {FONT}; text-align: center; border-spacing: 8px }} td {{ color: #5b6675 }}"
+    return f"<style>{style}</style><table>{''.join(lines)}</table>"
+
+
+with sync_playwright() as playwright:
+    page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    page.set_content(methods_page())
+    page.locator("table").screenshot(path=IMAGES / "methods.png")
+    page.set_viewport_size({"width": 1100, "height": 930})
+    page.goto("about:blank")
+    page.set_content(untaught.explore(PENGUINS, ignore=["species"]).to_html())
+    page.wait_for_selector("body[data-ready]")
+    page.screenshot(path=IMAGES / "report.png")

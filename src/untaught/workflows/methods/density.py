@@ -1,0 +1,90 @@
+"""The methods that follow density, and find the number of groups themselves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.dbscan import dbscan
+from untaught.cluster.hdbscan import hdbscan
+from untaught.cluster.hierarchy import agglomerate
+from untaught.cluster.k_distance import k_distance
+from untaught.cluster.kmeans import kmeans
+from untaught.cluster.medoids import kmedoids
+from untaught.cluster.mixture import gaussian_mixture
+from untaught.cluster.optics import optics
+from untaught.core.arrays import Indices, Labels, Vector
+from untaught.core.errors import InputError, require_count
+from untaught.core.wording import number, with_unit
+from untaught.findings.groups import Method
+from untaught.findings.pictures import Diagram, Elbow
+from untaught.metrics.silhouette import mean_silhouettes
+from untaught.workflows.choosing_k import choose_k, kmeans_elbow, some_rows
+from untaught.workflows.diagrams import dendrogram, k_distance_curve, reachability_plot
+from untaught.workflows.geometry import Geometry
+from untaught.workflows.settings import Settings
+
+from untaught.workflows.methods.clustering import Clustering, described
+
+KNEE_SAMPLES, MOST_SAMPLES = 5, 20  # the knee of the k-distance curve is clearest with few neighbours
+
+
+def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
+    curve = k_distance(geometry.space, min_samples)
+    eps = curve.eps * geometry.scale if settings.eps is None else settings.eps
+    source = "as given" if settings.eps else "from the knee of the k-distance curve"
+    chosen.append(f"eps is {with_unit(number(eps), geometry.unit)}, {source}.")
+    fit = dbscan(geometry.space, curve.eps if settings.eps is None else eps / geometry.scale, min_samples)
+    method = described("DBSCAN", geometry, settings, chosen, eps=eps, min_samples=min_samples)
+    return Clustering(
+        fit.labels, fit.model, method, True, None, k_distance_curve(curve.distances * geometry.scale, min_samples, eps)
+    )
+
+
+def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    min_samples, chosen = _min_samples(geometry, settings)
+    if settings.eps is None:
+        size = _min_size(geometry, settings, 0.05, chosen)
+        fit, used = optics(geometry.space, min_samples, min_cluster_size=size), {"min_size": size}
+    elif settings.min_size is None:
+        fit = optics(geometry.space, min_samples, extraction="dbscan", eps=settings.eps / geometry.scale)
+        used = {"eps": settings.eps}
+        chosen.append(f"Groups are the stretches below eps, {with_unit(number(settings.eps), geometry.unit)}.")
+    else:
+        raise InputError("--method optics takes --eps or --min-size, but not both.")
+    order = fit.ordering.order
+    plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
+    method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
+    return Clustering(fit.labels, fit.model, method, True, None, plot)
+
+
+def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    min_samples, chosen = _min_samples(geometry, settings)
+    size = _min_size(geometry, settings, 0.02, chosen)
+    fit = hdbscan(geometry.space, size, min_samples, epsilon=(settings.eps or 0) / geometry.scale)
+    method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
+    return Clustering(fit.labels, fit.model, method, True, None, dendrogram(fit.linkage, fit.labels, least=size))
+
+
+def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLES) -> tuple[int, list[str]]:
+    """Twice the columns is the usual rule; larger tables need more, or chance clumps pass for dense."""
+    n_rows, n_columns = geometry.rows.shape
+    if settings.min_samples is not None:
+        if require_count("--min-samples", settings.min_samples, 2) > n_rows:
+            raise InputError(f"--min-samples is {settings.min_samples:,}, but there are only {n_rows:,} rows.")
+        return settings.min_samples, []
+    chosen = int(min(max(2 * n_columns, 5, np.log(n_rows)), most, max(n_rows // 10, 2)))
+    return chosen, [f"Density is read from {chosen} neighbouring rows (--min-samples)."]
+
+
+def _min_size(geometry: Geometry, settings: Settings, share: float, chosen: list[str]) -> int:
+    if settings.min_size is not None:
+        return require_count("--min-size", settings.min_size, 2)
+    n_rows = len(geometry.rows)
+    size = max(round(share * n_rows), min(5, n_rows // 2), 2)
+    chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the table.")
+    return size
+
+
