@@ -17,6 +17,8 @@ def test_a_second_draw_gets_a_file_of_its_own(command):
 
 
 def test_scoring_shows_that_methods_make_groups_of_noise_and_the_verdict_does_not(command):
-    scores = {each["method"]: each for each in json.loads(command("simulate", "box", "--score", "--json").out)["scores"]}
+    scores = {
+        each["method"]: each for each in json.loads(command("simulate", "box", "--score", "--json").out)["scores"]
+    }
     assert scores["auto"]["groups"] == 1 < scores["kmeans"]["groups"]
     assert {each["verdict"] for each in scores.values()} == {"none"}

@@ -8,7 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 
 def test_true_labels_are_real_and_invented_ones_are_not(command):
     command("simulate", "moons")
-    table = pl.read_csv("moons.csv").with_columns(side=pl.when(pl.col("x1") > pl.col("x1").median()).then(1).otherwise(0))
+    table = pl.read_csv("moons.csv").with_columns(
+        side=pl.when(pl.col("x1") > pl.col("x1").median()).then(1).otherwise(0)
+    )
     table.write_csv("both.csv")
     true = json.loads(command("validate", "moons.csv", "--labels", "truth", "--json").out)
     invented = json.loads(command("validate", "both.csv", "--labels", "side", "--truth", "truth", "--json").out)

@@ -1,31 +1,17 @@
 """The methods that follow density, and find the number of groups themselves."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from untaught.cluster.dbscan import dbscan
 from untaught.cluster.hdbscan import hdbscan
-from untaught.cluster.hierarchy import agglomerate
 from untaught.cluster.k_distance import k_distance
-from untaught.cluster.kmeans import kmeans
-from untaught.cluster.medoids import kmedoids
-from untaught.cluster.mixture import gaussian_mixture
 from untaught.cluster.optics import optics
-from untaught.core.arrays import Indices, Labels, Vector
 from untaught.core.errors import InputError, require_count
-from untaught.core.wording import number, with_unit
-from untaught.findings.groups import Method
-from untaught.findings.pictures import Diagram, Elbow
-from untaught.metrics.silhouette import mean_silhouettes
-from untaught.workflows.choosing_k import choose_k, kmeans_elbow, some_rows
+from untaught.core.wording import number, percent, with_unit
 from untaught.workflows.diagrams import dendrogram, k_distance_curve, reachability_plot
 from untaught.workflows.geometry import Geometry
-from untaught.workflows.settings import Settings
-
 from untaught.workflows.methods.clustering import Clustering, described
+from untaught.workflows.settings import Settings
 
 KNEE_SAMPLES, MOST_SAMPLES = 5, 20  # the knee of the k-distance curve is clearest with few neighbours
 
@@ -86,5 +72,3 @@ def _min_size(geometry: Geometry, settings: Settings, share: float, chosen: list
     size = max(round(share * n_rows), min(5, n_rows // 2), 2)
     chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the table.")
     return size
-
-
