@@ -36,8 +36,15 @@ def test_skewed_amounts_come_out_like_their_logarithm(rng, sigma):
     assert np.corrcoef(encoded, np.log(amounts))[0, 1] > 0.98
 
 
-def test_a_small_far_group_is_not_mistaken_for_skew(rng):
-    values = np.r_[rng.normal(10, 1, 900), rng.normal(22, 1, 100)]
+@given(n_far=st.integers(20, 120), gap=st.floats(6, 60), spread=st.floats(0.3, 1.5), seed=st.integers(0, 99))
+def test_a_small_far_group_is_not_mistaken_for_skew(n_far, gap, spread, seed):
+    rng = np.random.default_rng(seed)
+    values = np.r_[rng.normal(10, 1, 300), rng.normal(10 + gap, spread, n_far)]
+    assert np.corrcoef(encode({"x": values})[:, 0], values)[0, 1] > 0.999
+
+
+def test_several_far_groups_are_not_mistaken_for_skew(rng):
+    values = rng.normal(size=500) + np.repeat([0, 10, 25], [350, 100, 50])
     assert np.corrcoef(encode({"x": values})[:, 0], values)[0, 1] > 0.9999
 
 

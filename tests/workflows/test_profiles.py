@@ -22,7 +22,7 @@ def study_of(**columns):
 
 def test_differences_are_in_the_columns_own_units():
     rng = np.random.default_rng(0)
-    months = np.where(LABELS, 58, 24) + np.tile([-3, 3], 200)
+    months = np.where(LABELS, 58, 24) + np.tile([-7, -2, -1, 0, 0, 0, 0, 1, 2, 7], 40)
     joined = [date(2020 + 4 * int(label), 1, 1) + timedelta(days=at % 21 - 10) for at, label in enumerate(LABELS)]
     study = study_of(
         noise=rng.normal(size=400),

@@ -10,8 +10,9 @@ from untaught.features.origin import FARTHEST
 
 TAIL = 0.01  # the share at each end that has no say in the shape
 SKETCH = 1001
-SKEWED, EVEN_ENOUGH, SKEWED_LOW_DOWN = 1.0, 0.25, -0.25
-FEWEST_TO_LOG = 20
+SKEWED, EVEN_ENOUGH = 1.0, 0.25
+HEAPS_APART, HEAP_WIDER = 2.0, 4.0  # times the sum of their deviations; times the lower one's
+FEWEST_TO_LOG, FEWEST_IN_HEAP = 20, 3
 FEWEST_IN_ONE_UNIT = 20
 
 
@@ -43,7 +44,7 @@ def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:
     trim = int(np.ceil(TAIL * len(ordered))) if len(ordered) >= 5 else 0
     inner = ordered[trim : len(ordered) - trim]
     origin = float(inner[0])
-    knee = _log_knee(inner) if may_log and len(ordered) >= FEWEST_TO_LOG else 0.0
+    knee = _log_knee(inner, ordered[0]) if may_log and len(ordered) >= FEWEST_TO_LOG else 0.0
     values = _logged(ordered, origin, knee)
     low, high = values[trim], values[-1 - trim]
     if high > low:
@@ -73,16 +74,34 @@ def _logged(values: Vector, origin: float, knee: float) -> Vector:
     return np.arcsinh((values - origin) / knee) if knee else values
 
 
-def _log_knee(ordered: Vector) -> float:
+def _log_knee(ordered: Vector, lowest: float) -> float:
     """The gentlest logarithm that evens out a long right tail, or 0 where there is none."""
     sketch = ordered[np.linspace(0, len(ordered) - 1, min(SKETCH, len(ordered))).astype(int)] - ordered[0]
-    # A small far group also skews a column, but leaves its lower part a bell. Amounts are skewed all the way down.
-    if _skewness(sketch) < SKEWED or _skewness(sketch[: int(0.7 * len(sketch))]) < SKEWED_LOW_DOWN:
+    if _skewness(sketch) < SKEWED or len(np.unique(sketch)) <= 2 or _is_heaps(sketch / sketch[-1]):
         return 0.0
-    if len(np.unique(sketch)) <= 2:  # no curve changes the shape of two values
-        return 0.0
-    knees = np.median(sketch[sketch > 0]) * 2.0 ** np.arange(2, -5.5, -0.5)
+    # A sharper knee than this would stretch the few lowest values into a tail of their own.
+    sharpest = min(ordered[0] - lowest, sketch[len(sketch) // 10])
+    knees = np.maximum(np.median(sketch[sketch > 0]) * 2.0 ** np.arange(2, -5.5, -0.5), sharpest)
     return float(next((knee for knee in knees if _skewness(np.arcsinh(sketch / knee)) <= EVEN_ENOUGH), knees[-1]))
+
+
+def _is_heaps(ordered: Vector) -> bool:
+    """Far groups skew a column too. Unlike an amount's tail, the top one stands apart and is no wider than the rest."""
+    n_below = np.arange(1, len(ordered) - max(FEWEST_IN_HEAP, len(ordered) // 50) + 1)
+    if len(n_below) < FEWEST_IN_HEAP:
+        return False
+    between = (ordered - ordered.mean()).cumsum()[n_below - 1] ** 2 / (n_below * (len(ordered) - n_below))
+    gaps = np.diff(ordered)[n_below - 1]
+    # The split that leaves the least variance finds two heaps that touch; the widest gap, the last of several.
+    for at, least_gap in (between.argmax(), 0), (gaps.argmax(), HEAP_WIDER):
+        low, high = np.split(ordered, [at + 1])
+        stands_apart = high.mean() - low.mean() > HEAPS_APART * (low.std() + high.std())
+        is_narrow = (
+            high.std() < HEAP_WIDER * low.std() and least_gap * max(high.std(), low.std() / HEAP_WIDER) <= gaps[at]
+        )
+        if stands_apart and is_narrow and (_skewness(low) < SKEWED or _is_heaps(low)):
+            return True
+    return False
 
 
 def _deviation(values: Vector) -> float:

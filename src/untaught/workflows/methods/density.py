@@ -6,40 +6,40 @@ from untaught.cluster.dbscan import dbscan
 from untaught.cluster.hdbscan import hdbscan
 from untaught.cluster.k_distance import k_distance
 from untaught.cluster.optics import optics
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.wording import number, percent, with_unit
+from untaught.findings.pictures import KDistances
 from untaught.workflows.diagrams import dendrogram, k_distance_curve, reachability_plot
 from untaught.workflows.geometry import Geometry
 from untaught.workflows.methods.clustering import Clustering, described
 from untaught.workflows.settings import Settings
 
 KNEE_SAMPLES, MOST_SAMPLES = 5, 20  # the knee of the k-distance curve is clearest with few neighbours
+SMALLEST_SHARE = 0.02
 
 
 def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
-    curve = k_distance(geometry.space, min_samples)
-    eps = curve.eps * geometry.scale if settings.eps is None else settings.eps
-    source = "as given" if settings.eps else "from the knee of the k-distance curve"
-    chosen.append(f"eps is {with_unit(number(eps), geometry.unit)}, {source}.")
-    fit = dbscan(geometry.space, curve.eps if settings.eps is None else eps / geometry.scale, min_samples)
-    method = described("DBSCAN", geometry, settings, chosen, eps=eps, min_samples=min_samples)
-    return Clustering(
-        fit.labels, fit.model, method, True, None, k_distance_curve(curve.distances * geometry.scale, min_samples, eps)
-    )
+    eps, curve = _eps(geometry, settings, min_samples, chosen)
+    fit = dbscan(geometry.space, eps, min_samples)
+    method = described("DBSCAN", geometry, settings, chosen, eps=curve.eps, min_samples=min_samples)
+    return Clustering(fit.labels, fit.model, method, True, None, curve)
 
 
 def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
-    min_samples, chosen = _min_samples(geometry, settings)
-    if settings.eps is None:
-        size = _min_size(geometry, settings, 0.05, chosen)
-        fit, used = optics(geometry.space, min_samples, min_cluster_size=size), {"min_size": size}
-    elif settings.min_size is None:
-        fit = optics(geometry.space, min_samples, extraction="dbscan", eps=settings.eps / geometry.scale)
-        used = {"eps": settings.eps}
-        chosen.append(f"Groups are the stretches below eps, {with_unit(number(settings.eps), geometry.unit)}.")
-    else:
+    """Cut at one eps or, given a smallest size, take the valleys of the plot at any depth."""
+    if settings.eps is not None and settings.min_size is not None:
         raise InputError("--method optics takes --eps or --min-size, but not both.")
+    if settings.min_size is None:
+        min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
+        eps, curve = _eps(geometry, settings, min_samples, chosen)
+        fit, used = optics(geometry.space, min_samples, extraction="dbscan", eps=eps), {"eps": curve.eps}
+    else:
+        (min_samples, chosen), size = (
+            _min_samples(geometry, settings),
+            require_count("--min-size", settings.min_size, 2),
+        )
+        fit, used = optics(geometry.space, min_samples, min_cluster_size=size), {"min_size": size}
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
@@ -48,10 +48,20 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 
 def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     min_samples, chosen = _min_samples(geometry, settings)
-    size = _min_size(geometry, settings, 0.02, chosen)
+    size = _min_size(geometry, settings, chosen)
     fit = hdbscan(geometry.space, size, min_samples, epsilon=(settings.eps or 0) / geometry.scale)
     method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
     return Clustering(fit.labels, fit.model, method, True, None, dendrogram(fit.linkage, fit.labels, least=size))
+
+
+def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:
+    """eps in the space's own unit, and the curve in the user's."""
+    curve, given = k_distance(geometry.space, min_samples), settings.eps
+    shown = curve.eps * geometry.scale if given is None else require_number("--eps", given)
+    source = "from the knee of the k-distance curve" if given is None else "as given"
+    chosen.append(f"eps is {with_unit(number(shown), geometry.unit)}, {source}.")
+    eps = curve.eps if given is None else given / geometry.scale
+    return eps, k_distance_curve(curve.distances * geometry.scale, min_samples, shown)
 
 
 def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLES) -> tuple[int, list[str]]:
@@ -65,10 +75,10 @@ def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLE
     return chosen, [f"Density is read from {chosen} neighbouring rows (--min-samples)."]
 
 
-def _min_size(geometry: Geometry, settings: Settings, share: float, chosen: list[str]) -> int:
+def _min_size(geometry: Geometry, settings: Settings, chosen: list[str]) -> int:
     if settings.min_size is not None:
         return require_count("--min-size", settings.min_size, 2)
     n_rows = len(geometry.rows)
-    size = max(round(share * n_rows), min(5, n_rows // 2), 2)
+    size = max(round(SMALLEST_SHARE * n_rows), min(5, n_rows // 2), 2)
     chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the table.")
     return size
