@@ -10,6 +10,7 @@ from untaught.cli.anomalies import anomalies
 from untaught.cli.cluster import cluster
 from untaught.cli.explore import explore
 from untaught.cli.rules import rules
+from untaught.cli.simulate import simulate
 from untaught.cli.validate import validate
 from untaught.core.errors import InputError
 from untaught.core.wording import printable
@@ -20,6 +21,7 @@ COMMANDS = (
     validate,
     anomalies,
     rules,
+    simulate,
 )
 
 app = typer.Typer(
