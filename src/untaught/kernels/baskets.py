@@ -6,9 +6,10 @@ import numpy as np
 
 from untaught.core.arrays import Array
 from untaught.kernels.jit import kernel, step
-from untaught.kernels.simd import count_bits, lowest_bit
+from untaught.kernels.simd import count_bits, lowest_bit, prefetch
 
 EFFORT = 30_000_000  # inner-loop steps after which a search returns to Python, so that Ctrl-C works
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # Knuth's multiplier, which spreads hashes evenly
 
 
 class Occurrences(NamedTuple):
@@ -33,6 +34,37 @@ def drop_repeats(offsets: Array, items: Array, last_holder: Array, counts: Array
                 items[np.uint64(kept)] = item
                 kept += 1
         start, offsets[basket] = offsets[basket], kept
+
+
+@kernel
+def number_words(text: Array, slots: Array, firsts: Array, out: Array) -> int:
+    """Number the words of `text`, each ended by a zero, in order of arrival, through a hash table of `slots`.
+
+    Returns how many differ. `firsts` gets the place of each one's first use, in words and in letters.
+    """
+    start = n_distinct = 0
+    for word in range(len(out)):
+        stop, digest = start, 0
+        while text[np.uint64(stop)]:
+            digest = digest * 257 + text[np.uint64(stop)]
+            stop += 1
+        slot = (digest * GOLDEN >> 32) & (len(slots) - 1)
+        while slots[slot] and not _same_word(text, firsts[slots[slot] - 1, 1], start, stop + 1 - start):
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            firsts[n_distinct, 0], firsts[n_distinct, 1] = word, start
+            n_distinct += 1
+            slots[slot] = n_distinct
+        out[word], start = slots[slot] - 1, stop + 1
+    return n_distinct
+
+
+@step
+def _same_word(text: Array, earlier: int, later: int, length: int) -> bool:
+    differences = 0
+    for letter in range(length):
+        differences |= text[np.uint64(earlier + letter)] ^ text[np.uint64(later + letter)]
+    return differences == 0
 
 
 @kernel
@@ -101,6 +133,7 @@ def find_partners(
     effort = 0
     for occurrence in range(first, last):
         start, stop = baskets.spans[occurrence, 0], baskets.spans[occurrence, 1]
+        prefetch(baskets.ranks, baskets.spans[occurrence + 8 if occurrence + 8 < last else occurrence, 0])
         effort += stop - start
         for cell in range(start, stop):
             rank = baskets.ranks[np.uint64(cell)]

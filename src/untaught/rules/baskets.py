@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -16,9 +15,11 @@ import numpy as np
 from untaught.core.arrays import Array, Indices, is_sparse
 from untaught.core.errors import InputError, LimitError, unknown_name
 from untaught.core.limits import require_memory
-from untaught.kernels.baskets import copy_baskets, drop_repeats, set_bits
+from untaught.kernels.baskets import copy_baskets, drop_repeats, number_words, set_bits
 
 MOST_CELLS = 2**31 - 1
+PLAIN_BASKETS = tuple, set, frozenset
+NUMPY_ITEMS = np.number, np.str_
 
 
 @dataclass(frozen=True)
@@ -92,17 +93,12 @@ def from_lists(baskets: Iterable[Any]) -> Baskets:
     """Baskets from any iterable of iterables, each read once. None and NaN are not items."""
     if not isinstance(baskets, Iterable):
         raise InputError(f"Baskets must be lists of items, a matrix, a table or a file; got {baskets!r}.")
-    cells: list[Any] = []
-    ends = [0]
-    for basket in baskets.values() if isinstance(baskets, Mapping) else baskets:
-        cells += basket if type(basket) is list else _items_of(basket)
-        ends.append(len(cells))
+    cells, ends = _end_to_end(iter(baskets.values() if isinstance(baskets, Mapping) else baskets))
     offsets = np.frombuffer(array("q", ends), np.int64)
-    if cells and type(cells[0]) is int:
-        with suppress(TypeError, OverflowError):  # small whole numbers are their own codes
-            codes = np.frombuffer(array("I", cells), np.uint32)
-            if (largest := int(codes.max())) <= len(codes) + 1000:
-                return from_codes(np.diff(offsets), codes, np.arange(largest + 1))
+    if isinstance(cells, array) and cells:
+        numbers = np.frombuffer(cells, np.uint32)
+        if (largest := int(numbers.max())) <= len(numbers) + 100_000:  # small whole numbers are their own codes
+            return from_codes(np.diff(offsets), numbers, np.arange(largest + 1))
     codes, labels = _encode(cells)
     if (missing := np.flatnonzero(codes < 0)).size:
         offsets, codes = offsets - np.searchsorted(missing, offsets), np.delete(codes, missing)
@@ -135,33 +131,74 @@ def from_array(cells: Array) -> Baskets:
     return from_lists(cells.tolist())
 
 
-def _items_of(basket: Any) -> Iterable[Any]:
+def _end_to_end(baskets: Iterator[Any]) -> tuple[Sequence[Any], list[int]]:
+    """All items, and where each basket ends. While they are whole numbers they go straight into an array."""
+    numbers, ends = array("I"), [0]
+    for basket in baskets:
+        items = basket if type(basket) is list else _items_of(basket)
+        try:
+            numbers.fromlist(items)
+        except (TypeError, OverflowError):
+            cells = numbers.tolist() + items
+            break
+        ends.append(len(numbers))
+    else:
+        return numbers, ends
+    ends.append(len(cells))
+    for basket in baskets:
+        cells += basket if type(basket) is list else _items_of(basket)
+        ends.append(len(cells))
+    return cells, ends
+
+
+def _items_of(basket: Any) -> list[Any]:
+    if isinstance(basket, PLAIN_BASKETS):
+        return list(basket)
     if isinstance(basket, np.ndarray):
         return basket.tolist()
     if isinstance(basket, Mapping):
         return [item for item, quantity in basket.items() if quantity]
     if _is_missing(basket):
-        return ()
+        return []
     if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
         raise InputError(f'Each basket must be a list of items, such as ["bread", "milk"]; got {basket!r}.')
-    return basket
+    return list(basket)
 
 
-def _encode(cells: list[Any]) -> tuple[Indices, list[Any]]:
+def _encode(cells: Sequence[Any]) -> tuple[Array, list[Any]]:
     """Codes that follow the items' own order, so that the order of the baskets changes nothing; -1 where missing."""
-    seen: dict[Any, int] = defaultdict(count().__next__)
-    try:
-        arrivals = np.fromiter(map(seen.__getitem__, cells), np.int64, len(cells))
-    except TypeError as error:
-        raise InputError(f"An item must be text, a number or another hashable value ({error}).") from error
-    labels = [item for item in seen if not _is_missing(item)]
+    arrivals, seen = _number_texts(cells) or _number_objects(cells)
+    labels = [item for item in seen if type(item) is str or not _is_missing(item)]
     try:
         labels.sort()
     except TypeError:
         labels.sort(key=lambda item: (type(item).__name__, repr(item)))
-    code_of = np.full(len(seen), -1)
+    code_of = np.full(len(seen), -1, np.int32)
     code_of[[seen[item] for item in labels]] = np.arange(len(labels))
-    return code_of[arrivals], [item.item() if isinstance(item, np.number | np.str_) else item for item in labels]
+    return code_of.take(arrivals), [item.item() if isinstance(item, NUMPY_ITEMS) else item for item in labels]
+
+
+def _number_texts(cells: Sequence[Any]) -> tuple[Indices, dict[Any, int]] | None:
+    """`_number_objects` for the usual case that all items are text, in a third of the time."""
+    try:
+        text = np.frombuffer(("\0".join(cells) + "\0").encode(), np.uint8)
+    except (TypeError, UnicodeError):
+        return None
+    if len(text) - np.count_nonzero(text) != len(cells):
+        return None
+    slots, firsts = np.zeros(2 << len(cells).bit_length(), np.uint32), np.empty((len(cells), 2), np.int64)
+    arrivals = np.empty(len(cells), np.int64)
+    n_distinct = number_words(text, slots, firsts, arrivals)
+    return arrivals, {cells[first]: arrival for arrival, first in enumerate(firsts[:n_distinct, 0].tolist())}
+
+
+def _number_objects(cells: Sequence[Any]) -> tuple[Indices, dict[Any, int]]:
+    """Each cell's number, and each item's, in order of arrival."""
+    seen: dict[Any, int] = defaultdict(count().__next__)
+    try:
+        return np.fromiter(map(seen.__getitem__, cells), np.int64, len(cells)), seen
+    except TypeError as error:
+        raise InputError(f"An item must be text, a number or another hashable value ({error}).") from error
 
 
 def _is_missing(item: Any) -> bool:

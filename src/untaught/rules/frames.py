@@ -26,7 +26,9 @@ class Speller:
 
     @cached_property
     def _typed(self) -> pl.Series | None:
-        """The labels as a column; None where no Polars type would keep them as they are."""
+        """The labels as a column; None for whole numbers, and where no Polars type would keep them as they are."""
+        if self._labels.dtype != object:
+            return None
         labels = self._labels.tolist()
         kind, *others = set(map(type, labels)) or {str}
         if others or kind not in COLUMN_TYPES or (kind is int and max(map(abs, labels)) >= 2**63):
@@ -39,15 +41,15 @@ class Speller:
         if self._labels.dtype == object and self._typed is None:
             rows = [row for matrix in matrices for row in self._labels[matrix].tolist()]
             return pl.Series(np.fromiter(rows, object, len(rows)), dtype=pl.Object)
-        column, *others = (self._items(matrix.ravel()).reshape(matrix.shape).arr.to_list() for matrix in matrices)
+        column, *others = (self._lists(matrix) for matrix in matrices)
         for other in others:
             column.append(other)
         return column
 
-    def _items(self, keys: Indices) -> pl.Series:
-        if self._labels.dtype != object or self._typed is None:
-            return pl.Series(keys)
-        return self._typed.gather(keys)
+    def _lists(self, matrix: Array) -> pl.Series:
+        # Indexing and casting are direct calls, where `gather` and `arr.to_list` would each plan a query.
+        items = pl.Series(matrix.ravel()) if self._typed is None else self._typed[matrix.ravel().astype(np.uint32)]
+        return items.reshape(matrix.shape).cast(pl.List(items.dtype))
 
 
 def require_room(n_rows: int, n_items: int) -> None:

@@ -92,12 +92,12 @@ class Trial:
         return leaders
 
     def n_tests(self, length: int) -> float:
-        """All the rules of this length that there could have been, doubled for each item past the first.
+        """All the tests of this length that there could have been, doubled for each item past the first.
 
         So pairs may use half of the false alarms, triples a quarter, and so on (Webb's layered critical values, 2008).
         """
         n_itemsets = math.comb(self.n_items, length) if self.about is None else math.comb(self.n_items - 1, length - 1)
-        return float(min(n_itemsets * length * 2 ** (length - 1), 10**290))
+        return float(min(n_itemsets * (length if length > 2 else 1) * 2 ** (length - 1), 10**290))
 
 
 def judge_rules(trial: Trial, groups: list[Rules]) -> Judged:
@@ -121,6 +121,8 @@ def _judge(trial: Trial, rules: Rules, width: int) -> Judged:
     by_chance, odds_ratio = np.zeros(len(rules)), 1.0
     if trial.by_size:
         by_chance = trial.null.expected(members, rules.consequents)
+        if length == 1:  # either item's baskets give an estimate; the higher makes one verdict for both directions
+            by_chance = np.maximum(by_chance, trial.null.expected(rules.consequents[:, None], members[:, 0]))
         odds_ratio = overall.odds_ratio(by_chance, overall.n_right - by_chance)
     scores = overall.score(odds_ratio)
     verdicts = np.where(scores < bar, Verdict.CHANCE, Verdict.REDUNDANT)

@@ -117,8 +117,8 @@ class Telling:
         else:
             rest = [
                 f"chance can explain {n_chance:,}" if n_chance else "",
-                f"{n_redundant:,} added too little to a simpler rule" if n_redundant else "",
-                f"{n_repeats:,} said the same another way" if n_repeats else "",
+                f"a simpler rule covers {n_redundant:,}" if n_redundant else "",
+                f"another rule on the same items covers {n_repeats:,}" if n_repeats else "",
             ]
             worth = f"{counted(n_real, 'rule')}{subject} {'is' if n_real == 1 else 'are'} worth reading."
             others = listed([part for part in rest if part])

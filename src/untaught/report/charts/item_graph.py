@@ -29,10 +29,15 @@ def item_chart(graph: ItemGraph, rules: Sequence[Rule]) -> Chart:
         }
         for start, end, number in graph.links
     ]
+    pulls = [0.0] * len(sizes)
+    for start, end, _ in graph.links:
+        pulls[start] += graph.y[end] - graph.y[start]
+        pulls[end] += 2 * (graph.y[start] - graph.y[end])  # a name must not hide the head of an arrow
     names = [
-        {"x": x, "y": y, "text": _lines(item, LETTERS_A_LINE, 3), "showarrow": False, "yanchor": "bottom"}
-        | {"yshift": size / 2, "font": {"size": 11}, "bgcolor": "rgba(255,255,255,0.75)", "borderpad": 0}
-        for item, x, y, size in zip(graph.items, graph.x, graph.y, sizes, strict=True)
+        {"x": x, "y": y, "text": _lines(item, LETTERS_A_LINE, 3), "showarrow": False}
+        | ({"yanchor": "top", "yshift": -size / 2} if pull > 0 else {"yanchor": "bottom", "yshift": size / 2})
+        | {"font": {"size": 11}, "bgcolor": "rgba(255,255,255,0.75)", "borderpad": 0}
+        for item, x, y, size, pull in zip(graph.items, graph.x, graph.y, sizes, pulls, strict=True)
     ]
     middles = {
         "x": [(graph.x[start] + graph.x[end]) / 2 for start, end, _ in graph.links],
@@ -50,7 +55,7 @@ def item_chart(graph: ItemGraph, rules: Sequence[Rule]) -> Chart:
         [{"type": "scatter", "mode": "markers", "hoverinfo": "text", **trace} for trace in (middles, items)],
         min(200 + 22 * len(graph.items), 680),
         xaxis=axis(visible=False, range=[min(graph.x) - 0.5, max(graph.x) + 0.5]),
-        yaxis=axis(visible=False, range=[min(graph.y) - 0.2, max(graph.y) + 0.5]),
+        yaxis=axis(visible=False, range=[min(graph.y) - 0.4, max(graph.y) + 0.4]),
         annotations=arrows + names,
     )
 
