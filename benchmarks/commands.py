@@ -59,4 +59,5 @@ WORKLOADS = [
     Command("`explore`, telco, 7,043 x 21", lambda _: ["explore", public_data() / "tables/telco_churn.csv"]),
     Command("`explore`, bank, 45,211 x 17", lambda _: ["explore", public_data() / "tables/bank_marketing.csv.gz"], 5),
     Command("`explore`, 1M x 20", lambda scratch: ["explore", *_simulated(scratch, 1_000_000, 20)]),
+    Command("`rules`, groceries, 9,835 baskets", lambda _: ["rules", public_data() / "baskets/groceries.csv"], 5),
 ]

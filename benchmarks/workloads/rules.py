@@ -13,7 +13,6 @@ from benchmarks.workload import Quality, Workload, public_data
 Lists = list[list[Any]]
 
 FOUND = Quality("results", lambda _, result: len(result), higher_is_better=True)
-CONFIDENCE = 0.8
 
 
 def fimi(name: str) -> Lists:
@@ -43,10 +42,10 @@ def itemsets(support: float, algorithm: Any, baskets: Lists) -> Any:
     return untaught.frequent_itemsets(baskets, least(support, baskets), algorithm=algorithm)
 
 
-def rules(support: float, baskets: Lists) -> Any:
+def rules(support: float, percent: int, baskets: Lists) -> Any:
     import untaught
 
-    return untaught.association_rules(baskets, least(support, baskets), CONFIDENCE, max_consequent=1)
+    return untaught.association_rules(baskets, least(support, baskets), percent / 100, max_consequent=1)
 
 
 def pyfim(miner: str, support: float, options: dict[str, Any], baskets: Lists) -> Any:
@@ -84,15 +83,16 @@ WORKLOADS = [
     ),
     *(
         Workload(
-            f"Rules, {name}",
+            f"Rules of {percent}% confidence, {name}",
             data,
-            partial(rules, support),
-            both_pyfim(support, target="r", conf=100 * CONFIDENCE, report="aCl", mode="o"),
+            partial(rules, support, percent),
+            both_pyfim(support, target="r", conf=percent, report="aCl", mode="o"),
             FOUND,
             4,
             warm_up=lambda: [[1, 2, 3]] * 2,
         )
         for name, (data, support) in DATA.items()
+        for percent in ((80, 30) if data in (groceries, invoices) else (80,))
     ),
     *(
         Workload(

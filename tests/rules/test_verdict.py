@@ -103,6 +103,12 @@ def test_a_rare_item_gets_its_rule_and_leads_it():
     assert (rule.antecedent, rule.consequent, rule.count) == (("saffron",), ("item 50",), 6)
 
 
+def test_a_rare_item_in_huge_baskets_keeps_its_low_threshold():
+    baskets = shop(3000, 30, seed=7) + [["saffron", *(f"spice {n}" for n in range(900))]] * 4
+    found = find_rules(baskets, about="saffron").rules
+    assert (found.min_count, found.max_length, found.n_found) == (2, 2, 1800)
+
+
 def test_order_and_threads_change_nothing():
     baskets = planted(shop(4000, 40, seed=6), ["item 20", "item 30"], 0.03)
     with threads(1):

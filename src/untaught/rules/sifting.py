@@ -20,7 +20,7 @@ from untaught.rules.verdict import Judged, Trial, judge_rules
 
 ITEMSETS_TO_TEST = 300_000
 MOST_RULES_TO_TEST = MAX_RESULTS // 2
-FEWEST_BASKETS = 3  # no rule on fewer can pass its test
+FEWEST_BASKETS, FEWEST_FOR_ONE_ITEM = 3, 2
 SHARE_OF_BASKETS, SHARE_OF_ROWS = 0.001, 0.01
 CONFIDENCE_IN_BASKETS, CONFIDENCE_IN_ROWS = 0.1, 0.5
 
@@ -59,9 +59,10 @@ def sift(
     """Find and judge the rules with one consequent. With no support given, the search grows to `budget` itemsets."""
     if asked.min_support is None:
         n_searched = len(baskets) if about is None else int(baskets.counts[about])
-        share = SHARE_OF_BASKETS if by_size and about is None else SHARE_OF_ROWS
-        lowest = Search(baskets, max(math.ceil(share * n_searched), FEWEST_BASKETS), max_results=budget)
-        search, itemsets = _widest_search(_ever_narrower(lowest, asked.max_length, 4 if by_size else 3), about)
+        usual_count = n_searched * (SHARE_OF_BASKETS if by_size else SHARE_OF_ROWS)
+        lowest = Search(baskets, FEWEST_BASKETS if about is None else FEWEST_FOR_ONE_ITEM, max_results=budget)
+        searches = _ever_narrower(lowest, usual_count, asked.max_length, 4 if by_size else 3)
+        search, itemsets = _widest_search(searches, about)
     else:
         longest = min(asked.max_length or ANY_LENGTH, ANY_LENGTH)
         search = Search(baskets, least_count(asked.min_support, len(baskets)), longest, MOST_RULES_TO_TEST)
@@ -85,12 +86,13 @@ def _widest_search(searches: Iterator[Search], about: int | None) -> tuple[Searc
             return search, _mine(search, about)
 
 
-def _ever_narrower(lowest: Search, max_length: int | None, longest: int) -> Iterator[Search]:
+def _ever_narrower(lowest: Search, usual_count: float, max_length: int | None, longest: int) -> Iterator[Search]:
     """Longer rules are given up before much rarer ones, since a rare pair is worth more than a common triple."""
-    if max_length is None:
-        for length, times in dict.fromkeys([(longest, 1), (3, 1), (3, 2), (3, 5)]):
-            yield replace(lowest, max_length=length, min_count=times * lowest.min_count)
-    search = replace(lowest, max_length=min(max_length or 2, ANY_LENGTH))
-    while True:
+    steps = [(longest, 1), (3, 1), (3, 2), (3, 5), (2, 1)] if max_length is None else [(min(max_length, ANY_LENGTH), 1)]
+    search = lowest
+    for length, count in dict.fromkeys((length, math.ceil(times * usual_count)) for length, times in steps):
+        search = replace(lowest, max_length=length, min_count=max(count, lowest.min_count))
         yield search
+    while True:
         search = replace(search, min_count=math.ceil(1.5 * search.min_count))
+        yield search

@@ -117,7 +117,7 @@ def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, op
         return _read_long(opened, basket, item, is_file)
     if form == "long":
         raise InputError("Name the columns of long form, as in --basket InvoiceNo --item Description.")
-    return _read_table(source, options)
+    return _read_table(opened, options)
 
 
 def _column_of_lists(source: Any, item: str | None) -> Any:
@@ -180,8 +180,8 @@ def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping
     return Reading(baskets, "matrix", len(baskets), (*records.notes, note))
 
 
-def _read_table(source: Any, options: ReadOptions) -> Reading:
-    table = read_table(source, options)
+def _read_table(records: Records, options: ReadOptions) -> Reading:
+    table = read_table(records, options)
     baskets, column_of = from_columns([column for column in table.columns if column.spec.role in ROLES])
     note = "Each cell was read as an item, with numbers cut into thirds. For a sales log, pass --basket and --item."
     specs = tuple(

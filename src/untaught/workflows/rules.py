@@ -12,6 +12,7 @@ from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import counted
 from untaught.findings.whole import ColumnReading, Findings
+from untaught.rules.baskets import Baskets
 from untaught.rules.columns import ROLES, from_columns
 from untaught.rules.sifting import Sifted, Thresholds, sift
 from untaught.rules.sources import Form, Reading, read_baskets
@@ -23,10 +24,12 @@ from untaught.workflows.request import Answer, Request
 from untaught.workflows.rule_wording import Telling
 
 MOST_IN_REPORT = 500
+SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
 
 # `explore` bounds its search: the work grows with the rows times the square of the columns.
 N_STRONGEST, MOST_CANDIDATES = 5, 2_000
-MOST_ROWS, MOST_COLUMNS, MOST_PAIRS_OF_CELLS, MOST_ITEMSETS = 50_000, 500, 150_000_000, 60_000
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS, MOST_PAIRS_OF_CELLS = 50_000, 500, 1_200_000, 120_000_000
+MOST_ITEMSETS = 60_000
 
 
 def find_rules(
@@ -88,32 +91,32 @@ def add_rules(draft: Draft) -> Draft:
     if len(columns) > MOST_COLUMNS:
         columns = [columns[at] for at in np.sort(random.choice(len(columns), MOST_COLUMNS, replace=False))]
         sampled.append(counted(MOST_COLUMNS, "column"))
-    n_rows, rows = min(MOST_ROWS, MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2)), None
+    n_rows = min(MOST_ROWS, MOST_CELLS // len(columns), MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2))
+    rows = None
     if table.n_rows > n_rows:
         rows = np.sort(random.choice(table.n_rows, n_rows, replace=False))
         sampled.append(counted(n_rows, "row"))
     with stage("Finding rules"):
         baskets, column_of = from_columns(columns, rows)
         sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
-    strongest = _varied(_real(sifted).take(slice(MOST_CANDIDATES)), column_of, sifted.leaders)
+    strongest = _varied(_real(sifted).take(slice(MOST_CANDIDATES)), baskets, column_of)
     found = Telling(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, len(strongest), Thresholds())
     if sampled:
         found = replace(found, search=f"{found.search} Counts are from a random {' and '.join(sampled)}.")
     return draft.add(rules=found)
 
 
-def _varied(rules: Judged, column_of: Indices, leaders: Indices) -> Judged:
-    """The best rules, no two of which share an item or a pair of columns. One that restates a column comes last."""
-    restates = leaders[rules.consequents] != rules.consequents
+def _varied(rules: Judged, baskets: Baskets, column_of: Indices) -> Judged:
+    """The best rules, on different columns as far as there are such. One that only restates a column comes last."""
+    restates = rules.counts >= SAME_ROWS * np.maximum(rules.antecedent_counts, baskets.counts[rules.consequents])
+    items = [set(codes) - {-1} for codes in np.column_stack((rules.antecedents, rules.consequents)).tolist()]
+    columns = [{column_of[code] for code in codes} for codes in items]
     chosen: list[int] = []
-    taken_items: set[int] = set()
-    taken_columns: list[set[int]] = []
-    for rule in np.argsort(restates, kind="stable"):
-        items = {rules.consequents[rule], *rules.antecedents[rule]} - {-1}
-        columns = {column_of[code] for code in items}
-        is_new = taken_items.isdisjoint(items) and all(len(columns & other) < 2 for other in taken_columns)
-        if is_new and len(chosen) < N_STRONGEST:
-            chosen.append(rule)
-            taken_items |= items
-            taken_columns.append(columns)
-    return rules.take(np.array(chosen, np.int64))
+    for candidates, most_shared in ((~restates, 0), (~restates, 1), (restates, 1)):
+        for rule in np.flatnonzero(candidates).tolist():
+            if len(chosen) < N_STRONGEST and all(
+                items[rule].isdisjoint(items[other]) and len(columns[rule] & columns[other]) <= most_shared
+                for other in chosen
+            ):
+                chosen.append(rule)
+    return rules.take(np.array(sorted(chosen, key=lambda rule: (restates[rule], rule)), np.int64))
