@@ -157,8 +157,8 @@ def test_the_smallest_tables_get_an_answer(explore, content):
 
 def test_cells_cannot_command_the_terminal(command):
     rows, labels = blobs(40, 2, 2)
-    pl.DataFrame({"x\x1b[2J": rows[:, 0], "kind": np.array(["\x1b]0;a\x07", "b"])[labels]}).write_csv("t.csv")
-    printed = command("explore", "t.csv").out
+    pl.DataFrame({"x\x1b[2J": rows[:, 0], "kind": np.array(["\x1b]0;a\x07", "b"])[labels]}).write_parquet("t.parquet")
+    printed = command("explore", "t.parquet").out
     assert "[2J" in printed
     assert "\x1b" not in printed
 

@@ -50,14 +50,17 @@ def test_nothing_overflows_a_phone(open_report, report):
 def test_hostile_names_and_cells_stay_text(open_report, tmp_path):
     rows, labels = blobs(40, 4, 5, gap=9)
     frame = pl.DataFrame(rows, schema=HOSTILE[:4]).with_columns(pl.Series(HOSTILE[4], np.array(HOSTILE)[labels]))
-    untaught.explore(frame, outcome=HOSTILE[1]).save(tmp_path)
+    found = untaught.explore(frame, outcome=HOSTILE[1])
+    found.save(tmp_path)
     page = open_report(tmp_path / "report.html")
     assert page.locator("#columns th[scope]").all_inner_texts() == HOSTILE
     assert "mean <b>bold</b>" in page.text_content("#chart-outcome")
     page.select_option("#colour-by", label=HOSTILE[4])
     assert "<b>bold</b>" in page.text_content("#chart-map .colorbar")
-    page.evaluate("Plotly.Fx.hover(chartNamed('map'), [{curveNumber: 1, pointNumber: 0}])")
-    assert "%{x}&amp;: <b>bold</b>" in page.text_content("#chart-map .hoverlayer")
+    page.evaluate(
+        "at => Plotly.Fx.hover(chartNamed('map'), [{curveNumber: at, pointNumber: 0}])", found.rows["group"][120]
+    )
+    assert f"{HOSTILE[4]}: {HOSTILE[3]}" in page.text_content("#chart-map .hoverlayer")
     with (tmp_path / "rows.csv").open() as file:
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
 
