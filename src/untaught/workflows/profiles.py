@@ -41,7 +41,7 @@ class Profiler:
     def describe(self, labels: Labels, within: Labels | None = None) -> tuple[Group, ...]:
         """A group for each label; they must be numbered from 0 with none empty.
 
-        A piece of a group of `within` is told by what sets it apart from the rest of that group.
+        A piece of a group of `within` is told by what sets it apart both from that group and from the table.
         """
         study, homes = self._study, members_of(within) if within is not None else []
         backdrops = [study.rows[members].mean(axis=0) for members in homes]
@@ -84,7 +84,9 @@ class Profiler:
         rows = study.rows[members]
         centre = rows.mean(axis=0)
         whole = len(members) == len(study.rows)
-        differences = () if whole else self._differences(members, centre - backdrop)
+        differences = (
+            () if whole else self._differences(members, _shared_part(centre - backdrop, centre - study.centre))
+        )
         rows -= centre
         typical = None if study.request.no_rows else self._typical(members, rows, differences)
         return Group(
@@ -116,6 +118,11 @@ class Profiler:
         holes = np.sum([study.table.column(name).values.gather(nearest).is_null().to_numpy() for name in names], axis=0)
         row = int(nearest[holes.argmin()])
         return TypicalRow(row + 1, {name: cells[0] for name, cells in study.cells([row], names).items()})
+
+
+def _shared_part(first: Vector, second: Vector) -> Vector:
+    """On each coordinate, the smaller of two shifts, or 0 where they disagree."""
+    return np.median([first, second, np.zeros_like(first)], axis=0)
 
 
 def _mean_and_scatter(rows: Matrix) -> tuple[Vector, Vector]:

@@ -64,12 +64,12 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
 
 def _borders(pairs: tuple[Border, ...]) -> SegmentBorders:
     def between(kind: BorderKind) -> str:
-        return listed([f"{pair.first}|{pair.second}" for pair in pairs if pair.kind == kind], most=8)
+        return listed([f"{pair.first}/{pair.second}" for pair in pairs if pair.kind == kind], most=8)
 
     said = ["Segments are slices to work with."]
     if between("gap") or between("blend"):
-        kinds: dict[BorderKind, str] = {"gap": "Gaps", "blend": "Blends", "cut": "Cuts through a continuum"}
-        said += [f"{words}: {between(kind)}." for kind, words in kinds.items() if between(kind)]
+        kinds: dict[BorderKind, str] = {"gap": "gaps", "blend": "blends", "cut": "cuts through a continuum"}
+        said += [f"Borders that are {words}: {between(kind)}." for kind, words in kinds.items() if between(kind)]
     else:
         said.append("Their borders are cuts through a continuum, with no evidence of a gap.")
     return SegmentBorders(" ".join(said), pairs)
