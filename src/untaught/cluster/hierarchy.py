@@ -124,7 +124,7 @@ def require_cut(k: int | None, height: float | None, n_rows: int) -> int | None:
 def _merges(space: Space, distinct: Distinct, linkage: str) -> tuple[Indices, Vector]:
     """Equal rows merge first, and go on as one row with a size."""
     if linkage == "ward":
-        places, heights = ward_merges(space.points[distinct.first], distinct.counts)
+        places, heights = ward_merges(space.points.take(distinct.first, axis=0), distinct.counts)
         ends = distinct.first[places]
     else:
         ends, heights = chain_merges(space, distinct.first, distinct.counts, linkage)

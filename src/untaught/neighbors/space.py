@@ -81,7 +81,7 @@ class Space:
         """The `rows` that a model needs in order to place new ones."""
         if self.metric.name == "precomputed":
             return Anchors(self.metric, _numbers(rows, len(self))[:, None])
-        return Anchors(self.metric, self.points[rows])
+        return Anchors(self.metric, self.points.take(_numbers(rows, len(self)), axis=0))
 
 
 @dataclass(frozen=True)
