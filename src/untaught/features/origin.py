@@ -16,3 +16,4 @@ class Origin:
     kind: Literal["number", "level", "flag", "axis"]
     name: str
     weight: float = 1.0  # the user's factor, which the coordinates already hold
+    by_chance: bool = False  # an axis of texts whose words go together no more than shuffled words do

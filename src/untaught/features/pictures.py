@@ -15,7 +15,7 @@ from untaught.core.pool import run_blocks
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
 from untaught.features.origin import Origin
 from untaught.features.pretrained import MediaOptions, ModelKind, Pretrained
-from untaught.tables.picture_files import SIDE, square
+from untaught.tables.picture_files import SIDE, SMALL_SIDE, opened
 from untaught.tables.table import Column
 
 if TYPE_CHECKING:
@@ -32,11 +32,12 @@ class PictureCoder:
     source: str
     weight: float
     model: Pretrained
+    side: int  # in pixels, as the model sees the pictures
     compaction: Compaction
 
     @property
     def origins(self) -> tuple[Origin, ...]:
-        return self.compaction.origins(self.source)
+        return self.compaction.origins(self.source, self.weight)
 
     @property
     def treatment(self) -> str:
@@ -48,7 +49,7 @@ class PictureCoder:
 
     def encode(self, column: Column) -> Matrix:
         """One row for each origin."""
-        return self.compaction.apply(embed_pictures(self.model, column.values)).T * self.weight
+        return self.compaction.apply(embed_pictures(self.model, column.values, self.side)).T * self.weight
 
 
 def fit_pictures(
@@ -56,35 +57,38 @@ def fit_pictures(
 ) -> tuple[PictureCoder, Matrix]:
     """The coder, and what its `encode` would give for these rows. Copies of a picture count once."""
     model = IMAGES.choose(options.image_model)
-    vectors = embed_pictures(model, column.values.unique().sort())
+    pictures = column.values.unique().sort()
+    # Blowing small pictures up any further would triple the time, and add no detail.
+    side = SMALL_SIDE if np.median([opened(picture).width for picture in pictures]) <= SMALL_SIDE else SIDE
+    vectors = embed_pictures(model, pictures, side)
     compaction = fit_compaction(vectors, whitening=WHITENING, for_anomalies=for_anomalies)
     if compaction is None:
         raise InputError("All the pictures are the same. Comparing takes at least two that differ.")
     rows = compaction.apply(vectors)[column.values.rank("dense").to_numpy() - 1]
-    return PictureCoder(column.spec.name, weight, model, compaction), rows.T * weight
+    return PictureCoder(column.spec.name, weight, model, side, compaction), rows.T * weight
 
 
-def embed_pictures(model: Pretrained, pictures: pl.Series) -> Matrix:
+def embed_pictures(model: Pretrained, pictures: pl.Series, side: int) -> Matrix:
     """A vector of unit length for each picture. They run one at a time, so none depends on another."""
-    network, files = _load(model), pictures.to_list()
+    network, files = _load(model, side), pictures.to_list()
 
     def embed(at: int, _: int) -> Matrix:
-        return network.embed(np.asarray(square(files[at], SIDE)))
+        return network.embed(np.asarray(opened(files[at]).resize((side, side))))
 
     with network.on_one_thread():
         return unit_length(np.array(run_blocks(embed, len(files), "Looking at the pictures")))
 
 
 @cache
-def _load(model: Pretrained) -> Dinov2:
+def _load(model: Pretrained, side: int) -> Dinov2:
     settings, weights = IMAGES.paths(model)
     from safetensors import SafetensorError
 
     from untaught.features.vision import Dinov2
 
     try:
-        network = Dinov2(settings, weights, SIDE)
-        network.embed(np.zeros((SIDE, SIDE, 3), np.uint8))
+        network = Dinov2(settings, weights, side)
+        network.embed(np.zeros((side, side, 3), np.uint8))
     except (SafetensorError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise IMAGES.unusable(error) from error
     return network

@@ -23,6 +23,7 @@ SHORT = 80  # a typical text up to this length is read better by the sentence mo
 TOO_SHORT, TOO_FEW = 25, 100_000  # a typical text, and all together: under both, word counts find little
 MOST_FOR_MODEL = 500_000  # all together: past it the model takes minutes, and word counts have enough to go on
 
+WORDS_SAY = 0.6  # beside the model's 1: they know the names and the jargon that it does not
 EXCERPT = 220  # characters
 
 
@@ -34,19 +35,21 @@ class TextCoder:
     sources: tuple[str, ...]
     weight: float
     boilerplate: tuple[str, ...]
-    reader: Vocabulary | Pretrained | None
+    vocabulary: Vocabulary | None
+    model: Pretrained | None
     compaction: Compaction | None
     note: str
 
     @property
     def origins(self) -> tuple[Origin, ...]:
-        return self.compaction.origins(self.source) if self.compaction else ()
+        by_chance = self.model is None and not (self.vocabulary and self.vocabulary.has_themes)
+        return self.compaction.origins(self.source, self.weight, by_chance=by_chance) if self.compaction else ()
 
     @property
     def treatment(self) -> str:
         joined = f"{_quoted(self.sources)} are read as one text. " if len(self.sources) > 1 else ""
         repeated = f" and {counted(len(self.boilerplate), 'repeated passage')}" if self.boilerplate else ""
-        route = "the sentence model" if isinstance(self.reader, Pretrained) else "word counts"
+        route = listed(["the sentence model"] * bool(self.model) + ["word counts"] * bool(self.vocabulary))
         return f"{joined}Stripped of markup{repeated}, then compared by {route}."
 
     def cleaned(self, texts: pl.Series) -> pl.Series:
@@ -60,10 +63,10 @@ class TextCoder:
     def encode(self, column: Column) -> Matrix:
         """One row for each origin."""
         texts, places = _distinct(self.cleaned(column.values))
-        if self.reader is None or texts.is_empty():
+        if self.compaction is None or texts.is_empty():
             return np.full((len(self.origins), len(places)), np.nan)
-        vectors = self.reader.embed(texts) if isinstance(self.reader, Vocabulary) else _by_model(self.reader, texts)
-        return self.place(vectors, places)
+        counted_words = self.vocabulary.embed(texts) if self.vocabulary else np.empty((len(texts), 0))
+        return self.place(_vectors(texts, counted_words, self.model), places)
 
     def place(self, vectors: Matrix, places: Indices) -> Matrix:
         """The same, from the vectors of the distinct texts and each row's place among them."""
@@ -89,17 +92,21 @@ def fit_text(
     texts, places = _distinct(without_boilerplate(plain, boilerplate))
     words = count_words(texts)
     corpus = _Corpus.of(texts, words)
-    if len(texts) > 1 and corpus.suits_model(options):
-        reader = TEXT.choose(options.text_model)
-        vectors, note = _by_model(reader, texts), f"was compared by the sentence model {reader.title}."
-    else:
-        reader, vectors = fit_vocabulary(words, len(texts), corpus.languages) or (None, np.zeros((len(texts), 1)))
-        note = "was compared by word counts (TF-IDF and SVD)."
-    compaction = fit_compaction(vectors, for_anomalies=for_anomalies)
+    model = TEXT.choose(options.text_model) if len(texts) > 1 and corpus.suits_model(options) else None
+    vocabulary, counted_words = fit_vocabulary(words, len(texts), corpus.languages)
+    has_themes = bool(vocabulary and vocabulary.has_themes)
+    if model and not has_themes:
+        vocabulary, counted_words = None, counted_words[:, :0]
+    vectors = _vectors(texts, counted_words, model)
+    # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.
+    compaction = fit_compaction(vectors, for_anomalies=for_anomalies, on_sphere=has_themes)
+    note = f"was compared by {f'the sentence model {model.title}' if model else 'word counts (TF-IDF and SVD)'}."
+    if not (model or has_themes):
+        note += " Its words go together no more than shuffled words do, so they show no themes."
     note = note if compaction else "is not used, as its rows share no words that tell them apart."
-    advice = "" if isinstance(reader, Pretrained) else corpus.advice(options)
+    advice = "" if model else corpus.advice(options)
     note = f"The text in {_quoted(sources)} {note} {advice}".strip()
-    coder = TextCoder(source, sources, weight, boilerplate, reader, compaction, note)
+    coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note)
     return coder, coder.place(vectors, places)
 
 
@@ -140,8 +147,11 @@ class _Corpus:
         return ""
 
 
-def _by_model(model: Pretrained, texts: pl.Series) -> Matrix:
-    return unit_length(embed_texts(model, texts.to_list()))
+def _vectors(texts: pl.Series, counted_words: Matrix, model: Pretrained | None) -> Matrix:
+    """The vectors from word counts, or the model's with those beside them."""
+    if model is None:
+        return counted_words
+    return unit_length(np.c_[unit_length(embed_texts(model, texts.to_list())), WORDS_SAY * unit_length(counted_words)])
 
 
 def _distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:

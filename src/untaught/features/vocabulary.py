@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_TERMS = 30_000
 MOST_DIRECTIONS = 100
 FEWEST_TEXTS = 2  # a word that one text alone has says nothing about likeness, and a saved model must not leak it
+MOST_SHUFFLED, N_SHUFFLES, N_COMPARED, LEAST_EXCESS = 2000, 12, 6, 4.0
 FEW_TERMS, MANY_TERMS = 30, 100
 
 
@@ -29,6 +30,7 @@ class Vocabulary:
     terms: tuple[str, ...]
     weights: Vector
     directions: Matrix
+    has_themes: bool  # whether its words go together more than shuffled words do
 
     def embed(self, texts: pl.Series) -> Matrix:
         """A row for each text. Its length is the share of the text that the directions hold."""
@@ -43,20 +45,44 @@ class Vocabulary:
         return sparse_product(rows, self.directions) * known[:, None]
 
 
-def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]) -> tuple[Vocabulary, Matrix] | None:
-    """From the word counts of distinct texts, the vocabulary and their vectors. None if they share no word."""
+def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]) -> tuple[Vocabulary | None, Matrix]:
+    """From the word counts of distinct texts, the vocabulary and their vectors. There is none if they share no word."""
     counts = _term_counts(words, languages)
     held = counts["term"].value_counts(name="texts").filter(pl.col("texts") >= FEWEST_TEXTS)
     held = held.sort("texts", "term", descending=[True, False]).head(MOST_TERMS)
     if held.is_empty():
-        return None
+        return None, np.empty((n_texts, 0))
     # In a short text one common word is a large part of the whole, so rarity has to count for more.
     power = np.interp(counts.height / n_texts, [FEW_TERMS, MANY_TERMS], [2, 1])
     terms, weights = tuple(held["term"]), np.log(np.e * n_texts / held["texts"].to_numpy()) ** power
     rows = _weighted(counts, n_texts, terms, weights)[0]
     values, directions = sparse_directions(rows, min(MOST_DIRECTIONS, *rows.shape))
-    vocabulary = Vocabulary(languages, terms, weights, np.ascontiguousarray(directions[values > 1e-4 * values[0]].T))
+    directions = np.ascontiguousarray(directions[values > 1e-4 * values[0]].T)
+    vocabulary = Vocabulary(languages, terms, weights, directions, _beats_shuffling(rows, weights))
     return vocabulary, vocabulary.project(counts, n_texts)
+
+
+def _beats_shuffling(rows: csr_array, weights: Vector) -> bool:
+    """Whether the first few directions hold more than they do once the words are dealt out afresh among the texts."""
+    from scipy.sparse import csr_array
+
+    sample = rows[:: -(-rows.shape[0] // MOST_SHUFFLED)]
+    rng, held = np.random.default_rng(0), []
+    for shuffled in (False, *[True] * N_SHUFFLES):
+        words = rng.permutation(sample.indices) if shuffled else sample.indices.copy()
+        dealt = csr_array((np.ones(sample.nnz), words, sample.indptr.copy()), sample.shape)
+        dealt.sum_duplicates()
+        dealt.data *= weights[dealt.indices]
+        values, _ = sparse_directions(_unit_rows(dealt)[0], min(N_COMPARED, *dealt.shape), rounds=4)
+        held.append(values @ values)
+    return bool(held[0] > np.mean(held[1:]) + LEAST_EXCESS * np.std(held[1:]) + 1e-4)
+
+
+def _unit_rows(rows: csr_array) -> tuple[csr_array, Vector]:
+    """The rows at unit length, and their lengths before."""
+    lengths = np.sqrt(rows.power(2).sum(axis=1))
+    rows.data /= np.repeat(lengths, np.diff(rows.indptr))
+    return rows.astype(np.float32), lengths
 
 
 def _term_counts(words: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
@@ -69,7 +95,4 @@ def _weighted(counts: pl.DataFrame, n_texts: int, terms: tuple[str, ...], weight
 
     cells = counts.join(pl.DataFrame({"term": terms}).with_row_index("column"), on="term")
     rows, columns, repeats = (cells[name].to_numpy().astype(np.int32) for name in ("row", "column", "count"))
-    matrix = csr_array(((1 + np.log(repeats)) * weights[columns], (rows, columns)), shape=(n_texts, len(terms)))
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return matrix.astype(np.float32), lengths
+    return _unit_rows(csr_array(((1 + np.log(repeats)) * weights[columns], (rows, columns)), (n_texts, len(terms))))

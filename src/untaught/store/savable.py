@@ -22,7 +22,7 @@ _CLASSES_BY_MODULE = {
     "cluster.kmeans": ["Centroids"],
     "cluster.medoids": ["Medoids"],
     "cluster.reach": ["Reach"],
-    "features.compaction": ["Compaction"],
+    "features.compaction": ["Axes", "Compaction"],
     "features.encoding": ["CategoryCoder", "Encoding", "NumberCoder"],
     "features.filling": ["Filling"],
     "features.gower": ["GowerCoding"],

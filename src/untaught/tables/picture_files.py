@@ -1,4 +1,4 @@
-"""Picture files, reduced to small squares as they are read. Only the images extra imports this module's Pillow."""
+"""Picture files, reduced to small squares as they are read. Pillow, of the images extra, is imported on use."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from untaught.core.errors import InputError, LimitError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SIDE = 224
+SIDE, SMALL_SIDE = 224, 112
 MOST_PIXELS = 80_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")  # none of which calls another program
 
@@ -23,27 +23,27 @@ def read_picture(path: Path) -> bytes:
     from PIL import Image, ImageOps
 
     try:
-        with Image.open(path, formats=FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
+        with Image.open(path, formats=FORMATS) as whole:
+            if whole.width * whole.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
-            opened.draft("RGB", (2 * SIDE, 2 * SIDE))
-            ImageOps.exif_transpose(opened, in_place=True)
-            side = min(SIDE, *opened.size)
-            picture = ImageOps.fit(_in_colour(opened), (side, side))
+            whole.draft("RGB", (2 * SIDE, 2 * SIDE))
+            ImageOps.exif_transpose(whole, in_place=True)
+            side = min(SIDE, *whole.size)
+            picture = ImageOps.fit(_in_colour(whole), (side, side))
     except Image.DecompressionBombError:
         raise LimitError(path.name) from None
     except Exception as error:  # each decoder has its own ways to fail
         raise InputError(path.name) from error
     picture.info.clear()
     # On a tiny picture, JPEG's blocks would be as large as what it shows.
-    return saved(picture, "PNG") if side <= SIDE // 2 else saved(picture, "JPEG", quality=95, subsampling=0)
+    return saved(picture, "PNG") if side <= SMALL_SIDE else saved(picture, "JPEG", quality=95, subsampling=0)
 
 
-def square(picture: bytes, side: int) -> Image:
-    """What `read_picture` gave, at another size."""
+def opened(picture: bytes) -> Image:
+    """What `read_picture` gave."""
     from PIL import Image
 
-    return Image.open(BytesIO(picture)).resize((side, side))
+    return Image.open(BytesIO(picture))
 
 
 def saved(picture: Image, kind: str, **settings: int) -> bytes:

@@ -17,6 +17,7 @@ from untaught.verdict.evidence import Evidence, gather_evidence
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
 from untaught.verdict.regroup import Pieces, best_guess, centroids, describe, with_k
+from untaught.verdict.themes import has_axes, theme_model
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def auto_cluster(
     evidence = gather_evidence(rows, origins, seed)
     found = evidence.found
     with serial_blas():
-        if k is not None:
+        if has_axes(origins) and (themes := theme_model(evidence, k)):
+            model, method = themes, "k-means"
+        elif k is not None:
             model, method = _model_with_k(evidence, k)
         elif found is None:
             model, method = _model(evidence, centroids(evidence.view.rows, min(2, len(evidence.view.rows)))), ""

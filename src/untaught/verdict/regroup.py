@@ -52,9 +52,9 @@ def describe(grouping: Grouping) -> str:
     return "dense regions of any shape"
 
 
-def centroids(rows: Matrix, k: int) -> Pieces:
+def centroids(rows: Matrix, k: int, n_init: int = 4) -> Pieces:
     """k-means as a mixture of equal, round Gaussians."""
-    fit = kmeans(rows, k, n_init=4)
+    fit = kmeans(rows, k, n_init=n_init)
     variances = np.full(k, fit.inertia / rows.size + FLOOR)
     return Mixture.of("spherical", np.full(k, 1 / k), fit.model.centres, variances), np.arange(k)
 

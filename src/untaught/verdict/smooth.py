@@ -35,7 +35,10 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     made: list[tuple[ColumnMap, Matrix]] = []
     for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit
         scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
-        made.append((scaled, scaled.apply(rows)))
+        block = scaled.apply(rows)
+        if origins and origins[columns[0]].by_chance:  # texts that share a word by chance would make a lump
+            block = rng.standard_normal(block.shape) * block.std(axis=0)
+        made.append((scaled, block))
     n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
     for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
         values = rows[:, column].astype(np.float64)

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.features.compaction import unit_length
 from untaught.findings.gallery import Gallery, Sheet
 from untaught.findings.whole import Findings
 from untaught.metrics.clusters import members_of
 from untaught.neighbors.distinct import distinct_rows
 from untaught.neighbors.nearest import nearest_neighbours
 from untaught.neighbors.space import make_space
-from untaught.tables.picture_files import saved, square
+from untaught.tables.picture_files import opened, saved
 from untaught.workflows.likeness import by_typicality
 from untaught.workflows.study import Study
 
@@ -30,14 +31,14 @@ def gallery_of(study: Study, findings: Findings, placed: Mapping[str, Any]) -> G
     labels = placed.get("segment" if findings.is_cut else "group")
     groups = [] if labels is None else members_of(labels)[:MOST_SHEETS]
     sheets = tuple(Sheet(label, _numbered(_spread(study.rows, members))) for label, members in enumerate(groups))
-    oddness = np.asarray(placed["anomaly_score"]) if "anomaly_score" in placed else _loneliness(study.rows)
+    oddness = np.asarray(placed["anomaly_score"]) if "anomaly_score" in placed else _loneliness(unit_length(study.rows))
     odd = _numbered(np.argsort(-oddness, kind="stable")[: min(MOST_ODD, -(-len(oddness) // 8))])
     shown = sorted({*odd, *(row for sheet in sheets for row in sheet.rows)})
     cells = study.cells([row - 1 for row in shown], ()).values()
     return Gallery(
         sheets,
         odd,
-        {row: b64encode(saved(square(pictures[row - 1], THUMBNAIL_SIDE), "JPEG")).decode() for row in shown},
+        {row: _thumbnail(pictures[row - 1]) for row in shown},
         {row: " · ".join([f"row {row:,}", *own]) for row, *own in zip(shown, *cells, strict=True)},
     )
 
@@ -53,6 +54,10 @@ def _loneliness(rows: Matrix) -> Vector:
     distinct = distinct_rows(rows)
     found = nearest_neighbours(make_space(rows[distinct.first]), min(N_NEIGHBOURS, len(distinct.first) - 1))
     return found.distances.mean(axis=1)[distinct.inverse]
+
+
+def _thumbnail(picture: bytes) -> str:
+    return b64encode(saved(opened(picture).resize((THUMBNAIL_SIDE, THUMBNAIL_SIDE)), "JPEG")).decode()
 
 
 def _numbered(rows: Indices) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ from untaught.core.arrays import Indices, Labels, Vector
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Elbow
 from untaught.metrics.silhouette import mean_silhouettes
+from untaught.verdict.themes import N_STARTS, has_axes
 from untaught.workflows.choosing_k import choose_k, kmeans_elbow, some_rows
 from untaught.workflows.diagrams import dendrogram
 from untaught.workflows.geometry import Geometry
@@ -24,7 +25,8 @@ MOST_MEDOID_ROWS = 2000  # on which to try each k
 
 def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     elbow = kmeans_elbow(geometry.rows, settings.k, geometry.metric, seed)
-    fit = kmeans(geometry.rows, elbow.chosen, metric=geometry.metric, seed=seed)
+    n_init = N_STARTS if has_axes(geometry.origins) else 1
+    fit = kmeans(geometry.rows, elbow.chosen, metric=geometry.metric, n_init=n_init, seed=seed)
     return Clustering(fit.labels, fit.model, _told("k-means", geometry, settings, elbow), False, elbow)
 
 
