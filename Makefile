@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench pictures
+.PHONY: demo extras test lint bench pictures
 
 demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
+
+# Without these, the tests of the pretrained models are skipped. PyTorch is large, so `test` does not ask for them.
+extras: $(VENV)/installed-text $(VENV)/installed-images
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest

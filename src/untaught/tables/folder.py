@@ -57,7 +57,7 @@ def read_folder(source: Any, options: ReadOptions, role: str | None = None) -> T
     contents, limit = _read_pictures(chosen) if role == "image" else _read_texts(chosen, options.encoding)
     outcomes = list(zip(chosen, contents, strict=True))
     notes = [
-        *_note("Skipped {}, as unreadable", [path for path, got in outcomes if type(got) is InputError]),
+        *_note("Skipped {}, as unreadable or empty", [path for path, got in outcomes if type(got) is InputError]),
         *_note(f"Refused {{}}, as over {limit}", [path for path, got in outcomes if type(got) is LimitError]),
     ]
     if n_others := len(paths) - len(chosen):

@@ -90,6 +90,12 @@ def geometry_of(study: Study, metric: str, *, raw: bool) -> Geometry:
     others = [column.spec.name for column in columns if column.spec.role != "number"]
     if metric in ("hamming", "jaccard", "haversine") and any(weight not in (0, 1) for weight in weights.values()):
         raise InputError(f"The {metric} distance takes no --weight. Gower's distance does.")
+    contents = [column.spec.name for column in columns if column.spec.role in ("text", "image")]
+    if contents and metric in ("gower", "hamming", "jaccard"):
+        raise InputError(
+            f"The {metric} distance compares single cells, and cannot compare the texts or pictures in "
+            f"{listed(contents)}. Drop --metric, or leave them out with --ignore."
+        )
     coding: Coding
     match metric:
         case "precomputed":

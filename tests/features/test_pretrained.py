@@ -1,0 +1,71 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.stories import needs_text
+from untaught import InputError
+from untaught.features import pretrained
+from untaught.features.pretrained import Pretrained
+from untaught.features.sentences import TEXT, embed_texts
+
+pytestmark = needs_text
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("tokenizer.json", "model.onnx"):
+        (tmp_path / name).write_text("not a model")
+    return tmp_path
+
+
+@pytest.fixture
+def hub(monkeypatch, folder):
+    """A hub that has every model, and an empty cache. Nothing leaves the process."""
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: SimpleNamespace(size=9e7))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: folder / "model.onnx")
+    monkeypatch.setattr(pretrained, "_paths_by_digest", {})
+    return monkeypatch
+
+
+def test_a_download_is_announced(hub, caplog):
+    assert TEXT.choose(None).name == TEXT.default
+    assert caplog.messages == [f"Downloading the text model {TEXT.default} (90 MB). This happens once."]
+
+
+@pytest.mark.parametrize("step", ["get_hf_file_metadata", "hf_hub_download"])
+def test_a_failed_download_gets_one_line_with_the_way_out(hub, step):
+    def fail(*_):
+        raise ConnectionError("first line\nsecond line")
+
+    hub.setattr(f"huggingface_hub.{step}", fail)
+    with pytest.raises(InputError, match=r"^Could not download[^\n]*--text-model FOLDER, or pass --text words\.$"):
+        TEXT.choose(None)
+
+
+def test_a_model_from_a_folder_is_known_by_its_digest_and_not_its_path(hub, folder):
+    model = TEXT.choose(folder)
+    assert model.name == ""
+    pretrained._paths_by_digest.clear()
+    with pytest.raises(InputError, match="Set UNTAUGHT_TEXT_MODEL"):
+        TEXT.paths(model)
+    hub.setenv("UNTAUGHT_TEXT_MODEL", str(folder))
+    assert TEXT.paths(model)[-1] == folder / "model.onnx"
+    with pytest.raises(InputError, match="that same model"):
+        TEXT.paths(Pretrained("", "another digest"))
+
+
+def test_a_saved_model_cannot_ask_for_another_download(hub, caplog):
+    with pytest.raises(InputError, match="someone/else"):
+        TEXT.paths(Pretrained("someone/else", "0"))
+    assert not caplog.messages
+
+
+def test_files_that_are_no_model(folder):
+    with pytest.raises(InputError, match="cannot be used"):
+        embed_texts(TEXT.choose(folder), ["text"])
+    (folder / "model.onnx").unlink()
+    with pytest.raises(InputError, match=r"has no model\.onnx"):
+        TEXT.choose(folder)
+    with pytest.raises(InputError, match="There is no folder"):
+        TEXT.choose(folder / "absent")
