@@ -63,7 +63,7 @@ def test_a_saved_model_cannot_ask_for_another_download(hub, caplog):
 
 def test_files_that_are_no_model(folder):
     with pytest.raises(InputError, match="cannot be used"):
-        embed_texts(TEXT.choose(folder), ["text"])
+        embed_texts(TEXT.choose(folder), ("text",))
     (folder / "model.onnx").unlink()
     with pytest.raises(InputError, match=r"has no model\.onnx"):
         TEXT.choose(folder)

@@ -68,6 +68,7 @@ def test_order_batch_threads_and_pickle_do_not_matter(route):
     frame = pl.DataFrame({"text": [*stories(45, 10)[0], None, "<br>", "zzzz qqqq"]})
     with threads(1):
         rows = (model := encoder(route)).fit_transform(frame)
+    embed_texts.cache_clear()
     with threads(3):
         assert np.allclose(encoder(route).fit_transform(frame.reverse())[::-1], rows, atol=1e-12)
     model = pickle.loads(pickle.dumps(model))
@@ -80,14 +81,6 @@ def test_a_word_of_one_text_is_not_kept_even_if_that_text_is_repeated():
     coder = fitted(texts + [texts[0] + " Swordfish swordfish"] * 9, text="words")
     assert "goal" in coder.vocabulary.terms
     assert not [term for term in (*coder.vocabulary.terms, *coder.boilerplate) if "sword" in term]
-
-
-def test_a_stray_text_is_unfamiliar():
-    stray = "mortgage lenders raised their rates as the housing market cooled, good people"
-    model = encoder(pool_rare=False)
-    rows = model.fit_transform(pl.DataFrame({"text": [*stories()[0], stray]}))
-    assert model.get_feature_names_out()[-1] == "text unfamiliar"
-    assert rows[:, -1].argmax() == 150
 
 
 def test_texts_that_share_nothing_are_refused_alone_and_left_out_beside_others():
@@ -125,7 +118,7 @@ def test_the_model_knows_meaning_where_no_word_is_shared():
 
 @needs_text
 def test_the_model_takes_a_text_of_any_length():
-    vectors = embed_texts(TEXT.choose(None), ["word " * 5000, "a", "word " * 300])
+    vectors = embed_texts(TEXT.choose(None), ("word " * 5000, "a", "word " * 300))
     assert vectors.shape == (3, 384)
     assert np.array_equal(vectors[0], vectors[2])
 

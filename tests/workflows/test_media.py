@@ -51,7 +51,7 @@ def test_random_words_have_no_groups():
     shares = 1 / np.arange(1, 2001)
     for n_texts in (100, 400):
         texts = [" ".join(rng.choice(words, 20, p=shares / shares.sum())) for _ in range(n_texts)]
-        result = untaught.cluster(pl.DataFrame({"text": texts}), text="words")
+        result = untaught.find_groups(pl.DataFrame({"text": texts}), text="words")
         assert result.verdict.kind == "none"
         assert "shuffled" in result.notes[0]
 
@@ -66,26 +66,48 @@ def test_text_beside_other_columns_with_blanks(tmp_path):
     result.save(tmp_path)
     assert untaught.load(tmp_path).apply(frame).equals(result.rows)
     with pytest.raises(untaught.InputError, match="cannot compare the texts"):
-        untaught.cluster(frame, method="kmedoids", metric="gower", text="words")
+        untaught.find_groups(frame, method="kmedoids", metric="gower", text="words")
+
+
+@pytest.mark.parametrize("filled", [0.1, 0.8])
+def test_blank_texts_make_no_group(filled):
+    rng = np.random.default_rng(0)
+    notes = [text if rng.random() < filled else None for text in stories(600)[0]]
+    result = untaught.find_groups(pl.DataFrame({"size": rng.normal(size=600), "note": notes}), text="words")
+    assert len(result.groups) == (3 if filled > 0.5 else 1)
+
+
+@pytest.mark.parametrize("route", ["words", pytest.param("model", marks=needs_text)])
+def test_a_stray_text_is_the_first_anomaly(route, tmp_path):
+    stray = "Mortgage lenders raised their rates as the housing market cooled, and people held on to savings"
+    frame = pl.DataFrame({"note": [*stories(90, 16)[0], stray, None]})
+    result = untaught.find_anomalies(frame, text=route)
+    assert result.rows["anomaly_score"].arg_max() == 90
+    assert 1 <= result.n_flagged <= 2
+    assert result.rows["reason"][90].startswith("note unfamiliarity")
+    assert "Mortgage lenders" in result.to_html()
+    result.save(tmp_path)
+    for rows in (slice(88, 92), slice(91, 92)):
+        assert untaught.load(tmp_path).apply(frame[rows]).equals(result.rows[rows])
 
 
 def test_no_rows_keeps_the_texts_out(articles):
-    result = untaught.cluster(articles, no_rows=True)
+    result = untaught.find_groups(articles, no_rows=True)
     opening = " ".join(stories(120, 100)[0][0].split()[:3])
-    assert opening in untaught.cluster(articles).to_html()
+    assert opening in untaught.find_groups(articles).to_html()
     assert opening not in result.to_html()
 
 
 def test_news_keeps_its_broad_topics_when_not_told_k(public_data):
     news = pl.read_csv(public_data / "text" / "ag_news.csv.gz")
-    groups = untaught.cluster(news.drop("topic"), text="words").rows["group"]
+    groups = untaught.find_groups(news.drop("topic"), text="words").rows["group"]
     assert normalized_mutual_info_score(news["topic"], groups) >= 0.8 * 0.51
 
 
 @needs_text
 def test_sentences_by_the_model(public_data):
     sentences = pl.read_csv(public_data / "text" / "sib200_sentences.csv")
-    result = untaught.cluster(sentences.select("text"), k=7)
+    result = untaught.find_groups(sentences.select("text"), k=7)
     assert "sentence model" in result.summary["notes"][0]
     assert adjusted_rand_score(sentences["category"], result.rows["group"]) >= 0.42
 
@@ -100,7 +122,7 @@ def test_a_folder_of_pictures(tmp_path):
         draw(kind, at).save(folder / f"secret{at:02}.png")
     Image.fromarray(np.random.default_rng(0).integers(255, size=(64, 64, 3), dtype=np.uint8)).save(folder / "z.png")
     (folder / "torn.png").write_bytes(b"\x89PNG")
-    result = untaught.cluster(folder, k=3)
+    result = untaught.find_groups(folder, k=3)
     groups = result.rows["group"].to_numpy()
     assert adjusted_rand_score(kinds, groups[:24]) == 1
     assert result.gallery.odd[0] == 25
@@ -113,9 +135,11 @@ def test_a_folder_of_pictures(tmp_path):
     assert str(tmp_path) not in passed_around
     assert not re.search(r"secret\d", passed_around)
 
+    assert untaught.find_anomalies(folder).rows["anomaly_score"].arg_max() == 24
+
     for path in sorted(folder.iterdir())[3:]:
         path.unlink()
     with untaught.threads(1):
         assert untaught.load(tmp_path / "out").apply(folder).equals(result.rows.head(3))
-    assert "secret00.png" in untaught.cluster(folder, k=2, show="file").gallery.captions[1]
-    assert untaught.cluster(folder, k=2, no_rows=True).gallery is None
+    assert "secret00.png" in untaught.find_groups(folder, k=2, show="file").gallery.captions[1]
+    assert untaught.find_groups(folder, k=2, no_rows=True).gallery is None

@@ -14,10 +14,13 @@ _LAST_MINUTE = 2**32
 
 @dataclass(frozen=True)
 class NumberName:
-    """A number, a date in days since 1970, or a date's time of day in hours, counted on from `day_start`."""
+    """A number, a date in days since 1970, or a date's time of day in hours, counted on from `day_start`.
+
+    For `content`, a text or a picture, it is how many times less like its nearest rows it is than is usual.
+    """
 
     source: str
-    kind: Literal["number", "date", "time"]
+    kind: Literal["number", "date", "time", "content"]
     least: float
     most: float
     whole: bool
@@ -27,11 +30,11 @@ class NumberName:
     @property
     def label(self) -> str:
         """What a sentence calls it."""
-        return f"{clipped(self.source)} at" if self.kind == "time" else clipped(self.source)
+        return clipped(self.source) + {"time": " at", "content": " unfamiliarity"}.get(self.kind, "")
 
     def cell(self, value: float) -> str:
         """The label and a row's own value."""
-        if self.kind != "number":
+        if self.kind in ("date", "time"):
             return f"{self.label} {self._moment(value)}"
         is_short = len(f"{value:.12g}".strip("-0.")) <= 8  # as someone typed it, and not the result of a division
         text = f"{value:z,.12g}" if is_short else number(value, min(abs(value), self.most - self.least) / 10)
@@ -40,7 +43,7 @@ class NumberName:
     def span(self, ends: Vector, *, estimated: bool = True) -> str:
         """A range of values. An estimate is kept within those that the column has held."""
         low, high = (float(end) for end in np.sort(ends.clip(self.least, self.most) if estimated else ends))
-        if self.kind != "number":
+        if self.kind in ("date", "time"):
             texts = [self._moment(end) for end in (low, high)]
         else:
             spreads = [

@@ -1,6 +1,6 @@
 """From a typed table to the cells that the detector judges."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -12,7 +12,8 @@ from untaught.anomaly.names import CategoryName, Names, NumberName, name_number
 from untaught.anomaly.views import Cells
 from untaught.core.arrays import Array, Vector
 from untaught.core.errors import unknown_name
-from untaught.features.encoding import measurements
+from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
+from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
 from untaught.tables.table import Column, Table
 
@@ -41,6 +42,7 @@ class Sources:
 
     names: Names
     owners: Owners | None = None
+    contents: tuple[Familiarity, ...] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -49,7 +51,11 @@ class Sources:
 
     def cells(self, table: Table) -> Cells:
         """The rows of `table`, matched by column name."""
-        numbers = [_numbers(table.column(name.source), name) for name in self.names.numbers]
+        contents = {each.coder.source: each.unfamiliarity(table) for each in self.contents}
+        numbers = [
+            contents[name.source] if name.source in contents else _numbers(table.column(name.source), name)
+            for name in self.names.numbers
+        ]
         codes = [_codes(table.column(name.source).values, name.levels) for name in self.names.categories]
         if self.owners and (within := self.names.within):
             if within not in table.cells.columns:
@@ -59,10 +65,16 @@ class Sources:
         return Cells(np.array(numbers, np.float64).reshape(shape).T, np.array(codes, np.int64).reshape(shape).T)
 
 
-def fit_sources(table: Table, used: Collection[str], within: str | None = None) -> Sources:
-    """Name the `used` columns. A date that has a time gives two numbers: the moment, and the time of day."""
+def fit_sources(
+    table: Table, used: Collection[str], within: str | None = None, coders: Sequence[Coder] = ()
+) -> Sources:
+    """Name the `used` columns. A date that has a time gives two numbers: the moment, and the time of day.
+
+    Texts and pictures give one each, through their `coders`.
+    """
+    contents = tuple(fit_familiarity(coder, table) for coder in coders if isinstance(coder, ContentCoder))
     numbers, categories = [], []
-    for column in (column for column in table.columns if column.spec.name in used):
+    for column in (column for column in table.columns if column.spec.name in used and is_encoded(column)):
         spec = column.spec
         if spec.role == "category":
             categories.append(CategoryName(spec.name, tuple(_by_count(column.values.fill_null(MISSING))["level"])))
@@ -71,8 +83,9 @@ def fit_sources(table: Table, used: Collection[str], within: str | None = None) 
         numbers.append(name_number(spec.name, values, "date" if spec.role == "date" else "number", spec.unit))
         if spec.role == "date" and (day_start := _quietest_hour(values[~np.isnan(values)])) is not None:
             numbers.append(name_number(spec.name, _hours(values, day_start), "time", day_start=day_start))
+    numbers += [NumberName(each.coder.source, "content", 1.0, each.usual / LEAST_LIKENESS, False) for each in contents]
     names = Names(tuple(numbers), tuple(categories), within)
-    return Sources(names, None if within is None else _fit_owners(table.cells[within]))
+    return Sources(names, None if within is None else _fit_owners(table.cells[within]), contents)
 
 
 def _numbers(column: Column, name: NumberName) -> Vector:

@@ -105,14 +105,18 @@ class AutoAnomaly(OutlierEstimator):
     def _fit_frame(self, X: Any) -> Cells:
         from untaught.anomaly.sources import fit_sources  # only frames need Polars
         from untaught.features.encoding import is_encoded, nothing_to_use
+        from untaught.features.pretrained import NO_MEDIA_OPTIONS
+        from untaught.features.texts import fit_text
         from untaught.tables.read import read_table
 
         validate_data(self, X, skip_check_array=True)
         table = read_table(X)
         used = {column.spec.name for column in table.columns if is_encoded(column)}
-        if not used and any(cells.n_unique() > 1 for cells in table.cells):
+        texts = [fit_text([each], 1.0, NO_MEDIA_OPTIONS)[0] for each in table.columns if each.spec.role == "text"]
+        texts = [coder for coder in texts if coder.origins]
+        if not (used or texts) and any(cells.n_unique() > 1 for cells in table.cells):
             raise nothing_to_use(table)
-        self._specs, self._sources = table.specs, fit_sources(table, used)
+        self._specs, self._sources = table.specs, fit_sources(table, used, coders=texts)
         self._names = self._sources.names
         return self._sources.cells(table)
 

@@ -126,14 +126,14 @@ def fit_encoding(
 def encode_table(
     table: Table, weights: Mapping[str, float] | None, *, pool_rare: bool, media: MediaOptions
 ) -> tuple[Encoding, Matrix]:
-    """The encoding, and the table's matrix. Without `pool_rare`, whatever is rare is kept, for finding anomalies."""
+    """The encoding, and the table's matrix."""
     weight_of = dict.fromkeys((spec.name for spec in table.specs), 1.0)
     weight_of |= checked_weights(table, weights or {}, lambda column: column.spec.role != "ignored")
     columns = [column for column in table.columns if weight_of[column.spec.name]]
     observed = {column.spec.name: _observed(column) for column in columns if column.spec.role == "number"}
     names = list(observed)
     shared = {names[at]: scaling for at, scaling in fit_shared_scalings(list(observed.values())).items()}
-    contents = list(_fit_contents(columns, weight_of, media, pool_rare))
+    contents = list(_fit_contents(columns, weight_of, media))
     coders = (
         *(
             _fit_coder(column, weight_of[column.spec.name], shared.get(column.spec.name), pool_rare)
@@ -197,7 +197,7 @@ def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare:
 
 
 def _fit_contents(
-    columns: list[Column], weight_of: Mapping[str, float], media: MediaOptions, pool_rare: bool
+    columns: list[Column], weight_of: Mapping[str, float], media: MediaOptions
 ) -> Iterator[tuple[ContentCoder, Matrix]]:
     """Text columns of one weight make one document: a title alone has too few words to place its row."""
     texts: dict[float, list[Column]] = {}
@@ -205,9 +205,9 @@ def _fit_contents(
         if column.spec.role == "text":
             texts.setdefault(weight_of[column.spec.name], []).append(column)
         elif column.spec.role == "image":
-            yield fit_pictures(column, weight_of[column.spec.name], media, for_anomalies=not pool_rare)
+            yield fit_pictures(column, weight_of[column.spec.name], media)
     for weight, alike in texts.items():
-        yield fit_text(alike, weight, media, for_anomalies=not pool_rare)
+        yield fit_text(alike, weight, media)
 
 
 def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]) -> Matrix:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
-from untaught.core.arrays import Matrix
+from untaught.core.arrays import Indices, Matrix
 from untaught.core.errors import InputError
 from untaught.core.pool import run_blocks
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
@@ -47,30 +46,34 @@ class PictureCoder:
     def note(self) -> str:
         return f"The pictures were compared by the image model {self.model.title}."
 
+    def vectors(self, column: Column) -> tuple[Matrix, Indices]:
+        """A vector for each distinct picture, and each row's place among them."""
+        places = column.values.rank("dense").to_numpy().astype(np.int64) - 1
+        return embed_pictures(self.model, tuple(column.values.unique().sort()), self.side), places
+
     def encode(self, column: Column) -> Matrix:
         """One row for each origin."""
-        return self.compaction.apply(embed_pictures(self.model, column.values, self.side)).T * self.weight
+        return self.compaction.apply(*self.vectors(column)) * self.weight
 
 
-def fit_pictures(
-    column: Column, weight: float, options: MediaOptions, *, for_anomalies: bool
-) -> tuple[PictureCoder, Matrix]:
+def fit_pictures(column: Column, weight: float, options: MediaOptions) -> tuple[PictureCoder, Matrix]:
     """The coder, and what its `encode` would give for these rows. Copies of a picture count once."""
     model = IMAGES.choose(options.image_model)
-    pictures = column.values.unique().sort()
+    pictures = tuple(column.values.unique().sort())
     # Blowing small pictures up any further would triple the time, and add no detail.
     side = SMALL_SIDE if np.median([opened(picture).width for picture in pictures]) <= SMALL_SIDE else SIDE
     vectors = embed_pictures(model, pictures, side)
-    compaction = fit_compaction(vectors, whitening=WHITENING, for_anomalies=for_anomalies)
+    compaction = fit_compaction(vectors, whitening=WHITENING)
     if compaction is None:
         raise InputError("All the pictures are the same. Comparing takes at least two that differ.")
-    rows = compaction.apply(vectors)[column.values.rank("dense").to_numpy() - 1]
-    return PictureCoder(column.spec.name, weight, model, side, compaction), rows.T * weight
+    coder = PictureCoder(column.spec.name, weight, model, side, compaction)
+    return coder, coder.encode(column)
 
 
-def embed_pictures(model: Pretrained, pictures: pl.Series, side: int) -> Matrix:
+@lru_cache(1)  # grouping and the search for anomalies ask for the same pictures
+def embed_pictures(model: Pretrained, files: tuple[bytes, ...], side: int) -> Matrix:
     """A vector of unit length for each picture. They run one at a time, so none depends on another."""
-    network, files = _load(model, side), pictures.to_list()
+    network = _load(model, side)
 
     def embed(at: int, _: int) -> Matrix:
         return network.embed(np.asarray(opened(files[at]).resize((side, side))))

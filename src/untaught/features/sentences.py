@@ -1,8 +1,7 @@
 """Texts as vectors, from a pretrained sentence model in ONNX form."""
 
 import os
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,12 @@ MOST_CHARACTERS = 16 * MOST_TOKENS
 TOKENS_AT_A_TIME = 256
 
 
-def embed_texts(model: Pretrained, texts: Sequence[str]) -> Matrix:
+@lru_cache(4)  # grouping and the search for anomalies ask for the same texts
+def embed_texts(model: Pretrained, texts: tuple[str, ...]) -> Matrix:
     """The average of the model's vectors for each text's first tokens."""
     tokenizer, session = _load(model)
+    if not texts:
+        return embed_texts(model, ("",))[:0]
     tokens = [np.array(tokenizer.encode(text[:MOST_CHARACTERS]).ids, np.int64) for text in texts]
     # A batch holds one length only: padding would cost time, and let a text's vector depend on its batch.
     lengths = np.array([len(ids) for ids in tokens])

@@ -60,20 +60,21 @@ class TextCoder:
         """How each text begins, once it is cleaned."""
         return [clipped(text.replace("\n", " · "), EXCERPT) for text in self.cleaned(texts).str.head(2 * EXCERPT)]
 
+    def vectors(self, column: Column) -> tuple[Matrix, Indices]:
+        """A vector for each distinct text, and each row's place among them."""
+        texts, places = _distinct(self.cleaned(column.values))
+        counted_words = self.vocabulary.embed(texts) if self.vocabulary else np.empty((len(texts), 0))
+        return _vectors(texts, counted_words, self.model), places
+
     def encode(self, column: Column) -> Matrix:
         """One row for each origin."""
-        texts, places = _distinct(self.cleaned(column.values))
-        if self.compaction is None or texts.is_empty():
-            return np.full((len(self.origins), len(places)), np.nan)
-        counted_words = self.vocabulary.embed(texts) if self.vocabulary else np.empty((len(texts), 0))
-        return self.place(_vectors(texts, counted_words, self.model), places)
+        return self.place(*self.vectors(column))
 
     def place(self, vectors: Matrix, places: Indices) -> Matrix:
-        """The same, from the vectors of the distinct texts and each row's place among them."""
+        """The same, from what `vectors` gives."""
         if self.compaction is None:
             return np.empty((0, len(places)))
-        rows = np.pad(self.compaction.apply(vectors), ((0, 1), (0, 0)), constant_values=np.nan)
-        return rows[places].T * (self.weight * np.sqrt(len(self.sources)))
+        return self.compaction.apply(vectors, places) * (self.weight * np.sqrt(len(self.sources)))
 
 
 def joined(columns: Sequence[Column]) -> pl.Series:
@@ -81,9 +82,7 @@ def joined(columns: Sequence[Column]) -> pl.Series:
     return pl.select(pl.concat_str([each.values for each in columns], separator="\n", ignore_nulls=True)).to_series()
 
 
-def fit_text(
-    columns: Sequence[Column], weight: float, options: MediaOptions, *, for_anomalies: bool
-) -> tuple[TextCoder, Matrix]:
+def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) -> tuple[TextCoder, Matrix]:
     """The coder, and what its `encode` would give for these rows. Copies of a text count once."""
     sources = tuple(column.spec.name for column in columns)
     source = max(columns, key=lambda column: column.values.str.len_bytes().cast(pl.Int64).sum()).spec.name
@@ -99,13 +98,15 @@ def fit_text(
         vocabulary, counted_words = None, counted_words[:, :0]
     vectors = _vectors(texts, counted_words, model)
     # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.
-    compaction = fit_compaction(vectors, for_anomalies=for_anomalies, on_sphere=has_themes)
+    compaction = fit_compaction(vectors, on_sphere=has_themes)
     note = f"was compared by {f'the sentence model {model.title}' if model else 'word counts (TF-IDF and SVD)'}."
     if not (model or has_themes):
         note += " Its words go together no more than shuffled words do, so they show no themes."
     note = note if compaction else "is not used, as its rows share no words that tell them apart."
     advice = "" if model else corpus.advice(options)
-    note = f"The text in {_quoted(sources)} {note} {advice}".strip()
+    if compaction and (n_blank := np.count_nonzero(~np.append(vectors.any(axis=1), False)[places])):
+        advice += f" In {counted(int(n_blank), 'row')} it is blank or shares no word with another, and has no say."
+    note = f"The text in {_quoted(sources)} {note} {advice.strip()}".strip()
     coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note)
     return coder, coder.place(vectors, places)
 
@@ -151,7 +152,7 @@ def _vectors(texts: pl.Series, counted_words: Matrix, model: Pretrained | None) 
     """The vectors from word counts, or the model's with those beside them."""
     if model is None:
         return counted_words
-    return unit_length(np.c_[unit_length(embed_texts(model, texts.to_list())), WORDS_SAY * unit_length(counted_words)])
+    return unit_length(np.c_[unit_length(embed_texts(model, tuple(texts))), WORDS_SAY * unit_length(counted_words)])
 
 
 def _distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:

@@ -26,11 +26,11 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
 
 def save_model(model: TableModel, path: Path) -> None:
     """Write `model`. The same model always gives the same bytes."""
-    arrays: list[np.ndarray] = []
+    arrays: dict[int, tuple[int, np.ndarray]] = {}
     index = {"format": FORMAT, "version": VERSION, "model": _flattened(model, arrays)}
     with ZipFile(path, "w") as archive:
         archive.writestr(ZipInfo(INDEX), json.dumps(index), ZIP_DEFLATED)
-        for number, array in enumerate(arrays):
+        for number, array in arrays.values():
             with archive.open(ZipInfo(f"{number}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -68,10 +68,9 @@ def _index(archive: ZipFile, name: str) -> dict[str, Any]:
     return index
 
 
-def _flattened(value: Any, arrays: list[np.ndarray]) -> Any:
+def _flattened(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
     if isinstance(value, np.ndarray):
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
+        return {"array": arrays.setdefault(id(value), (len(arrays), value))[0]}  # parts may share one
     if isinstance(value, tuple):
         return [_flattened(item, arrays) for item in value]
     if is_dataclass(value) and MODULE_OF.get(type(value).__name__) == type(value).__module__:

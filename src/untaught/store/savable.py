@@ -24,6 +24,7 @@ _CLASSES_BY_MODULE = {
     "cluster.reach": ["Reach"],
     "features.compaction": ["Axes", "Compaction"],
     "features.encoding": ["CategoryCoder", "Encoding", "NumberCoder"],
+    "features.familiarity": ["Familiarity"],
     "features.filling": ["Filling"],
     "features.gower": ["GowerCoding"],
     "features.levels": ["Levels"],

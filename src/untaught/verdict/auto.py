@@ -53,7 +53,7 @@ def auto_cluster(
     evidence = gather_evidence(rows, origins, seed)
     found = evidence.found
     with serial_blas():
-        if has_axes(origins) and (themes := theme_model(evidence, k)):
+        if has_axes(origins) and (themes := theme_model(evidence, origins or (), k)):
             model, method = themes, "k-means"
         elif k is not None:
             model, method = _model_with_k(evidence, k)

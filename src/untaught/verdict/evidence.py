@@ -12,7 +12,7 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.verdict.groups import Grouping, find_groups
 from untaught.verdict.model import PieceModel
-from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_sample
+from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_sample, without_blanks
 from untaught.verdict.small_groups import with_small_groups
 from untaught.verdict.survey import Survey
 from untaught.verdict.views import MOST_DIMENSIONS, View, make_views
@@ -42,7 +42,7 @@ class Evidence:
 
 def gather_evidence(rows: Matrix, origins: Sequence[Origin] | None, seed: Seed) -> Evidence:
     """Look for groups in each view of a sample, and keep the view that shows them best."""
-    sample = draw_sample(rows, seed)
+    sample = without_blanks(draw_sample(rows, seed), rows, origins or ())
     with serial_blas():
         if len(sample.chosen) < len(sample.pool):
             sample = with_small_groups(rows, sample, origins)

@@ -1,15 +1,18 @@
 """The rows that the verdict rests on: independent ones, not too many, in an order that follows from their values."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.core.seeds import Seed, generator
+from untaught.features.origin import Origin
 from untaught.neighbors.distinct import distinct_rows
 from untaught.verdict.numbers import FEW_LEVELS
 
 FEWEST_ROWS, MOST_ROWS = 16, 10_000
+LEAST_FILLED = 0.5  # the share of rows that must have a text for it to be evidence
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,16 @@ def draw_sample(rows: Matrix, seed: Seed) -> Sample:
             pool = np.argsort(distinct.inverse, kind="stable")
     chosen = pool if len(pool) <= MOST_ROWS else pool[np.sort(rng.choice(len(pool), MOST_ROWS, replace=False))]
     return Sample(chosen, pool, len(rows) - len(pool))
+
+
+def without_blanks(sample: Sample, rows: Matrix, origins: Sequence[Origin]) -> Sample:
+    """Rows with no text share one place, which would pass for a group. Where they are most, `smooth` sees to it."""
+    for source in dict.fromkeys(origin.source for origin in origins if origin.kind == "axis"):
+        filled = np.count_nonzero(rows[:, [origin.source == source for origin in origins]], axis=1) > 0
+        if filled[sample.chosen].mean() >= LEAST_FILLED:
+            chosen, pool = (each[filled[each]] for each in (sample.chosen, sample.pool))
+            sample = replace(sample, chosen=chosen, pool=pool)
+    return sample
 
 
 def _are_copies(rows: Matrix, counts: Indices) -> bool:

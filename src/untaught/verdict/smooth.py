@@ -36,7 +36,8 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit
         scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
         block = scaled.apply(rows)
-        if origins and origins[columns[0]].by_chance:  # texts that share a word by chance would make a lump
+        # Texts that share a word by chance would make a lump, and so would blanks.
+        if (origins and origins[columns[0]].by_chance) or not block.any(axis=1).all():
             block = rng.standard_normal(block.shape) * block.std(axis=0)
         made.append((scaled, block))
     n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))

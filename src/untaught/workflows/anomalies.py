@@ -18,6 +18,7 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, percent
+from untaught.features.texts import TextCoder
 from untaught.findings.anomalies import Anomalies, Clump, Pattern, ScoreCurve, UnusualRow
 from untaught.findings.whole import ColumnReading
 from untaught.tables.table import Table
@@ -88,7 +89,7 @@ def add_anomalies(
     """Score every row. `in_full` lists more rows, draws the scores, and names the runners-up where none is flagged."""
     study = draft.study
     with stage("Finding unusual rows"):
-        sources = fit_sources(study.table, {coder.source for coder in study.coders}, within)
+        sources = fit_sources(study.table, {coder.source for coder in study.coders}, within, study.coders)
         _require_histories(sources)
         cells, weights = sources.cells(study.table), [study.request.weights.get(name, 1) for name in sources.columns]
         found = detect(
@@ -211,7 +212,7 @@ def _listed_rows(
 ) -> tuple[UnusualRow, ...]:
     if study.request.no_rows:
         return ()
-    shown = study.cells(rows, ())
+    shown = study.cells(rows, [coder.source for coder in study.coders if isinstance(coder, TextCoder)])
     return tuple(
         UnusualRow(
             row + 1,
