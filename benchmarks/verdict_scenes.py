@@ -69,7 +69,7 @@ def patches(rng: Generator) -> Simulated:
     nearest, second = np.sort(distances, axis=1)[:, :2].T
     labels, densities = distances.argmin(axis=1), rng.uniform(rng.choice([0.3, 1]), 1, n_groups)
     noise = rng.choice([0, 0.03, 0.1])
-    inside = (second - nearest > rng.uniform(4, 7) * (1 + 5 * noise) / np.sqrt(n_rows)) & (nearest < 0.4)
+    inside = (second - nearest > min(rng.uniform(4, 7) * (1 + 5 * noise) / np.sqrt(n_rows), 0.15)) & (nearest < 0.4)
     kept = rng.random(len(rows)) < np.where(inside, densities[labels], noise)
     return Simulated(rows[kept], np.where(inside, labels, NOISE)[kept].astype(np.int32))
 
@@ -100,6 +100,30 @@ def nested(rng: Generator) -> Simulated:
     spread = rng.uniform(0.1, 0.2) / len(places)
     shape = (round(size * rng.uniform(0.4, 1.5)), n_columns)
     return stacked([shell, *(rng.normal(place * np.eye(n_columns)[0], spread, shape) for place in places)])
+
+
+def assorted(rng: Generator) -> Simulated:
+    """A few small shapes of unlike kinds and densities, set close together, some drawn more evenly than by chance."""
+    n_groups, size, lane = between(rng, 2, 6), between(rng, 50, 400), rng.uniform(0.15, 0.6)
+    finish = _evened if rng.random() < 0.4 else np.asarray
+    return stacked([np.c_[each.real, each.imag] for each in map(finish, _arranged(rng, n_groups, size, lane))])
+
+
+def assorted_in_noise(rng: Generator) -> Simulated:
+    """The same shapes with a thousand rows each, in a haze."""
+    figures = _arranged(rng, between(rng, 3, 8), between(rng, 500, 1500), rng.uniform(0.2, 0.5))
+    return _with_noise(rng, stacked([np.c_[each.real, each.imag] for each in figures]), 0.1)
+
+
+def crossing(rng: Generator) -> Simulated:
+    """Long Gaussians that cross, or leave one place like spokes."""
+    n_groups, size = rng.integers(2, 5), between(rng, 80, 600)
+    out, turn = (0, np.pi) if n_groups == 2 else (rng.uniform(1.5, 2.2), 2 * np.pi)
+    angles = (np.arange(n_groups) + rng.uniform(-0.15, 0.15, n_groups)) * turn / n_groups + rng.uniform(0, 6)
+    spokes = [
+        (rng.normal(out, 1, size) + 1j * rng.normal(0, rng.uniform(0.05, 0.2), size)) * np.exp(1j * a) for a in angles
+    ]
+    return stacked([np.c_[spoke.real, spoke.imag] for spoke in spokes])
 
 
 def raw_tables(rng: Generator) -> Simulated:
@@ -136,6 +160,44 @@ def mixed_tables(rng: Generator) -> Simulated:
     return simulate.make("mixed", n_rows, n_columns, n_groups=n_groups, scale=scale, seed=seed)
 
 
+def _arranged(rng: Generator, n_groups: int, size: int, lane: float) -> list[Array]:
+    """Figures, each slid towards those before it until only a `lane` is left."""
+    groups = [_figure(rng, size)]
+    while len(groups) < n_groups:
+        figure, placed = _figure(rng, round(size * rng.uniform(0.4, 1.5))), np.concatenate([g[:400] for g in groups])
+        heading = np.exp(2j * np.pi * rng.random())
+        figure += placed.mean() + 12 * heading
+        for _ in range(240):
+            if np.sort(np.abs(figure[:400, None] - placed).min(axis=1))[1] <= lane:
+                break
+            figure -= 0.1 * heading
+        groups.append(figure)
+    return groups
+
+
+def _figure(rng: Generator, size: int) -> Array:
+    """In the complex plane: a Gaussian, a disc, a cup, a bar or a thick letter T."""
+    along, across, normal = rng.random(size), rng.uniform(-0.5, 0.5, size), rng.normal(0, 0.5, (2, size))
+    bar = 3 * (along - 0.5) + 0.6j * across
+    figure = (
+        normal[0] + 1j * normal[1],
+        np.sqrt(along) * np.exp(2j * np.pi * across),
+        (1.3 + 0.6 * across) * np.exp(1j * np.pi * along),
+        bar,
+        np.where(np.arange(size) % 2, bar, 1j * bar + 1.8j),
+    )[rng.integers(5)]
+    return figure * rng.uniform(0.6, 1.4) * np.exp(2j * np.pi * rng.random())
+
+
+def _evened(points: Array) -> Array:
+    """Push each point away from its nearest neighbour, a few times over."""
+    for _ in range(8):
+        steps = points[:, None] - points + np.diag(np.full(len(points), 1e9))
+        away = steps[np.arange(len(points)), np.abs(steps).argmin(axis=1)]
+        points = points + away / np.abs(away) * np.maximum(1.2 * np.median(np.abs(away)) - np.abs(away), 0) / 2
+    return points
+
+
 def _with_noise(rng: Generator, made: Simulated, share: float) -> Simulated:
     noise = rng.uniform(made.rows.min(axis=0), made.rows.max(axis=0), (int(share * len(made.rows)), 2))
     labels: Array = np.append(made.labels, np.full(len(noise), NOISE, np.int32))
@@ -144,5 +206,18 @@ def _with_noise(rng: Generator, made: Simulated, share: float) -> Simulated:
 
 SCENES: dict[str, Callable[[Generator], Simulated]] = {
     scene.__name__.replace("_", " "): scene
-    for scene in (few_lumps, many_lumps, curves, patches, necks, nested, raw_tables, wide, mixed_tables)
+    for scene in (
+        few_lumps,
+        many_lumps,
+        curves,
+        patches,
+        necks,
+        nested,
+        assorted,
+        assorted_in_noise,
+        crossing,
+        raw_tables,
+        wide,
+        mixed_tables,
+    )
 }

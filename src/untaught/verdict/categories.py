@@ -24,6 +24,9 @@ class LinearMap:
     def apply(self, rows: Array) -> Array:
         return rows[:, self.columns] @ self.slopes + self.offsets
 
+    def times(self, weight: float) -> "LinearMap":
+        return LinearMap(self.columns, self.slopes * weight, self.offsets * weight)
+
 
 def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
     """Sort two-valued `columns` into categories: sets in which no row has more than one at its higher value."""

@@ -73,11 +73,26 @@ class Dips:
                 tall = self.heights[piece] > self.heights[low] - LOW
                 if high != low and (tall or not self.parted(anchors[joined[0]], anchors[other], least[piece])):
                     groups[groups == low] = high
-        return np.unique(np.where(np.isinf(least), -1 - homes, groups), return_inverse=True)[1]
+        return np.unique(self._connected(groups, homes, least), return_inverse=True)[1]
+
+    def _connected(self, groups: Indices, homes: Indices, least: Array) -> Indices:
+        """Groups of one home that do not adjoin have not been tested: test them at their nearest pieces."""
+        for home in np.unique(homes):
+            pieces = np.flatnonzero(homes == home)
+            adjoining = [(a, b) for a in pieces.tolist() for b in self.neighbours[a] if a < b and homes[b] == home]
+            pairs = np.array(adjoining, np.int64).reshape(-1, 2)
+            if connecting(pairs, len(homes)).sum() < len(pieces) - 1:
+                every = pieces[np.transpose(np.triu_indices(len(pieces), 1))]
+                pairs = np.r_[pairs, every[np.argsort(separations(self.mixture, *every.T))]]
+                for a, b in pairs[len(adjoining) :][connecting(pairs, len(homes))[len(adjoining) :]].tolist():
+                    if not self.parted(a, b, least[a]):
+                        groups[groups == groups[b]] = groups[a]
+        return groups
 
     def parted(self, a: int, b: int, least: float) -> bool:
         dip = self.between(a, b)
-        return dip.strength >= least and dip.separation >= 2  # any closer, and two Gaussians have one peak
+        # Any closer than two deviations, and two Gaussians have one peak.
+        return least == -np.inf or (dip.strength >= least and dip.separation >= 2)
 
     def spanning(self, pieces: Indices) -> list[Dip]:
         """The weakest dips that connect `pieces`."""

@@ -1,6 +1,7 @@
 """Each row's nearest neighbours, and a connected graph on them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from untaught.neighbors.space import make_space
 
 REACH, REACH_IN_FEW_COLUMNS = 48, 192  # neighbours listed; in many columns they cost more, and counts part sooner
 N_EDGES = 8  # of which so many are edges
+RANDOM_SCATTER, MOST_EVENNESS = 1.3, 1.5  # theory gives 1.4; a band that thins out at these distances, less
 FAR = 1e6  # the length of an edge between parts that are out of each other's reach
 
 
@@ -23,6 +25,16 @@ class Graph:
     first: Indices
     second: Indices
     lengths: Vector
+
+    @cached_property
+    def evenness(self) -> float:
+        """By how many times counts vary less than among random rows, as on a grid or a drawn shape; at least 1.
+
+        Among random rows the nearest neighbour's distance scatters widely, by a known amount in any dimension.
+        """
+        first, second, fourth = np.log(np.maximum(self.distances[:, [0, 1, 3]], 1e-12)).T
+        scatter = np.std(fourth - first) / max(np.mean(fourth - second), 1e-9)
+        return float(np.clip((RANDOM_SCATTER - 3 / np.sqrt(len(first))) / max(scatter, 1e-9), 1, MOST_EVENNESS))
 
     def edges(self, scale: int) -> tuple[Indices, Indices, Vector]:
         """The edges by rising radius: that of a ball which spans the edge, and holds `scale` rows at either end."""

@@ -21,15 +21,22 @@ class Bars:
 
     valley: float  # for a pass in the neighbour graph
     dip: float  # for one dip between pieces
-    unlike: float  # for a dip between pieces of unlike shapes that are shown to be populations
+    strand: float  # for one between stretches of a curve
+    slight: float  # for one between pieces that there is other reason to take for populations
+    lump: float  # in nats, for a few pieces against one lump
     pooled: float  # for all of a region's dips together
 
 
-PROOF, COUNT, HINT = Bars(2.6, 3.4, 2.5, 2.2), Bars(2.3, 2.7, 1.5, 1.2), Bars(1.9, 2.7, 1.5, 1.2)
+PROOF = Bars(valley=2.2, dip=3.4, strand=4.2, slight=2.5, lump=9.0, pooled=2.2)
+DOUBT = Bars(valley=2.7, dip=4.4, strand=5.0, slight=2.5, lump=9.0, pooled=3.2)  # for proof, where a band fits
+COUNT = Bars(valley=2.0, dip=2.7, strand=3.0, slight=1.5, lump=3.0, pooled=1.2)
+HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's bar: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
 STRAND = 2.2  # the elongation from which pieces are stretches of a curve, where a straight tube means nothing
-FEW_PIECES, LUMP_MARGIN = 5, 9.0  # so many pieces that beat one lump by so many nats are populations that blend
+FEW_PIECES = 5  # so many pieces that beat one lump are populations that blend
+CLEAR_DEPTH = 0.2
+CROSSING_GAIN = 0.3  # nats a row
 
 
 @dataclass(frozen=True)
@@ -72,12 +79,14 @@ def tiles(survey: Survey, labels: Indices) -> tuple[Mixture, Array]:
 
 def find_groups(survey: Survey) -> Grouping:
     """The groups that the evidence supports or, where it supports none, those that it hints at."""
-    if max(each.strongest for each in survey.passes) >= PROOF.valley:
+    proof = DOUBT if survey.could_be_one_band else PROOF
+    if (strongest := max(each.strongest for each in survey.passes)) >= proof.valley:
         return _group(survey, regions_between(survey.passes, COUNT.valley), COUNT, real=True)
     whole = regions_between(survey.passes, np.inf)
-    if _group(survey, whole, PROOF, real=True).n_groups > 1:
+    if _group(survey, whole, proof, real=True).n_groups > 1:
         return _group(survey, whole, COUNT, real=True)
-    return _group(survey, regions_between(survey.passes, HINT.valley), HINT, real=False)
+    hinted = regions_between(survey.passes, np.clip(strongest, *HINTS))
+    return _group(survey, hinted, COUNT, real=False)
 
 
 def _group(survey: Survey, regions: Regions, bars: Bars, *, real: bool) -> Grouping:
@@ -96,6 +105,7 @@ def _group(survey: Survey, regions: Regions, bars: Bars, *, real: bool) -> Group
     shares = survey.mixture.probabilities(survey.rows) @ np.eye(len(homes))[piece_groups]
     likeliest = shares.argmax(axis=1)
     trusted = pure[dips.piece_of] & np.isin(regions.labels, piece_homes)
+    trusted &= (regions.cores < 0) | (regions.depths[regions.labels] > CLEAR_DEPTH)
     labels = np.where(trusted, likeliest, np.where(homes == regions.labels[:, None], shares, -1).argmax(axis=1))
     gaussian = piece_groups.max() + 1 == len(homes) and np.mean(labels == likeliest) > 0.995
     return Grouping(survey, real and len(homes) > 1, labels, regions, piece_groups, homes, bool(gaussian))
@@ -103,12 +113,19 @@ def _group(survey: Survey, regions: Regions, bars: Bars, *, real: bool) -> Group
 
 def _least_dip(survey: Survey, pieces: Indices, inside: Array, bars: Bars) -> float:
     """The dip that keeps two of a region's pieces apart. It is lower where the pieces are shown to be populations."""
-    if len(pieces) < 2 or survey.elongation(pieces) > STRAND:
+    if len(pieces) < 2:
         return np.inf
-    chance = A_DIMENSION * survey.rows.shape[1]
-    if len(pieces) <= FEW_PIECES and survey.gain_over_lump(inside) > LUMP_MARGIN:
-        return -1.5 if survey.alike else bars.unlike
+    n_columns = survey.rows.shape[1]
+    chance = A_DIMENSION * n_columns
+    if survey.elongation(pieces) > STRAND:
+        crossing = survey.cross(pieces) and survey.gain_over_lump(inside) > CROSSING_GAIN * inside.sum() + bars.lump
+        return -np.inf if crossing else bars.strand + chance
+    margin = bars.lump * max(n_columns / 2, 1)
+    if len(pieces) <= FEW_PIECES and survey.gain_over_lump(inside) > margin:
+        return -1.5 if survey.alike else bars.slight
     strengths = np.array([dip.strength for dip in survey.dips.spanning(pieces)]) - chance
     if (np.minimum(strengths, PROOF.dip + 1) - CHANCE_DIP).sum() > bars.pooled * np.sqrt(len(strengths)):
-        return 0.3 if survey.alike else bars.unlike
+        return 0.3 if survey.alike else bars.slight
+    if survey.alike and len(survey.dips.sizes) <= FEW_PIECES and survey.gain_over_lump(np.ones_like(inside)) > margin:
+        return bars.slight
     return bars.dip + chance

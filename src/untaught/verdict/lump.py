@@ -8,12 +8,18 @@ from untaught.verdict.numbers import normal_scores
 KNOT_COST = 1.25  # nats that each free knot of a margin gains by chance
 
 
-def lump_score(rows: Matrix) -> float:
-    """The log-likelihood of the best lump, less what its freedoms beyond a Gaussian's gain by chance."""
+def lump_score(rows: Matrix, centres: Matrix) -> float:
+    """The log-likelihood of the best lump, less what its freedoms beyond a Gaussian's gain by chance.
+
+    The lump is tried along the columns, and along the directions in which the mixture's `centres` lie.
+    """
     n_rows, n_columns = rows.shape
-    rows = rows - rows.mean(axis=0)
-    frames = rows, rows @ np.linalg.eigh(rows.T @ rows)[1][:, ::-1]
+    rows, between = rows - rows.mean(axis=0), centres - centres.mean(axis=0)
+    axes = np.linalg.eigh(between.T @ between + 0.01 * rows.T @ rows / n_rows)[1][:, ::-1]
+    frames = rows, rows @ axes
     scores = [_copula(frame) for frame in frames]
+    if len(centres) > 3 and n_columns > 1:  # any three lie on a circle
+        scores.append(_unrolled(frames[1]))
     for frame, pivot in ((frame, pivot) for frame in frames for pivot in (0, 1) if n_columns > 1):
         lead = frame[:, pivot] / (frame[:, pivot].std() + 1e-12)
         curve, line = np.vander(lead, 3), np.vander(lead.clip(-3, 3), 2)
@@ -28,6 +34,17 @@ def lump_score(rows: Matrix) -> float:
             _copula(straightened / np.exp(log_widths)) - log_widths.sum() - 2 * cost,
         ]
     return max(scores)
+
+
+def _unrolled(rows: Matrix) -> float:
+    """A lump along an arc in the first two columns, or all the way round."""
+    plane = rows[:, :2]
+    centre = np.linalg.lstsq(np.c_[2 * plane, np.ones(len(rows))], (plane**2).sum(axis=1))[0][:2]
+    points = (plane - centre) @ np.array([1, 1j])
+    angles = np.sort(np.angle(points))
+    start = angles[np.diff(angles, prepend=angles[-1] - 2 * np.pi).argmax()]
+    polar = np.c_[(np.angle(points) - start) % (2 * np.pi), abs(points), rows[:, 2:]]
+    return float(_copula(polar) - np.log(abs(points) + 1e-12).sum() - np.log(len(rows)))
 
 
 def _copula(rows: Matrix) -> float:

@@ -1,6 +1,6 @@
 """Number columns, with the ties taken out: a rounded value, a heap or a floor would each pass for a group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -29,6 +29,14 @@ class NumberMap:
         if len(self.knots):
             values += np.interp(values, self.knots, self.shifts)
         return values[:, None] * self.factor
+
+    @property
+    def unit(self) -> float:
+        """How much of the column's own unit a coordinate of 1 is; NaN if it is logged."""
+        return np.nan if self.scaling.log_knee else self.scaling.spread / self.factor
+
+    def times(self, weight: float) -> "NumberMap":
+        return replace(self, factor=float(self.factor * weight))
 
 
 def normal_scores(shares: Array) -> Array:

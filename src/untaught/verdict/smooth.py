@@ -10,6 +10,8 @@ from untaught.features.origin import Origin
 from untaught.verdict.categories import LinearMap, one_hot_blocks, smooth_category
 from untaught.verdict.numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
+MAP_COLUMNS, ONE_UNIT = 3, 6.0
+
 ColumnMap = NumberMap | LinearMap
 
 
@@ -51,12 +53,35 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
         column_map, spread = smooth_number(column, values, rng, may_log=origins is None)
         made.append((column_map, spread[:, None]))
     made += [smooth_category(columns, rows, rng) for columns in categories]
+    if origins is not None:
+        made = [_weighed(each, block, origins) for each, block in made]
+    elif 1 < n_measured == len(made) <= MAP_COLUMNS:
+        made = _in_one_unit(made)
     return Smoothed(tuple(each for each, _ in made), tuple(block for _, block in made), n_measured)
 
 
 def coordinates(maps: Sequence[ColumnMap], rows: Array) -> Matrix:
     """Where any rows lie, with their ties at their middles."""
     return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
+
+
+def _weighed(column_map: ColumnMap, block: Matrix, origins: Sequence[Origin]) -> tuple[ColumnMap, Matrix]:
+    """Give back the say that the user asked for, which rescaling took away."""
+    if isinstance(column_map, NumberMap):
+        weight = origins[column_map.column].weight
+    else:
+        origin = origins[column_map.columns[0]]
+        weight = 1.0 if origin.kind == "axis" else origin.weight
+    return column_map.times(weight), block * weight
+
+
+def _in_one_unit(made: list[tuple[ColumnMap, Matrix]]) -> list[tuple[ColumnMap, Matrix]]:
+    """Two or three columns of like spans are taken for coordinates, and their shapes are not stretched."""
+    units = np.array([each.unit if isinstance(each, NumberMap) else np.nan for each, _ in made])
+    if not units.max() <= ONE_UNIT * units.min():
+        return made
+    shares = units / units.max()
+    return [(each.times(share), block * share) for (each, block), share in zip(made, shares, strict=True)]
 
 
 def _by_source(origins: Sequence[Origin], n_values: Array, kinds: tuple[str, ...]) -> list[Indices]:

@@ -14,6 +14,7 @@ from untaught.verdict.pieces import cut_into_cells, fit_pieces, pieces_of
 from untaught.verdict.valleys import find_passes
 from untaught.verdict.views import MOST_DIMENSIONS
 
+CHAIN = range(4, 13)
 FEWEST_IN_PIECE, FEWEST_FOR_LUMP = 5.5, 20
 
 
@@ -36,6 +37,12 @@ class Survey:
         """Whether the pieces have one shape. Populations often do; the tiles of a single odd shape seldom."""
         return self.own_shape < 0.5
 
+    @property
+    def could_be_one_band(self) -> bool:
+        """Whether one lump along an arc beats a chain of pieces. Chance gaps come easily in such a band."""
+        chain = len(self.dips.sizes) in CHAIN and self.rows.shape[1] <= 3
+        return chain and self.gain_over_lump(np.ones(len(self.rows), bool)) < 0
+
     def gain_over_lump(self, inside: Array) -> float:
         """By how many nats, after BIC's penalty, the pieces describe the rows `inside` better than one lump does."""
         n_rows, n_columns = np.count_nonzero(inside), self.rows.shape[1]
@@ -43,10 +50,16 @@ class Survey:
             return -np.inf
         piece_of, log_density = self._scores
         sizes = self.pieces.sizes
-        n_pieces = np.count_nonzero(np.bincount(piece_of[inside], minlength=len(sizes)) > sizes / 2)
+        held = np.bincount(piece_of[inside], minlength=len(sizes)) > sizes / 2
+        if (n_pieces := np.count_nonzero(held)) < 2:
+            return -np.inf
         n_free = (n_pieces - 1) * (1 + n_columns + self.own_shape * n_columns * (n_columns + 1) / 2)
         log_likelihood = log_density[inside].sum() + n_rows * np.log(len(inside) / n_rows)
-        return float(log_likelihood - n_free * np.log(n_rows) / 2 - lump_score(self.rows[inside]))
+        return float(
+            log_likelihood
+            - n_free * np.log(n_rows) / 2
+            - lump_score(self.rows[inside], self.pieces.mixture.means[held])
+        )
 
     def elongation(self, pieces: Indices) -> float:
         """How much longer than wide `pieces` are, where their average is round. It is high along a winding strand."""
@@ -55,6 +68,13 @@ class Survey:
         variances = np.maximum(np.linalg.eigvalsh(whiten @ covariances @ whiten.T), 1e-300)
         ratios = variances[:, -1] / variances[:, 0 if self.rows.shape[1] <= 3 else -2]
         return float(np.exp(np.average(np.log(ratios), weights=weights) / 2))
+
+    def cross(self, pieces: Indices) -> bool:
+        """Whether two long `pieces` cross in their middles, or more all meet in one place. No single curve does."""
+        means, precisions = self.mixture.means[pieces], self.mixture.precisions[pieces]
+        gaps = means - np.linalg.solve(precisions.sum(axis=0), np.einsum("kij,kj->i", precisions, means))
+        farthest = np.sqrt(np.einsum("ki,kij,kj->k", gaps, precisions, gaps).max())
+        return bool(farthest < (1 if len(pieces) == 2 else 2.5))
 
     @cached_property
     def _scores(self) -> tuple[Array, Array]:

@@ -86,11 +86,14 @@ def _passes(graph: Graph, scale: int) -> Passes:
     counted, tally = np.empty((len(sides), 3)), np.empty(graph.near.shape[1] + 1, np.int64)
     count_sides(graph.distances, graph.near, order, places, sides, radii[edges].repeat(2), tally, counted)
     peaks, facing, reaches = counted.reshape(-1, 2, 3).T
-    strengths, depths = _strengths(scale, peaks, facing[1] * small, reaches), scale / np.maximum(peaks.min(axis=0), 1)
+    strengths, depths = (
+        graph.evenness * _strengths(scale, n_rows, peaks, facing[1] * small, reaches),
+        scale / np.maximum(peaks.min(axis=0), 1),
+    )
     return Passes(order, runs, strengths, depths, first[joins[:, 0]], second[joins[:, 0]])
 
 
-def _strengths(scale: int, peaks: Array, n_facing: Array, reaches: Array) -> Vector:
+def _strengths(scale: int, n_rows: int, peaks: Array, n_facing: Array, reaches: Array) -> Vector:
     """The lower peak's excess over the pass, on a footing on which chance reaches about as high for every shape.
 
     One chance gap cuts a thin shape, so a pass across one counts for less; a border that is many balls long had as
@@ -98,7 +101,7 @@ def _strengths(scale: int, peaks: Array, n_facing: Array, reaches: Array) -> Vec
     """
     border = n_facing / np.maximum(peaks.min(axis=0), 1)
     thin = np.clip(2 - reaches / np.maximum(1 - reaches, 1e-9), 0, 1) if scale > 4 else 1.0
-    chance = (1 + 0.7 / scale) * (1 + 0.4 * thin * np.clip(2 - border, 0, 1))
+    chance = (1 + 0.7 / scale) * (1 + 0.125 * np.log(n_rows / scale) * thin * np.clip(2 - border, 0, 1))
     return (excess(peaks, 1.0, scale, 1.0) / chance).min(axis=0) * np.maximum(border / 2, 1) ** 0.15
 
 

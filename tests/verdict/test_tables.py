@@ -1,0 +1,52 @@
+"""Mixed tables, through the encoder."""
+
+from importlib.resources import files
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from untaught import simulate
+from untaught.features.encoding import fit_encoding
+from untaught.tables.read import read_table
+from untaught.verdict.auto import auto_cluster
+
+
+def fitted(source, **weights):
+    table = read_table(source)
+    encoding = fit_encoding(table, weights)
+    return auto_cluster(encoding.transform(table), origins=encoding.origins)
+
+
+@pytest.mark.parametrize("weights", [{}, {"species": 0}])
+def test_penguins_are_three_species_whatever_their_island_sex_and_year(weights):
+    path = str(files("untaught") / "data" / "penguins.csv")
+    fit = fitted(path, **weights)
+    assert fit.verdict.kind == "distinct"
+    assert adjusted_rand_score(pl.read_csv(path)["species"], fit.labels) > 0.9
+
+
+def test_telcos_customers_without_internet_come_out_whole(public_data):
+    path = public_data / "tables" / "telco_churn.csv"
+    fit = fitted(path)
+    assert fit.verdict.kind == "distinct"
+    assert np.array_equal(fit.labels == 1, pl.read_csv(path, infer_schema=False)["InternetService"] == "No")
+
+
+def test_independent_categories_and_a_stand_in_are_no_groups():
+    rng = np.random.default_rng(0)
+    frame = simulate.make("categories", 1500).to_frame().drop("truth")
+    days = np.where(rng.random(1500) < 0.8, -1, rng.normal(200, 40, 1500).round())
+    assert fitted(frame.with_columns(days=days)).verdict.kind == "none"
+
+
+def test_a_weight_decides_which_columns_shape_the_groups():
+    rng = np.random.default_rng(0)
+    hidden = rng.integers(2, size=(2, 100))
+    frame = pl.DataFrame(
+        {f"{side}{at}": rng.normal(6 * hidden[n], 1) for n, side in enumerate("ab") for at in range(2)}
+    )
+    noise = pl.DataFrame(rng.normal(size=(100, 8)))
+    fit = fitted(frame.hstack(noise), b0=0.05, b1=0.05)
+    assert adjusted_rand_score(hidden[0], fit.labels) == 1
