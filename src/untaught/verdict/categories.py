@@ -40,14 +40,15 @@ def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
         else:
             runs.append([at])
     blocks = [run for run in runs if sizes[run].sum() == len(rows)]
-    n_whole = len(blocks)
-    for run in (run for run in runs if sizes[run].sum() < len(rows)):  # a category's columns need not be side by side
-        clashing = np.count_nonzero(clash[run], axis=0)
-        if fitting := next((block for block in blocks[n_whole:] if not clashing[block].any()), None):
-            fitting.extend(run)
-        else:
-            blocks.append(run)
-    return [columns[block] for block in sorted(blocks)]
+    partial: list[list[int]] = []  # a category's columns need not be side by side
+    barred = np.zeros((len(columns), len(runs)), bool)
+    for run in (run for run in runs if sizes[run].sum() < len(rows)):
+        place = int(barred[run].any(axis=0).argmin())
+        if place == len(partial):
+            partial.append([])
+        partial[place] += run
+        barred[:, place] |= clash[run].any(axis=0)
+    return [columns[block] for block in sorted(blocks + partial)]
 
 
 def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[LinearMap, Matrix]:

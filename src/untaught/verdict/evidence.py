@@ -17,6 +17,7 @@ from untaught.verdict.small_groups import with_small_groups
 from untaught.verdict.survey import Survey
 from untaught.verdict.views import MOST_DIMENSIONS, View, make_views
 
+FEWEST_IN_GROUP = 5
 LEVELS_EXPLAINED = 0.03
 VALLEY_BONUS = 0.1  # nats: of views with about the same groups, take one that shows the valleys
 WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps curved sheets whole, and then cut them
@@ -62,7 +63,11 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
             advance(1)
     view, grouping = max(zip(views, groupings, strict=True), key=lambda pair: _merit(*pair))
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
-    return Evidence(rows, sample, view, Found(grouping, model, model.predict(chosen)))
+    sizes = np.bincount(labels := model.predict(chosen), minlength=grouping.n_groups)
+    if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
+        model = model.only(sizes >= FEWEST_IN_GROUP)
+        labels = model.predict(chosen)
+    return Evidence(rows, sample, view, Found(grouping, model, labels))
 
 
 def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:

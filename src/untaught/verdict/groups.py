@@ -3,7 +3,7 @@
 It takes strong evidence to say that there are groups at all. Once that is settled, weaker evidence may count them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Bars:
 PROOF = Bars(valley=2.2, dip=3.4, strand=4.2, slight=2.5, lump=9.0, pooled=2.2)
 DOUBT = Bars(valley=2.7, dip=4.4, strand=5.0, slight=2.5, lump=9.0, pooled=3.2)  # for proof, where a band fits
 COUNT = Bars(valley=2.0, dip=2.7, strand=3.0, slight=1.5, lump=3.0, pooled=1.2)
+# Beside a decisive gap, a faint break in a curve is far likelier to be chance than one more group.
+DECISIVE, BESIDE_GAPS = 4.0, replace(COUNT, valley=2.5, strand=4.2)
 HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's bar: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
@@ -81,7 +83,8 @@ def find_groups(survey: Survey) -> Grouping:
     """The groups that the evidence supports or, where it supports none, those that it hints at."""
     proof = DOUBT if survey.could_be_one_band else PROOF
     if (strongest := max(each.strongest for each in survey.passes)) >= proof.valley:
-        return _group(survey, regions_between(survey.passes, COUNT.valley), COUNT, real=True)
+        bars = BESIDE_GAPS if strongest >= DECISIVE else COUNT
+        return _group(survey, regions_between(survey.passes, bars.valley), bars, real=True)
     whole = regions_between(survey.passes, np.inf)
     if _group(survey, whole, proof, real=True).n_groups > 1:
         return _group(survey, whole, COUNT, real=True)

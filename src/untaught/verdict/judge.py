@@ -13,10 +13,10 @@ from untaught.features.origin import Origin
 from untaught.findings.verdict import Verdict
 from untaught.metrics.labels import as_labels
 from untaught.verdict.borders import find_borders
-from untaught.verdict.evidence import Evidence, gather_evidence
+from untaught.verdict.evidence import FEWEST_IN_GROUP, Evidence, gather_evidence
 from untaught.verdict.wording import cannot_judge, no_groups, notes_on, sentence
 
-FEWEST_IN_GROUP, MOST_GROUPS = 5, 200
+MOST_GROUPS = 200
 
 
 def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | None = None) -> Verdict:

@@ -62,6 +62,12 @@ class PieceModel:
         """The same pieces, with group g called `names[g]`."""
         return replace(self, groups=names[self.groups].astype(np.int32))
 
+    def only(self, wanted: Array) -> "PieceModel":
+        """Without the pieces of the groups that are not `wanted`."""
+        whole, kept = self.mixture, wanted[self.groups]
+        mixture = Mixture.of(whole.covariance, whole.weights[kept], whole.means[kept], whole.covariances[kept])
+        return replace(self, mixture=mixture, groups=self.groups[kept])
+
     def _checked(self, data: Any) -> Matrix:
         rows = as_matrix(data)
         if rows.shape[1] != self.n_columns:

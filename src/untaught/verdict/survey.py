@@ -7,7 +7,7 @@ import numpy as np
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.verdict.communities import communities
-from untaught.verdict.dips import Dips
+from untaught.verdict.dips import LOW, Dips
 from untaught.verdict.graph import neighbour_graph
 from untaught.verdict.lump import lump_score
 from untaught.verdict.pieces import cut_into_cells, fit_pieces, pieces_of
@@ -70,11 +70,11 @@ class Survey:
         return float(np.exp(np.average(np.log(ratios), weights=weights) / 2))
 
     def cross(self, pieces: Indices) -> bool:
-        """Whether two long `pieces` cross in their middles, or more all meet in one place. No single curve does."""
+        """Whether two `pieces` of like height cross in their middles, or more meet in one place. No curve does."""
         means, precisions = self.mixture.means[pieces], self.mixture.precisions[pieces]
         gaps = means - np.linalg.solve(precisions.sum(axis=0), np.einsum("kij,kj->i", precisions, means))
         farthest = np.sqrt(np.einsum("ki,kij,kj->k", gaps, precisions, gaps).max())
-        return bool(farthest < (1 if len(pieces) == 2 else 2.5))
+        return bool(farthest < (1 if len(pieces) == 2 else 2.5) and np.ptp(self.dips.heights[pieces]) < 2 * LOW)
 
     @cached_property
     def _scores(self) -> tuple[Array, Array]:

@@ -81,9 +81,11 @@ def _drifts(rows: Matrix, labels: Array) -> bool:
 
     Columns that the table is sorted by, or that seldom change, do not count.
     """
+    if len(rows) < 2 * FEWEST_ROWS:
+        return False
     steps = np.diff(rows, axis=0)
     free = (steps > 0).any(axis=0) & (steps < 0).any(axis=0) & ((steps != 0).mean(axis=0) > 0.25)
-    if len(rows) < 2 * FEWEST_ROWS or not free.any():
+    if not free.any():
         return False
     _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     values = (rows[:, free] - rows[0, free]).astype(np.float64) / np.ptp(rows[:, free], axis=0)
