@@ -53,6 +53,21 @@ def test_k_means_across_rings_is_none():
     assert judge(rows, k_means(rows, 2)).kind == "none"
 
 
+@pytest.mark.parametrize("tip", [0.08, 0.15])
+def test_a_border_that_slices_the_tips_off_real_groups_is_real_only_in_part(tip):
+    made = simulate.make("moons")
+    x = made.rows[:, 0]
+    sliced = (made.labels == 0) & (x > np.quantile(x[made.labels == 0], 1 - tip))
+    verdict = judge(made.rows, made.labels | sliced)
+    assert (verdict.kind, verdict.pairs[0].kind) == ("overlapping", "cut")
+    assert "only in part" in verdict.sentence
+
+
+def test_a_few_mislabelled_rows_leave_a_gap_a_gap():
+    rows, truth = blobs(n_groups=2)
+    assert judge(rows, truth ^ (np.arange(200) % 15 == 0)).kind == "distinct"
+
+
 def test_two_groups_cut_into_five_have_gaps_and_cuts_in_the_right_places():
     rows, truth = blobs(300, n_groups=2, gap=8)
     labels = k_means(rows, 5)

@@ -34,6 +34,13 @@ def test_telcos_customers_without_internet_come_out_whole(public_data):
     assert np.array_equal(fit.labels == 1, pl.read_csv(path, infer_schema=False)["InternetService"] == "No")
 
 
+def test_the_banks_customers_who_were_never_contacted_are_distinct(public_data):
+    path = public_data / "tables" / "bank_marketing.csv.gz"
+    fit = fitted(path)
+    assert fit.verdict.kind == "distinct"
+    assert np.mean((fit.labels == 0) == (pl.read_csv(path)["pdays"] == -1).to_numpy()) > 0.999
+
+
 def test_independent_categories_and_a_stand_in_are_no_groups():
     rng = np.random.default_rng(0)
     frame = simulate.make("categories", 1500).to_frame().drop("truth")

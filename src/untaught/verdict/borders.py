@@ -11,11 +11,12 @@ import numpy as np
 from untaught.core.arrays import Array, Indices
 from untaught.findings.verdict import Border, BorderKind, Kind
 from untaught.verdict.dips import connecting
-from untaught.verdict.evidence import Found
+from untaught.verdict.evidence import FEWEST_IN_GROUP, Found
 from untaught.verdict.profiles import neighbouring, profile
 
 GAP_DEPTH, GAP_STRENGTH = 0.35, 2.0
-STRAYS = 0.2  # the share of a real group that may lie on the wrong side of a gap
+STRAYS = 0.2  # the share of a group's rows that may be strewn on the wrong side of a gap
+SLICE, TOGETHER = 0.04, 0.7  # so large a share of a real group, whose neighbours have its label this often, is a slice
 BLEND_OVERLAP = 0.5
 MOSTLY_GAPS = 0.8
 AGREEMENT = 0.3
@@ -27,10 +28,11 @@ def find_borders(found: Found, labels: Indices, names: Sequence[int | str]) -> t
     np.add.at(table, (labels[labels >= 0], found.labels[labels >= 0]), 1)
     pairs = neighbouring(survey.rows, survey.graph, labels)
     borders = tuple(
-        Border(names[a], names[b], *_border(found, table[[a, b]]), profile(survey.rows, labels, a, b)) for a, b in pairs
+        Border(names[a], names[b], *_border(found, labels, table, a, b), profile(survey.rows, labels, a, b))
+        for a, b in pairs
     )
     kinds = [border.kind for border in borders]
-    if set(kinds) == {"cut"} or _agreement(table) < AGREEMENT:
+    if not found.grouping.real or _agreement(table) < AGREEMENT:
         return "none", borders
     order = np.argsort([kind == "gap" for kind in kinds], kind="stable")
     weakest = [kinds[at] for at in compress(order, connecting(np.array(pairs)[order], len(names)))]
@@ -38,8 +40,9 @@ def find_borders(found: Found, labels: Indices, names: Sequence[int | str]) -> t
     return "distinct" if distinct else "overlapping", borders
 
 
-def _border(found: Found, counts: Array) -> tuple[BorderKind, float, float]:
-    """From how many rows of each found group the two sides hold."""
+def _border(found: Found, labels: Indices, table: Array, first: int, second: int) -> tuple[BorderKind, float, float]:
+    """`table` counts each label's rows in each found group."""
+    counts = table[[first, second]]
     shares, sides = counts / counts.sum(axis=1, keepdims=True), counts.argmax(axis=1)
     shared = shares.min(axis=0)
     if not found.grouping.real or sides[0] == sides[1] or shared.sum() > BLEND_OVERLAP:
@@ -50,8 +53,11 @@ def _border(found: Found, counts: Array) -> tuple[BorderKind, float, float]:
     strength, depth = max(float(valley.strength), 0.0), min(float(valley.depth), 1.0)
     if depth > GAP_DEPTH or strength < GAP_STRENGTH:
         return "blend", strength, depth
-    if shared[counts.min(axis=0) > STRAYS * counts.sum(axis=0)].sum() > STRAYS / 2:
-        return "cut", 0.0, 1.0
+    for group in np.flatnonzero(counts.min(axis=0) >= np.maximum(SLICE * counts.sum(axis=0), FEWEST_IN_GROUP)):
+        lesser = (first, second)[counts[:, group].argmin()]
+        around = found.grouping.survey.graph.near[(labels == lesser) & (found.labels == group), :FEWEST_IN_GROUP]
+        if np.mean(labels[around] == lesser) > TOGETHER:
+            return "cut", 0.0, 1.0
     return "gap" if shared.sum() <= STRAYS else "blend", strength, depth
 
 

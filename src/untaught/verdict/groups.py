@@ -4,12 +4,13 @@ It takes strong evidence to say that there are groups at all. Once that is settl
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices
-from untaught.verdict.dips import Dip
+from untaught.verdict.dips import Dip, Dips
 from untaught.verdict.pieces import gaussians_of, separations
 from untaught.verdict.survey import Survey
 from untaught.verdict.valleys import MOSTLY, Regions, regions_between
@@ -31,7 +32,7 @@ PROOF = Bars(valley=2.2, dip=3.4, strand=4.2, slight=2.5, lump=9.0, pooled=2.2)
 DOUBT = Bars(valley=2.7, dip=4.4, strand=5.0, slight=2.5, lump=9.0, pooled=3.2)  # for proof, where a band fits
 COUNT = Bars(valley=2.0, dip=2.7, strand=3.0, slight=1.5, lump=3.0, pooled=1.2)
 # Beside a decisive gap, a faint break in a curve is far likelier to be chance than one more group.
-DECISIVE, BESIDE_GAPS = 4.0, replace(COUNT, valley=2.5, strand=4.2)
+DECISIVE, BESIDE_GAPS = 4.0, replace(COUNT, valley=2.5, strand=5.0)
 HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's bar: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
@@ -65,7 +66,13 @@ class Grouping:
         pairs = np.argwhere((self.piece_groups[:, None] == first) & (self.piece_groups == second))
         if len(pairs) and (self.gaussian or not found):
             found.append(dips.between(*pairs[separations(dips.mixture, *pairs.T).argmin()].tolist()))
+        if self.survey.rows.shape[1] > 3 and len(pairs) > 1:  # here the nearest pieces may be mere fringes
+            found.append(self._between_wholes.between(first, second))
         return Dip(max(dip.strength for dip in found), min(dip.depth for dip in found), found[-1].separation)
+
+    @cached_property
+    def _between_wholes(self) -> Dips:
+        return Dips(self.survey.rows, gaussians_of(self.survey.rows, self.labels, self.n_groups))
 
     def pieces(self) -> tuple[Mixture, Array]:
         """Gaussians that reproduce the labels, and the group of each."""
@@ -76,7 +83,7 @@ def tiles(survey: Survey, labels: Indices) -> tuple[Mixture, Array]:
     """A Gaussian for each part of a cell that lies in one group, and those groups."""
     n_cells = int(survey.cells.max()) + 1
     parts, part_of = np.unique(labels * n_cells + survey.cells, return_inverse=True)
-    return gaussians_of(survey.rows, part_of), parts // n_cells
+    return gaussians_of(survey.rows, part_of, len(parts)), parts // n_cells
 
 
 def find_groups(survey: Survey) -> Grouping:
@@ -88,7 +95,8 @@ def find_groups(survey: Survey) -> Grouping:
     whole = regions_between(survey.passes, np.inf)
     if _group(survey, whole, proof, real=True).n_groups > 1:
         return _group(survey, whole, COUNT, real=True)
-    hinted = regions_between(survey.passes, np.clip(strongest, *HINTS))
+    few = 1 < len(survey.dips.sizes) <= FEW_PIECES  # they are a better guess than the faintest pass
+    hinted = regions_between(survey.passes, HINTS[1] if few else np.clip(strongest, *HINTS))
     return _group(survey, hinted, COUNT, real=False)
 
 

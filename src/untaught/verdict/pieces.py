@@ -94,9 +94,9 @@ def pieces_of(rows: Matrix, labels: Array) -> Pieces:
     return _settle(table, table.mixture_of(labels), _spread(rows), 1)
 
 
-def gaussians_of(rows: Matrix, labels: Array) -> Mixture:
+def gaussians_of(rows: Matrix, labels: Array, n_labels: int) -> Mixture:
     """A Gaussian for each label, however few rows it has."""
-    plain = MixtureRows(rows, None, int(labels.max()) + 1, "full", FLOOR).mixture_of(labels)
+    plain = MixtureRows(rows, None, n_labels, "full", FLOOR).mixture_of(labels)
     sizes, scatters = _sizes_and_scatters(plain, len(rows))
     prior = _fit_prior(sizes, plain.means, scatters, np.eye(rows.shape[1]))
     return Mixture.of("full", plain.weights, plain.means, prior.covariances(sizes, scatters))

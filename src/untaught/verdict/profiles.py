@@ -42,14 +42,14 @@ def profile(rows: Matrix, labels: Indices, first: int, second: int) -> Profile:
         aside = np.einsum("ij,ij->i", white, white) - along**2
         counted = aside <= np.quantile(aside[own], TUBE_SHARE) + 1e-6
     else:
-        along[own], counted = _distances(rows[own], sides[0]) - _distances(rows[own], sides[1]), own
+        along[own], counted = distances_to(rows[own], sides[0]) - distances_to(rows[own], sides[1]), own
     low, high = np.quantile(along[own], [0.005, 0.995])
     kinds = labels == first, labels == second, ~own
     bins = np.linspace(low, max(high, low + 1e-9), N_BINS + 1)
     return Profile(*(tuple(np.histogram(along[counted & kind], bins)[0].tolist()) for kind in kinds))
 
 
-def _distances(rows: Matrix, group: Matrix) -> Array:
+def distances_to(rows: Matrix, group: Matrix) -> Array:
     """To the fourth nearest of some of the group's rows, so that a row's own presence among them hardly counts."""
     anchors = group[:: -(-len(group) // MOST_ANCHORS)]
     squares, rank = (anchors**2).sum(axis=1) - 2 * rows @ anchors.T, min(3, len(anchors) - 1)

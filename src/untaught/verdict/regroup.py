@@ -8,7 +8,7 @@ from untaught.cluster.mixture import gaussian_mixture
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.verdict.groups import Grouping, tiles
 from untaught.verdict.pieces import FLOOR
-from untaught.verdict.profiles import neighbouring
+from untaught.verdict.profiles import distances_to, neighbouring
 
 Pieces = tuple[Mixture, Array]
 MOST_GUESSED = 5
@@ -60,12 +60,13 @@ def centroids(rows: Matrix, k: int, n_init: int = 4) -> Pieces:
 
 
 def _joined(grouping: Grouping, k: int) -> Indices:
-    """A new name for each group. Shallow borders go first, and of equally deep ones those around small groups."""
-    survey, names = grouping.survey, np.arange(grouping.n_groups)
-    sizes = np.bincount(grouping.labels)
+    """A new name for each group. Borders that are shallow, narrow or around a small group go first."""
+    survey, names, firmness = grouping.survey, np.arange(grouping.n_groups), []
     pairs = neighbouring(survey.rows, survey.graph, grouping.labels)
-    valleys = [grouping.valley(a, b) for a, b in pairs]
-    firmness = [(1 - min(v.depth, 1)) * np.sqrt(sizes[[*pair]].min()) for pair, v in zip(pairs, valleys, strict=True)]
+    for pair in pairs:
+        small, large = sorted((survey.rows[grouping.labels == group] for group in pair), key=len)
+        width = np.quantile(distances_to(small, large), 0.1)
+        firmness.append((1 - min(grouping.valley(*pair).depth, 1)) * width * np.sqrt(len(small)))
     for at in np.argsort(firmness, kind="stable"):
         if len(np.unique(names)) > k:
             names[names == names[pairs[at][1]]] = names[pairs[at][0]]
