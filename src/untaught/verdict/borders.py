@@ -14,7 +14,8 @@ from untaught.verdict.dips import connecting
 from untaught.verdict.evidence import FEWEST_IN_GROUP, Found
 from untaught.verdict.profiles import neighbouring, profile
 
-GAP_DEPTH, GAP_STRENGTH = 0.35, 2.0
+GAP_DEPTH, GAP_STRENGTH = 1 / 3, 2.0
+GAP_DEPTH_WITH_LEVELS = 0.5  # spreading a category's levels until they touch fills part of any gap between them
 STRAYS = 0.2  # the share of a group's rows that may be strewn on the wrong side of a gap
 SLICE, TOGETHER = 0.04, 0.7  # so large a share of a real group, whose neighbours have its label this often, is a slice
 BLEND_OVERLAP = 0.5
@@ -51,7 +52,7 @@ def _border(found: Found, labels: Indices, table: Array, first: int, second: int
     pairs = [(a, b) for a in held[0] for b in held[1]] or [sides.tolist()]
     valley = max((found.grouping.valley(a, b) for a, b in pairs), key=lambda valley: valley.depth)
     strength, depth = max(float(valley.strength), 0.0), min(float(valley.depth), 1.0)
-    if depth > GAP_DEPTH or strength < GAP_STRENGTH:
+    if depth > (GAP_DEPTH_WITH_LEVELS if found.with_levels else GAP_DEPTH) or strength < GAP_STRENGTH:
         return "blend", strength, depth
     for group in np.flatnonzero(counts.min(axis=0) >= np.maximum(SLICE * counts.sum(axis=0), FEWEST_IN_GROUP)):
         lesser = (first, second)[counts[:, group].argmin()]

@@ -151,8 +151,9 @@ def _dip(rows: Matrix, n_own: int, means: Matrix, covariances: Array) -> Dip:
     ranks = np.searchsorted(along, ends)
     counts, widths = ranks[1::2] - ranks[::2], ends[1::2] - ends[::2]
     strengths = excess(counts[::2], widths[::2], counts[1], widths[1]).min(axis=0)
-    densities = (counts / widths)[:, strengths.argmax()]
-    depth = densities[1] / max(densities[::2].min(), 1e-9)
+    # The surest window is a wide one, which takes in some of each flank: narrower ones tell the depth better.
+    densities = (counts / widths)[:, strengths >= strengths.max() - 0.3 * abs(strengths.max())]
+    depth = (densities[1] / np.maximum(densities[::2].min(axis=0), 1e-9)).min()
     # Chance gaps cut a thin shape more easily than a broad one.
     lengthwise = (means[1] - means[0]) @ (means[1] - means[0]) / square
     across = np.trace(pooled) - lengthwise

@@ -30,6 +30,7 @@ class Found:
     grouping: Grouping
     model: PieceModel
     labels: Labels
+    with_levels: bool
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
         model = model.only(sizes >= FEWEST_IN_GROUP)
         labels = model.predict(chosen)
-    return Evidence(rows, sample, view, Found(grouping, model, labels))
+    return Evidence(rows, sample, view, Found(grouping, model, labels, view.levels is not None))
 
 
 def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
