@@ -38,7 +38,7 @@ class AutoFit:
 
 
 def auto_cluster(
-    data: Any, *, k: int | None = None, seed: Seed = 0, origins: Sequence[Origin] | None = None
+    data: Any, *, k: int | None = None, seed: Seed = 0, origins: Sequence[Origin] | None = None, trusted: Any = None
 ) -> AutoFit:
     """Find the groups that the evidence supports or, with `k`, that many by the model that suits the rows.
 
@@ -50,7 +50,7 @@ def auto_cluster(
     rows = as_matrix(data)
     if k is not None:
         require_count("The number of groups (k)", k)
-    evidence = gather_evidence(rows, origins, seed)
+    evidence = gather_evidence(rows, origins, seed, trusted)
     found = evidence.found
     with serial_blas():
         if has_axes(origins) and (themes := theme_model(evidence, origins or (), k)):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from untaught.core.arrays import Labels, Matrix
+from untaught.core.arrays import Array, Labels, Matrix
 from untaught.core.blas import serial_blas
 from untaught.core.progress import stage
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.verdict.groups import Grouping, find_groups
 from untaught.verdict.model import PieceModel
-from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_sample, without_blanks
+from untaught.verdict.sample import FEWEST_ROWS, Sample, draw_trusted, without_blanks
 from untaught.verdict.small_groups import with_small_groups
 from untaught.verdict.survey import Survey
 from untaught.verdict.views import MOST_DIMENSIONS, View, make_views
@@ -43,9 +43,11 @@ class Evidence:
     found: Found | None
 
 
-def gather_evidence(rows: Matrix, origins: Sequence[Origin] | None, seed: Seed) -> Evidence:
-    """Look for groups in each view of a sample, and keep the view that shows them best."""
-    sample = without_blanks(draw_sample(rows, seed), rows, origins or ())
+def gather_evidence(
+    rows: Matrix, origins: Sequence[Origin] | None, seed: Seed, trusted: Array | None = None
+) -> Evidence:
+    """Look for groups in each view of a sample of the `trusted` rows, and keep the view that shows them best."""
+    sample = without_blanks(draw_trusted(rows, seed, trusted), rows, origins or ())
     with serial_blas():
         if len(sample.chosen) < len(sample.pool):
             sample = with_small_groups(rows, sample, origins)

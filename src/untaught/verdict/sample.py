@@ -36,6 +36,14 @@ def draw_sample(rows: Matrix, seed: Seed) -> Sample:
     return Sample(chosen, pool, len(rows) - len(pool))
 
 
+def draw_trusted(rows: Matrix, seed: Seed, trusted: Array | None) -> Sample:
+    """The same, among the rows of the mask `trusted` if there is one."""
+    if trusted is None:
+        return draw_sample(rows, seed)
+    sample, numbers = draw_sample(rows[trusted], seed), np.flatnonzero(trusted)
+    return replace(sample, chosen=numbers[sample.chosen], pool=numbers[sample.pool])
+
+
 def without_blanks(sample: Sample, rows: Matrix, origins: Sequence[Origin]) -> Sample:
     """Rows with no text share one place, which would pass for a group. Where they are most, `smooth` sees to it."""
     for source in dict.fromkeys(origin.source for origin in origins if origin.kind == "axis"):

@@ -21,6 +21,13 @@ MOST_COMPARED_ROWS, MOST_COMPARED_GROUPS = 1500, 30
 AGREES, AGREES_IN_PART = 0.9, 0.7
 
 
+def left_out(study: Study) -> list[str]:
+    """A sentence on the rows that are no evidence, if they are 1% or more."""
+    n_rows = 0 if study.trusted is None else int(np.count_nonzero(~study.trusted))
+    sentence = f"The verdict leaves out {counted(n_rows, 'row')} with blanks, as filled cells can pass for groups."
+    return [sentence] if 100 * n_rows >= len(study.rows) else []
+
+
 def restatements(study: Study, labels: Labels) -> list[str]:
     """A sentence for each category column whose levels are, each, the rows of a group."""
     sizes = np.bincount(labels + 1)[1:]
@@ -48,7 +55,8 @@ def agreement(study: Study, labels: Labels) -> tuple[str, ...]:
     n_groups, seed = int(labels.max()) + 1, study.request.seed
     if not 1 < n_groups <= MOST_COMPARED_GROUPS or len(study.coders) < 2:
         return ()
-    some = sample_of_each(labels, MOST_COMPARED_ROWS, generator(seed))
+    pool = np.arange(len(labels)) if study.trusted is None else np.flatnonzero(study.trusted)
+    some = pool[sample_of_each(labels[pool], MOST_COMPARED_ROWS, generator(seed))]
     rows, origins = _by_range(study, some)
     if len(distinct_rows(rows).first) < n_groups:
         return ()

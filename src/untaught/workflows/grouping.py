@@ -19,7 +19,7 @@ from untaught.verdict.auto import auto_cluster
 from untaught.verdict.evidence import gather_evidence
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
-from untaught.workflows.basis import agreement, restatements
+from untaught.workflows.basis import agreement, left_out, restatements
 from untaught.workflows.choosing_k import kmeans_elbow
 from untaught.workflows.draft import Draft
 from untaught.workflows.geometry import Coding, Geometry, geometry_of, placeable
@@ -67,13 +67,13 @@ def describe_groups(draft: Draft) -> Draft:
         groups=draft.profiler.describe(labels),
         n_noise=int(np.count_nonzero(labels == NOISE)),
         drivers=draft.profiler.drivers(labels),
-        basis=(*restatements(draft.study, labels), *(draft.findings.basis or ())),
+        basis=(*left_out(draft.study), *restatements(draft.study, labels), *(draft.findings.basis or ())),
     )
 
 
 def _automatic(draft: Draft, settings: Settings) -> Draft:
     study, seed = draft.study, draft.study.request.seed
-    fit = auto_cluster(study.rows, k=settings.k, seed=seed, origins=study.encoding.origins)
+    fit = auto_cluster(study.rows, k=settings.k, seed=seed, origins=study.encoding.origins, trusted=study.trusted)
     n_groups = int(fit.labels.max()) + 1
     part = GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32))
     method = Method("auto", fit.method, {"k": n_groups})
@@ -100,7 +100,9 @@ def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     diagram = found.diagram
     if isinstance(diagram, Reachability | Dendrogram):
         diagram = replace(diagram, labels=part.ranks[diagram.labels])
-    verdict = verdict_on(gather_evidence(geometry.points, geometry.origins, seed), part.ranks[found.labels])
+    # Where rows were dropped for their blanks, none of the rest was filled.
+    trusted = draft.study.trusted if len(found.labels) == len(labels) else None
+    verdict = verdict_on(gather_evidence(geometry.points, geometry.origins, seed, trusted), part.ranks[found.labels])
     placed = part.columns(labels, _probability(found.model, geometry.rows))
     return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
 

@@ -11,8 +11,9 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError, require_count
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
-from untaught.features.encoding import Coder, Encoding, column_for, encode_table, sources_of
+from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
 from untaught.features.texts import TextCoder
+from untaught.features.trust import trusted_rows
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.tables.read import read_table
 from untaught.tables.table import Column, Table
@@ -43,6 +44,17 @@ class Study:
     def centre(self) -> Vector:
         """The average row."""
         return self.rows.mean(axis=0)
+
+    @cached_property
+    def trusted(self) -> Array | None:
+        """A mask of the rows that may be evidence of groups; None if no cell was filled in."""
+        numbers = [at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder)]
+        columns = [self.table.column(self.coders[at].source).values for at in numbers]
+        if not any(values.has_nulls() for values in columns):
+            return None
+        return trusted_rows(
+            self.rows, self.starts[numbers], np.array([values.is_null().to_numpy() for values in columns]).T
+        )
 
     def by_column(self, by_coordinate: Array) -> Array:
         """Add up, along the last axis, what belongs to one used column."""

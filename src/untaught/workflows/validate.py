@@ -11,7 +11,8 @@ from untaught.core.wording import clipped
 from untaught.metrics.clusters import members_of
 from untaught.metrics.readings import describe, describe_agreement
 from untaught.tables.table import Column
-from untaught.verdict.judge import judge
+from untaught.verdict.evidence import gather_evidence
+from untaught.verdict.judge import verdict_on
 from untaught.workflows.draft import Draft
 from untaught.workflows.grouping import describe_groups
 from untaught.workflows.profiles import size_ranks
@@ -37,7 +38,7 @@ def validate(request: Request, labels: str, truth: str | None) -> Answer:
     column = study.held_out[labels]
     codes = _codes(column)
     with stage("Judging"):
-        verdict = judge(study.rows, codes, seed=request.seed, origins=study.encoding.origins)
+        verdict = verdict_on(gather_evidence(study.rows, study.encoding.origins, request.seed, study.trusted), codes)
     draft = describe_groups(Draft.start(study, "validate").add(placed={"group": codes}, verdict=verdict))
     with stage("Scoring"):
         scores = describe(study.rows, codes, random_state=request.seed) if codes.max() > 0 else None

@@ -34,7 +34,7 @@ def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
     from untaught.workflows.study import open_study
 
     study = open_study(Request(data.to_frame().drop("truth"), seed=seed))
-    auto = auto_cluster(study.rows, seed=seed, origins=study.encoding.origins)
+    auto = auto_cluster(study.rows, seed=seed, origins=study.encoding.origins, trusted=study.trusted)
     k, geometry = data.n_groups if data.n_groups > 1 else None, Geometry(study, "euclidean")
     tried = {name: Settings(name, k if "k" in OPTIONS[name] else None) for name in RUNNERS}
     tried["hierarchical --linkage genie"] = Settings("hierarchical", k, linkage="genie")
