@@ -18,7 +18,7 @@ from tests.anomaly.cases import CLEAN, N_ROWS, PLANTED, with_clear_anomalies
 from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
 
 PAGE = Path(__file__).parents[1] / "docs" / "anomalies.md"
-SEEDS = (100, 101, 102)  # none of them was used in building the detectors
+SEEDS = (200, 201, 202)
 DETECTORS: dict[str, Callable[[int], Any]] = {
     "`AutoAnomaly`": lambda seed: AutoAnomaly(random_state=seed),
     "`IsolationForest`": lambda seed: IsolationForest(random_state=seed),

@@ -43,6 +43,13 @@ def test_clean_data_has_next_to_nothing_flagged(detector, kind, n_columns):
 
 
 @each_detector
+@pytest.mark.parametrize(("mean", "n_columns"), [(0.1, 8), (0.3, 5), (1, 2), (1, 3)])
+def test_the_steps_between_small_counts_are_no_gap(detector, mean, n_columns):
+    for seed in (100, 101, 102):
+        assert flags(detector, np.random.default_rng(seed).poisson(mean, (2000, n_columns))).mean() <= 0.005
+
+
+@each_detector
 @pytest.mark.parametrize("kind", CLEAN)
 def test_clear_anomalies_are_flagged(detector, kind):
     rows = with_clear_anomalies(kind, np.random.default_rng(2))

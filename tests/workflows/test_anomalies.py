@@ -109,6 +109,15 @@ def test_a_count_or_a_share_overrides_the_threshold(clean, options, count):
     assert found.model.apply(clean).equals(found.rows)
 
 
+def test_one_kind_of_anomaly_does_not_crowd_the_others_out_of_the_list():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(4000, 2))
+    rows[:40, 0], rows[40, 1] = np.geomspace(20, 4000, 40), 9
+    found = find_anomalies(pl.DataFrame({"a": rows[:, 0], "b": rows[:, 1]})).anomalies
+    assert [(pattern.text, pattern.n_rows) for pattern in found.patterns] == [("an extreme a", 40), ("an extreme b", 1)]
+    assert [row.row for row in found.rows] == [40, 39, 38, 37, 36, 41]
+
+
 def test_a_weight_moves_the_ranking(clean):
     by_age, by_spend = (find_anomalies(clean, weights={name: 20}).rows for name in ("age", "spend"))
     oldest = clean["age"].arg_max()

@@ -59,7 +59,7 @@ class Detector:
 
         def work(start: int, stop: int, _: int) -> Vector:
             block = cells[start:stop]
-            return self.weigh(measure(self.views, block, self.views.look(block)))
+            return self.weigh(measure(self.views, block, self.views.look(block)))[0]
 
         with serial_blas():
             return np.concatenate(run_rows(work, len(cells), self.views.block_rows, "Scoring rows"))
@@ -73,21 +73,22 @@ class Detector:
         rare = self.rare_levels.evidence(measures.tests[4]), self.rare_pairs.evidence(measures.tests[5])
         return np.vstack([tails, *rare, apart]), members
 
-    def weigh(self, measures: Measures) -> Vector:
-        """The scores of measured rows."""
-        by_kind = self.evidence(measures)[0]
+    def weigh(self, measures: Measures) -> tuple[Vector, Vector, Labels]:
+        """The scores of measured rows, their strongest evidence, and their clumps."""
+        by_kind, members = self.evidence(measures)
         evidence, hint = by_kind.max(axis=0), by_kind[self.trusted].max(axis=0)
         hinted = HINT_WORTH * ((hint - HINT) / (1 - HINT)).clip(0, 1) + np.log(evidence.clip(min=1))
         strangeness = self.blend.strangeness(measures.broad) + hinted
         rising = np.exp(np.arcsinh((strangeness - 3) / 3))  # above 0, and in the same order
-        return np.where(evidence > 1, THRESHOLD + rising / 4, THRESHOLD * rising / (1 + rising))
+        return np.where(evidence > 1, THRESHOLD + rising / 4, THRESHOLD * rising / (1 + rising)), evidence, members
 
 
 @dataclass(frozen=True)
 class Detection:
-    """The score of each training row, its clump or -1, and the model."""
+    """For each training row, its score, its strongest evidence, and its clump or -1; and the model."""
 
     scores: Vector
+    evidence: Vector
     clumps: Labels
     model: Detector
 
@@ -122,9 +123,9 @@ def detect(
         find_clumps(placed[:, whole].T, reach[0, whole], reach[1, whole], _grain(views), random),
         fit_blend(broad),
     )
-    weighed = run_rows(lambda at, _, __: (detector.weigh(parts[at]), detector.evidence(parts[at])[1]), len(parts), 1)
-    scores, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
-    return Detection(scores, clumps, detector)
+    weighed = run_rows(lambda at, _, __: detector.weigh(parts[at]), len(parts), 1)
+    scores, evidence, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
+    return Detection(scores, evidence, clumps, detector)
 
 
 def measure(views: Views, cells: Cells, sights: Sights) -> Measures:

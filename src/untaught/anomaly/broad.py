@@ -33,9 +33,9 @@ class Rulers:
 
     def tamed(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         """About the median, with long tails drawn in, so that one wild value does not flatten its column."""
-        return self._joined(
-            np.arcsinh(((numbers - self.medians) / self.deviations).astype(np.float32)), indicators / np.sqrt(2)
-        )
+        scaled = ((numbers - self.medians) / self.deviations).clip(-1e15, 1e15).astype(np.float32)
+        asinh = np.log(np.abs(scaled) + np.sqrt(scaled * scaled + 1))  # several times quicker than np.arcsinh
+        return self._joined(np.copysign(asinh, scaled), indicators / np.sqrt(2))
 
     def _joined(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         if len(self.weights) == 0:
@@ -82,7 +82,7 @@ def fit_broad_views(
 
     figures = fit_on(slice(None), 50, 1).figures(numbers, indicators)
     strangeness = fit_blend(figures).strangeness(figures)
-    return fit_on(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"), 100 * effort, 4 * effort)
+    return fit_on(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"), 80 * effort, 3 * effort)
 
 
 @dataclass(frozen=True)

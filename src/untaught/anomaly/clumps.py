@@ -13,6 +13,7 @@ LEAST_SURPRISE = 25.0  # minus the log of the chance that evenly spread rows lea
 MOST_CLUMPS, MOST_SHARE = 8, 0.12  # past either, small groups are what the table is made of
 _TRIES, _PROBES = 24, 25
 _POOL_ROWS = 4000
+_CELLS_AT_A_TIME = 2**16
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,8 @@ def _edge(ordered: Vector, size: int, beyond: int) -> int:
 
 
 def _distances(rows: Matrix, centre: Vector) -> Vector:
-    squared = np.zeros(len(rows))
-    for column, value in zip(rows.T, centre, strict=True):
-        squared += (column - value) ** 2
+    squared, width = np.zeros(len(rows)), _CELLS_AT_A_TIME // len(rows) + 1
+    for first in range(0, len(centre), width):
+        gaps = rows.T[first : first + width] - centre[first : first + width, None]
+        squared += np.einsum("cr,cr->r", gaps, gaps)
     return np.sqrt(squared)

@@ -148,7 +148,7 @@ class _Explainer:
         expected = f"where chance would give {n_first * (n_second / rarity.counts[pair.first].sum()):,.0f}"
         if pair.second == len(categories):
             rows = f"{seen:,} of {counted(n_second, 'row')} of this {clipped(self.names.within or '')}"
-            return Reason("pair", (first.source,), f"{first.cell(codes[pair.first])}; seen in {rows}, {expected}")
+            return Reason("habit", (first.source,), f"{first.cell(codes[pair.first])}; seen in {rows}, {expected}")
         second = categories[pair.second]
         cells = f"{first.cell(codes[pair.first])} with {second.cell(codes[pair.second])}"
         return Reason("pair", (first.source, second.source), f"{cells}; seen in {counted(seen, 'row')}, {expected}")

@@ -72,6 +72,12 @@ class TailRule:
         return float(quantiles[-1]), float(step) * (1 + UNSURE_ROWS / len(ordered)), float(growth)
 
 
+def _are_few(scores: Vector) -> bool:
+    """Whether the scores take so few values, as those of small counts do, that their tail says little."""
+    some = scores[:: -(-len(scores) // 2000)]
+    return len(np.unique(some)) < len(some) / 8
+
+
 def _highest_pile(ordered: Vector) -> float:
     """The highest score that many rows share exactly, which makes it an ordinary one."""
     size = max(int(PILE_SHARE * len(ordered)), 10)
@@ -113,10 +119,12 @@ def count_threshold(scores: Vector, count: int) -> float:
 
 def forest_threshold(scores: Vector) -> float:
     """For an isolation forest, which gives 0.5 to a row that is as hard to isolate as any."""
-    return TailRule(doubtful=2.2, certain=4.5, doubtful_share=0.003, least_step=0.01).threshold(scores, floor=0.55)
+    doubtful, certain = (3.2, 9.0) if _are_few(scores) else (2.2, 4.5)
+    return TailRule(doubtful, certain, doubtful_share=0.003, least_step=0.01).threshold(scores, floor=0.55)
 
 
 def local_factor_threshold(factors: Vector) -> float:
     """For local outlier factors, which are ratios."""
-    rule = TailRule(doubtful=2.5, certain=16.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
-    return min(float(np.exp(rule.threshold(np.log(factors), floor=np.log(1.5)))), CLEAR_FACTOR)
+    rule = TailRule(doubtful=2.5, certain=24.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
+    floor = np.log(3.0 if _are_few(factors) else 1.5)
+    return min(float(np.exp(rule.threshold(np.log(factors), floor))), CLEAR_FACTOR)

@@ -155,10 +155,10 @@ def fit_views(
         found = fit_relations(np.where(missing, np.nan, straight), np.zeros(n_numbers), n_rows)
         exact = found if _is_exact(found).any() else None
     placed = np.flatnonzero(missing.mean(axis=0) <= MOST_MISSING)
-    spacing = fit_spacing(_placed(even, placed), 8, random)
     sources = np.append(np.arange(n_numbers), n_numbers + layout.indicators[:, 0])
     says = np.ones(len(sources)) if weights is None else weights[sources]
-    effort = 2 if n_rows * len(sources) <= SMALL_CELLS else 1
+    effort = 3 if n_rows * len(sources) <= SMALL_CELLS else 1
+    spacing = fit_spacing(_placed(even, placed), 5 + effort, random)
     broad = fit_broad_views(straight, even[:, n_numbers:], straight_scales.grains, says, effort, random)
     return Views(layout, fences, relations, straight_scales, exact, rarity, placed, spacing, broad)
 

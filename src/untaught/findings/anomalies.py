@@ -36,11 +36,11 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class ScoreCurve:
-    """The score at some ranks, from the strangest row down."""
+class EvidenceCurve:
+    """How far out the rows lie at some ranks, by their worst test. 1 is where ordinary variation ends."""
 
     ranks: Indices
-    scores: Vector
+    evidence: Vector
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ class Anomalies:
     within: str | None
     clumps: tuple[Clump, ...]
     patterns: tuple[Pattern, ...]
-    rows: tuple[UnusualRow, ...]  # the strangest outside clumps
-    curve: ScoreCurve | None = field(metadata={"summary": False})
+    rows: tuple[UnusualRow, ...]  # the strangest outside clumps, and of a long list only a few of each pattern
+    curve: EvidenceCurve | None = field(metadata={"summary": False})

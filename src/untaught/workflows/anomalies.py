@@ -19,14 +19,15 @@ from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.features.texts import TextCoder
-from untaught.findings.anomalies import Anomalies, Clump, Pattern, ScoreCurve, UnusualRow
+from untaught.findings.anomalies import Anomalies, Clump, EvidenceCurve, Pattern, UnusualRow
 from untaught.findings.whole import ColumnReading
 from untaught.tables.table import Table
 from untaught.workflows.draft import Draft
 from untaught.workflows.request import Answer, Request
 from untaught.workflows.study import Study, open_study
 
-MOST_LISTED, MOST_IN_EXPLORE, RUNNERS_UP = 50, 10, 3
+MOST_LISTED, MOST_IN_EXPLORE, RUNNERS_UP = 25, 10, 3
+MOST_ALIKE = 5  # in a list that cannot hold every flagged row
 MOST_PATTERNS, MOST_CLUMP_ROWS = 8, 10
 _PATTERN_WORDS = {
     "extreme": "an extreme {}",
@@ -34,6 +35,7 @@ _PATTERN_WORDS = {
     "lone": "no similar row in {}",
     "level": "a rare {}",
     "pair": "a rare combination in {}",
+    "habit": "a {} that is rare in its own history",
     "overall": "far out in {}",
 }
 
@@ -73,7 +75,7 @@ def find_anomalies(request: Request, *, within: str | None, top: int | None, con
         for name, column in draft.findings.columns.items()
     }
     if within:
-        columns[within] = ColumnReading("key", columns[within].note, True)
+        columns[within] = ColumnReading("category", columns[within].note, True)
     answer = draft.add(columns=columns).finish()
     return replace(answer, model=answer.model and replace(answer.model, encoding=None))
 
@@ -86,7 +88,7 @@ def add_anomalies(
     *,
     in_full: bool = False,
 ) -> Draft:
-    """Score every row. `in_full` lists more rows, draws the scores, and names the runners-up where none is flagged."""
+    """Score every row. `in_full` lists more rows, draws a chart, and names the runners-up where none is flagged."""
     study = draft.study
     with stage("Finding unusual rows"):
         sources = fit_sources(study.table, {coder.source for coder in study.coders}, within, study.coders)
@@ -103,14 +105,13 @@ def add_anomalies(
     threshold = THRESHOLD
     if top or contamination:
         threshold = count_threshold(scores, top) if top else share_threshold(scores, contamination or 0)
-    part, flagged, ranked = (
-        AnomalyPart(sources, found.model, threshold),
-        scores > threshold,
-        np.argsort(-scores, kind="stable"),
-    )
+    part = AnomalyPart(sources, found.model, threshold)
+    flagged, ranked = scores > threshold, np.argsort(-scores, kind="stable")
     reasons = part.reasons(cells, np.flatnonzero(flagged))
     loose = ranked[flagged[ranked] & (found.clumps[ranked] < 0)]
-    shown = loose[: MOST_LISTED if in_full else MOST_IN_EXPLORE] if reasons or not in_full else ranked[:RUNNERS_UP]
+    shown = _varied(loose, reasons, MOST_LISTED if in_full else MOST_IN_EXPLORE)
+    if in_full and not reasons:
+        shown = ranked[:RUNNERS_UP]
     n_beyond = int(np.count_nonzero(scores > THRESHOLD))
     anomalies = Anomalies(
         headline=_headline(len(reasons), threshold),
@@ -121,7 +122,7 @@ def add_anomalies(
         clumps=_clumps(study, sources, cells, found, flagged),
         patterns=_patterns([reasons[row] for row in loose]),
         rows=_listed_rows(study, shown, scores, flagged, reasons or part.reasons(cells, shown)),
-        curve=_curve(scores[ranked], len(reasons)) if in_full else None,
+        curve=_curve(found.evidence, n_beyond) if in_full else None,
     )
     return draft.add(part, _columns(scores, threshold, reasons), n_flagged=len(reasons), anomalies=anomalies)
 
@@ -207,6 +208,18 @@ def _patterns(reasons: list[Reason]) -> tuple[Pattern, ...]:
     )
 
 
+def _varied(ranked: Indices, reasons: Mapping[int, Reason], most: int) -> Indices:
+    """The first of the `ranked` rows, without letting one kind of anomaly crowd out the others."""
+    if len(ranked) <= most:
+        return ranked
+    seen, kept = Counter(), []
+    for row in ranked.tolist():
+        seen[kind := (reasons[row].kind, reasons[row].columns)] += 1
+        if seen[kind] <= MOST_ALIKE and len(kept) < most:
+            kept.append(row)
+    return np.array(kept)
+
+
 def _listed_rows(
     study: Study, rows: Indices, scores: Vector, flagged: Array, reasons: Mapping[int, Reason]
 ) -> tuple[UnusualRow, ...]:
@@ -225,7 +238,8 @@ def _listed_rows(
     )
 
 
-def _curve(descending: Vector, n_flagged: int) -> ScoreCurve:
+def _curve(evidence: Vector, n_beyond: int) -> EvidenceCurve:
+    descending = np.sort(evidence)[::-1]
     spread = np.geomspace(1, len(descending), 300).round()
-    ranks = np.unique(np.append(spread, [n_flagged, n_flagged + 1]).clip(1, len(descending)).astype(np.int64))
-    return ScoreCurve(ranks, descending[ranks - 1])
+    ranks = np.unique(np.append(spread, [n_beyond, n_beyond + 1]).clip(1, len(descending)).astype(np.int64))
+    return EvidenceCurve(ranks, descending[ranks - 1])

@@ -24,5 +24,5 @@ def charts(findings: Findings) -> dict[str, Chart]:
     if findings.rules and findings.rules.graph:
         found["items"] = item_chart(findings.rules.graph, findings.rules.best)
     if findings.anomalies and findings.anomalies.curve:
-        found["anomalies"] = anomaly_chart(findings.anomalies.curve, findings.anomalies.threshold)
+        found["anomalies"] = anomaly_chart(findings.anomalies.curve)
     return found
