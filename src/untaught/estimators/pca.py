@@ -22,8 +22,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     Parameters
     ----------
-    n_components : int, float or None
-        A count, a share of the variance to exceed, or None for all.
+    n_components : int, float, "auto" or None
+        A count, a share of the variance to exceed, or None for all. "auto" keeps those that stand above what shuffled
+        columns give, and at least one.
     whiten : bool
         Scale each coordinate to variance 1. A component without variance gives 0.
     svd_solver : "auto", "full", "covariance_eigh", "arpack" or "randomized"
@@ -53,7 +54,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     def __init__(
         self,
-        n_components: float | None = None,
+        n_components: float | str | None = None,
         *,
         copy: bool = True,
         whiten: bool = False,

@@ -16,6 +16,7 @@ from untaught.core.seeds import Seed, generator
 from untaught.kernels.frame import Frame
 from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred, piece_size, placed
+from untaught.reduce.chance import against_chance
 
 _TIE = 1e-5  # entries this close to the largest count as equal to it
 
@@ -50,17 +51,20 @@ class Components:
         return places
 
 
-def pca(rows: Any, n_components: float | None, *, exact: bool = False, seed: Seed = 0) -> Components:
+def pca(rows: Any, n_components: float | str | None, *, exact: bool = False, seed: Seed = 0) -> Components:
     """The directions along which dense or sparse rows vary most.
 
-    `n_components` is a count, a share of the variance to exceed, or None for all. A few components of a table that is
-    both long and wide are found by iteration from a `seed`, unless `exact` is set.
+    `n_components` is a count, a share of the variance to exceed, None for all, or "auto" for those above chance (at
+    least one). A few components of a table that is both long and wide are found by iteration from a `seed`, unless
+    `exact` is set.
 
     >>> found = pca([[0, 0], [3, 4], [6, 8]], 1)
     >>> found.components, found.variances, found.transform([[6, 8]])
     (array([[0.6, 0.8]]), array([25.]), array([[5.]]))
     """
     rows = as_rows(rows, check_finite=False)
+    if isinstance(n_components, str) and n_components == "auto":
+        n_components = against_chance(rows, seed=seed).n_needed or 1
     count, share = _how_many(n_components, min(rows.shape))
     table = Centred(rows)
 
@@ -84,7 +88,9 @@ def _how_many(n_components: Any, most: int) -> tuple[int, float | None]:
     if not isinstance(n_components, Integral):
         if isinstance(n_components, Real) and 0 < float(n_components) < 1:
             return most, float(n_components)
-        raise InputError(f"n_components must be a count, a share between 0 and 1, or None; got {n_components!r}.")
+        raise InputError(
+            f"n_components must be a count, a share between 0 and 1, 'auto' or None; got {n_components!r}."
+        )
     if require_count("n_components", n_components) > most:
         raise InputError(f"n_components={n_components} is more than this table has: min(n_samples, n_features)={most}.")
     return int(n_components), None
