@@ -17,10 +17,13 @@ from untaught.tables.names import distinct_names
 from untaught.tables.words import PADDING, tidy
 
 
-def take_records(grid: Grid, header: int | None = None, expected: Collection[str] = ()) -> Records:
+def take_records(
+    grid: Grid, header: int | None = None, expected: Collection[str] = (), *, one_header: bool = False
+) -> Records:
     """The data rows of a grid, under their names.
 
     `header` is the row of names, counted from 1, or 0 for none. `expected` are names that help to find that row.
+    With `one_header`, words under it are data: in a table to be transposed, they are a category.
 
     >>> from untaught.tables.delimited import split_text
     >>> take_records(split_text("Sales\\n\\nshop,sold\\nNorth,4\\nSouth,5\\nTotal,9\\n")).cells.to_dicts()
@@ -36,7 +39,7 @@ def take_records(grid: Grid, header: int | None = None, expected: Collection[str
     if n_titles := sum(map(any, top.rows[:start])):
         notes.append(f"Skipped {counted(n_titles, 'row')} above the table; --header names the row of column names.")
     if has_names:
-        names, units, first = _names(grid, top, start, notes)
+        names, units, first = _names(grid, top, start, notes, one_header)
         if header is None and not expected and top.words_and_values(top.rows[start])[1]:
             notes.append(
                 f"The numbers in row {start + 1} were taken as column names; if they are data, pass --header 0."
@@ -80,14 +83,14 @@ def _row(grid: Grid, at: int) -> list[str]:
     return [tidy(cell) if cell else "" for cell in grid.cells.row(at)]
 
 
-def _names(grid: Grid, top: Top, start: int, notes: list[str]) -> tuple[list[str], list[str], int]:
+def _names(grid: Grid, top: Top, start: int, notes: list[str], one_header: bool) -> tuple[list[str], list[str], int]:
     """Each column's name and unit, and the first row after them."""
     names, units, after = _row(grid, start), [""] * grid.cells.width, start + 1
     if names[0].startswith("# ") and not names[0].lower().startswith("# of "):
         names[0] = names[0][2:]
     if 0 < start < len(top.rows) and n_filled(top.rows[start - 1]) > 1:
         names = _joined(_row(grid, start - 1), names)
-    if is_second_header(top, after):
+    if not one_header and is_second_header(top, after):
         second = _row(grid, after)
         if not top.is_units(top.rows[after]) and any(low and not name for name, low in zip(names, second, strict=True)):
             names = _joined(names, second)

@@ -25,6 +25,7 @@ class ReadOptions:
         dates: "dmy" where the day comes first, "mdy" where the month does.
         sheet: A workbook's sheet, by name or by number from 1.
         header: The row that holds the column names, counted from 1; 0 where there is none.
+        transpose: The things to compare are in the columns. Options that name a column speak of the turned table.
 
     >>> ReadOptions(ignore=("notes",), roles={"zip": "category"}, separator="tab").separator
     '\\t'
@@ -39,6 +40,7 @@ class ReadOptions:
     dates: str | None = None
     sheet: str | int | None = None
     header: int | None = None
+    transpose: bool = False
 
     def __post_init__(self) -> None:
         for option in ("use", "ignore"):

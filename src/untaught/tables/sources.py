@@ -14,6 +14,7 @@ from untaught.tables.frames import from_frame, is_json, read_json, read_parquet
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.transpose import transposed
 from untaught.tables.workbook import read_sheet
 
 MARKUP = re.compile(r"(?i)\s*<(?:!doctype|html|table|\?xml)\b")
@@ -46,5 +47,12 @@ def open_source(source: Any, options: ReadOptions = NO_OPTIONS) -> Grid | Record
 
 def read_records(source: Any, options: ReadOptions = NO_OPTIONS, expected: Collection[str] = ()) -> Records:
     """A source's data rows under their names, with no types yet. `expected` are names that help to find the header."""
+    if options.transpose and hasattr(source, "iloc") and source.index.dtype.kind == "O":
+        source = source.reset_index()  # pandas keeps the names of genes there
     opened = open_source(source, options)
+    if options.transpose:
+        records = (
+            take_records(opened, options.header, expected, one_header=True) if isinstance(opened, Grid) else opened
+        )
+        return transposed(records, expected)
     return take_records(opened, options.header, expected) if isinstance(opened, Grid) else opened
