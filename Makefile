@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
 
 # Without these, the tests of the pretrained models are skipped. PyTorch is large, so `test` does not ask for them.
-extras: $(VENV)/installed-text $(VENV)/installed-images
+extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-map
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest

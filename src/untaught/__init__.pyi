@@ -1,6 +1,7 @@
 from . import metrics as metrics
 from . import simulate as simulate
 from .api.anomalies import find_anomalies as find_anomalies
+from .api.components import find_components as find_components
 from .api.groups import explore as explore
 from .api.groups import find_groups as find_groups
 from .api.groups import validate as validate

@@ -19,12 +19,14 @@ class TableOptions(TypedDict, total=False):
     seed: int
     show: Sequence[str]
     no_rows: bool
+    map: str
     encoding: str | None
     separator: str | None
     decimal: str | None
     dates: str | None
     sheet: str | int | None
     header: int | None
+    transpose: bool
     text: str
     text_model: str | PathLike[str] | None
     image_model: str | PathLike[str] | None
@@ -36,7 +38,7 @@ def request_for(source: Any, options: TableOptions) -> Request:
         raise TypeError(f"There is no option {unknown[0]!r}.")
     reading: dict[str, Any] = dict(options)
     show = reading.pop("show", ())
-    rest = {name: reading.pop(name) for name in ("weights", "seed", "no_rows") if reading.get(name) is not None}
+    rest = {name: reading.pop(name) for name in ("weights", "seed", "no_rows", "map") if reading.get(name) is not None}
     given = {name: value for name, value in reading.items() if value is not None}
     media = {name: given.pop(name) for name in ("text", "text_model", "image_model") if name in given}
     rest["media"] = MediaOptions(**media)

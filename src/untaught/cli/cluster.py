@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import untaught
-from untaught.cli.explore import Count, Outcome
+from untaught.cli.explore import Count, Map, Outcome
 from untaught.cli.shared import table_command
 
 METHOD = "auto, kmeans, kmedoids, mixture, dbscan, optics, hdbscan or hierarchical."
@@ -27,6 +27,7 @@ def cluster(
     linkage: Annotated[str | None, Option(metavar="NAME", help="ward, average, complete, single or genie.")] = None,
     covariance: Annotated[str | None, Option(metavar="NAME", help="full, tied, diag or spherical.")] = None,
     outcome: Outcome = None,
+    map: Map = "pca",
     **options: Any,
 ) -> "untaught.Result":
     """Group the rows by a method of your choice, and judge the groups."""
@@ -42,5 +43,6 @@ def cluster(
         linkage=linkage,
         covariance=covariance,
         outcome=outcome,
+        map=map,
         **options,
     )

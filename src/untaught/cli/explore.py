@@ -10,6 +10,9 @@ from untaught.cli.shared import table_command
 
 Count = Annotated[int | None, Option("-k", metavar="N", help="How many groups. Default: as the data suggests.")]
 Outcome = Annotated[str | None, Option(metavar="COL", help="Keep a column out, and compare it across the groups.")]
+Map = Annotated[
+    str, Option(metavar="pca|neighbours", help="neighbours shows local detail, not to scale; it needs the map extra.")
+]
 
 
 @table_command
@@ -20,7 +23,8 @@ def explore(
         int | None, Option(metavar="N", help="How many slices to work with. Default: 3 to 8, if needed.")
     ] = None,
     outcome: Outcome = None,
+    map: Map = "pca",
     **options: Any,
 ) -> "untaught.Result":
     """Find what is in a table. Start here."""
-    return untaught.explore(file, k=k, segments=segments, outcome=outcome, **options)
+    return untaught.explore(file, k=k, segments=segments, outcome=outcome, map=map, **options)

@@ -9,6 +9,7 @@ import typer
 from untaught.cli.anomalies import anomalies
 from untaught.cli.cluster import cluster
 from untaught.cli.explore import explore
+from untaught.cli.reduce import reduce
 from untaught.cli.rules import rules
 from untaught.cli.simulate import simulate
 from untaught.cli.validate import validate
@@ -21,6 +22,7 @@ COMMANDS = (
     validate,
     anomalies,
     rules,
+    reduce,
     simulate,
 )
 

@@ -46,6 +46,9 @@ def _shared(
     dates: Annotated[str | None, Option(metavar="dmy|mdy", help="Whether the day or the month comes first.")] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet, by name or number.")] = None,
     header: Annotated[int | None, Option(metavar="ROW", help="The row of column names; 0 for none.")] = None,
+    transpose: Annotated[
+        bool, Option("--transpose", help="Compare the columns, not the rows: for genes in rows.")
+    ] = False,
     text: Annotated[
         str,
         Option(metavar="words|model", help="Compare texts by word counts or by a sentence model. Default: by length."),

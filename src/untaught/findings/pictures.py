@@ -23,7 +23,7 @@ class RowMap:
     labels: Array
     rows: Array  # counted from 1
     axes: tuple[str, str]
-    shown: float
+    shown: float | None  # None for a map of neighbours, which is not to scale
     cells: dict[str, list[str]]  # what a row shows on hover
     colourings: tuple[Colouring, ...]
 
@@ -75,3 +75,13 @@ class Dendrogram:
 
 
 Diagram = KDistances | Reachability | Dendrogram
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """Some of a wide table's cells, [column, row], in standard deviations. Like columns and like rows are adjacent."""
+
+    values: Array
+    columns: tuple[str, ...]
+    rows: Array  # counted from 1
+    labels: Array

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from untaught.findings.anomalies import Anomalies
 from untaught.findings.gallery import Gallery
 from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
-from untaught.findings.pictures import Diagram, Elbow, RowMap
+from untaught.findings.pictures import Diagram, Elbow, HeatMap, RowMap
+from untaught.findings.reduction import Reduction
 from untaught.findings.rules import RuleSet
 from untaught.findings.scores import Score
 from untaught.findings.verdict import Verdict
@@ -49,6 +50,8 @@ class Findings:
     rules: RuleSet | None = None
     elbow: Elbow | None = None
     gallery: Gallery | None = None
+    reduction: Reduction | None = None
+    heat_map: HeatMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)
 

@@ -17,9 +17,11 @@ from untaught.report.summary import summarise
 # From the top. Each is a template in sections/, which shows nothing where its findings are absent.
 SECTIONS = (
     "verdict",
+    "components",
     "groups",
     "gallery",
     "map",
+    "heat_map",
     "outcome",
     "scores",
     "anomalies",

@@ -8,6 +8,7 @@ from untaught.core.wording import clipped, counted, listed, number, percent, pri
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
 from untaught.report.anomalies import anomaly_lines
+from untaught.report.reduction import component_lines, key_column_lines
 from untaught.report.rule_lines import rule_lines
 
 WIDTH = 100
@@ -97,4 +98,15 @@ def _outcome(findings: Findings) -> Iterator[str]:
         yield f"    all rows: {outcome.overall.text}"
 
 
-SECTIONS = (_table, _verdict, _groups, _segments, _scores, _outcome, anomaly_lines, rule_lines)
+SECTIONS = (
+    _table,
+    _verdict,
+    _groups,
+    _segments,
+    _scores,
+    _outcome,
+    anomaly_lines,
+    rule_lines,
+    component_lines,
+    key_column_lines,
+)

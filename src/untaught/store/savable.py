@@ -46,6 +46,8 @@ _CLASSES_BY_MODULE = {
     "workflows.anomalies": ["AnomalyPart"],
     "workflows.grouping": ["GroupPart"],
     "workflows.model": ["TableModel"],
+    "workflows.neighbour_map": ["NeighbourMapPart"],
+    "workflows.reduction": ["ComponentPart"],
     "workflows.row_map": ["MapPart"],
     "workflows.segments": ["SegmentPart"],
 }

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from untaught.core.arrays import Labels
 from untaught.findings.whole import Findings
 from untaught.verdict.evidence import Evidence
 from untaught.workflows.gallery import gallery_of
@@ -28,6 +31,11 @@ class Draft:
     def start(cls, study: Study, command: str) -> "Draft":
         """The draft before any step."""
         return cls(study, Profiler(study), study.findings(command))
+
+    @property
+    def slice_labels(self) -> Labels:
+        """The finest partition so far. Before any, all rows are in one group."""
+        return self.placed.get("segment" if self.findings.is_cut else "group", np.zeros(len(self.study.rows), np.int32))
 
     def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
         """The draft with one more step's results."""

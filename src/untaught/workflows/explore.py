@@ -3,6 +3,7 @@
 from untaught.workflows.anomalies import add_anomalies
 from untaught.workflows.draft import Draft
 from untaught.workflows.grouping import add_groups
+from untaught.workflows.heat_map import add_heat_map
 from untaught.workflows.outcome import add_outcome, held_out
 from untaught.workflows.request import Answer, Request
 from untaught.workflows.row_map import add_map
@@ -21,7 +22,7 @@ def explore(request: Request, *, k: int | None, segments: int | None, outcome: s
     draft = add_outcome(draft, outcome)
     draft = add_anomalies(draft)
     draft = add_rules(draft)
-    return add_map(draft).finish()
+    return add_map(add_heat_map(draft)).finish()
 
 
 def cluster(request: Request, settings: Settings, *, outcome: str | None) -> Answer:
@@ -29,4 +30,4 @@ def cluster(request: Request, settings: Settings, *, outcome: str | None) -> Ans
     draft = Draft.start(open_study(request, held_out(outcome)), "cluster")
     draft = add_groups(draft, settings)
     draft = add_outcome(draft, outcome)
-    return add_map(draft).finish()
+    return add_map(add_heat_map(draft)).finish()

@@ -1,7 +1,7 @@
 """A fitted workflow: the column handling, and the parts that place rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -33,6 +33,7 @@ class TableModel:
     specs: tuple[ColumnSpec, ...]
     encoding: Encoding | None
     parts: tuple[Part, ...]
+    transposed: bool = False
 
     @property
     def keeps_rows(self) -> bool:
@@ -41,7 +42,7 @@ class TableModel:
 
     def apply(self, source: Any, reading: ReadOptions = NO_OPTIONS) -> pl.DataFrame:
         """The rows of a file or a frame, with the columns that rows.csv has. Columns are matched by name."""
-        table = reread(source, self.specs, reading)
+        table = reread(source, self.specs, replace(reading, transpose=reading.transpose or self.transposed))
         rows = self.encoding.transform(table) if self.encoding else np.empty((table.n_rows, 0))
         answers: dict[str, Any] = {}
         for part in self.parts:
@@ -51,4 +52,4 @@ class TableModel:
 
 def model_of(study: Study, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `study` did."""
-    return TableModel(specs_for(study.encoding, study.table), study.encoding, parts)
+    return TableModel(specs_for(study.encoding, study.table), study.encoding, parts, study.request.reading.transpose)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from untaught.core.errors import require_choice
+from untaught.core.extras import require_extra
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 
@@ -27,6 +29,12 @@ class Request:
     media: MediaOptions = NO_MEDIA_OPTIONS
     show: tuple[str, ...] = ()  # ignored columns that the findings may hold all the same
     no_rows: bool = False  # the findings hold no individual row
+    map: str = "pca"
+
+    def __post_init__(self) -> None:
+        require_choice("--map", self.map, ("pca", "neighbours"))
+        if self.map == "neighbours":
+            require_extra("map", "A map of neighbours", ", or leave out --map")
 
 
 @dataclass(frozen=True)

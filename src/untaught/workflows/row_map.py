@@ -16,6 +16,7 @@ from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Column, Table
 from untaught.workflows.draft import Draft
+from untaught.workflows.neighbour_map import NeighbourMapPart, fit_neighbour_map
 from untaught.workflows.study import Study
 
 MOST_POINTS = 5000
@@ -38,18 +39,23 @@ def add_map(draft: Draft) -> Draft:
     """The map's columns, and its picture coloured by the finest partition so far."""
     study, part = draft.study, fit_map(draft.study)
     placed = part.place(study.table, study.rows, {})
-    labels = draft.placed["segment" if draft.findings.is_cut else "group"]
     leading = [driver.column for driver in draft.findings.drivers or ()]
-    return draft.add(part, placed, map=draw_map(study, part, placed, labels, leading))
+    return draft.add(part, placed, map=draw_map(study, part, placed, draft.slice_labels, leading))
 
 
-def fit_map(study: Study) -> MapPart:
-    """The plane that keeps the most of the rows' spread."""
+def fit_map(study: Study) -> MapPart | NeighbourMapPart:
+    """The plane that keeps the most of the rows' spread or, on request, the layout that keeps their neighbours."""
+    if study.request.map == "neighbours":
+        return fit_neighbour_map(study.rows, study.request.seed)
     return MapPart(pca(study.rows, 2, seed=study.request.seed) if study.rows.shape[1] > 2 else None)
 
 
 def draw_map(
-    study: Study, part: MapPart, placed: Mapping[str, Any], labels: Labels, leading: Sequence[str] = ()
+    study: Study,
+    part: MapPart | NeighbourMapPart,
+    placed: Mapping[str, Any],
+    labels: Labels,
+    leading: Sequence[str] = (),
 ) -> RowMap | None:
     """The map of the columns that `part` has `placed`. The `leading` columns come first on hover."""
     if study.request.no_rows:
@@ -57,13 +63,17 @@ def draw_map(
     picked = sample_of_each(labels, MOST_POINTS, generator(study.request.seed))
     names = list(dict.fromkeys([*leading, *(coder.source for coder in study.coders)]))
     columns = [*study.held_out.values(), *(study.table.column(name) for name in names[:MOST_COLOURINGS])]
+    axes, shown = ("", ""), None
+    if isinstance(part, MapPart):
+        axes = _axis_title(study, part, 0), _axis_title(study, part, 1)
+        shown = float(part.components.variance_shares.sum()) if part.components else 1.0
     return RowMap(
         x=placed["map_x"][picked],
         y=placed["map_y"][picked],
         labels=labels[picked],
         rows=picked + 1,
-        axes=(_axis_title(study, part, 0), _axis_title(study, part, 1)),
-        shown=float(part.components.variance_shares.sum()) if part.components else 1.0,
+        axes=axes,
+        shown=shown,
         cells=study.cells(picked, names[:MOST_HOVER_COLUMNS]),
         colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
     )

@@ -6,6 +6,7 @@ from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.diagrams import diagram_chart
 from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
 from untaught.report.charts.item_graph import item_chart
+from untaught.report.charts.reduction import heat_chart, scree_chart
 from untaught.report.charts.row_map import map_chart
 from untaught.report.charts.style import Chart
 
@@ -13,8 +14,13 @@ from untaught.report.charts.style import Chart
 def charts(findings: Findings) -> dict[str, Chart]:
     """By name. A section of the report shows one with `chart(name, description)`."""
     found = {f"border-{at}": border_chart(shown) for at, shown in enumerate(shown_borders(findings), 1)}
+    noun = "segment" if findings.is_cut else "group"
+    if findings.reduction:
+        found["scree"] = scree_chart(findings.reduction.scree)
+    if findings.heat_map:
+        found["heat"] = heat_chart(findings.heat_map, noun if len(findings.slices) > 1 else None)
     if findings.map:
-        found["map"] = map_chart(findings.map, findings.slices, "segment" if findings.is_cut else "group")
+        found["map"] = map_chart(findings.map, findings.slices, noun)
     if findings.outcome:
         found["outcome"] = outcome_chart(findings.outcome, findings.slices)
     if findings.elbow:

@@ -18,16 +18,17 @@ def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
     shown = ([plain(cell, 30) for cell in cells] for cells in row_map.cells.values())
     hover = list(zip(row_map.rows.tolist(), row_map.labels.tolist(), *shown, strict=True))
     size, opacity = (9, 0.85) if len(hover) < 200 else (7, 0.75) if len(hover) < 1500 else (4.5, 0.6)
+    home = f", {noun} %{{customdata[1]}}" if slices else ""
     traces = [
         {
             "type": "scatter",
             "mode": "markers",
             "meta": label,
-            "name": "In no group" if label < 0 else "Others" if label == MOST_TRACES else plain(slices[label].name, 40),
+            "name": _trace_name(label, slices) if slices else "Rows",
             "x": row_map.x[members].tolist(),
             "y": row_map.y[members].tolist(),
             "customdata": [hover[at] for at in members],
-            "hovertemplate": f"<b>Row %{{customdata[0]:,}}</b>, {noun} %{{customdata[1]}}{lines}<extra></extra>",
+            "hovertemplate": f"<b>Row %{{customdata[0]:,}}</b>{home}{lines}<extra></extra>",
             "marker": {"color": colour(label), "size": size, "opacity": opacity, "symbol": _symbol(label)},
         }
         for label, members in _traces(row_map).items()
@@ -52,6 +53,10 @@ def colourings(row_map: RowMap) -> list[dict[str, Any]]:
 def _traces(row_map: RowMap) -> dict[int, np.ndarray]:
     labels = np.minimum(row_map.labels, MOST_TRACES)
     return {int(label): np.flatnonzero(labels == label) for label in np.unique(labels)}
+
+
+def _trace_name(label: int, slices: tuple[Group, ...]) -> str:
+    return "In no group" if label < 0 else "Others" if label == MOST_TRACES else plain(slices[label].name, 40)
 
 
 def _symbol(label: int) -> str:
