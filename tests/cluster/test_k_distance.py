@@ -36,6 +36,11 @@ def test_the_choice_finds_plain_shapes_beside_a_wild_row(name, unit):
     assert adjusted_rand_score(truth, labels[:-1]) > 0.93
 
 
+def test_a_chance_gap_does_not_cut_a_thin_group():
+    line = np.r_[np.arange(50.0), 54 + np.arange(50.0)]
+    assert same_partition(automatic(np.r_[line, line + 500][:, None]), np.repeat([0, 1], 100))
+
+
 def test_rounded_values_join_and_a_few_piles_do_not():
     rows, truth = blobs(2000)
     assert adjusted_rand_score(truth, automatic(np.round(rows) / 10)) > 0.99

@@ -9,10 +9,13 @@ from untaught.core.errors import require_count
 from untaught.neighbors.core_distance import Sites
 from untaught.neighbors.nearest import nearest_neighbours
 from untaught.neighbors.space import Space
+from untaught.neighbors.spanning import SpanningTree, linkage_matrix, spanning_tree
 
 _FAR = 3  # times the 90th percentile: such rows are noise at any sensible eps, and would drag the knee to themselves
 _HEADROOM = 1.25  # neighbours' worth; at the knee itself, chance gaps still cut thin groups apart
 _FEW_PILES = 10
+_LARGE = 0.02  # of the rows
+_MOST_RAISE, _LEAST_PLATEAU = 2.0, 1.3  # factors on eps
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,23 @@ def k_distance(space: Space, min_samples: int = 5) -> KDistance:
     1.625
     """
     k = max(require_count("min_samples", min_samples), min(2, len(space)))  # a row is at 0 from itself
-    sites = Sites(space)
-    distances = np.sort(sites.core_distances(k)[sites.distinct.inverse])
+    tree = spanning_tree(space, k)
+    distances = np.sort(tree.core)
     spread_out = distances[distances > 0]
     if len(spread_out) <= len(distances) / 2:
-        return KDistance(distances, _between_piles(sites))
+        return KDistance(distances, _between_piles(tree.sites))
     curve = spread_out[spread_out <= _FAR * np.quantile(spread_out, 0.9, method="lower")]
     knee = curve[np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)]  # furthest below the chord
-    return KDistance(distances, float(knee * (1 + _HEADROOM / k)))
+    return KDistance(distances, _past_chance_gaps(tree, float(knee * (1 + _HEADROOM / k)), k))
+
+
+def _past_chance_gaps(tree: SpanningTree, eps: float, k: int) -> float:
+    """Without noise, the knee lies below the gaps along a thin shape. Move to where large groups stay apart longest."""
+    linkage, n_rows = linkage_matrix(tree.ends, tree.weights), len(tree.core)
+    smaller_sides = np.append(np.ones(n_rows), linkage[:, 3])[linkage[:, :2].astype(np.int64)].min(axis=1)
+    levels = np.append(eps, tree.weights[(smaller_sides >= max(k, _LARGE * n_rows)) & (tree.weights > eps)])
+    plateaus = np.where(levels[:-1] <= _MOST_RAISE * eps, levels[1:] / levels[:-1], 0)
+    return float(levels[plateaus.argmax()] * 1.001) if plateaus.max(initial=0) > _LEAST_PLATEAU else eps
 
 
 def _between_piles(sites: Sites) -> float:
