@@ -52,12 +52,24 @@ def _simulated(scratch: Path, n_rows: int, n_columns: int) -> list[object]:
     return ["table.csv", "--ignore", "truth"]
 
 
+def _stories(scratch: Path, n_rows: int) -> list[object]:
+    """Different stories, each a title and two half stories of one topic."""
+    import polars as pl
+
+    news = pl.read_csv(public_data() / "text/ag_news.csv.gz")
+    news = news.sample(n_rows, with_replacement=True, seed=0).with_columns(words=pl.col("text").str.split(" "))
+    halves = pl.col("words").list.head(16), pl.col("words").shift(1).over("topic").list.slice(16)
+    news.select("title", text=pl.concat_list(halves).list.join(" ")).write_csv(scratch / "stories.csv")
+    return ["stories.csv"]
+
+
 WORKLOADS = [
     Command("`--help`", lambda _: ["--help"], 0.3),
     Command("`explore`, penguins, first run", lambda _: ["explore", PENGUINS], 30, first_run=True),
     Command("`explore`, penguins", lambda _: ["explore", PENGUINS], 2),
     Command("`explore`, telco, 7,043 x 21", lambda _: ["explore", public_data() / "tables/telco_churn.csv"]),
     Command("`explore`, bank, 45,211 x 17", lambda _: ["explore", public_data() / "tables/bank_marketing.csv.gz"], 5),
+    Command("`cluster`, 50,000 news stories", lambda scratch: ["cluster", *_stories(scratch, 50_000)], 30),
     Command("`explore`, 1M x 20", lambda scratch: ["explore", *_simulated(scratch, 1_000_000, 20)]),
     Command("`rules`, groceries, 9,835 baskets", lambda _: ["rules", public_data() / "baskets/groceries.csv"], 5),
 ]

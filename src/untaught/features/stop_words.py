@@ -16,7 +16,7 @@ _WORDS = {
         perhaps almost well back else etc get gets got getting go goes going went make makes made take takes took
         say says said saying told one two three four five six seven eight nine ten first second third last next new
         year years week weeks month months day days today yesterday tomorrow
-        monday tuesday wednesday thursday friday saturday sunday
+        monday tuesday wednesday thursday friday saturday sunday mr mrs ms inc corp co ltd
     """,
     "German": """
         der die das den dem des ein eine einen einem einer eines und oder aber dass wenn weil als wie auch nicht nur
