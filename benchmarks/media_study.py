@@ -3,7 +3,6 @@
 `python -m benchmarks.media_study [news] [sentences] [lengths] [pictures]` needs both extras, and UNTAUGHT_DATA.
 """
 
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +15,7 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import untaught
+from benchmarks.page import fill
 from benchmarks.workload import public_data
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -76,10 +76,8 @@ def pictures() -> Iterator[str]:
 def main() -> None:
     for study, page in ((news, "text.md"), (sentences, "text.md"), (lengths, "text.md"), (pictures, "images.md")):
         if study.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(table := "\n".join(study()), flush=True)
-            marks = f"<!-- {study.__name__} -->\n", f"<!-- end of {study.__name__} -->\n"
-            before, _, after = re.split("|".join(marks), (DOCS / page).read_text(encoding="utf-8"))
-            (DOCS / page).write_text(f"{before}{marks[0]}{table}\n\n{marks[1]}{after}", encoding="utf-8")
+            print(*(lines := list(study())), sep="\n", flush=True)
+            fill(DOCS / page, study.__name__, lines)
 
 
 if __name__ == "__main__":

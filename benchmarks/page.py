@@ -1,7 +1,7 @@
 """The tables of docs/benchmarks.md."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -41,11 +41,20 @@ def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement])
 
 def record(topic: str, names: list[str], new_row: str, header: list[str]) -> None:
     """Put `new_row` in the topic's table, which keeps one row for each of `names`, in that order."""
-    opening, closing = f"<!-- {topic} -->\n", f"<!-- end of {topic} -->\n"
-    before, table, after = re.split(f"{opening}|{closing}", PAGE.read_text(encoding="utf-8"))
+    table = _around(PAGE, topic)[1]
     rows = {line.split("|")[1].strip(): line for line in [*table.splitlines(), new_row] if line.startswith("|")}
-    lines = header + [rows[name] for name in names if name in rows]
-    PAGE.write_text(before + opening + "\n".join(lines) + "\n\n" + closing + after, encoding="utf-8")
+    fill(PAGE, topic, header + [rows[name] for name in names if name in rows])
+
+
+def fill(page: Path, name: str, lines: Iterable[str]) -> None:
+    """Replace what stands between the markers called `name`."""
+    before, _, after = _around(page, name)
+    table = "".join(f"{line}\n" for line in lines)
+    page.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- end of {name} -->\n{after}", encoding="utf-8")
+
+
+def _around(page: Path, name: str) -> list[str]:
+    return re.split(f"<!-- (?:end of )?{name} -->\n", page.read_text(encoding="utf-8"))
 
 
 def _shortfall(quality: Quality, ours: Measurement, peer: Measurement) -> float:

@@ -49,14 +49,16 @@ class Compaction:
         return np.pad(rows, ((0, 1), (0, 0)))[places].T
 
 
-def fit_compaction(vectors: Matrix, *, whitening: float = 0.0, on_sphere: bool = False) -> Compaction | None:
+def fit_compaction(
+    vectors: Matrix, *, most_axes: int = MOST_AXES, whitening: float = 0.0, on_sphere: bool = False
+) -> Compaction | None:
     """Fit on the vectors of distinct items; None if they do not vary. A `whitening` of 1 makes the axes equal."""
     sample = vectors[:: -(-len(vectors) // MOST_FITTED_ROWS) or 1]
     units = unit_length(sample[sample.any(axis=1)])
     if len(units) < 2:
         return None
     # With as many axes as rows, every row would be as far from every other.
-    found = pca(units, min(MOST_AXES, round(1.5 * len(units) ** 0.5), *units.shape))
+    found = pca(units, min(most_axes, round(1.5 * len(units) ** 0.5), *units.shape))
     if not (varied := found.variances > 1e-9).any():
         return None
     axes = Axes(found.mean, found.components[varied], found.variances[varied] ** (-whitening / 2), on_sphere)

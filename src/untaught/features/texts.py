@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,9 @@ TOO_SHORT, TOO_FEW = 25, 100_000  # a typical text, and all together: under both
 MOST_FOR_MODEL = 500_000  # all together: past it the model takes minutes, and word counts have enough to go on
 
 WORDS_SAY = 0.6  # beside the model's 1: they know the names and the jargon that it does not
+# The model's faint axes carry meaning too, but it takes many texts to measure them.
+FINER_AXES: dict[str, Any] = {"most_axes": 96, "whitening": 0.35}
+FEWEST_FOR_FINER = 4000
 EXCERPT = 220  # characters
 
 
@@ -98,7 +102,8 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
         vocabulary, counted_words = None, counted_words[:, :0]
     vectors = _vectors(texts, counted_words, model)
     # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.
-    compaction = fit_compaction(vectors, on_sphere=has_themes)
+    finer = FINER_AXES if model and len(texts) >= FEWEST_FOR_FINER else {}
+    compaction = fit_compaction(vectors, on_sphere=has_themes, **finer)
     note = f"was compared by {f'the sentence model {model.title}' if model else 'word counts (TF-IDF and SVD)'}."
     if not (model or has_themes):
         note += " Its words go together no more than shuffled words do, so they show no themes."
