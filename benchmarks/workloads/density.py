@@ -38,6 +38,16 @@ def in_float32(contender: Contender) -> Contender:
     return lambda rows: contender(rows.astype(np.float32))
 
 
+def in_threads(contender: Contender) -> Contender:
+    """joblib's worker processes would outlive the measurement, and hold it up."""
+
+    def threaded(rows: np.ndarray) -> Any:
+        with import_module("joblib").parallel_config("threading"):
+            return contender(rows)
+
+    return threaded
+
+
 def row(name: str, shape: Shape, n_rows: int, n_columns: int, *rest: Any) -> Workload:
     data, warm_up = partial(shape, n_rows, n_columns), partial(shape, 1000, n_columns)
     return Workload(f"{name}, {shape.__name__}, {n_rows:,} x {n_columns}", data, *rest, warm_up=warm_up)
@@ -56,6 +66,7 @@ def dbscan(shape: Shape, n_rows: int, n_columns: int, eps: float, target: float)
 def hdbscan(shape: Shape, n_rows: int, n_columns: int) -> Workload:
     # These peers do not count a row among its own min_samples.
     peers = {name: fit(name, "HDBSCAN", min_cluster_size=50, min_samples=9) for name in ("fast_hdbscan", "hdbscan")}
+    peers["hdbscan"] = in_threads(peers["hdbscan"])
     ours = fit("untaught", "HDBSCAN", min_cluster_size=50, min_samples=10)
     return row("HDBSCAN", shape, n_rows, n_columns, ours, peers, GROUPED, 4)
 
