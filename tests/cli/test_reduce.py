@@ -89,10 +89,16 @@ def test_no_heat_map_of_a_narrow_table_or_without_rows(genes, penguins):
     assert untaught.find_components(genes[0], transpose=True, no_rows=True).heat_map is None
 
 
-@pytest.mark.parametrize(("k", "least"), [(None, 0.7)])
+@pytest.mark.parametrize(("k", "least"), [(7, 0.87), (None, 0.7)])
 def test_tissues(public_data, k, least):
     rows = untaught.find_groups(public_data / "tables" / "tissue_genes.csv.gz", k=k, ignore=["y"]).rows
     assert adjusted_rand_score(rows["y"], rows["group"]) >= least
+
+
+def test_told_k_a_wide_table_s_subgroups_join_their_kin():
+    rng, kinds = np.random.default_rng(0), np.repeat(np.arange(8), [30, 30, 25, 25, 12, 12, 12, 12])
+    rows = rng.normal(size=(4, 200))[kinds // 2] + rng.normal(0, 0.7, (8, 200))[kinds] + rng.normal(size=(158, 200))
+    assert adjusted_rand_score(kinds // 2, untaught.find_groups(rows, k=4).rows["group"]) == 1
 
 
 def test_the_report_draws_and_fits_a_phone(command, genes, open_report):

@@ -82,7 +82,7 @@ def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
     if k > (n_distinct := len(distinct_rows(placed).first)):
         raise InputError(f"Cannot make {k:,} groups of {n_distinct:,} different rows. Ask for fewer groups.")
     if evidence.found is not None:
-        pieces, method = with_k(evidence.found.grouping, k)
+        pieces, method = with_k(evidence.found.grouping, k, chosen)
         if len(np.unique((model := _model(evidence, pieces)).predict(chosen))) == k:
             return model, method
     return _model(evidence, centroids(placed, k)), "k-means"

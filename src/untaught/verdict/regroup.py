@@ -12,14 +12,16 @@ from untaught.verdict.profiles import distances_to, neighbouring
 
 Pieces = tuple[Mixture, Array]
 MOST_GUESSED = 5
+MANY_COLUMNS = 20
 
 
-def with_k(grouping: Grouping, k: int) -> tuple[Pieces, str]:
+def with_k(grouping: Grouping, k: int, rows: Matrix) -> tuple[Pieces, str]:
     """Join the found groups across their weakest borders, or cut them, until there are `k`; and say which was done."""
     survey, labels = grouping.survey, np.unique(grouping.labels, return_inverse=True)[1]
     if grouping.n_groups >= k > 1 and labels.max() + 1 == grouping.n_groups:
         mixture, groups = grouping.pieces()
-        return (mixture, _joined(grouping, k)[groups]), describe(grouping)
+        names = _joined(grouping, k) if rows.shape[1] < MANY_COLUMNS else _joined_by_centres(rows, labels, k)
+        return (mixture, names[groups]), describe(grouping)
     if labels.max() >= k or not grouping.real:
         labels = np.zeros_like(labels)
     if not labels.any() and len(survey.dips.sizes) >= k > 1:
@@ -70,6 +72,20 @@ def _joined(grouping: Grouping, k: int) -> Indices:
     for at in np.argsort(firmness, kind="stable"):
         if len(np.unique(names)) > k:
             names[names == names[pairs[at][1]]] = names[pairs[at][0]]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _joined_by_centres(rows: Matrix, labels: Indices, k: int) -> Indices:
+    """By Ward's rule. Among many columns every border is empty, so only distance says which groups are kin."""
+    sizes, names = np.bincount(labels).astype(float), np.arange(labels.max() + 1)
+    centres = np.array([rows[labels == group].mean(axis=0, dtype=float) for group in names])
+    while len(left := np.unique(names)) > k:
+        squares = np.array([((centres[left] - centres[group]) ** 2).sum(axis=1) for group in left])
+        costs = squares / (1 / sizes[left] + 1 / sizes[left, None])
+        np.fill_diagonal(costs, np.inf)
+        kept, gone = pair = left[list(divmod(costs.argmin(), len(left)))]
+        centres[kept], sizes[kept] = np.average(centres[pair], axis=0, weights=sizes[pair]), sizes[pair].sum()
+        names[names == gone] = kept
     return np.unique(names, return_inverse=True)[1]
 
 
