@@ -1,4 +1,4 @@
-"""k-means, the sweep over k, the silhouette and PCA. Every contender is called through its public class."""
+"""k-means, the sweep over k and the silhouette. Every contender is called through its public class."""
 
 from functools import partial
 from importlib import import_module
@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.workload import Cases, Quality, Workload, public_data
 
-Table = tuple[np.ndarray, int]  # the rows, and how many clusters or components
+Table = tuple[np.ndarray, int]  # the rows, and how many clusters
 Partition = tuple[np.ndarray, np.ndarray]  # centres and labels
 
 LIBRARIES = {"scikit-learn": "sklearn", "scikit-learn-intelex": "sklearnex"}
@@ -40,14 +40,6 @@ def heavy_tails() -> Cases:
 def real_tables() -> Cases:
     paths = sorted((public_data() / "anomalies").glob("*.npz"))
     return Cases((np.load(path)["X"].astype(float), k) for path in paths for k in (8, 30))
-
-
-def decaying(n_rows: int, n_columns: int, n_components: int, dtype: Any = np.float32) -> Table:
-    """Fifty directions of falling variance, in noise, away from the origin."""
-    rng = np.random.default_rng(0)
-    directions = rng.standard_normal((50, n_columns), dtype) / np.arange(1, 51, dtype=dtype)[:, None]
-    rows = rng.standard_normal((n_rows, 50), dtype) @ directions
-    return rows + rng.standard_normal(rows.shape, dtype) / 4 + 3, n_components
 
 
 def _public(library: str, module: str, name: str) -> Any:
@@ -112,14 +104,6 @@ def _separate_fits(library: str, table: Table) -> float:
     return sum(model.inertia_ for model in models)
 
 
-def _pca(library: str, table: Table) -> np.ndarray:
-    return _public(library, "decomposition", "PCA")(table[1], random_state=0).fit(table[0]).components_
-
-
-def _captured(table: Table, components: np.ndarray) -> float:
-    return float((table[0] @ np.linalg.qr(components.T)[0]).var(axis=0, dtype=float).sum())
-
-
 INERTIA = Quality("inertia", _inertia)
 SMALL = partial(groups, 12_000, 64, 100)
 
@@ -140,7 +124,6 @@ def _against_scikit_learn(name: str, data: Any, job: Any, quality: Quality, targ
 
 _same_start = partial(_fit, same_start=True)
 _SILHOUETTE = Quality("silhouette", lambda _, score: score, higher_is_better=True)
-_VARIANCE = Quality("variance", _captured, higher_is_better=True, tolerance=1e-4)
 
 WORKLOADS = [
     *(
@@ -194,9 +177,4 @@ WORKLOADS = [
     _against_scikit_learn(
         "Silhouette, 30k x 16, float64", partial(groups, 30_000, 16, 8, np.float64), _silhouette, _SILHOUETTE, 15
     ),
-    _against("PCA, 200k x 100 to 10", partial(decaying, 200_000, 100, 10), _pca, _VARIANCE),
-    _against("PCA, 200k x 100 to 10, float64", partial(decaying, 200_000, 100, 10, np.float64), _pca, _VARIANCE),
-    _against("PCA, 5k x 5k to 20", partial(decaying, 5000, 5000, 20), _pca, _VARIANCE),
-    _against("PCA, 900 x 784 to 2, float64", partial(decaying, 900, 784, 2, np.float64), _pca, _VARIANCE),
-    _against("PCA, 189 x 500 to 2, float64", partial(decaying, 189, 500, 2, np.float64), _pca, _VARIANCE),
 ]

@@ -36,7 +36,7 @@ def _fit(module: str, table: Table, **options: Any) -> np.ndarray:
     return import_module(module).TruncatedSVD(table[1], random_state=0, **options).fit(table[0]).components_
 
 
-def _captured(table: Table, components: np.ndarray) -> float:
+def captured(table: Table, components: np.ndarray) -> float:
     return float((table[0] @ np.linalg.qr(components.T)[0]).var(axis=0, dtype=float).sum())
 
 
@@ -45,7 +45,7 @@ def _against(name: str, data: Any, small: Any, target: float | None = None) -> W
         "scikit-learn": partial(_fit, "sklearn.decomposition"),
         "scikit-learn's ARPACK": partial(_fit, "sklearn.decomposition", algorithm="arpack"),
     }
-    quality = Quality("variance", _captured, higher_is_better=True)
+    quality = Quality("variance", captured, higher_is_better=True)
     return Workload(f"TruncatedSVD, {name}", data, partial(_fit, "untaught"), peers, quality, target, small)
 
 

@@ -105,3 +105,13 @@ def test_a_bad_cell_is_named(shape):
 def test_impossible_counts_are_refused(n_components):
     with pytest.raises(InputError, match="n_components"):
         pca(np.eye(3), n_components)
+
+
+@pytest.mark.parametrize(("shape", "dtype"), [((700, 1500), np.float32), ((1500, 700), np.float64)])
+def test_many_components_of_a_large_sparse_table(shape, dtype):
+    rows = decaying(shape, 60 / np.arange(1, 41) ** 0.5).astype(dtype)
+    rows[rows < 0.3] = 0
+    found, truth = pca(sparse.csr_array(rows), 30), pca(rows, 30, exact=True)
+    np.testing.assert_allclose(found.variance_shares, truth.variance_shares, rtol=1e-4)
+    np.testing.assert_allclose(found.components, truth.components, atol=1e-3)
+    np.testing.assert_allclose(found.mean, truth.mean, atol=1e-6)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from untaught.core.arrays import Array, Matrix, Vector, as_matrix, is_sparse
+from untaught.core.arrays import Array, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
@@ -87,7 +87,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         self._refuse_unless(tol=0.0, iterated_power="auto", n_oversamples=10, power_iteration_normalizer="auto")
         require_choice("svd_solver", self.svd_solver, _SOLVERS)
         rows = self._rows(X, fitting=True, check_finite=False)
-        exact = self.svd_solver in ("full", "covariance_eigh") or (self.svd_solver == "arpack" and not is_sparse(rows))
+        exact = self.svd_solver not in ("auto", "randomized")
         with threads(self.n_jobs):
             self._fitted = found = pca(rows, self.n_components, exact=exact, seed=self.random_state)
         self.n_samples_, self.n_components_ = rows.shape[0], len(found.variances)

@@ -107,7 +107,9 @@ class Centred:
         return piece
 
     def _known_moments(self) -> Matrix:
-        if self._moments is None:
+        if self._moments is None and is_sparse(self.rows):
+            self._keep(self._sparse_moments())
+        elif self._moments is None:
             self._sum_over_rows(lambda piece: piece[:0], 0, self.rows.dtype, least_piece=1)
         assert self._moments is not None
         return self._moments
@@ -126,12 +128,23 @@ class Centred:
         size = max(_PIECE_CELLS // n_columns, least_piece)
         total = _sum_of_pieces(of_piece, n_rows, size, (height + 32) * n_columns, (height + 2) * n_columns)
         if first_pass:
-            self._moments = total[height:].copy()
-            if not np.isfinite(self._moments).all():
-                require_finite(self.rows)
-                raise InputError("Some rows are too far from the others to be squared. Remove or log them.")
-            self._moments[0] *= self._centre
+            self._keep(total[height:].copy())
         return total[:height]
+
+    def _sparse_moments(self) -> Matrix:
+        """From the stored cells, and the number of zeros in each column."""
+        columns, n_columns, origin = self.rows.indices, self.shape[1], self._frame.origin
+        n_zeros = self.shape[0] - np.bincount(columns, minlength=n_columns)
+        with np.errstate(over="ignore", invalid="ignore"):
+            cells, zero = (self.rows.data - origin[columns]) * self.scale, np.where(n_zeros, -origin * self.scale, 0)
+            return np.array([np.bincount(columns, cells**power, n_columns) + n_zeros * zero**power for power in (1, 2)])
+
+    def _keep(self, moments: Matrix) -> None:
+        if not np.isfinite(moments).all():
+            require_finite(self.rows)
+            raise InputError("Some rows are too far from the others to be squared. Remove or log them.")
+        moments[0] *= self._centre
+        self._moments = moments
 
 
 def _sum_of_pieces(of_piece: Callable[[int, int], Matrix], length: int, piece: int, work: int, cells: int) -> Matrix:

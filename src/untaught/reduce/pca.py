@@ -17,6 +17,7 @@ from untaught.kernels.frame import Frame
 from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred, piece_size, placed
 from untaught.reduce.chance import against_chance
+from untaught.reduce.sparse_solver import sparse_product
 
 _TIE = 1e-5  # entries this close to the largest count as equal to it
 
@@ -46,7 +47,9 @@ class Components:
 
         with serial_blas():
             if is_sparse(rows):
-                return (rows @ axes - self.mean @ axes).astype(dtype, copy=False)
+                return (sparse_product(rows.astype(np.float64, copy=False), axes) - self.mean @ axes).astype(
+                    dtype, copy=False
+                )
             run_rows(work, len(places), 2 * piece_size(len(axes)))
         return places
 
@@ -74,8 +77,8 @@ def pca(rows: Any, n_components: float | str | None, *, exact: bool = False, see
         return min(int(squares.cumsum().searchsorted(share * table.squares, side="right")) + 1, count)
 
     with serial_blas(), stage("Finding the principal components"):
-        if not exact and spectrum.suits_iteration(rows.shape, count):
-            squares, directions = spectrum.iterated(table, count, generator(seed))
+        if (is_sparse(rows) or not exact) and spectrum.suits_iteration(rows.shape, count):
+            squares, directions = spectrum.iterated(table, count, generator(seed), exact_if_sparse=exact)
         else:
             squares, directions = spectrum.exact(table, wanted)
     variances = squares / max(rows.shape[0] - 1, 1) / table.scale / table.scale

@@ -44,10 +44,11 @@ def sparse_product(rows: csr_array, dense: Matrix, out: Matrix | None = None) ->
 
 
 def sparse_directions(
-    rows: csr_array, n: int, *, rounds: int = 5, spare: int = 10, seed: Seed = 0
+    rows: csr_array, n: int, *, mean: Vector | None = None, rounds: int = 5, spare: int = 10, seed: Seed = 0
 ) -> tuple[Vector, Matrix]:
     """The `n` largest singular values of `rows`, and their right singular vectors, a row each.
 
+    A `mean` is taken out of every product, as it would fill the matrix.
     The basis lives on the matrix's shorter side, where keeping it orthonormal is cheap. It has at least `spare` more
     directions than asked for, and is exact where that makes it as wide as that side.
     """
@@ -55,6 +56,17 @@ def sparse_directions(
     is_tall, flipped = rows.shape[0] > rows.shape[1], rows.T.tocsr()
     to_long, to_short = (rows, flipped) if is_tall else (flipped, rows)
     long, short = to_long.shape
+    along_long = along_short = None
+    if mean is not None:
+        ones, centre = np.ones(rows.shape[0], rows.dtype), (mean / unit).astype(rows.dtype)
+        along_long, along_short = (ones, centre) if is_tall else (centre, ones)
+
+    def lengthened(basis: Matrix, out: Matrix) -> Matrix:
+        return _less_outer(sparse_product(to_long, basis, out), along_long, along_short, basis)
+
+    def shortened(image: Matrix, out: Matrix) -> Matrix:
+        return _less_outer(sparse_product(to_short, image, out), along_short, along_long, image)
+
     width = min(-(-(n + spare) // LANES) * LANES, short)
     require_memory(3 * (short + long) * width * rows.dtype.itemsize, "The decomposition", "Ask for fewer components.")
     basis, grown, image = (padded(size, width, rows.dtype) for size in (short, short, long))
@@ -67,7 +79,7 @@ def sparse_directions(
     shift = 0.0
     with serial_blas(), stage("Decomposing", rounds) as advance:
         for done in range(rounds):
-            grown = sparse_product(to_short, sparse_product(to_long, basis, image), grown)
+            grown = shortened(lengthened(basis, image), grown)
             if shift:
                 basis *= shift
                 grown -= basis
@@ -75,7 +87,7 @@ def sparse_directions(
             # Taking off half of the least eigenvalue in the basis shrinks all smaller ones the most.
             shift = max(shift, (shift + np.linalg.svd(triangle, compute_uv=False)[-1]) / 2) if done else 0.0
             advance(1)
-        image = sparse_product(to_long, basis, image)
+        image = lengthened(basis, image)
         triangle = _cholesky(image)
         if by_reflections := triangle is None:
             image, triangle = np.linalg.qr(image)
@@ -85,6 +97,18 @@ def sparse_directions(
         else:
             directions = _rotated(image, left[:, :n] if by_reflections else right[:n].T / values[:n])
     return values[:n].astype(np.float64) * unit, directions.T
+
+
+def _less_outer(product: Matrix, left: Vector | None, right: Vector | None, factor: Matrix) -> Matrix:
+    """`product - outer(left, right) @ factor`, in place."""
+    if left is not None and right is not None:
+        row = right @ factor
+
+        def subtract(start: int, stop: int, _: int) -> None:
+            product[start:stop] -= left[start:stop, None] * row
+
+        run_rows(subtract, len(product), BLOCK_ROWS)
+    return product
 
 
 def _near_one(rows: csr_array) -> tuple[csr_array, float]:

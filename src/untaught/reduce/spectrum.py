@@ -15,6 +15,7 @@ from untaught.core.arrays import Array, Matrix, is_sparse
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.reduce.centred import Centred, piece_size
+from untaught.reduce.sparse_solver import sparse_directions
 
 Spectrum = tuple[Array, Array]  # falling sums of squares, and their directions, a row each
 Wanted = Callable[[Array], int]  # how many to keep, given all the sums of squares
@@ -23,6 +24,7 @@ _FAINTEST = {np.dtype(np.float32): 1e-4, np.dtype(np.float64): 1e-9}  # share of
 _RESIDUAL = {np.dtype(np.float32): 2e-4, np.dtype(np.float64): 1e-7}
 _SPARE_DIRECTIONS = 8
 _PASSES, _MOST_PASSES = 7, 20  # past the first number, only while converging fast
+_SPARSE_WORK, _SPARSE_ROUNDS = 10**7, 10
 
 
 def suits_iteration(shape: tuple[int, int], count: int) -> bool:
@@ -48,10 +50,10 @@ def exact(table: Centred, wanted: Wanted) -> Spectrum:
     return squares[: wanted(squares)], vectors[: wanted(squares)]
 
 
-def iterated(table: Centred, count: int, rng: np.random.Generator) -> Spectrum:
+def iterated(table: Centred, count: int, rng: np.random.Generator, *, exact_if_sparse: bool) -> Spectrum:
     """By block Krylov iteration (Musco and Musco, 2015), which needs about half the passes of power iteration."""
     if is_sparse(table.rows):
-        return _sparse(table, count, rng)
+        return (not exact_if_sparse and _sparse_in_blocks(table, count, rng)) or _sparse(table, count, rng)
     start = rng.standard_normal((_block_width(count), table.shape[1]))
     for dtype in _precisions(table):
         if (found := _krylov(table, count, start, dtype)) and _trusted(found[0], dtype):
@@ -139,6 +141,16 @@ def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
     values, vectors = _eigen(block @ block.T)
     kept = values > max(1e-15 * values.max(initial=0), 1e-26 * whole)
     return vectors[kept] / np.sqrt(values[kept])[:, None] @ block
+
+
+def _sparse_in_blocks(table: Centred, count: int, rng: np.random.Generator) -> Spectrum | None:
+    """None where the exact answer is cheap, or where the mean or the first direction would drown the last."""
+    offset = table.shape[0] * np.square(table.mean * table.scale).sum()
+    if count * (table.rows.nnz + count * table.shape[1]) < _SPARSE_WORK or offset > 10 * table.squares:
+        return None
+    lengths, directions = sparse_directions(table.rows, count, mean=table.mean, rounds=_SPARSE_ROUNDS, seed=rng)
+    squares = (lengths * table.scale) ** 2
+    return (squares, directions.astype(np.float64)) if _trusted(squares, table.rows.dtype) else None
 
 
 def _sparse(table: Centred, count: int, rng: np.random.Generator) -> Spectrum:

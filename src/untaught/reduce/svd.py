@@ -56,7 +56,7 @@ def truncated_svd(
     table = Centred(rows, centre=False)
     with serial_blas():
         if spectrum.suits_iteration(rows.shape, count) and (is_sparse(rows) or not exact):
-            squares, directions = spectrum.iterated(table, count, generator(seed))
+            squares, directions = spectrum.iterated(table, count, generator(seed), exact_if_sparse=exact)
         else:
             squares, directions = spectrum.exact(table, lambda _: count)
     return Singular(np.sqrt(squares) / table.scale, signed(directions).astype(rows.dtype))
