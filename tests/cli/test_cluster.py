@@ -90,7 +90,13 @@ def test_answers_to_a_survey_group_by_the_distances_for_categories(cluster, meth
         ("--method kmeans --metric gower", "euclidean, cosine, manhattan"),
         ("--method hierarchical --linkage ward --metric cosine", "only the euclidean"),
         ("--method dbscan --metric manhatan", 'Did you mean "manhattan"'),
-        ("--method dbscan --eps -1", "eps must be"),
+        ("--method dbscan --eps -1", "--eps must be"),
+        ("--method hdbscan --eps -1", "--eps must be"),
+        ("--method mixture --covariance round", "--covariance must be"),
+        ("--metric gower", "try --method kmedoids"),
+        ("--method kmeans --metric cosine --use a", "only one column"),
+        ("--use a --weight a=0", "weight of 0"),
+        pytest.param("--out " + "x" * 300, "Cannot write", id="long name"),
         ("--method hdbscan --min-samples 999", "only 320 rows"),
         ("--method dbscan --metric haversine --use a", "latitude and longitude"),
         ("--method kmeans -k 321", "320 distinct rows"),
@@ -108,3 +114,25 @@ def test_the_dendrogram_is_the_top_of_scipys():
     assert sorted(drawn.heights[:, 1]) == linkage[-39:, 2].tolist()
     assert np.bincount(drawn.labels, drawn.sizes).tolist() == [50, 50, 50]
     assert linkage[-3, 2] < drawn.cut < linkage[-2, 2]
+
+
+def test_jaccard_names_the_dates_that_it_cannot_compare(three):
+    frame = three[0].with_columns(joined=pl.Series(np.datetime64("2020-01-01") + np.arange(320) * 7 % 101))
+    with pytest.raises(untaught.InputError, match="Leave out joined"):
+        untaught.find_groups(frame, method="kmedoids", metric="jaccard")
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "kmedoids", "metric": "jaccard"}, {"method": "kmeans"}, {"method": "mixture"}]
+)
+def test_piles_of_equal_rows_do_not_each_become_a_group(options):
+    kinds = np.arange(400) % 2
+    chances = np.array([[0.85] * 3 + [0.05] * 3, [0.05] * 3 + [0.85] * 3])[kinds]
+    ticks = pl.DataFrame((np.random.default_rng(0).random((400, 6)) < chances).astype(int), schema=list("abcdef"))
+    assert adjusted_rand_score(kinds, untaught.find_groups(ticks, **options).rows["group"]) > 0.9
+
+
+def test_hdbscan_keeps_the_groups_of_a_small_table_whole():
+    sides = np.arange(120) % 2
+    frame = pl.DataFrame({"a": np.random.default_rng(1).normal(size=120) + 9 * sides})
+    assert same_partition(untaught.find_groups(frame, method="hdbscan").rows["group"].to_numpy(), sides)

@@ -83,3 +83,9 @@ def test_an_outcome_differs_where_the_analysis_of_variance_says_so(seed, effect)
     values = np.random.default_rng(seed).normal(size=400) + effect * LABELS
     sentence = judge_outcome(Measure("y", "", values, is_share=False), LABELS, "group").sentence
     assert ("beyond chance" in sentence) == (stats.f_oneway(values[:300], values[300:]).pvalue < 0.01)
+
+
+def test_a_long_tail_does_not_round_small_medians_to_nothing():
+    weights = np.random.default_rng(0).lognormal(np.where(LABELS, -1.5, 1.5), 3)
+    text = Profiler(study_of(weight=weights)).describe(LABELS)[1].differences[0].text
+    assert float(text.split()[1].rstrip(",")) == pytest.approx(np.median(weights[LABELS == 1]), abs=0.05)

@@ -244,7 +244,11 @@ def checked_weights(
 
 
 def nothing_to_use(table: Table) -> InputError:
-    reasons = " ".join(f'"{column.spec.name}": {column.spec.note}' for column in table.columns[:3])
+    """The reasons that the user did not give come first."""
+    if any(map(is_encoded, table.columns)):
+        return InputError("No column is left to use: each one is ignored, never varies, or has a weight of 0.")
+    specs = sorted(table.specs, key=lambda spec: "as you asked" in spec.note)
+    reasons = " ".join(f'"{spec.name}": {spec.note}' for spec in specs[:3])
     return InputError(
         f"No column holds numbers, dates or categories that vary. {reasons}\n"
         "To use a column anyway, pass --as COL=number or --as COL=category."

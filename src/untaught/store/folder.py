@@ -19,7 +19,10 @@ def free_path(name: str, suffix: str = "") -> Path:
 
 def require_folder(folder: Path) -> Path:
     """The nearest folder that exists, from `folder` up. Refuses a file in the way."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    except OSError as error:
+        raise _cannot_write(folder, error) from error
     if not existing.is_dir():
         raise InputError(f'"{existing}" is a file, so results cannot go in it. Pass another --out.')
     return existing
@@ -28,11 +31,11 @@ def require_folder(folder: Path) -> Path:
 def write_folder(folder: Path, writers: Writers, inputs: Iterable[Path] = ()) -> None:
     """Write every file aside, then move them all in. Other files in the folder are left alone."""
     inputs = [path for path in inputs if path.exists()]
+    aside = require_folder(folder) / f".untaught-{uuid4().hex}"
     for target in (folder / name for name in writers):
         if target.is_dir() or (target.exists() and any(target.samefile(path) for path in inputs)):
             what = "a folder" if target.is_dir() else "the input"
             raise InputError(f'Writing "{target}" would replace {what}. Pass another --out.')
-    aside = require_folder(folder) / f".untaught-{uuid4().hex}"
     try:
         aside.mkdir()
         for name, write in writers.items():
@@ -41,6 +44,10 @@ def write_folder(folder: Path, writers: Writers, inputs: Iterable[Path] = ()) ->
         for name in writers:
             (aside / name).replace(folder / name)
     except OSError as error:
-        raise InputError(f'Cannot write to "{folder}": {error.strerror or error}. Pass another --out.') from error
+        raise _cannot_write(folder, error) from error
     finally:
         shutil.rmtree(aside, ignore_errors=True)
+
+
+def _cannot_write(folder: Path, error: OSError) -> InputError:
+    return InputError(f'Cannot write to "{folder}": {error.strerror or error}. Pass another --out.')

@@ -14,6 +14,8 @@ from untaught.neighbors.distinct import distinct_rows
 
 MOST_ROWS = 10_000
 REACHES = (10, 20, 40)  # the largest k tried, and how that grows while the best is at the edge
+MOST_PILES = 300
+FEWEST_IN_GROUP = 10  # on average, for a reach past the first
 NO_PROOF = "Neither curve shows that groups are real: both bend and peak on pure noise too."
 
 Scorer = Callable[[range], tuple[Sequence[Labels], Vector]]  # the labels and the score for each k of a range from 1
@@ -24,14 +26,21 @@ def some_rows(n_rows: int, seed: int, most: int = MOST_ROWS) -> Indices:
     return np.arange(n_rows) if n_rows <= most else np.sort(generator(seed).choice(n_rows, most, replace=False))
 
 
+def scored_rows(rows: Matrix, k: int | None, seed: int, most: int = MOST_ROWS) -> Indices:
+    """The rows whose silhouettes choose k. A pile of equal rows scores 1 alone, so among few rows each counts once."""
+    some = some_rows(len(rows), seed, most)
+    first = distinct_rows(rows[some]).first
+    return some[np.sort(first)] if k is None and REACHES[0] < len(first) <= min(MOST_PILES, len(some) / 2) else some
+
+
 def choose_k(rows: Matrix, scorer: Scorer, score_name: str, k: int | None) -> Elbow:
     """Score each k on `rows`, and take the highest unless `k` is given."""
     most = len(distinct_rows(rows).first)
-    for reach in REACHES:
+    for reach in (min(each, max(len(rows) // FEWEST_IN_GROUP, REACHES[0])) for each in REACHES):
         ks = range(1, min(max(reach, min((k or 0) + 2, REACHES[-1])), most, max(len(rows) // 2, 2)) + 1)
         labellings, scores = scorer(ks)
         ranked = [ks[at] for at in np.argsort(-scores, kind="stable") if not np.isnan(scores[at])] or [1]
-        if k or ranked[0] < reach - 1:
+        if k or ranked[0] < reach - 1 or reach >= len(rows) // FEWEST_IN_GROUP:
             break
     left = np.array([_spread(rows, labels) for labels in labellings])
     runners_up = f", then at {listed([str(each) for each in ranked[1:3]])}" if len(ranked) > 1 else ""
@@ -41,7 +50,7 @@ def choose_k(rows: Matrix, scorer: Scorer, score_name: str, k: int | None) -> El
 
 def kmeans_elbow(rows: Matrix, k: int | None, metric: str, seed: int) -> Elbow:
     """By the silhouette of k-means."""
-    sample = rows[some_rows(len(rows), seed)]
+    sample = rows[scored_rows(rows, k, seed)]
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
         tried = sweep(sample, ks, metric=metric, seed=seed)

@@ -31,6 +31,8 @@ class NumberComparer:
             average: float(average(observed)) if len(observed) else 0.0 for average in (np.mean, np.median)
         }
         self._spread = float(np.abs(observed - self._overall[np.median]).mean()) if len(observed) else 0.0
+        if coder.scaling.log_knee:  # a long tail's spread would round the usual amounts away
+            self._spread = min(self._spread, abs(self._overall[np.median]) / 2) or self._spread
 
     def compare(self, members: Indices, shift: Vector) -> Trait | None:
         """`shift` is how far the members' average lies from everyone's, on this column's coordinates."""

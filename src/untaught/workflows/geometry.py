@@ -108,7 +108,11 @@ def geometry_of(study: Study, metric: str, *, raw: bool) -> Geometry:
         case "hamming":
             coding = Codes(fit_gower(table, weights))
         case "jaccard":
+            if dates := [column.spec.name for column in columns if column.spec.role == "date"]:
+                raise InputError(f"The jaccard distance cannot compare dates. Leave out {listed(dates)} with --ignore.")
             coding = fit_marks(columns)
+        case "cosine" | "correlation" if study.rows.shape[1] < 2:
+            raise InputError(f"The {metric} distance compares patterns across columns, and only one column is used.")
         case _ if raw and others:
             raise InputError(f"--raw takes only numbers. Leave out {listed(others)} with --ignore.")
         case "cosine" | "correlation" if others:

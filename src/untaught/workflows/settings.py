@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from untaught.core.errors import InputError, require_choice, require_count
+from untaught.core.errors import InputError, require_choice, require_count, require_number
 from untaught.core.wording import listed
 
 OPTIONS = {
@@ -36,10 +36,15 @@ class Settings:
         require_choice("--method", self.method, OPTIONS)
         if self.k is not None:
             require_count("-k", self.k)
+        if self.eps is not None:
+            require_number("--eps", self.eps)
         for option in fields(self)[1:]:
             if getattr(self, option.name) != option.default and option.name not in OPTIONS[self.method]:
                 flag = "-k" if option.name == "k" else "--" + option.name.replace("_", "-")
                 takers = listed([method for method, options in OPTIONS.items() if option.name in options], most=8)
                 raise InputError(f"--method {self.method} takes no {flag}. That option is for {takers}.")
-        if self.metric and self.method in METRICS:
-            require_choice(f"With --method {self.method}, --metric", self.metric, METRICS[self.method])
+        if self.metric and self.method in METRICS and self.metric not in METRICS[self.method]:
+            raise InputError(
+                f"--method {self.method} takes only these distances: {', '.join(METRICS[self.method])}. "
+                f"For {self.metric}, try --method kmedoids, hierarchical or hdbscan."
+            )

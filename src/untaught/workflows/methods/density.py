@@ -6,7 +6,7 @@ from untaught.cluster.dbscan import dbscan
 from untaught.cluster.hdbscan import hdbscan
 from untaught.cluster.k_distance import k_distance
 from untaught.cluster.optics import optics
-from untaught.core.errors import InputError, require_count, require_number
+from untaught.core.errors import InputError, require_count
 from untaught.core.wording import number, percent, with_unit
 from untaught.findings.pictures import KDistances
 from untaught.workflows.diagrams import dendrogram, k_distance_curve, reachability_plot
@@ -57,7 +57,7 @@ def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:
     """eps in the space's own unit, and the curve in the user's."""
     curve, given = k_distance(geometry.space, min_samples), settings.eps
-    shown = curve.eps * geometry.scale if given is None else require_number("--eps", given)
+    shown = curve.eps * geometry.scale if given is None else given
     source = "from the knee of the k-distance curve" if given is None else "as given"
     chosen.append(f"eps is {with_unit(number(shown), geometry.unit)}, {source}.")
     eps = curve.eps if given is None else given / geometry.scale
@@ -79,6 +79,7 @@ def _min_size(geometry: Geometry, settings: Settings, chosen: list[str]) -> int:
     if settings.min_size is not None:
         return require_count("--min-size", settings.min_size, 2)
     n_rows = len(geometry.rows)
-    size = max(round(SMALLEST_SHARE * n_rows), min(5, n_rows // 2), 2)
+    # In a small table, chance clumps hold more than that share.
+    size = max(round(SMALLEST_SHARE * n_rows), round(n_rows**0.5), min(5, n_rows // 2), 2)
     chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the table.")
     return size

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from untaught.cluster.gaussians import COVARIANCES
 from untaught.cluster.hierarchy import agglomerate
 from untaught.cluster.kmeans import kmeans
 from untaught.cluster.medoids import kmedoids
 from untaught.cluster.mixture import gaussian_mixture
-from untaught.core.arrays import Indices, Labels, Vector
+from untaught.core.arrays import Indices, Labels, Matrix, Vector
+from untaught.core.errors import require_choice
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Elbow
 from untaught.metrics.silhouette import mean_silhouettes
 from untaught.verdict.themes import N_STARTS, has_axes
-from untaught.workflows.choosing_k import choose_k, kmeans_elbow, some_rows
+from untaught.workflows.choosing_k import choose_k, kmeans_elbow, scored_rows, some_rows
 from untaught.workflows.diagrams import dendrogram
 from untaught.workflows.geometry import Geometry
 from untaught.workflows.methods.clustering import Clustering, described
@@ -31,7 +33,7 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 
 
 def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
-    some = some_rows(len(geometry.rows), seed, MOST_MEDOID_ROWS)
+    some = scored_rows(geometry.rows, settings.k, seed, MOST_MEDOID_ROWS)
     sample = geometry.space.subset(some)
     elbow = _by_silhouette(geometry, some, lambda k: kmedoids(sample, k, seed=seed).labels, settings.k)
     fit = kmedoids(geometry.space, elbow.chosen, seed=seed)
@@ -42,13 +44,15 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     sample = geometry.rows[some_rows(len(geometry.rows), seed)]
     # A full covariance takes more rows to measure than a wide table has.
     covariance = settings.covariance or ("full" if len(sample) >= 10 * sample.shape[1] else "diag")
+    require_choice("--covariance", covariance, COVARIANCES)
+    floor = _rounding_variances(sample)
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
-        fits = [gaussian_mixture(sample, k, covariance=covariance, seed=seed) for k in ks]
+        fits = [gaussian_mixture(sample, k, covariance=covariance, floor=floor, seed=seed) for k in ks]
         return [fit.labels for fit in fits], np.array([fits[0].bic - fit.bic for fit in fits])
 
     elbow = choose_k(sample, scorer, "Gain in BIC", settings.k)
-    fit = gaussian_mixture(geometry.rows, elbow.chosen, covariance=covariance, n_init=3, seed=seed)
+    fit = gaussian_mixture(geometry.rows, elbow.chosen, covariance=covariance, floor=floor, n_init=3, seed=seed)
     method = _told(
         f"a Gaussian mixture with {covariance} covariances", geometry, settings, elbow, covariance=covariance
     )
@@ -57,11 +61,22 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     linkage = settings.linkage or ("ward" if geometry.metric == "euclidean" else "average")
-    hierarchy, some = agglomerate(geometry.space, linkage), some_rows(len(geometry.rows), seed)
+    hierarchy, some = agglomerate(geometry.space, linkage), scored_rows(geometry.rows, settings.k, seed)
     elbow = _by_silhouette(geometry, some, lambda k: hierarchy.cut(k).labels[some], settings.k)
     cut = hierarchy.cut(elbow.chosen)
     method = _told(f"a hierarchy by {linkage} linkage", geometry, settings, elbow, linkage=linkage)
     return Clustering(cut.labels, cut.model, method, True, elbow, dendrogram(hierarchy.linkage, cut.labels))
+
+
+def _rounding_variances(rows: Matrix) -> Vector | None:
+    """What rounding to each column's step hides; None if no column is coarse.
+
+    Without this floor, a Gaussian gains without limit by shrinking onto one level, and BIC asks for ever more of them.
+    """
+    levels = [np.unique(column) for column in rows.T]
+    if all(2 * len(own) > len(rows) for own in levels):
+        return None
+    return np.array([np.median(np.diff(own)) if len(own) > 1 else 1.0 for own in levels]) ** 2 / 12
 
 
 def _by_silhouette(geometry: Geometry, some: Indices, labels_for: Callable[[int], Labels], k: int | None) -> Elbow:
