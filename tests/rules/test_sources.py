@@ -38,18 +38,20 @@ FILES = {
     "lines": ("lines", text_of(BASKETS)),
     "semicolons and spaces": ("lines", text_of(BASKETS, " ; ")),
     "tabs, CRLF and blank lines": ("lines", text_of(BASKETS, "\t").replace("\n", "\r\n\r\n")),
+    "under a title": ("lines", "# Exported today\nTill 4\n\n" + text_of(BASKETS)),
     "padded": ("lines", text_of(padded(BASKETS))),
     "padded under headings": ("lines", text_of([[f"Item {at}" for at in range(WIDTH)], *padded(BASKETS)])),
     "padded by pandas": ("lines", pd.DataFrame(padded(BASKETS)).to_csv(index=False)),
     "repeats and capitals": ("lines", text_of([*BASKETS[:-1], [*BASKETS[-1], BASKETS[-1][0].upper()]])),
     "quoted whole": ("lines", "".join(f'"{",".join(basket)}"\n' for basket in BASKETS)),
     "log": ("long", text_of([("Order ID", "Shop", "Product"), *((key, "a", item) for key, item in LOG[::-1])])),
+    "log out of order": ("long", text_of([("basket", "item"), *sorted(LOG, key=lambda row: row[1])])),
     "log without names": ("long", text_of(LOG)),
     "lists in cells": ("long", text_of([("id", "items"), *((at, f'"{each}"') for at, each in enumerate(BASKETS))])),
     "JSON Lines": ("long", pl.DataFrame({"bought": BASKETS}).write_ndjson()),
     "ones": ("matrix", text_of([NAMES, *marks(1, 0)])),
     "crosses": ("matrix", text_of([["who", *NAMES], *([f"c{at}", *row] for at, row in enumerate(marks("x", "")))])),
-    "truths": ("matrix", text_of([["id", *NAMES], *([at, *row] for at, row in enumerate(marks(True, False)))])),
+    "truths": ("matrix", text_of([["", *NAMES], *([at, *row] for at, row in enumerate(marks(True, False)))])),
 }
 
 
@@ -99,6 +101,7 @@ def test_returns_and_blanks_are_left_out_of_a_log():
         text_of([("q1", "q2", "q3", "q4"), *np.random.default_rng(0).integers(1, 6, (80, 4))]),
         text_of([("age", "tenure", "note"), *((20 + at % 30, at % 40, "late" * (at % 2)) for at in range(80))]),
         text_of([("sky", "wind", "play"), *[("sunny", "weak", "no"), ("rain", "strong", "yes")] * 20]),
+        text_of([("x1", "x2", "x3"), *np.random.default_rng(0).integers(0, 60, (200, 3))]),
         text_of([("smokes", "coughs"), *[("yes", "yes"), ("no", "no"), ("no", "yes")] * 20]),
         text_of(np.random.default_rng(0).normal(size=(50, 3)).round(1)),
     ],
@@ -106,6 +109,7 @@ def test_returns_and_blanks_are_left_out_of_a_log():
 def test_an_ordinary_table_is_not_taken_for_baskets(text, tmp_path):
     (path := tmp_path / "table.csv").write_text(text)
     assert read_baskets(path).form == "table"
+    assert read_baskets(path, options=ReadOptions(header=1)).form == "table"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import polars as pl
 
@@ -14,11 +14,11 @@ from untaught.tables.words import MISSING, PADDING, looks_like_value, tidy
 
 EXAMINED_ROWS = 1000
 LEAST_ZEROS = 0.7  # among quantities; fewer, and they are taken for measurements
-LEAST_ANSWERS = 5  # fewer columns of yes and no are a table, in which "no" is an item too
+LEAST_ITEMS = 5  # fewer columns of quantities, or of yes and no, are a table, in which "no" is an item too
 MARKS = TRUTHS | {"x": "1", "t": "1", "f": "0", "✓": "1"} | dict.fromkeys(MISSING, "0")
 
 FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
-ITEM_HEADING = re.compile(r"(?i)((item|product|article|basket|transaction|col(umn)?|v|x)(s|\(s\))?[ _]?(id)?\d*)")
+ITEM_HEADING = re.compile(r"(item|product|article|basket|col|column|v|x)?(s|\(s\))?[ _]?\d*")
 BASKET_NAME = re.compile(r"(basket|invoice|order|transaction|receipt|ticket|cart|bill)(id|no|nr|num|number)?|tid")
 ITEM_NAMES = (  # best first
     re.compile(r"(item|product|article)(name|description)?|description"),
@@ -34,14 +34,23 @@ def top_rows(grid: Grid) -> list[list[str]]:
 
 
 def count_headings(rows: list[list[str]]) -> int:
-    """How many rows come before the first basket: none, unless a row such as "item1, item2" or "0, 1, 2" is there."""
-    for at, row in enumerate(rows[:10]):
-        numbers_the_columns = len(row) > 4 and row == list(map(str, range(len(row)))) and at + 1 < len(rows)
-        words_follow = numbers_the_columns and not any(map(str.isdecimal, rows[at + 1]))
-        is_heading = row and all(ITEM_HEADING.fullmatch(cell) for cell in row) and len(row) >= max(map(len, rows)) / 2
-        if words_follow or (is_heading and not any(set(row) & set(below) for below in rows[at + 1 :])):
-            return at + 1
-    return 0
+    """How many rows come before the first basket: comments, a title above a blank row, or "item1, item2"."""
+    cells, n_headings = Counter(cell for row in rows for cell in row), 0
+    for at, (row, below) in enumerate(pairwise(rows[:10])):
+        if any(cell and cells[cell] > 1 for cell in row):
+            break
+        is_comment = bool(row) and row[0].startswith(("# ", "```"))
+        if is_comment or _numbers_the_columns(row, below) or (not below and all(rows[at + 2 : at + 6])):
+            n_headings = at + 1
+    return n_headings
+
+
+def _numbers_the_columns(row: list[str], below: list[str]) -> bool:
+    if not row or not ITEM_HEADING.fullmatch(row[-1]):
+        return False
+    stems = {cell.rstrip("0123456789") for cell in row[len(row) > 2 :]}
+    names_items = row[-1].startswith(("item", "product", "article"))
+    return len(stems) == 1 and (names_items or not any(map(looks_like_value, below)))
 
 
 def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
@@ -94,7 +103,8 @@ def guess_columns(cells: pl.DataFrame) -> tuple[str | None, str | None]:
         return baskets[0], items[0]
     if _has_runs(cells.to_series(0).head(EXAMINED_ROWS).to_list(), cells.width):
         second = cells.to_series(1).head(EXAMINED_ROWS)
-        if not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
+        are_sets = cells.head(EXAMINED_ROWS).n_unique() > 0.9 * len(second)
+        if are_sets and not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
             return cells.columns[0], cells.columns[1]
     return None, None
 
@@ -128,23 +138,23 @@ def quantities(cells: pl.Series) -> Array | None:
 
 
 def matrix_columns(cells: pl.DataFrame, *, is_sure: bool) -> dict[str, Array] | None:
-    """Which rows hold each column, if the table is a matrix of marks or quantities beside at most two of IDs."""
-    held, n_ids, n_zeros, all_binary = {}, 0, 0, True
+    """Which rows hold each column, if the table is a matrix of marks or quantities beside at most two others."""
+    held, others, n_zeros, all_binary = {}, [], 0, True
     for column in cells:
         values = quantities(column)
         if values is None or (values.max() > 1 and len(column) > 2 and column.n_unique() == len(column)):
-            n_ids += 1
-            if not is_sure and (n_ids > 2 or column.n_unique() < len(column)):
-                return None
-            continue
-        all_binary &= bool(((values == 0) | (values == 1)).all())
-        n_zeros += int((values == 0).sum())
-        held[column.name] = values > 0
-        if not (is_sure or all_binary) and len(held) > 20 and n_zeros < 0.3 * len(held) * cells.height:
+            others.append(column)
+        else:
+            all_binary &= bool(((values == 0) | (values == 1)).all())
+            n_zeros += int((values == 0).sum())
+            held[column.name] = values > 0
+        are_measurements = not all_binary and len(held) > 20 and n_zeros < 0.3 * len(held) * cells.height
+        if not is_sure and (len(others) > 2 or are_measurements):
             return None
     if is_sure or not held:
         return held or None
+    if len(held) >= LEAST_ITEMS and n_zeros >= LEAST_ZEROS * len(held) * cells.height:
+        return held
     are_answers = as_strings(cells[next(iter(held))].head(1)).str.contains("^(?i)(yes|no|y|n)$").any()
-    if n_ids >= len(held) or (len(held) < LEAST_ANSWERS and (are_answers or not all_binary)):
-        return None
-    return held if all_binary or n_zeros >= LEAST_ZEROS * len(held) * cells.height else None
+    beside_ids = len(others) < len(held) and all(column.n_unique() == len(column) for column in others)
+    return held if all_binary and beside_ids and (len(held) >= LEAST_ITEMS or not are_answers) else None

@@ -19,6 +19,7 @@ from untaught.tables.sources import open_source
 
 # A grid is as wide as its longest row, so one for a whole file of baskets would be nearly all blanks.
 PIECE_CHARACTERS = 2**19
+PADDED_CHARACTERS = 2**25  # a piece with one very long line is made shorter
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def open_lines(source: Any, options: ReadOptions) -> Lines | Records:
 
 def _end_of_piece(text: str, start: int) -> int:
     """The end of a line, and where quotes pair up nearby, of one that is outside them."""
-    first = stop = text.find("\n", start + PIECE_CHARACTERS) + 1 or len(text)
+    lines = text[start : start + PIECE_CHARACTERS].split("\n")
+    size = PIECE_CHARACTERS // (1 + len(lines) * max(map(len, lines)) // PADDED_CHARACTERS)
+    first = stop = text.find("\n", start + size) + 1 or len(text)
     n_quotes = text.count('"', start, stop)
     while n_quotes % 2 and stop < min(first + PIECE_CHARACTERS, len(text)):
         before, stop = stop, text.find("\n", stop) + 1 or len(text)

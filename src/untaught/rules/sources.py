@@ -10,7 +10,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, Indices, is_sparse
 from untaught.core.errors import InputError, require_choice, unknown_name
-from untaught.core.wording import counted
+from untaught.core.wording import clipped, counted, listed
 from untaught.rules import forms
 from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, from_matrix
 from untaught.rules.columns import ROLES, coded, from_columns
@@ -98,7 +98,8 @@ def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, op
     if isinstance(opened, Lines):
         rows = forms.top_rows(opened.top)
         n_headings = forms.count_headings(rows) if options.header is None else options.header
-        if form == "lines" or (form == "auto" and forms.is_basket_a_line(rows[n_headings:], opened.top.lengths)):
+        examined = rows[options.header - 1 if options.header else n_headings :]  # a named header is a clue
+        if form == "lines" or (form == "auto" and forms.is_basket_a_line(examined, opened.top.lengths)):
             return _read_lines(opened.pieces(), n_headings, opened.top.notes, options)
         opened = take_records(opened.whole(), options.header, [name for name in (basket, item) if name])
     if form == "lines":
@@ -177,6 +178,8 @@ def _read_long(records: Records, basket: str | None, item: str, is_file: bool) -
 def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping[str, Any]) -> Reading:
     baskets = from_matrix(np.column_stack(list(held.values())), [originals.get(name, name) for name in held])
     note = f"Each row was read as one basket, and {counted(len(held), 'column')} as items that it has or lacks."
+    if unused := [clipped(name) for name in records.cells.columns if name not in held]:
+        note += f" Not used: {listed(unused)}. To use every column, pass --form table."
     return Reading(baskets, "matrix", len(baskets), (*records.notes, note))
 
 
