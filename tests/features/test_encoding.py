@@ -102,6 +102,13 @@ def test_pixels_keep_their_relative_scale_and_mixed_units_do_not():
     np.testing.assert_allclose(fit_encoding(table).transform(table).std(axis=0), 1, atol=0.1)
 
 
+@pytest.mark.parametrize("load", [load_breast_cancer, load_digits])
+def test_moving_a_wide_table_does_not_change_whether_it_is_in_one_unit(load):
+    cells = load().data[:300]
+    here, moved = (encode({f"c{at}": own + offset for at, own in enumerate(cells.T)}) for offset in (0, 50_000))
+    np.testing.assert_allclose(here, moved, atol=1e-4)
+
+
 def test_weights_multiply_and_zero_drops(rng):
     columns = {name: rng.normal(size=50) for name in "abc"}
     np.testing.assert_allclose(encode(columns, {"a": 3, "c": 0}), encode(columns)[:, :2] * [3, 1])

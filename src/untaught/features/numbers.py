@@ -57,7 +57,10 @@ def fit_shared_scalings(columns: Sequence[Vector]) -> dict[int, Scaling]:
 
     Scaling each of those alone would make a corner pixel's noise as loud as the picture.
     """
-    reach = np.array([np.abs(observed).max(initial=0.0) for observed in columns])
+    if len(lowest := [observed.min() for observed in columns if len(observed)]) < FEWEST_IN_ONE_UNIT:
+        return {}
+    floor = np.quantile(lowest, 0.1, method="lower")  # not zero: an offset would make all reaches alike
+    reach = np.array([np.abs(observed - floor).max(initial=0.0) for observed in columns])
     if np.count_nonzero(reach) < FEWEST_IN_ONE_UNIT:
         return {}
     low, high = np.quantile(reach[reach > 0], [0.2, 0.8])
