@@ -1,9 +1,13 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
+
+import untaught
+from tests.samples import blobs
 
 
 def test_true_labels_are_real_and_invented_ones_are_not(command):
@@ -38,3 +42,14 @@ def test_fanciful_labellings_of_the_butterfly_are_not_real(command, public_data,
 def test_a_column_that_holds_no_labels_is_refused(command, labels, cause):
     command("simulate", "moons")
     assert cause in command("validate", "moons.csv", "--labels", labels, expect=2).err
+
+
+def test_columns_named_by_number_can_be_labels_outcomes_and_weights():
+    rows, labels = blobs(60)
+    frame = pd.DataFrame(rows[:, :2]).assign(x=labels).rename(columns={"x": 2})
+    assert untaught.validate(frame, labels=2, truth=2).agreement
+    by_number, by_text = (
+        untaught.find_groups(frame, method="kmeans", k=4, raw=True, weights={name: 1e-4}, outcome=2)
+        for name in (0, "0")
+    )
+    assert by_number.rows.equals(by_text.rows)

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from untaught.api.options import TableOptions, request_for
+from untaught.api.options import TableOptions, column_name, request_for
 from untaught.api.result import Result, result_of
 from untaught.workflows import explore as exploring
 from untaught.workflows import validate as validating
@@ -33,7 +33,8 @@ def explore(
     >>> found.rows["group"].len()
     600
     """
-    return result_of(exploring.explore(request_for(source, options), k=k, segments=segments, outcome=outcome), source)
+    request = request_for(source, options)
+    return result_of(exploring.explore(request, k=k, segments=segments, outcome=column_name(outcome)), source)
 
 
 def find_groups(
@@ -59,7 +60,7 @@ def find_groups(
     (3, 'none')
     """
     settings = Settings(method, k, metric, raw, eps, min_samples, min_size, linkage, covariance)
-    return result_of(exploring.cluster(request_for(source, options), settings, outcome=outcome), source)
+    return result_of(exploring.cluster(request_for(source, options), settings, outcome=column_name(outcome)), source)
 
 
 def validate(source: Any, *, labels: str, truth: str | None = None, **options: Unpack[TableOptions]) -> Result:
@@ -69,4 +70,4 @@ def validate(source: Any, *, labels: str, truth: str | None = None, **options: U
     >>> validate(simulate.make("moons").to_frame(), labels="truth").verdict.kind
     'distinct'
     """
-    return result_of(validating.validate(request_for(source, options), labels, truth), source)
+    return result_of(validating.validate(request_for(source, options), column_name(labels), column_name(truth)), source)

@@ -42,4 +42,11 @@ def request_for(source: Any, options: TableOptions) -> Request:
     given = {name: value for name, value in reading.items() if value is not None}
     media = {name: given.pop(name) for name in ("text", "text_model", "image_model") if name in given}
     rest["media"] = MediaOptions(**media)
-    return Request(source, ReadOptions(**given), show=(show,) if isinstance(show, str) else tuple(show), **rest)
+    rest["weights"] = {str(name): weight for name, weight in rest.get("weights", {}).items()}
+    rest["show"] = (show,) if isinstance(show, str) else tuple(map(str, show))
+    return Request(source, ReadOptions(**given), **rest)
+
+
+def column_name(given: Any) -> Any:
+    """A table's names are text, though pandas numbers the columns that have none."""
+    return None if given is None else str(given)

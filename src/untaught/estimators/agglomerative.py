@@ -1,17 +1,16 @@
 """The scikit-learn class for hierarchical clustering."""
 
-import warnings
 from copy import copy
 from typing import Any, Self
 
 from sklearn.base import ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.cluster.hierarchy import agglomerate, require_cut
 from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.pool import threads
+from untaught.estimators.base import warn_of_few_rows
 from untaught.estimators.measured import MeasuredEstimator
 
 
@@ -115,7 +114,5 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
     def _cut(self) -> Self:
         cut = self._hierarchy.cut(self.n_clusters, height=self.distance_threshold)
         self.labels_, self.n_clusters_, self._model = cut.labels, cut.n_clusters, cut.model
-        if cut.n_clusters < (self.n_clusters or 0):
-            message = f"There are only {cut.n_clusters:,} distinct rows, for n_clusters={self.n_clusters:,}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warn_of_few_rows(cut.n_clusters, self.n_clusters)
         return self

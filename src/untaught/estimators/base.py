@@ -1,13 +1,16 @@
 """What the scikit-learn classes share: reading rows as scikit-learn does, and refusing what we do not support."""
 
+import warnings
 from numbers import Real
 from typing import Any
 
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from untaught.core.arrays import as_matrix, as_rows
 from untaught.core.errors import InputError
+from untaught.core.wording import counted
 
 
 class Estimator(BaseEstimator):
@@ -33,3 +36,10 @@ class Estimator(BaseEstimator):
         for name, value in supported.items():
             if (given := getattr(self, name)) is not value and not (isinstance(given, str | Real) and given == value):
                 raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")
+
+
+def warn_of_few_rows(n_found: int, n_clusters: int | None) -> None:
+    """Warn, as scikit-learn does, where there were too few distinct rows to fill the clusters."""
+    if n_found < (n_clusters or 0):
+        message = f"The data has only {counted(n_found, 'distinct row')}, for n_clusters={n_clusters:,}."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -1,15 +1,14 @@
 """The scikit-learn class for k-medoids."""
 
-import warnings
 from typing import Any, Self
 
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
 
 from untaught.cluster.medoids import kmedoids
 from untaught.core.arrays import Indices, Labels, Matrix, as_matrix, as_weights
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
+from untaught.estimators.base import warn_of_few_rows
 from untaught.estimators.measured import MeasuredEstimator
 
 
@@ -92,9 +91,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         self.labels_, self.medoid_indices_, self._model = fit.labels, fit.medoids, fit.model
         self.inertia_, self.n_iter_, self._n_features_out = fit.inertia, fit.n_iter, len(fit.medoids)
         self.cluster_centers_ = None if self.metric == "precomputed" else self._given_rows(X, fit.medoids)
-        if len(fit.medoids) < self.n_clusters:
-            message = f"There are only {len(fit.medoids):,} distinct rows, for n_clusters={self.n_clusters:,}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn_of_few_rows(len(fit.medoids), self.n_clusters)
         return self
 
     def predict(self, X: Any) -> Labels:
