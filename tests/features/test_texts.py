@@ -86,7 +86,7 @@ def test_a_word_of_one_text_is_not_kept_even_if_that_text_is_repeated():
 def test_texts_that_share_nothing_are_refused_alone_and_left_out_beside_others():
     frame = pl.DataFrame({"text": ["alpha beta", "gamma delta", "kappa omega"], "size": [1.5, 2.5, 7.0]})
     assert encoder().fit_transform(frame).shape == (3, 1)
-    with pytest.raises(InputError, match="share no words"):
+    with pytest.raises(InputError, match="share no telling words"):
         encoder().fit(frame.select("text"))
 
 

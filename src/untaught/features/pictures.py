@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 IMAGES = ModelKind("images", "image", "facebook/dinov2-small", ("config.json", "model.safetensors"))
 WHITENING = 0.5  # the first few axes hold the coarsest contrasts, and would drown out the rest
+ENOUGH_TO_WHITEN = 400  # among fewer pictures, the faint axes are mostly chance
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def fit_pictures(column: Column, weight: float, options: MediaOptions) -> tuple[
     # Blowing small pictures up any further would triple the time, and add no detail.
     side = SMALL_SIDE if np.median([opened(picture).width for picture in pictures]) <= SMALL_SIDE else SIDE
     vectors = embed_pictures(model, pictures, side)
-    compaction = fit_compaction(vectors, whitening=WHITENING)
+    compaction = fit_compaction(vectors, whitening=WHITENING * min(len(vectors) / ENOUGH_TO_WHITEN, 1))
     if compaction is None:
         raise InputError("All the pictures are the same. Comparing takes at least two that differ.")
     coder = PictureCoder(column.spec.name, weight, model, side, compaction)

@@ -1,6 +1,6 @@
 """Free text as coordinates: from word counts or, for short texts, from a sentence model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,17 +101,12 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     if model and not has_themes:
         vocabulary, counted_words = None, counted_words[:, :0]
     vectors = _vectors(texts, counted_words, model)
-    # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.
     finer = FINER_AXES if model and len(texts) >= FEWEST_FOR_FINER else {}
+    # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.
     compaction = fit_compaction(vectors, on_sphere=has_themes, **finer)
-    note = f"was compared by {f'the sentence model {model.title}' if model else 'word counts (TF-IDF and SVD)'}."
-    if not (model or has_themes):
-        note += " Its words go together no more than shuffled words do, so they show no themes."
-    note = note if compaction else "is not used, as its rows share no words that tell them apart."
-    advice = "" if model else corpus.advice(options)
-    if compaction and (n_blank := np.count_nonzero(~np.append(vectors.any(axis=1), False)[places])):
-        advice += f" In {counted(int(n_blank), 'row')} it is blank or shares no word with another, and has no say."
-    note = f"The text in {_quoted(sources)} {note} {advice.strip()}".strip()
+    n_blank = int(np.count_nonzero(~np.append(vectors.any(axis=1), False)[places]))
+    said = _route(model, has_themes, n_blank) if compaction else ["is not used, as its rows share no telling words."]
+    note = " ".join([f"The text in {_quoted(sources)}", *said, "" if model else corpus.advice(options)]).strip()
     coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note)
     return coder, coder.place(vectors, places)
 
@@ -151,6 +146,15 @@ class _Corpus:
         if options.text == "auto" and self.is_english and self.typical <= SHORT and self.total > MOST_FOR_MODEL:
             return "For texts this short, --text model may do better, but takes minutes."
         return ""
+
+
+def _route(model: Pretrained | None, has_themes: bool, n_blank: int) -> Iterator[str]:
+    """What the summary says of a text that is used."""
+    yield f"was compared by {f'the sentence model {model.title}' if model else 'word counts (TF-IDF and SVD)'}."
+    if not (model or has_themes):
+        yield "Its words go together no more than shuffled words do, so they show no themes."
+    if n_blank:
+        yield f"In {counted(n_blank, 'row')} it is blank or shares no word with another, and has no say."
 
 
 def _vectors(texts: pl.Series, counted_words: Matrix, model: Pretrained | None) -> Matrix:
