@@ -51,7 +51,9 @@ def _shared(
     ] = False,
     text: Annotated[
         str,
-        Option(metavar="words|model", help="Compare texts by word counts or by a sentence model. Default: by length."),
+        Option(
+            metavar="auto|words|model", help="Compare texts by word counts or a sentence model; auto goes by length."
+        ),
     ] = "auto",
     text_model: Annotated[Path | None, Option(metavar="NAME|DIR", help="Another ONNX sentence model.")] = None,
     image_model: Annotated[Path | None, Option(metavar="NAME|DIR", help="Another DINOv2 picture model.")] = None,

@@ -14,6 +14,7 @@ from untaught.tables.table import Table
 MOST_ANCHORS = 4000
 N_NEAREST = 5
 LEAST_LIKENESS = 0.02
+LEAST_TELLING = 1.05  # among near copies, a smaller ratio would stand out and mean nothing
 BLOCK_ROWS = 256
 
 
@@ -30,10 +31,10 @@ class Familiarity:
     usual: float
 
     def unfamiliarity(self, table: Table) -> Vector:
-        """1 for a row that is at least as familiar as most, 2 for one half as familiar, and NaN for a blank."""
+        """1 for a row that is about as familiar as most, or more, 2 for one half as familiar, and NaN for a blank."""
         vectors, places = self.coder.vectors(column_for(self.coder, table))
         ratios = self.usual / _likeness(vectors, self.basis, self.anchors)
-        return np.append(ratios.clip(min=1).round(3), np.nan)[places]
+        return np.append(np.where(ratios < LEAST_TELLING, 1, ratios.round(3)), np.nan)[places]
 
 
 def fit_familiarity(coder: ContentCoder, table: Table) -> Familiarity:
