@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import untaught
+from untaught.features.trust import trusted_rows
 
 
 def with_blanks(rows, blank):
@@ -43,3 +44,9 @@ def test_a_group_to_which_a_column_does_not_apply_is_found():
     rows = rng.normal(size=(900, 3)) + np.array([[0, 0, 0], [10, 0, 0], [5, 10, 0]])[truth]
     found = untaught.find_groups(with_blanks(rows, np.outer(truth == 2, [False, False, True])))
     assert adjusted_rand_score(truth, found.rows["group"]) > 0.98
+
+
+def test_blanks_in_a_wide_table_cost_no_evidence():
+    rng = np.random.default_rng(3)
+    rows = rng.normal(size=(300, 40))
+    assert trusted_rows(rows, np.arange(40), rng.random(rows.shape) < 0.25).all()

@@ -10,6 +10,7 @@ from untaught.neighbors.nearest import NeighbourIndex, nearest_neighbours
 from untaught.neighbors.space import make_space
 
 HARMLESS_SHARE = 0.1  # of a row's numbers
+ENOUGH_KNOWN = 15  # numbers: a plane of that many dimensions fills any view
 FEWEST_TRUSTED = 100
 MOST_PATTERNS, MOST_COMPARED_ROWS = 8, 3000
 N_NEIGHBOURS, APART_SHARE = 8, 0.4
@@ -23,6 +24,7 @@ def trusted_rows(rows: Matrix, places: Array, blank: Array) -> Array:
     shares = blank.mean(axis=1)
     fewest = min(FEWEST_TRUSTED, len(rows)) - 1
     full = shares <= max(HARMLESS_SHARE, np.partition(shares, fewest)[fewest])
+    full |= (~blank).sum(axis=1) >= ENOUGH_KNOWN
     if full.all():
         return full
     trusted, every = full.copy(), -(-len(rows) // MOST_COMPARED_ROWS)
