@@ -28,8 +28,17 @@ def test_structureless_families_are_seldom_called_groups():
         lambda rng, n: np.where(rng.random(n) < 0.3, 0.25, rng.normal(size=n)),
         lambda rng, n: np.minimum(rng.normal(size=n), 0),
         lambda rng, n: np.round(np.exp(rng.normal(2, 1, n))),
+        lambda rng, n: rng.normal(30, 12, n).round() + 0.5 * (rng.random(n) < 0.03),
     ],
-    ids=["yes or no", "three codes", "zero or large", "filled with one value", "half capped", "skewed counts"],
+    ids=[
+        "yes or no",
+        "three codes",
+        "zero or large",
+        "filled with one value",
+        "half capped",
+        "skewed counts",
+        "a few halves",
+    ],
 )
 def test_no_single_columns_ties_make_a_group(column):
     rng = np.random.default_rng(1)

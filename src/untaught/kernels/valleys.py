@@ -44,8 +44,8 @@ def count_sides(
 ) -> None:
     """Describe each of `sides`: its run in `order`, then the run across the pass, whose rows are not counted.
 
-    `out` gets how many rows a ball of the pass's radius holds near the side's peak; the share of the side's rows that
-    have the other side within two radii; and how far from a ball's centre its rows lie on average, in radii.
+    `out` gets how many rows a ball of the pass's radius holds near the side's peak; for the smaller side, how many of
+    its rows have the other within two radii; and how far from a ball's centre its rows lie on average, in radii.
     """
     for at in range(len(sides)):
         start, stop, other_start, other_stop = sides[at, 0], sides[at, 1], sides[at, 2], sides[at, 3]
@@ -53,22 +53,27 @@ def count_sides(
             tally[count] = 0
         n_probes, n_facing, n_counted, total = min(stop - start, PROBES), 0, 0, 0.0
         for probe in range(n_probes):
-            row, count, facing = order[start + probe * (stop - start) // n_probes], 0, 0
+            row, count = order[start + probe * (stop - start) // n_probes], 0
             for rank in range(near.shape[1]):
-                if distances[row, rank] > 2 * radii[at]:
+                if distances[row, rank] > radii[at]:
                     break
-                if other_start <= places[near[row, rank]] < other_stop:
-                    facing = 1
-                elif distances[row, rank] <= radii[at]:
+                if not other_start <= places[near[row, rank]] < other_stop:
                     count += 1
                     total += distances[row, rank]
             tally[count] += 1
-            n_facing, n_counted = n_facing + facing, n_counted + count
+            n_counted += count
+        for place in range(start, stop if start > other_start else start):
+            for rank in range(near.shape[1]):
+                if distances[order[place], rank] > 2 * radii[at]:
+                    break
+                if other_start <= places[near[order[place], rank]] < other_stop:
+                    n_facing += 1
+                    break
         peak, seen = 0, tally[0]
         while seen <= int(PEAK_SHARE * (n_probes - 1)):
             peak += 1
             seen += tally[peak]
-        out[at, 0], out[at, 1], out[at, 2] = peak, n_facing / n_probes, total / (n_counted * radii[at] + 1e-300)
+        out[at, 0], out[at, 1], out[at, 2] = peak, n_facing, total / (n_counted * radii[at] + 1e-300)
 
 
 @kernel

@@ -12,6 +12,7 @@ from untaught.features.numbers import Scaling, fit_scaling
 FEW_LEVELS = 7
 BELL = 0.215  # a Gaussian's deviation, as a share of the span from its 1st to its 99th percentile
 MOST_KNOTS = 200
+TEETH_SHARE, BLUR = 0.1, 0.55  # a blur of so many spacings leaves a quarter of a percent of a comb's ripple
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,14 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
         return NumberMap(column, scaling, np.empty(0), np.empty(0), factor), scaled * factor
     if high == low:
         low, high = values[[0, -1]]
-    say, within = scaled.clip(low, high).std() / (high - low), rng.random(len(raw))
-    shares = ((counts.cumsum() - counts)[level] + within * counts[level]) / len(raw)
+    say = scaled.clip(low, high).std() / (high - low)
+    steps, step_of, sizes = np.unique(_blurred(scaled, values, counts, rng), return_inverse=True, return_counts=True)
+    shares = ((sizes.cumsum() - sizes)[step_of] + rng.random(len(raw)) * sizes[step_of]) / len(raw)
     if len(values) <= FEW_LEVELS:
         spread, say = normal_scores(shares), min(say, BELL)
     else:
-        spread = _spread_ties(values, counts, shares)
+        spread = _spread_ties(steps, sizes, shares)
+    spread[np.lexsort((spread, level))] = np.sort(spread)  # a blur must not change the order of the rows
     middles = np.bincount(level, spread) / counts
     factor = say / spread.clip(*np.quantile(spread, [0.01, 0.99])).std()
     marks = np.linspace(0, 1, MOST_KNOTS)
@@ -75,15 +78,35 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     return NumberMap(column, scaling, values[kept], (middles - values)[kept], float(factor)), spread * factor
 
 
+def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> Vector:
+    """Where some rows are rounded more coarsely than others, their values stand out like the teeth of a comb.
+
+    Nothing finer than the teeth can be trusted, so all rows are blurred by about their spacing. Floors, caps and
+    heaps far above the teeth stay as they are.
+    """
+    beside = (counts[:-2] + counts[2:]) / 2
+    teeth = 1 + np.flatnonzero(counts[1:-1] > 1.3 * beside + 2 * np.sqrt(beside) + 1.5)
+    if len(teeth) < 3 or counts[teeth].sum() < TEETH_SHARE * counts[1:-1].sum():
+        return scaled
+    places, gaps = (values[teeth[1:]] + values[teeth[:-1]]) / 2, np.log(np.diff(values[teeth]))
+    trend = np.polyfit(places, gaps, 1)  # on a logged column the teeth close up
+    blurred = rng.normal(scaled, BLUR * np.exp(np.polyval(trend, scaled).clip(gaps.min(), gaps.max())))
+    staying = counts > 4 * np.sort(counts[teeth])[-2]
+    for end, inward in ((0, 1), (-1, -1)):
+        if counts[end] > counts[teeth[end]]:
+            blurred, staying[end] = values[end] + inward * abs(blurred - values[end]), True
+    return np.where(np.isin(scaled, values[staying]), scaled, blurred)
+
+
 def _spread_ties(values: Vector, counts: Array, shares: Vector) -> Vector:
     """A position for each row, from its share of the rows below it.
 
-    A value gets a cell as wide as the local rounding step. A heap gets as much more room as makes it no denser than
+    A tied value gets a cell as wide as the local rounding step. A heap gets as much more room as makes it no denser than
     its surroundings. A heap at either end runs out as a tail.
     """
     gaps = np.diff(values)
     halves = np.minimum(gaps, _running_median(gaps, "edge")) / 2
-    lows, highs = values - np.r_[halves[0], halves], values + np.r_[halves, halves[-1]]
+    lows, highs = values + (counts > 1) * np.array([-np.r_[halves[0], halves], np.r_[halves, halves[-1]]])
     usual = _running_median(counts, "reflect")
     heaped = counts > usual + 2.5 * np.sqrt(usual) + 3
     ambient = np.where(heaped, usual, counts)

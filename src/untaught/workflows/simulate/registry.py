@@ -52,6 +52,7 @@ STRUCTURELESS = {
     "ratings": Simulation(structureless.ratings, n_columns=5),
     "rounded": Simulation(structureless.rounded),
     "heaped": Simulation(structureless.heaped),
+    "partly-rounded": Simulation(structureless.partly_rounded),
     "counts": Simulation(structureless.counts),
     "categories": Simulation(structureless.categories, n_columns=5),
     "zero-inflated": Simulation(structureless.zero_inflated),

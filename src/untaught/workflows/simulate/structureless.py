@@ -75,6 +75,13 @@ def heaped(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
     return stacked([np.round(values / steps) * steps])
 
 
+def partly_rounded(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
+    """Whole numbers, with a few that are given more finely."""
+    values = rng.uniform(1, 12) * _sometimes_correlated(rng, n_rows, n_columns)
+    steps = np.where(rng.random(values.shape) < rng.uniform(0.02, 0.4), rng.choice([0.5, 0.25, 0.01]), 1)
+    return stacked([np.round(values / steps) * steps])
+
+
 def counts(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
     """Poisson counts."""
     return stacked([rng.poisson(np.exp(rng.uniform(-1, 3, n_columns)), (n_rows, n_columns)).astype(float)])
