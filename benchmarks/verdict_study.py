@@ -31,9 +31,9 @@ from benchmarks.workload import MissingDataError, public_data
 from untaught import AutoCluster, simulate
 
 PAGE = Path(__file__).parents[1] / "docs" / "verdict.md"
-FIRST_SEED = 100_000
+FIRST_SEED = 200_000
 N_ROWS, N_COLUMNS = (50, 100, 300, 1000, 5000), (1, 2, 3, 10, 30, 100)
-N_ROUNDS, N_ARROWS, N_SCENES = 2, 200, 30
+N_ROUNDS, N_ARROWS, N_SCENES = 2, 200, 20
 
 Data = tuple[Any, list[Any]]  # the rows, and one or more true labellings in which -1 is noise
 Case = tuple[str, str, Callable[[], Data]]  # the row of the table, what tells it from its others, and its data

@@ -45,6 +45,11 @@ def test_no_single_columns_ties_make_a_group(column):
     assert auto_cluster(np.c_[column(rng, 2000), rng.normal(size=2000)]).verdict.kind == "none"
 
 
+@pytest.mark.parametrize("name", ["correlated-gaussian", "capped", "rounded"])
+def test_a_long_cloud_in_many_columns_is_one_cloud(name):
+    assert auto_cluster(simulate.make(name, 1000, 60, seed=3).rows).verdict.kind == "none"
+
+
 def test_one_hot_columns_are_one_category_in_any_order_and_scale():
     rng = np.random.default_rng(2)
     rows = np.hstack([np.eye(4)[rng.integers(4, size=800)], np.eye(3)[rng.integers(3, size=800)][:, 1:]])

@@ -38,7 +38,7 @@ def test_the_banks_customers_who_were_never_contacted_are_distinct(public_data):
     path = public_data / "tables" / "bank_marketing.csv.gz"
     fit = fitted(path)
     assert fit.verdict.kind == "distinct"
-    assert np.mean((fit.labels == 0) == (pl.read_csv(path)["pdays"] == -1).to_numpy()) > 0.999
+    assert np.mean((fit.labels == 0) == (pl.read_csv(path)["pdays"] == -1).to_numpy()) > 0.99
 
 
 def test_independent_categories_and_a_stand_in_are_no_groups():

@@ -91,6 +91,7 @@ class Dips:
         return groups
 
     def parted(self, a: int, b: int, least: float) -> bool:
+        """Whether two pieces have a dip of `least` strength. Minus infinity parts any that are of like height."""
         dip = self.between(a, b)
         if abs(self.heights[a] - self.heights[b]) > LOW * max(self.mixture.means.shape[1], 2):
             least = max(least, BACKGROUND_DIP)

@@ -20,7 +20,7 @@ from untaught.verdict.views import MOST_DIMENSIONS, View, make_views
 FEWEST_IN_GROUP = 5
 LEVELS_EXPLAINED = 0.03
 VALLEY_BONUS = 0.1  # nats: of views with about the same groups, take one that shows the valleys
-WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps curved sheets whole, and then cut them
+WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps many curved sheets whole, and then cut them
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,6 @@ def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
         sums = np.array([np.bincount(grouping.labels, column) for column in levels.T])
         explained = (sums**2 / np.maximum(sizes, 1)).sum() / (levels**2).sum()
         with_levels = bool(explained > LEVELS_EXPLAINED + 2 * len(sizes) / sizes.sum())
-    bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS)
+    bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS and grouping.n_groups > 3)
     bonus += VALLEY_BONUS * (len(grouping.regions.strengths) == grouping.n_groups)
     return grouping.real, with_levels, float(bonus - shares @ np.log(shares))

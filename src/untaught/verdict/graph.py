@@ -13,6 +13,7 @@ from untaught.neighbors.space import make_space
 REACH, REACH_IN_FEW_COLUMNS = 48, 192  # neighbours listed; in many columns they cost more, and counts part sooner
 N_EDGES = 8  # of which so many are edges
 RANDOM_SCATTER, MOST_EVENNESS = 1.3, 1.5  # theory gives 1.4; a band that thins out at these distances, less
+A_COLUMN = 0.04
 FAR = 1e6  # the length of an edge between parts that are out of each other's reach
 
 
@@ -25,16 +26,19 @@ class Graph:
     first: Indices
     second: Indices
     lengths: Vector
+    n_columns: int
 
     @cached_property
-    def evenness(self) -> float:
-        """By how many times counts vary less than among random rows, as on a grid or a drawn shape; at least 1.
+    def steadiness(self) -> float:
+        """By how many times counts of neighbours vary less than Poisson counts do.
 
-        Among random rows the nearest neighbour's distance scatters widely, by a known amount in any dimension.
+        They vary less on a grid or a drawn shape, which shows in the nearest neighbour's distance: among random rows it
+        scatters by a known amount. They vary more in many columns, where a small step changes a ball's count a lot.
         """
         first, second, fourth = np.log(np.maximum(self.distances[:, [0, 1, 3]], 1e-12)).T
         scatter = np.std(fourth - first) / max(np.mean(fourth - second), 1e-9)
-        return float(np.clip((RANDOM_SCATTER - 3 / np.sqrt(len(first))) / max(scatter, 1e-9), 1, MOST_EVENNESS))
+        evenness = np.clip((RANDOM_SCATTER - 3 / np.sqrt(len(first))) / max(scatter, 1e-9), 1, MOST_EVENNESS)
+        return float(evenness / (1 + A_COLUMN * max(self.n_columns - 3, 0)))
 
     def edges(self, scale: int) -> tuple[Indices, Indices, Vector]:
         """The edges by rising radius: that of a ball which spans the edge, and holds `scale` rows at either end."""
@@ -66,4 +70,4 @@ def neighbour_graph(rows: Matrix) -> Graph:
     every_end = np.concatenate([*ends, np.c_[parts[1:], parts[:-1]]])
     every_length = np.concatenate([*lengths, np.full(len(parts) - 1, FAR)])
     order = np.argsort(every_length, kind="stable")
-    return Graph(distances, near, every_end[order, 0], every_end[order, 1], every_length[order])
+    return Graph(distances, near, every_end[order, 0], every_end[order, 1], every_length[order], rows.shape[1])

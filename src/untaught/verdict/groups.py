@@ -1,4 +1,4 @@
-"""From a survey to groups. Every threshold that decides whether groups exist is here.
+"""From a survey to groups. The bars that the evidence must reach are here.
 
 It takes strong evidence to say that there are groups at all. Once that is settled, weaker evidence may count them.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices
 from untaught.verdict.dips import Dip, Dips
-from untaught.verdict.pieces import gaussians_of, separations
+from untaught.verdict.pieces import FEW_PIECES, gaussians_of, separations
 from untaught.verdict.survey import Survey
 from untaught.verdict.valleys import MOSTLY, Regions, regions_between
 
@@ -29,17 +29,17 @@ class Bars:
 
 
 PROOF = Bars(valley=2.2, dip=3.4, strand=4.2, slight=2.5, lump=9.0, pooled=2.2)
-DOUBT = Bars(valley=2.7, dip=4.4, strand=5.0, slight=2.5, lump=9.0, pooled=3.2)  # for proof, where a band fits
+DOUBT = Bars(valley=2.7, dip=4.4, strand=6.5, slight=2.5, lump=9.0, pooled=3.2)  # for proof, where a band fits
 COUNT = Bars(valley=2.0, dip=2.7, strand=3.0, slight=1.5, lump=3.0, pooled=1.2)
 # Beside a decisive gap, a faint break in a curve is far likelier to be chance than one more group.
 DECISIVE, BESIDE_GAPS = 4.0, replace(COUNT, valley=2.5, strand=5.0)
 HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's bar: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
-STRAND = 2.2  # the elongation from which pieces are stretches of a curve, where a straight tube means nothing
-FEW_PIECES = 5  # so many pieces that beat one lump are populations that blend
-CLEAR_DEPTH = 0.2
-CROSSING_GAIN = 0.3  # nats a row
+STRAND = 2.2  # the elongation from which pieces are stretches of a curve, whose bends can pass for dips
+SHOULDER, FAINT_DIP = -1.5, 0.3  # enough between pieces of one shape: a few that beat a lump; many with pooled dips
+CLEAR_DEPTH = 0.2  # beyond so deep a valley, a core keeps its rows whatever the pieces say
+CROSSING_GAIN = 0.3  # nats a row over one lump, for long pieces that cross
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,12 @@ def _least_dip(survey: Survey, pieces: Indices, inside: Array, bars: Bars) -> fl
         crossing = survey.cross(pieces) and survey.gain_over_lump(inside) > CROSSING_GAIN * inside.sum() + bars.lump
         return -np.inf if crossing else bars.strand + chance
     margin = bars.lump * max(n_columns / 2, 1)
-    if len(pieces) <= FEW_PIECES and survey.gain_over_lump(inside) > margin:
-        return -1.5 if survey.alike else bars.slight
+    n_strays = len(survey.pieces.sizes) - len(survey.dips.sizes)  # many of them are a heavy tail
+    if max(len(pieces), n_strays) <= FEW_PIECES and survey.gain_over_lump(inside) > margin:
+        return SHOULDER if survey.alike else bars.slight
     strengths = np.array([dip.strength for dip in survey.dips.spanning(pieces)]) - chance
     if (np.minimum(strengths, PROOF.dip + 1) - CHANCE_DIP).sum() > bars.pooled * np.sqrt(len(strengths)):
-        return 0.3 if survey.alike else bars.slight
+        return FAINT_DIP if survey.alike else bars.slight
     if survey.alike and len(survey.dips.sizes) <= FEW_PIECES and survey.gain_over_lump(np.ones_like(inside)) > margin:
         return bars.slight
     return bars.dip + chance

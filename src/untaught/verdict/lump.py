@@ -17,7 +17,8 @@ def lump_score(rows: Matrix, centres: Matrix) -> float:
     rows, between = rows - rows.mean(axis=0), centres - centres.mean(axis=0)
     axes = np.linalg.eigh(between.T @ between + 0.01 * rows.T @ rows / n_rows)[1][:, ::-1]
     frames = rows, rows @ axes
-    scores = [_copula(frame) for frame in frames]
+    spread = np.linalg.slogdet(rows.T @ rows / n_rows + 1e-12 * np.eye(n_columns))[1]
+    scores = [-n_rows * (spread + n_columns * np.log(2 * np.pi * np.e)) / 2, *map(_copula, frames)]  # a Gaussian first
     if len(centres) > 3 and n_columns > 1:  # any three lie on a circle
         scores.append(_unrolled(frames[1]))
     for frame, pivot in ((frame, pivot) for frame in frames for pivot in (0, 1) if n_columns > 1):
@@ -33,7 +34,7 @@ def lump_score(rows: Matrix, centres: Matrix) -> float:
             _copula(straightened) - cost,
             _copula(straightened / np.exp(log_widths)) - log_widths.sum() - 2 * cost,
         ]
-    return max(scores)
+    return float(max(scores))
 
 
 def _unrolled(rows: Matrix) -> float:

@@ -101,8 +101,8 @@ def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> V
 def _spread_ties(values: Vector, counts: Array, shares: Vector) -> Vector:
     """A position for each row, from its share of the rows below it.
 
-    A tied value gets a cell as wide as the local rounding step. A heap gets as much more room as makes it no denser than
-    its surroundings. A heap at either end runs out as a tail.
+    A tied value gets a cell as wide as the local rounding step. A heap gets as much more room as makes it no denser
+    than its surroundings. A heap at either end runs out as a tail.
     """
     gaps = np.diff(values)
     halves = np.minimum(gaps, _running_median(gaps, "edge")) / 2

@@ -17,7 +17,7 @@ MOST_PIECES = 200
 FLOOR = 1e-8  # on variances, in a view whose columns span about 1
 PULLS = 4.0 ** np.arange(6)  # the weights, in rows, that the typical covariance may have beside a piece's own
 N_NEIGHBOURS = 6
-FEW = 5
+FEW_PIECES = 5
 FIRST_PACE = 0.25  # the share of the pieces that a round merges, until one goes too far
 OWN_SHAPE_COST = 3.0  # nats: covariances of their own must earn their keep
 GIVE_UP = 25.0  # nats below the best evidence, at which fewer pieces are no longer tried
@@ -34,7 +34,7 @@ class Prior:
     def covariances(self, sizes: Array, scatters: Array) -> Array:
         return (scatters + self.strength * self.typical) / (sizes + self.strength)[:, None, None]
 
-    def evidence(self, sizes: Array, means: Array, scatters: Array) -> Array:
+    def evidence(self, sizes: Array, scatters: Array) -> Array:
         """For each piece, the log-probability of its rows with its parameters integrated out, up to a constant."""
         from scipy.special import gammaln
 
@@ -81,9 +81,9 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
             pieces, best = fewer, max(best, fewer, key=lambda each: each.evidence)
     # Where a few groups blend, merging may have cut them in the wrong places.
     n_found = len(best.sizes)
-    for k in range(2, min(n_found + 1, FEW, cells.max()) + 1 if n_found <= 2 * FEW else 0):
-        table.k = k
-        start = table.mixture_of(kmeans(table.rows, k, n_init=2, max_iter=20).labels)
+    for k in range(2, min(n_found + 1, FEW_PIECES, cells.max()) + 1 if n_found <= 2 * FEW_PIECES else 0):
+        labels = kmeans(table.rows, k, n_init=2, max_iter=20).labels
+        start = MixtureRows(table.rows, None, k, "full", FLOOR).mixture_of(labels)
         best = max(best, _settle(table, start, spread, 12), key=lambda each: each.evidence)
     return _settle(table, table.step(best.mixture)[1], spread, 30)
 
@@ -98,7 +98,7 @@ def gaussians_of(rows: Matrix, labels: Array, n_labels: int) -> Mixture:
     """A Gaussian for each label, however few rows it has."""
     plain = MixtureRows(rows, None, n_labels, "full", FLOOR).mixture_of(labels)
     sizes, scatters = _sizes_and_scatters(plain, len(rows))
-    prior = _fit_prior(sizes, plain.means, scatters, np.eye(rows.shape[1]))
+    prior = _fit_prior(sizes, scatters, np.eye(rows.shape[1]))
     return Mixture.of("full", plain.weights, plain.means, prior.covariances(sizes, scatters))
 
 
@@ -134,7 +134,7 @@ def _settle(table: MixtureRows, plain: Mixture, spread: Matrix, most_steps: int)
     """EM from the pieces' plain moments, until a step gains little."""
     n_rows = len(table.rows)
     sizes, scatters = _sizes_and_scatters(plain, n_rows)
-    prior, before = _fit_prior(sizes, plain.means, scatters, spread), -np.inf
+    prior, before = _fit_prior(sizes, scatters, spread), -np.inf
     for _ in range(most_steps):
         alive = sizes >= 1
         shrunk = prior.covariances(sizes[alive], scatters[alive])
@@ -148,14 +148,14 @@ def _settle(table: MixtureRows, plain: Mixture, spread: Matrix, most_steps: int)
     moves = plain.means - mixture.means
     squares = ((scatters + sizes[:, None, None] * moves[:, :, None] * moves[:, None]) * mixture.precisions).sum()
     doubt = log_likelihood - (sizes @ mixture.terms[2] - squares / 2)
-    prior = _fit_prior(sizes, plain.means, scatters, spread)
-    evidence = prior.evidence(sizes, plain.means, scatters).sum() + doubt
+    prior = _fit_prior(sizes, scatters, spread)
+    evidence = prior.evidence(sizes, scatters).sum() + doubt
     evidence -= len(sizes) * np.log(n_rows) + OWN_SHAPE_COST * np.mean(sizes / (sizes + prior.strength))
     shrunk = Mixture.of("full", plain.weights, plain.means, prior.covariances(sizes, scatters))
     return Pieces(shrunk, sizes, scatters, prior, log_likelihood, float(evidence))
 
 
-def _fit_prior(sizes: Array, means: Array, scatters: Array, spread: Matrix) -> Prior:
+def _fit_prior(sizes: Array, scatters: Array, spread: Matrix) -> Prior:
     """The prior under which the pieces are likeliest."""
     n_columns = len(spread)
     typical = scatters.sum(axis=0) / max(sizes.sum() - len(sizes), 1) + FLOOR * np.eye(n_columns)
@@ -164,7 +164,7 @@ def _fit_prior(sizes: Array, means: Array, scatters: Array, spread: Matrix) -> P
         prior = Prior(typical, n_columns + pull, spread)
         typical = np.linalg.inv(np.linalg.inv(prior.covariances(np.maximum(sizes - 1, 0), scatters)).mean(axis=0))
         prior = Prior(typical, prior.strength, spread)
-        if (evidence := prior.evidence(sizes, means, scatters).sum()) < most - 2:
+        if (evidence := prior.evidence(sizes, scatters).sum()) < most - 2:
             break
         if evidence > most:
             best, most = prior, evidence
@@ -183,12 +183,11 @@ def _merge(pieces: Pieces, most: int) -> Mixture:
     joint_means = means[first] + shares[:, None] * steps
     between = (sizes[first] * shares)[:, None, None] * steps[:, :, None] * steps[:, None]
     joint_scatters = scatters[first] + scatters[second] + between
-    apart = pieces.prior.evidence(sizes, means, scatters)
-    gains = pieces.prior.evidence(joint_sizes, joint_means, joint_scatters) - apart[first] - apart[second]
+    apart = pieces.prior.evidence(sizes, scatters)
+    gains = pieces.prior.evidence(joint_sizes, joint_scatters) - apart[first] - apart[second]
     gains += np.log(sizes.sum())
-    changes = gains - joint_sizes * -(
-        shares * np.log(np.maximum(shares, 1e-300)) + (1 - shares) * np.log(np.maximum(1 - shares, 1e-300))
-    )
+    both = np.maximum([shares, 1 - shares], 1e-300)
+    changes = gains + joint_sizes * (both * np.log(both)).sum(axis=0)  # without what is saved on naming the piece
     kept, free = np.ones(len(sizes), bool), np.ones(len(sizes), bool)
     for pair in np.lexsort((-np.where(gains > 0, changes, gains), gains <= 0)):
         if len(kept) - kept.sum() >= (most if gains[pair] > 0 else max(most // 5, 1)):

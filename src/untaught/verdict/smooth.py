@@ -46,10 +46,10 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
         values = rows[:, column].astype(np.float64)
         if origins and (flag := flags.get(origins[column].source)) is not None and n_values[flag] > 1:
-            # A stand-in's number only repeats its flag: draw a real one in its place.
+            # A stand-in's number only repeats its flag: draw one like the rest, too blurred to echo their lumps.
             flagged = rows[:, flag] > rows[:, flag].min()
-            known = np.sort(values[~flagged])
-            values[flagged] = np.interp(rng.uniform(0, len(known) - 1, flagged.sum()), np.arange(len(known)), known)
+            known = values[~flagged]
+            values[flagged] = rng.normal(0.6 * rng.choice(known, flagged.sum()) + 0.4 * known.mean(), 0.8 * known.std())
         column_map, spread = smooth_number(column, values, rng, may_log=origins is None)
         made.append((column_map, spread[:, None]))
     made += [smooth_category(columns, rows, rng) for columns in categories]

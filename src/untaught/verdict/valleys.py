@@ -87,7 +87,7 @@ def _passes(graph: Graph, scale: int) -> Passes:
     count_sides(graph.distances, graph.near, order, places, sides, radii[edges].repeat(2), tally, counted)
     peaks, facing, reaches = counted.reshape(-1, 2, 3).T
     strengths, depths = (
-        graph.evenness * _strengths(scale, n_rows, peaks, facing[1], reaches),
+        graph.steadiness * _strengths(scale, n_rows, peaks, facing[1], reaches),
         scale / np.maximum(peaks.min(axis=0), 1),
     )
     return Passes(order, runs, strengths, depths, first[joins[:, 0]], second[joins[:, 0]])
