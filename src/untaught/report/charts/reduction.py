@@ -32,7 +32,7 @@ def scree_chart(scree: Scree) -> Chart:
     }
     return chart(
         [bars, line],
-        xaxis=axis("Component", showgrid=False, tick0=1, dtick=len(ranks) // 16 + 1, tickangle=0),
+        xaxis=axis("Component", showgrid=False, tick0=1, dtick=len(ranks) // 11 + 1, tickangle=0),
         yaxis=axis("Share of the variation", tickformat="~%", rangemode="tozero"),
         showlegend=True,
         legend={"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
@@ -71,7 +71,7 @@ def heat_chart(heat: HeatMap, noun: str | None) -> Chart:
     return chart(
         traces,
         LINE_HEIGHT * n_columns + 90,
-        xaxis=axis("Rows", showticklabels=False, showgrid=False),
+        xaxis=axis("Rows", showticklabels=False, ticks="", showgrid=False),
         yaxis=axis("", domain=[0, top], showgrid=False, tickfont={"size": 10}, **names),
         bargap=0,
         **({"yaxis2": axis(domain=[top + 0.008, 1], showgrid=False, tickvals=[0.5], ticktext=[noun])} if noun else {}),
