@@ -148,6 +148,11 @@ def test_forest_agrees_with_scikit_learn(options):
     assert abs(ours.mean() - theirs.mean()) < 0.004
 
 
+def test_forest_does_not_flag_the_steep_ends_of_one_even_column():
+    for seed in range(200, 206):
+        assert flags(IsolationForest(random_state=seed), np.random.default_rng(seed).random((2000, 1))).mean() <= 0.005
+
+
 def test_forest_takes_sparse_rows_and_weights():
     rows = CLOUD * (CLOUD > 0)
     dense, thin = (IsolationForest(random_state=0).fit(each) for each in (rows, sparse.csr_array(rows)))

@@ -11,6 +11,7 @@ BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
 GAP_RATIO, GAPS_COMPARED = 6.0, 20
 UNSURE_ROWS = 20  # a step measured on this many rows is doubled
 CLEAR_FACTOR = 4.5  # even a lognormal tail seldom gives a local outlier factor this high
+JOINING_STEPS = 3.3  # with fewer, a tail that steepens stops joining, and is flagged whole
 PILE_SHARE = 0.03
 _MOST_ROUNDS = 30
 
@@ -47,7 +48,7 @@ class TailRule:
         n_ordinary = int(np.ceil(self.ordinary_share * len(ordered)))
         for _ in range(_MOST_ROUNDS):
             start, step, growth = self._tail(ordered[:n_ordinary])
-            n_steps = self.certain * np.sqrt(growth) if self.curved else self.doubtful
+            n_steps = self.certain * np.sqrt(growth) if self.curved else max(self.doubtful, JOINING_STEPS)
             n_below = int(np.searchsorted(ordered, max(start + n_steps * step, floor), side="right"))
             if n_below <= n_ordinary:
                 break
