@@ -1,6 +1,6 @@
 """The verdict's measured error rates. Writes the tables of docs/verdict.md.
 
-    python -m benchmarks.verdict_study                      # everything: some twenty minutes on one core
+    python -m benchmarks.verdict_study                      # everything: some ten minutes on one core
     python -m benchmarks.verdict_study arrows scenes        # some tables
     python -m benchmarks.verdict_study --seconds 60         # a slice; run it again to go on
 
