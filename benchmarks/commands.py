@@ -14,6 +14,7 @@ from benchmarks.workload import public_data
 HEADER = ["| Command | Time | Peak memory | Target |", "|---|---|---|---|"]
 PENGUINS = Path(__file__).parents[1] / "src" / "untaught" / "data" / "penguins.csv"
 SECONDS_FOR_REPEATS = 4
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has it
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Command:
 def _run(words: list[object], folder: str, settings: dict[str, str]) -> tuple[float, int]:
     start = time.perf_counter()
     command = [sys.executable, "-m", "untaught", *map(str, words)]
-    child = subprocess.Popen(command, cwd=folder, env=os.environ | settings, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, cwd=folder, env=os.environ | KEEP_BYTECODE | settings, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"{command} failed.")

@@ -1,6 +1,6 @@
 """`python -m untaught`."""
 
-from untaught.cli.main import main
+from untaught.cli.main import program
 
 if __name__ == "__main__":
-    main()
+    program()

@@ -1,5 +1,6 @@
 """The `untaught` program."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -64,3 +65,12 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def program() -> None:
+    """`main` as a whole process. Searching the imported modules for cycles, as they load and at exit, is wasted."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -12,7 +12,6 @@ from untaught.report.charts.borders import shown_borders
 from untaught.report.charts.catalogue import charts
 from untaught.report.charts.row_map import colourings
 from untaught.report.charts.style import colour
-from untaught.report.summary import summarise
 
 # From the top. Each is a template in sections/, which shows nothing where its findings are absent.
 SECTIONS = (
@@ -41,7 +40,7 @@ def render_page(findings: Findings) -> str:
         findings=findings,
         borders=shown_borders(findings),
         sections=SECTIONS,
-        drawn=summarise(drawn),
+        drawn=drawn,
         plotly=Markup(plotly),
     )
 
@@ -50,7 +49,7 @@ def render_page(findings: Findings) -> str:
 def _environment() -> Environment:
     loader = PackageLoader("untaught.report")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": lambda array: array.tolist()}
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     environment.filters |= {word.__name__: word for word in (*words, colour)}
     return environment

@@ -167,5 +167,6 @@ def _require_named_cells(cells: pl.DataFrame, rows: Indices, n_named: int) -> No
     if beyond.any():
         raise InputError(
             f"Row {rows[beyond.argmax()] + 1:,} has more cells than the {n_named:,} in the header. Put quotes around "
-            "cells that hold the separator, or pass --separator or --header (0 if there is none)."
+            "cells that hold the separator, or pass --separator or --header (0 if there is none). If each line is a "
+            "basket of items, run untaught rules."
         )

@@ -1,5 +1,4 @@
 "use strict";
-const drawn = JSON.parse(document.getElementById("drawn").textContent);
 const chartNamed = (name) => document.getElementById(`chart-${name}`);
 
 function drawCharts() {
