@@ -101,5 +101,6 @@ WORKLOADS = [
     dbscan(cloud, 30_000, 32, 5.0, 2),
     *(hdbscan(shape, *size) for size in ((200_000, 2), (30_000, 10)) for shape in (groups, cloud)),
     *(optics(shape, 10_000) for shape in (groups, cloud)),
+    *(replace(optics(shape, 200_000), peers={}, target=None) for shape in (groups, cloud)),
     *(neighbours(cloud, *size) for size in ((200_000, 3), (50_000, 16), (20_000, 64))),
 ]
