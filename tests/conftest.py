@@ -76,3 +76,8 @@ def open_report(chromium):
     yield open_
     page.close()
     assert faults == []
+
+
+def pytest_collection_modifyitems(items):
+    """One of scikit-learn's checks is for the array API, which we do not claim. It would only skip."""
+    items[:] = [item for item in items if "check_array_api_input" not in item.name]

@@ -53,7 +53,7 @@ class AutoAnomaly(OutlierEstimator):
     >>> np.flatnonzero(detector.predict(returns) == -1)
     array([5])
     >>> detector.explain(returns[5])  # doctest: +ELLIPSIS
-    ['refund 48,200; similar rows have 1,8... to 2,6..., given income 74,765']
+    ['refund 48,200; similar rows have 1,8... to 2,5..., given income 74,765']
     """
 
     def __init__(

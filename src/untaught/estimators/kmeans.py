@@ -1,18 +1,16 @@
 """k-means as a scikit-learn estimator."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from untaught.cluster.kmeans import MAX_ITER, TOL, Centroids, KMeansFit, kmeans
 from untaught.core.arrays import Labels, Matrix, as_matrix
 from untaught.core.errors import require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import Estimator
+from untaught.estimators.base import Estimator, warn_of_few_rows
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
@@ -96,11 +94,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         rows = self._rows(X, fitting=True, check_finite=False)
         with threads(self.n_jobs):
             fit = self._best_fit(rows, sample_weight)
-        if fit.n_found < self.n_clusters:
-            message = (
-                f"There are only {fit.n_found:,} distinct rows, so some of the {self.n_clusters:,} clusters are empty."
-            )
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn_of_few_rows(fit.n_found, self.n_clusters)
         self._fitted = fit.model
         self.cluster_centers_ = fit.model.centres.astype(rows.dtype)
         self.labels_, self.n_iter_ = fit.labels, fit.n_iter
