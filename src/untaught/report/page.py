@@ -13,22 +13,22 @@ from untaught.report.charts.catalogue import charts
 from untaught.report.charts.row_map import colourings
 from untaught.report.charts.style import colour
 
-# From the top. Each is a template in sections/, which shows nothing where its findings are absent.
-SECTIONS = (
-    "verdict",
-    "components",
-    "groups",
-    "gallery",
-    "map",
-    "heat_map",
-    "outcome",
-    "scores",
-    "anomalies",
-    "rules",
-    "drivers",
-    "how_many",
-    "columns",
-)
+# From the top: each template in sections/, and the findings that it shows. One with none of them is not even compiled.
+SECTIONS = {
+    "verdict": ["verdict"],
+    "components": ["reduction"],
+    "groups": ["groups"],
+    "gallery": ["gallery"],
+    "map": ["map"],
+    "heat_map": ["heat_map"],
+    "outcome": ["outcome"],
+    "scores": ["scores", "agreement"],
+    "anomalies": ["anomalies"],
+    "rules": ["rules"],
+    "drivers": ["drivers"],
+    "how_many": ["method"],
+    "columns": ["columns"],
+}
 
 
 def render_page(findings: Findings) -> str:
@@ -39,7 +39,9 @@ def render_page(findings: Findings) -> str:
     return page.render(
         findings=findings,
         borders=shown_borders(findings),
-        sections=SECTIONS,
+        sections=[
+            name for name, shown in SECTIONS.items() if any(getattr(findings, each) is not None for each in shown)
+        ],
         drawn=drawn,
         plotly=Markup(plotly),
     )
@@ -48,7 +50,10 @@ def render_page(findings: Findings) -> str:
 @cache
 def _environment() -> Environment:
     loader = PackageLoader("untaught.report")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    # A process renders one page, so optimising the templates costs more than it saves.
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, optimized=False
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": lambda array: array.tolist()}
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     environment.filters |= {word.__name__: word for word in (*words, colour)}

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
-from untaught.verdict.numbers import BELL, normal_scores
+from untaught.verdict.numbers import BELL
+from untaught.verdict.special import normal_scores
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from untaught.core.arrays import Matrix
-from untaught.verdict.numbers import normal_scores
+from untaught.verdict.special import normal_scores
 
 KNOT_COST = 1.25  # nats that each free knot of a margin gains by chance
 

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from untaught.core.arrays import Array, Vector
 from untaught.features.numbers import Scaling, fit_scaling
+from untaught.verdict.special import normal_scores
 
 FEW_LEVELS = 7
 BELL = 0.215  # a Gaussian's deviation, as a share of the span from its 1st to its 99th percentile
@@ -38,13 +39,6 @@ class NumberMap:
 
     def times(self, weight: float) -> "NumberMap":
         return replace(self, factor=float(self.factor * weight))
-
-
-def normal_scores(shares: Array) -> Array:
-    """Where each share of a standard Gaussian ends."""
-    from scipy.special import ndtri
-
-    return ndtri(np.clip(shares, 1e-9, 1 - 1e-9))
 
 
 def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) -> tuple[NumberMap, Vector]:

@@ -12,6 +12,7 @@ from untaught.cluster.gaussians import Mixture
 from untaught.cluster.kmeans import kmeans
 from untaught.cluster.mixture_rows import MixtureRows
 from untaught.core.arrays import Array, Labels, Matrix
+from untaught.verdict.special import log_gamma
 
 MOST_PIECES = 200
 FLOOR = 1e-8  # on variances, in a view whose columns span about 1
@@ -36,14 +37,12 @@ class Prior:
 
     def evidence(self, sizes: Array, scatters: Array) -> Array:
         """For each piece, the log-probability of its rows with its parameters integrated out, up to a constant."""
-        from scipy.special import gammaln
-
         n_columns, scale = len(self.typical), self.strength * self.typical
         freedom, halves = self.strength + np.maximum(sizes - 1, 0), np.arange(n_columns) / 2
-        shape = (gammaln(freedom[:, None] / 2 - halves) - gammaln(self.strength / 2 - halves)).sum(axis=1)
+        shape = (log_gamma(freedom[:, None] / 2 - halves) - log_gamma(self.strength / 2 - halves)).sum(axis=1)
         volume = self.strength * np.linalg.slogdet(scale)[1] - freedom * np.linalg.slogdet(scale + scatters)[1]
         place = np.linalg.slogdet(self.spread)[1] + n_columns * np.log(2 * np.e * np.maximum(sizes, 1))
-        return shape + (volume - place) / 2 + gammaln(sizes + 1)
+        return shape + (volume - place) / 2 + log_gamma(sizes + 1)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from untaught.workflows.study import Study
 
 SAME_ROWS = 0.98  # of the rows in either, the share that are in both
 MOST_RESTATED = 12
-MOST_COMPARED_ROWS, MOST_COMPARED_GROUPS = 1500, 30
+MOST_COMPARED_ROWS, MOST_COMPARED_GROUPS = 1000, 30
 AGREES, AGREES_IN_PART = 0.9, 0.7
 
 

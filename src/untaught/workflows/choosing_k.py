@@ -48,9 +48,9 @@ def choose_k(rows: Matrix, scorer: Scorer, score_name: str, k: int | None) -> El
     return Elbow(tuple(ks), left / (left[0] or 1), scores, score_name, k or ranked[0], note)
 
 
-def kmeans_elbow(rows: Matrix, k: int | None, metric: str, seed: int) -> Elbow:
+def kmeans_elbow(rows: Matrix, k: int | None, metric: str, seed: int, most_rows: int = MOST_ROWS) -> Elbow:
     """By the silhouette of k-means."""
-    sample = rows[scored_rows(rows, k, seed)]
+    sample = rows[scored_rows(rows, k, seed, most_rows)]
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
         tried = sweep(sample, ks, metric=metric, seed=seed)

@@ -26,6 +26,8 @@ from untaught.workflows.geometry import Coding, Geometry, geometry_of, placeable
 from untaught.workflows.profiles import size_ranks
 from untaught.workflows.settings import Settings
 
+MOST_COMPARED_ROWS = 3000  # for an elbow curve that is only shown, and decides nothing
+
 
 @dataclass(frozen=True)
 class GroupPart:
@@ -77,7 +79,7 @@ def _automatic(draft: Draft, settings: Settings) -> Draft:
     n_groups = int(fit.labels.max()) + 1
     part = GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32))
     method = Method("auto", fit.method, {"k": n_groups})
-    elbow = kmeans_elbow(study.rows, n_groups, "euclidean", seed)
+    elbow = kmeans_elbow(study.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
     why = "You chose the number of groups" if settings.k else "The number of groups comes from the evidence of gaps"
     return replace(draft, evidence=fit.evidence).add(
         part,

@@ -1,5 +1,6 @@
 """What every chart shares."""
 
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -21,6 +22,7 @@ def colour(label: int) -> str:
     return GREY if label < 0 else PALETTE[label % len(PALETTE)]
 
 
+@lru_cache(maxsize=1024)  # a category's cells repeat
 def plain(text: str, most: int = 80) -> str:
     """Users' text for a chart. Plotly renders tags and fills in %{...}, so neither may get through."""
     return escape(clipped(text, most), quote=False).replace("%{", "%&#123;")
