@@ -205,3 +205,8 @@ def test_auto_takes_a_constant_frame_and_one_of_categories_alone():
     assert (AutoAnomaly().fit_predict(pl.DataFrame({"a": [1.5] * 30, "b": ["x"] * 30})) == 1).all()
     frame = pl.DataFrame({"colour": ["red", "blue"] * 200 + ["green"], "size": ["S", "S", "L", "L"] * 100 + ["S"]})
     assert np.flatnonzero(AutoAnomaly(random_state=0).fit_predict(frame) == -1).tolist() == [400]
+
+
+def test_the_local_factor_flags_little_of_one_gaussian_column():
+    tables = np.random.default_rng(5).normal(size=(5, 2000, 1))
+    assert max((LocalOutlierFactor().fit_predict(rows) == -1).mean() for rows in tables) <= 0.005

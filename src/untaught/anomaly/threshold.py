@@ -124,8 +124,9 @@ def forest_threshold(scores: Vector) -> float:
     return TailRule(doubtful, certain, doubtful_share=0.003, least_step=0.01).threshold(scores, floor=0.55)
 
 
-def local_factor_threshold(factors: Vector) -> float:
-    """For local outlier factors, which are ratios."""
+def local_factor_threshold(factors: Vector, n_columns: int) -> float:
+    """For local outlier factors, which are ratios of distances: along a line, the square of those in a plane."""
     rule = TailRule(doubtful=2.5, certain=24.0, doubtful_share=0.003, least_step=0.04, curved=True, floor_slack=0.3)
     floor = np.log(3.0 if _are_few(factors) else 1.5)
-    return min(float(np.exp(rule.threshold(np.log(factors), floor))), CLEAR_FACTOR)
+    power = 2 if n_columns == 1 else 1
+    return min(float(np.exp(rule.threshold(np.log(factors) / power, floor))), CLEAR_FACTOR) ** power

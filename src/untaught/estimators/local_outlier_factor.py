@@ -109,7 +109,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
             found = local_factors(space, self._new_rows(X), self.n_neighbors_)
         self._model, self.negative_outlier_factor_ = found.model, -found.scores
         self.effective_metric_, self.effective_metric_params_ = space.metric.name, dict(self.metric_params or {})
-        self._settle(found.scores, local_factor_threshold)
+        self._settle(found.scores, lambda factors: local_factor_threshold(factors, space.metric.n_columns))
         return self
 
     @available_if(_for_training_rows)
