@@ -3,7 +3,6 @@
 Name some of public, planted and clean to run only those. The first needs the public data sets.
 """
 
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from benchmarks.page import fill
 from benchmarks.workload import public_data
 from tests.anomaly.cases import CLEAN, N_ROWS, PLANTED, with_clear_anomalies
 from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
@@ -82,11 +82,9 @@ def main(wanted: list[str]) -> None:
     for study in (public, planted, clean):
         if not wanted or study.__name__ in wanted:
             header, *rows = study()
-            table = "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
-            print(table)
-            opening, closing = f"<!-- {study.__name__} -->\n", f"<!-- end of {study.__name__} -->\n"
-            before, _, after = re.split(f"{opening}|{closing}", PAGE.read_text(encoding="utf-8"))
-            PAGE.write_text(before + opening + table + "\n" + closing + after, encoding="utf-8")
+            lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+            print(*lines, "", sep="\n")
+            fill(PAGE, study.__name__, lines)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from those that the method was developed on.
 
 import argparse
 import json
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +25,7 @@ import polars as pl
 from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks.page import fill
 from benchmarks.verdict_scenes import SCENES
 from benchmarks.workload import MissingDataError, public_data
 from untaught import AutoCluster, simulate
@@ -146,9 +146,7 @@ def write_table(name: str, outcomes: list[Outcome]) -> None:
         *([row, f"{len(own):,}", *part.cells(own)] for row, own in rows.items()),
     ]
     print(table := "".join(f"| {' | '.join(cells)} |\n" for cells in lines))
-    opening, closing = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
-    before, _, after = re.split(f"{opening}|{closing}", PAGE.read_text(encoding="utf-8"))
-    PAGE.write_text(f"{before}{opening}{table}\n{closing}{after}", encoding="utf-8")
+    fill(PAGE, name, table.splitlines())
 
 
 def main() -> None:
