@@ -4,7 +4,7 @@ import warnings
 from numbers import Real
 from typing import Any
 
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -36,6 +36,15 @@ class Estimator(BaseEstimator):
         for name, value in supported.items():
             if (given := getattr(self, name)) is not value and not (isinstance(given, str | Real) and given == value):
                 raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")
+
+
+class KeepsPrecisionMixin(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
+    """A transformer whose columns are named after its class, and are float32 where the rows were."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
 
 
 def warn_of_few_rows(n_found: int, n_clusters: int | None) -> None:

@@ -3,17 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.base import ClusterMixin
 from sklearn.utils import check_random_state
 
 from untaught.cluster.kmeans import MAX_ITER, TOL, Centroids, KMeansFit, kmeans
 from untaught.core.arrays import Labels, Matrix, as_matrix
 from untaught.core.errors import require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import Estimator, warn_of_few_rows
+from untaught.estimators.base import Estimator, KeepsPrecisionMixin, warn_of_few_rows
 
 
-class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
+class KMeans(KeepsPrecisionMixin, ClusterMixin, Estimator):
     """Split rows into `n_clusters` groups, each around a centre, by Lloyd's algorithm.
 
     Parameters
@@ -81,11 +81,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         self.algorithm = algorithm
         self.metric = metric
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the clusters. With fewer distinct rows than `n_clusters`, it warns and leaves some empty."""

@@ -3,21 +3,20 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.core.arrays import Array, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
-from untaught.estimators.base import Estimator
+from untaught.estimators.base import Estimator, KeepsPrecisionMixin
 from untaught.reduce.pca import pca
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _FAINTEST = 1e-28  # a variance below this share of the first is rounding
 
 
-class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class PCA(KeepsPrecisionMixin, Estimator):
     """Turn the rows so that the first axes hold the most variance, and keep those.
 
     Parameters
@@ -76,11 +75,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the components."""

@@ -3,19 +3,18 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.core.arrays import Matrix, as_matrix, is_sparse
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
-from untaught.estimators.base import Estimator
+from untaught.estimators.base import Estimator, KeepsPrecisionMixin
 from untaught.reduce.centred import Centred
 from untaught.reduce.svd import truncated_svd
 
 
-class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class TruncatedSVD(KeepsPrecisionMixin, Estimator):
     """Keep the directions through the origin that hold the most of the rows. On word counts, this is LSA.
 
     Parameters
@@ -67,11 +66,6 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         self.random_state = random_state
         self.tol = tol
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the components."""
