@@ -1,7 +1,7 @@
 """Each group's name, differences and typical row, and the columns that drive the grouping."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -43,13 +43,8 @@ class Profiler:
 
         A piece of a group of `within` is told by what sets it apart both from that group and from the table.
         """
-        study, homes = self._study, members_of(within) if within is not None else []
-        backdrops = [study.rows[members].mean(axis=0) for members in homes]
-        groups = []
-        for label, members in enumerate(members_of(labels)):
-            home = int(within[members[0]]) if within is not None else None
-            is_piece = home is not None and len(members) < len(homes[home])
-            groups.append(self._describe(label, members, backdrops[home or 0] if is_piece else study.centre))
+        backdrop = self._backdrops(within)
+        groups = [self._describe(label, members, backdrop(members)) for label, members in enumerate(members_of(labels))]
         names = _names([group.differences for group in groups])
         return tuple(replace(group, name=group.name or name) for group, name in zip(groups, names, strict=True))
 
@@ -67,6 +62,20 @@ class Profiler:
         order = np.argsort(-between, kind="stable")[:MOST_DRIVERS]
         order = order[np.argsort(-explained[order], kind="stable")]
         return tuple(Driver(study.coders[at].source, float(explained[at])) for at in order)
+
+    def _backdrops(self, within: Labels | None) -> Callable[[Indices], Vector]:
+        """What some rows are set against: the average of the group that they are a piece of, or else the table's."""
+        study = self._study
+        if within is None:
+            return lambda _: study.centre
+        homes = members_of(within)
+        centres = [study.rows[members].mean(axis=0) for members in homes]
+
+        def backdrop(members: Indices) -> Vector:
+            home = within[members[0]]
+            return centres[home] if len(members) < len(homes[home]) else study.centre
+
+        return backdrop
 
     def _new_comparer(self, at: int) -> NumberComparer | CategoryComparer | TextComparer | PictureComparer:
         coder = self._study.coders[at]
