@@ -17,7 +17,7 @@ from zipfile import ZipFile
 import numpy as np
 
 import untaught
-from tests.store.version_1.make import FOLDER, KINDS
+from tests.store.version_1.make import FOLDER, KINDS, new_rows
 from untaught.store.savable import MODULE_OF
 
 VALUES = [None, True, -1, 0, 1, 3, 10**9, 10**30, -0.5, 1e308, float("nan"), "", "cosine", "tied", "date", [], [[]], {}]
@@ -104,9 +104,7 @@ def try_one(kind, seed, folder):
     with warnings.catch_warnings(action="ignore"):
         damage(index, members, np.random.default_rng(seed))
         try:
-            found = untaught.apply(
-                write(folder / "damaged", index, members), FOLDER / f"new-{KINDS[kind][0].__name__}.csv"
-            )
+            found = untaught.apply(write(folder / "damaged", index, members), new_rows(kind))
         except untaught.InputError as error:
             if isinstance(error.__cause__, IndexError) and str(error.__cause__) == "index is out of bounds":
                 raise AssertionError("A kernel was given what it cannot take.") from error

@@ -10,26 +10,31 @@ from polars.testing import assert_frame_equal
 
 import untaught
 from tests.store import damage
-from tests.store.version_1.make import FOLDER, KINDS
+from tests.store.version_1.make import EXTRAS, FOLDER, KINDS, new_rows, write
 from untaught import InputError
+from untaught.core.extras import has_extra
 
 
-def new_rows(kind):
-    return FOLDER / f"new-{KINDS[kind][0].__name__}.csv"
+def needing_its_extra(kind):
+    is_lacking = kind in EXTRAS and not has_extra(EXTRAS[kind])
+    return pytest.param(kind, marks=pytest.mark.skipif(is_lacking, reason="an extra is not installed"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+EACH_KIND = [needing_its_extra(kind) for kind in KINDS]
+
+
+@pytest.mark.parametrize("kind", EACH_KIND)
 def test_a_kept_file_gives_the_rows_that_it_gave(kind):
     got = pl.read_csv(untaught.apply(FOLDER / f"{kind}.untaught", new_rows(kind)).rows.write_csv().encode())
     assert_frame_equal(got, pl.read_csv(FOLDER / f"{kind}.csv"), abs_tol=2e-3)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", EACH_KIND)
 def test_apply_on_the_training_file_reproduces_rows_csv(kind, command, tmp_path):
     table, fit = KINDS[kind]
-    table(120, seed=2).write_csv("old.csv")
-    fit("old.csv").save("fitted")
-    summary = json.loads(command("apply", "fitted/model.untaught", "old.csv", "--json").out)
+    old = write(table, 120, 2, "old")
+    fit(old).save("fitted")
+    summary = json.loads(command("apply", "fitted/model.untaught", old, "--json").out)
     assert (tmp_path / "old-apply/rows.csv").read_bytes() == (tmp_path / "fitted/rows.csv").read_bytes()
     assert not summary["drift"]["drifted"]
 
@@ -40,7 +45,7 @@ def test_no_file_names_a_module():
             assert b"untaught." not in archive.read("model.json")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", EACH_KIND)
 def test_inconsistent_contents_are_refused_or_harmless(kind, tmp_path):
     assert "refused" in {damage.try_one(kind, seed, tmp_path) for seed in range(12)}
 

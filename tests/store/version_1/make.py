@@ -1,4 +1,4 @@
-"""Makes the version 1 files beside it, and the rows that each must give: `python tests/store/version_1/make.py`.
+"""Makes the version 1 files beside it, and the rows that each must give: `python -m tests.store.version_1.make`.
 
 Once version 1 is released, these files stand for what users hold. Run this only to add a kind: it leaves the
 existing ones alone, unless it is given `--again`.
@@ -7,12 +7,14 @@ existing ones alone, unless it is given `--again`.
 import sys
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 import polars as pl
 
 import untaught
+from tests.stories import draw
 
 FOLDER = Path(__file__).parent
 TOPICS = ("comet orbit telescope planet galaxy moon star rocket", "flour oven butter recipe sugar dough bake cream")
@@ -61,6 +63,46 @@ def sales(n_rows, seed):
     )
 
 
+def plans(n_rows, seed):
+    """Two categories that go together, but for one row in 60."""
+    rng = np.random.default_rng(seed)
+    is_trade = np.arange(n_rows) % 2 == 0
+    is_odd = np.arange(n_rows) % 60 == 7
+    return pl.DataFrame(
+        {
+            "plan": np.where(is_trade, "trade", "home"),
+            "pays": np.where(is_trade ^ is_odd, "invoice", "card"),
+            "spend": rng.normal(50, 8, n_rows).round(2),
+        }
+    )
+
+
+def pictures(n_rows, seed):
+    """Three kinds of picture, by the name of each one's file."""
+    return {f"{at:03}.png": draw(at % 3, 1000 * seed + at, 28) for at in range(min(n_rows, 36))}
+
+
+def write(table, n_rows, seed, stem):
+    """Save `table`'s rows as a file or, for pictures, a folder, and return its path."""
+    path = path_of(table, stem)
+    if table is pictures:
+        path.mkdir(exist_ok=True)
+        for name, picture in table(n_rows, seed).items():
+            picture.save(path / name)
+    else:
+        table(n_rows, seed).write_csv(path)
+    return path
+
+
+def path_of(table, stem):
+    return Path(stem).with_suffix("" if table is pictures else ".csv")
+
+
+def new_rows(kind):
+    table = KINDS[kind][0]
+    return path_of(table, FOLDER / f"new-{table.__name__}")
+
+
 def _by(method, **options):
     return partial(untaught.find_groups, method=method, ignore=["label"], **options)
 
@@ -84,7 +126,12 @@ KINDS = {
     "reduce": (shop, partial(untaught.find_components, ignore=["label"])),
     "rfm": (sales, partial(untaught.rfm, customer="customer", date="date", amount="amount", window="300d")),
     "text": (notes, partial(untaught.explore, text="words")),
+    "anomalies-pairs": (plans, untaught.find_anomalies),
+    "map-neighbours": (shop, _by("kmeans", k=2, map="neighbours")),
+    "text-model": (notes, partial(untaught.find_groups, text="model")),
+    "pictures": (pictures, untaught.find_groups),
 }
+EXTRAS = {"map-neighbours": "map", "text-model": "text", "pictures": "images"}
 
 
 def shrink(path):
@@ -98,11 +145,12 @@ def shrink(path):
 
 def main(again):
     for kind, (table, fit) in KINDS.items():
-        new, path = FOLDER / f"new-{table.__name__}.csv", FOLDER / f"{kind}.untaught"
+        new, path = new_rows(kind), FOLDER / f"{kind}.untaught"
         if again or not new.exists():
-            table(24, seed=1).write_csv(new)
+            write(table, 24, 1, new)
         if again or not path.exists():
-            untaught.save(fit(table(120, seed=0)).model, path)
+            with TemporaryDirectory() as folder:
+                untaught.save(fit(write(table, 120, 0, Path(folder, "old"))).model, path)
             shrink(path)
             untaught.apply(path, new).rows.write_csv(path.with_suffix(".csv"))
 

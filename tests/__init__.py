@@ -1,0 +1,1 @@
+"""A package, so that no installed one named `tests` can hide the helpers here."""
