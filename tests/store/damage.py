@@ -18,7 +18,7 @@ import numpy as np
 
 import untaught
 from tests.store.version_1.make import FOLDER, KINDS, new_rows
-from untaught.store.savable import MODULE_OF
+from untaught.store.savable import STORED_CLASSES
 
 VALUES = [None, True, -1, 0, 1, 3, 10**9, 10**30, -0.5, 1e308, float("nan"), "", "cosine", "tied", "date", [], [[]], {}]
 
@@ -95,7 +95,7 @@ def damage(index, members, rng):
     elif way == "drop":
         del holder[key]
     else:
-        rng.choice([holder for holder, key in places if key == "class"])["class"] = rng.choice(list(MODULE_OF))
+        rng.choice([holder for holder, key in places if key == "class"])["class"] = rng.choice(list(STORED_CLASSES))
 
 
 def try_one(kind, seed, folder):

@@ -1,7 +1,7 @@
 import io
 import json
 from dataclasses import is_dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import untaught
 from untaught import InputError, LimitError
 from untaught.store import model_file
-from untaught.store.savable import MODULE_OF
+from untaught.store.savable import STORED_CLASSES
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def rewritten(saved, change):
 
 
 def test_every_listed_class_exists():
-    assert [name for name, module in MODULE_OF.items() if not is_dataclass(getattr(import_module(module), name))] == []
+    assert [path for path in STORED_CLASSES.values() if not is_dataclass(resolve_name(path))] == []
 
 
 def test_saving_what_was_opened_gives_the_same_bytes(saved):

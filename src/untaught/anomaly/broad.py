@@ -59,6 +59,9 @@ class BroadViews:
         distances = self.ranged.gaps(ranged).by_size.mean(axis=1), self.tamed.gaps(tamed).by_size.mean(axis=1)
         return np.array([self.forest.score(ranged), *distances, self.ellipse.distances(numbers)])
 
+    def is_sound(self) -> bool:
+        return len(self.forest.fills) == max(len(self.rulers.weights), 1)
+
 
 def fit_broad_views(
     numbers: Matrix, indicators: Matrix, grains: Vector, weights: Vector, effort: int, random: np.random.Generator

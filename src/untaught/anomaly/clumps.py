@@ -25,6 +25,8 @@ class Clumps:
     ratios: Vector
     sizes: Indices
 
+    SHAPES = "radii:k ratios:k sizes:k"
+
     def members(self, rows: Matrix) -> Labels:
         """The clump of each row, or -1."""
         labels = np.full(len(rows), -1, np.int32)

@@ -23,6 +23,8 @@ class Fences:
     lows: Vector
     highs: Vector
 
+    SHAPES = "centres:d below:d above:d lows:d highs:d"
+
     def excess(self, values: Matrix) -> Matrix:
         """For each cell, 0 at the centre or where it is missing, and 1 at the fence."""
         gaps = values - self.centres

@@ -12,6 +12,7 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector, is_sparse, read
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.core.seeds import Seed, generator
+from untaught.core.stored import is_within
 from untaught.kernels.forest import TILE_ROWS, grow_tree, sum_paths
 
 _BLOCK_STEPS = 2**22
@@ -30,6 +31,8 @@ class Forest:
     path_lengths: Matrix  # by leaf, with the expected length of the cuts that were not made
     fills: Vector  # by column, what stands for a missing cell
     sample_size: int
+
+    SHAPES = "features:TW cuts:TW path_lengths:TW fills:D"
 
     def score(self, rows: Any) -> Vector:
         """From 0 to 1, higher for a stranger row. `rows` come from the array gate, and may be sparse or hold NaN."""
@@ -55,6 +58,10 @@ class Forest:
         shape = self.cuts.shape
         arrays = self.fills, offsets.reshape(shape), self.cuts, self.path_lengths.reshape(shape)
         return tuple(np.require(array, requirements=["C", "W"]) for array in arrays)
+
+    def is_sound(self) -> bool:
+        width = self.cuts.shape[1]
+        return width > 1 and width.bit_count() == 1 and is_within(self.features, len(self.fills))
 
 
 def grow_forest(

@@ -31,6 +31,8 @@ class Scales:
     spreads: Vector
     grains: Vector  # after scaling: the least difference that means anything, such as 1 in a column of counts
 
+    SHAPES = "origins:d knees:d powers:d centres:d spreads:d grains:d"
+
     def apply(self, numbers: Matrix) -> Matrix:
         """`numbers` in standard deviations. NaN stays NaN."""
         with np.errstate(over="ignore"):

@@ -11,6 +11,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.pool import run_rows
+from untaught.core.stored import is_within
 from untaught.kernels import buffers
 from untaught.kernels.spacing import FAR, N_SIZES, RUN, SMALLEST_GROUP, sum_nearest
 from untaught.kernels.tile import STRIP
@@ -36,6 +37,8 @@ class Spacing:
     pick: Indices
     marks: Matrix
 
+    SHAPES = "anchors:ND pick:P marks:Pm"
+
     def __getstate__(self) -> dict[str, Any]:
         return {"anchors": self.anchors, "pick": self.pick, "marks": self.marks}
 
@@ -60,6 +63,9 @@ class Spacing:
         n_groups = np.append(RUN // SMALLEST_GROUP >> np.arange(N_SIZES), 1) * n_runs
         means = sums.transpose(1, 0, 2).reshape(N_SIZES + 1, -1)[:, : len(rows)] / n_groups[:, None]
         return Gaps(means[:N_SIZES].T, means[N_SIZES])
+
+    def is_sound(self) -> bool:
+        return len(self.pick) % RUN == 0 and self.marks.shape[1] == 2 and is_within(self.pick, len(self.anchors))
 
 
 def fit_spacing(sample: Matrix, n_runs: int, random: np.random.Generator) -> Spacing:

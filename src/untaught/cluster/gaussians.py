@@ -11,6 +11,7 @@ from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
 from untaught.core.pool import run_blocks, run_rows
 from untaught.core.seeds import Seed, generator
+from untaught.core.stored import are_finite
 from untaught.kernels.emit import LANES
 from untaught.kernels.mixture import expect
 
@@ -35,6 +36,8 @@ class Mixture:
     means: Matrix
     covariances: Array
     factors: Array
+
+    SHAPES = "weights:K means:KD"
 
     @classmethod
     def of(cls, covariance: str, weights: Vector, means: Matrix, covariances: Array) -> "Mixture":
@@ -112,6 +115,12 @@ class Mixture:
             return read(Block(rows[start:stop]).under(self), stop - start)
 
         return np.concatenate(run_rows(work, len(rows), block_rows(*self.means.shape, self.covariance)))
+
+    def is_sound(self) -> bool:
+        k, d = self.means.shape
+        shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance]
+        fits = self.factors.shape == self.covariances.shape == shape
+        return fits and are_finite(self.weights, self.means, self.factors)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from untaught.cluster.chain import chain_merges
 from untaught.cluster.ward import ward_merges
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.stored import is_within
 from untaught.kernels.genie import order_edges
 from untaught.kernels.union_find import flatten, unite_pairs
 from untaught.neighbors.core_distance import Sites
@@ -33,6 +34,9 @@ class LabelledRows:
     def predict(self, rows: Any) -> Labels:
         """The cluster of each row's nearest training row."""
         return self.labels[self.index.nearest(rows).indices[:, 0]]
+
+    def is_sound(self) -> bool:
+        return len(self.labels) == len(self.index.anchors) and is_within(self.labels, len(self.labels))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.core.progress import stage
 from untaught.core.seeds import Seed, generator
+from untaught.core.stored import are_finite
 from untaught.kernels.frame import Frame, frame_of
 from untaught.neighbors.space import make_space
 
@@ -36,6 +37,8 @@ class Centroids:
 
     centres: Matrix
     metric: str = "euclidean"
+
+    SHAPES = "centres:KD"
 
     @cached_property
     def frame(self) -> Frame:
@@ -94,6 +97,9 @@ class Centroids:
     def _prepare(self, data: Any) -> tuple[Points, Matrix]:
         points = prepare(self._checked(data), self.metric, frame=self.frame)
         return points, points.pad(self.centres * points.scale)
+
+    def is_sound(self) -> bool:
+        return are_finite(self.centres) and self.metric in ("euclidean", "cosine", "manhattan")
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ class Medoids:
         """The distance from each row to each medoid."""
         return self.anchors.matrix(self.anchors.queries(rows))
 
+    def is_sound(self) -> bool:
+        return len(self.anchors) > 0
+
 
 @dataclass(frozen=True)
 class MedoidsFit:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import NOISE, Indices, Labels, Vector
+from untaught.core.stored import is_within
 from untaught.neighbors.distinct import distinct_rows
 from untaught.neighbors.nearest import NeighbourIndex
 from untaught.neighbors.space import Anchors
@@ -37,3 +38,11 @@ class Reach:
         labels = self.labels[first[found.indices[:, 0]]]
         labels[(found.indices[:, 0] < 0) | (found.distances[:, 0] > self.radii[labels])] = NOISE
         return labels
+
+    def is_sound(self) -> bool:
+        return (
+            len(self.labels) == len(self.anchors)
+            and is_within(self.labels, max(len(self.radii), 1), -1)
+            and (len(self.labels) > 0 or len(self.radii) == 0)
+            and bool((self.radii >= 0).all())
+        )

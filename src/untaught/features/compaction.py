@@ -22,6 +22,8 @@ class Axes:
     stretch: Vector
     on_sphere: bool
 
+    SHAPES = "mean:d directions:kd stretch:k"
+
     def project(self, vectors: Matrix) -> Matrix:
         """The places along the axes. A vector of zeros has no direction, and gets NaN."""
         units = unit_length(vectors)

@@ -109,6 +109,9 @@ class Encoding:
         self.filling.fill(rows)
         return rows
 
+    def is_sound(self) -> bool:
+        return sum(len(coder.origins) for coder in self.coders) == len(self.filling.means)
+
 
 def specs_for(encoding: Encoding, table: Table) -> tuple[ColumnSpec, ...]:
     """How to read new rows for `encoding`. An unused column keeps only its name and its place."""

@@ -30,6 +30,8 @@ class Familiarity:
     anchors: Matrix
     usual: float
 
+    SHAPES = "basis:dk anchors:Nk"
+
     def unfamiliarity(self, table: Table) -> Vector:
         """1 for a row that is about as familiar as most, or more, 2 for one half as familiar, and NaN for a blank."""
         vectors, places = self.coder.vectors(column_for(self.coder, table))

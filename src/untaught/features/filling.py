@@ -23,6 +23,8 @@ class Filling:
     means: Vector
     precision: Matrix | None
 
+    SHAPES = "means:d precision:dd"
+
     def fill(self, rows: Matrix) -> None:
         """Replace each NaN of `rows` in place."""
         if not (missing := np.isnan(rows)).any():

@@ -21,6 +21,8 @@ class Levels:
     shares: Vector
     n_pooled: int
 
+    SHAPES = "names:K shares:K"
+
     @property
     def coded_names(self) -> tuple[str, ...]:
         """The levels that have a coordinate. Two levels need only one, and one level needs none."""

@@ -40,6 +40,9 @@ class Scaling:
             scaled[far] = np.sign(scaled[far]) * (FARTHEST + np.log1p(np.abs(scaled[far]) - FARTHEST))
         return scaled
 
+    def is_sound(self) -> bool:
+        return bool(np.isfinite(self.centre)) and 0 < self.spread < np.inf
+
 
 def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:
     """Scale to unit variance, measured with wild values held to a fence so that they do not flatten the rest."""

@@ -56,6 +56,9 @@ class PictureCoder:
         """One row for each origin."""
         return self.compaction.apply(*self.vectors(column)) * self.weight
 
+    def is_sound(self) -> bool:
+        return 0 < self.side <= 1024
+
 
 def fit_pictures(column: Column, weight: float, options: MediaOptions) -> tuple[PictureCoder, Matrix]:
     """The coder, and what its `encode` would give for these rows. Copies of a picture count once."""

@@ -22,6 +22,8 @@ class PlainNumbers:
     factors: Vector
     fills: Vector
 
+    SHAPES = "names:C factors:C fills:C"
+
     def transform(self, table: Table) -> Matrix:
         cells = np.column_stack([measurements(table.column(name)) for name in self.names])
         return np.where(np.isnan(cells), self.fills, cells) * self.factors
@@ -43,6 +45,8 @@ class Marks:
 
     names: tuple[str, ...]
     levels: tuple[str | None, ...]  # None for a number
+
+    SHAPES = "names:C levels:C"
 
     def transform(self, table: Table) -> Matrix:
         cells = (table.column(name).values for name in self.names)

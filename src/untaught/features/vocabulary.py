@@ -32,6 +32,8 @@ class Vocabulary:
     directions: Matrix
     has_themes: bool  # whether its words go together more than shuffled words do
 
+    SHAPES = "terms:T weights:T directions:Tk"
+
     def embed(self, texts: pl.Series) -> Matrix:
         """A row for each text. Its length is the share of the text that the directions hold."""
         return self.project(_term_counts(count_words(texts), self.languages), len(texts))
@@ -43,6 +45,9 @@ class Vocabulary:
         missed = np.bincount(unknown["row"].to_numpy(), minlength=n_texts) * self.weights.max() ** 2
         known = lengths / np.sqrt(np.maximum(lengths**2 + missed, 1e-12))
         return sparse_product(rows, self.directions) * known[:, None]
+
+    def is_sound(self) -> bool:
+        return len(set(self.terms)) == len(self.terms)
 
 
 def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]) -> tuple[Vocabulary | None, Matrix]:

@@ -46,6 +46,8 @@ class Metric:
     function: Callable[..., Any] | None = None
     zoom: float = 1.0  # a power of two that lifts gaps whose squares would vanish
 
+    SHAPES = "ranges:d weights:d categorical:d"
+
     @property
     def norm(self) -> str | None:
         """The norm between points that rises with this distance: euclidean, manhattan, chebyshev or None."""
@@ -114,6 +116,11 @@ class Metric:
         cells[np.isnan(cells) & np.asarray(self.categorical, bool)] = _MISSING_LEVEL
         cells[:, self.weights == 0] = np.nan
         return np.column_stack([cells, ~np.isnan(cells).all(axis=1)])
+
+    def is_sound(self) -> bool:
+        learnt = self.ranges, self.weights, self.categorical
+        is_whole = all(each is not None and len(each) == self.n_columns for each in learnt)
+        return self.name in METRICS and self.name != "precomputed" and (is_whole or self.name != "gower")
 
 
 def as_points(cells: Array) -> Matrix:

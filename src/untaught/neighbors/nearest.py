@@ -79,6 +79,9 @@ class NeighbourIndex:
         found.distances[found.indices < 0] = np.inf
         return found
 
+    def is_sound(self) -> bool:
+        return len(self.anchors) > 0
+
 
 def nearest_positions(tree: Tree, asked: Indices, k: int, radius: float = np.inf) -> tuple[Array, Matrix]:
     """For the ascending positions `asked`: the `k` nearest others (-1 past `radius`) and their reduced lengths."""

@@ -11,6 +11,7 @@ from untaught.core.arrays import Indices, Matrix, Vector, as_matrix
 from untaught.core.errors import InputError
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
+from untaught.core.stored import are_finite
 from untaught.kernels import buffers
 from untaught.kernels.distances import FILL, PICKED
 from untaught.kernels.tile import STRIP
@@ -91,6 +92,8 @@ class Anchors:
     metric: Metric
     points: np.ndarray
 
+    SHAPES = "points:nD"
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -134,6 +137,14 @@ class Anchors:
 
         run_rows(work, len(queries), queries.block_rows(max(len(self), STRIP)))
         return index, distance
+
+    def is_sound(self) -> bool:
+        """Some distances add a column to the rows."""
+        name = self.metric.name
+        is_lifted = name in ("jaccard", "gower", "cosine", "correlation")
+        width = 3 if name == "haversine" else self.metric.n_columns + is_lifted
+        points = self.points
+        return points.shape[1] == width and points.dtype.kind == "f" and (name == "gower" or are_finite(points))
 
 
 def make_space(

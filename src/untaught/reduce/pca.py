@@ -13,6 +13,7 @@ from untaught.core.errors import InputError, require_count
 from untaught.core.pool import run_rows
 from untaught.core.progress import stage
 from untaught.core.seeds import Seed, generator
+from untaught.core.stored import are_finite
 from untaught.kernels.frame import Frame
 from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred, piece_size, placed
@@ -30,6 +31,8 @@ class Components:
     variances: Vector
     variance_shares: Vector
 
+    SHAPES = "mean:D components:KD variances:K variance_shares:K"
+
     def transform(self, data: Any, dtype: DTypeLike = np.float64) -> Matrix:
         """The rows' coordinates along the components, as `dtype`. The rows are centred in float64."""
         rows: Any = as_rows(data, check_finite=False)
@@ -41,6 +44,9 @@ class Components:
         with serial_blas():
             places = sparse_product(rows.astype(np.float64, copy=False), axes) - self.mean @ axes
         return places.astype(dtype, copy=False)
+
+    def is_sound(self) -> bool:
+        return are_finite(self.mean, self.components)
 
 
 def dense_product(rows: Matrix, axes: Matrix, frame: Frame | None = None) -> Matrix:

@@ -3,11 +3,11 @@
 import json
 import zlib
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, replace
 from functools import cache, partial
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from tokenize import TokenError
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -17,11 +17,12 @@ import numpy as np
 from untaught.core.errors import InputError, LimitError
 from untaught.core.limits import require_memory
 from untaught.store.folder import write_folder
-from untaught.store.savable import MODULE_OF
+from untaught.store.migrations import VERSION, migrated
+from untaught.store.savable import STORED_CLASSES, STORED_NAMES
 from untaught.store.soundness import require_sound
 from untaught.workflows.model import TableModel
 
-FORMAT, VERSION = "untaught model", 1
+FORMAT = "untaught model"
 INDEX = "model.json"
 MOST_INDEX_BYTES, MOST_BYTES = 2**27, 2**32
 PARSED_TIMES = 25  # JSON as Python objects, at worst
@@ -70,7 +71,8 @@ def load(path: str | PathLike[str]) -> TableModel:
         raise InputError(f'There is no model file "{path}".')
     try:
         with ZipFile(path) as archive:
-            model = _rebuilt(_index(archive, path)["model"], cache(partial(_array, archive)))
+            index = _index(archive, path)
+            model = _rebuilt(index["model"], index["version"], cache(partial(_array, archive)))
         if not isinstance(model, TableModel):
             raise TypeError(type(model).__name__)
     except InputError:
@@ -118,31 +120,33 @@ def _flattened(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
         return {"array": arrays.setdefault(id(value), (len(arrays), value))[0]}  # parts may share one
     if isinstance(value, tuple):
         return [_flattened(item, arrays) for item in value]
-    if is_dataclass(value) and MODULE_OF.get(type(value).__name__) == type(value).__module__:
-        held = {name: _flattened(getattr(value, name), arrays) for name in _saved_fields(type(value))}
-        return {"class": type(value).__name__, "fields": held}
+    kind = type(value)
+    if name := STORED_NAMES.get(f"{kind.__module__}.{kind.__qualname__}"):
+        held = {stored: _flattened(getattr(value, own), arrays) for stored, own in _stored_fields(kind).items()}
+        return {"class": name, "fields": held}
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    raise TypeError(f"{type(value).__qualname__} cannot be saved: see store/savable.py.")
+    raise TypeError(f"{kind.__qualname__} cannot be saved: see store/savable.py.")
 
 
-def _rebuilt(value: Any, array: Callable[[int], np.ndarray]) -> Any:
+def _rebuilt(value: Any, version: int, array: Callable[[int], np.ndarray]) -> Any:
     if isinstance(value, list):
-        return tuple(_rebuilt(item, array) for item in value)
+        return tuple(_rebuilt(item, version, array) for item in value)
     if not isinstance(value, dict):
         return value
     if "array" in value:
         return array(value["array"])
-    kind = getattr(import_module(MODULE_OF[value["class"]]), value["class"])
-    if value["fields"].keys() != set(_saved_fields(kind)):
-        raise KeyError(value["class"])
-    built = kind(**{name: _rebuilt(held, array) for name, held in value["fields"].items()})
+    kind = resolve_name(":".join(STORED_CLASSES[value["class"]].rsplit(".", 1)))
+    held = {stored: _rebuilt(each, version, array) for stored, each in value["fields"].items()}
+    held = migrated(value["class"], held, version)
+    built = kind(**{_stored_fields(kind)[stored]: each for stored, each in held.items()})
     require_sound(built)
     return built
 
 
 @cache
-def _saved_fields(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind) if field.metadata.get("saved", True))
+def _stored_fields(kind: Any) -> dict[str, str]:
+    """Each field's Python name, by the name that files know it by."""
+    return {stored: field.name for field in fields(kind) if (stored := field.metadata.get("stored_as", field.name))}

@@ -22,6 +22,8 @@ class LinearMap:
     slopes: Matrix
     offsets: Vector
 
+    SHAPES = "columns:c slopes:cd offsets:d"
+
     def apply(self, rows: Array) -> Array:
         return rows[:, self.columns] @ self.slopes + self.offsets
 

@@ -10,6 +10,7 @@ from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
+from untaught.core.stored import is_within
 from untaught.verdict.views import Projection
 
 BLOCK_CELLS = 2**19
@@ -73,3 +74,8 @@ class PieceModel:
         if rows.shape[1] != self.n_columns:
             raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.n_columns:,}.")
         return rows
+
+    def is_sound(self) -> bool:
+        k, d = self.mixture.means.shape
+        fits = self.projection.axes.shape[1] == d and len(self.groups) == k and is_within(self.groups, k)
+        return fits or not self.groups.any()  # one group needs no pieces

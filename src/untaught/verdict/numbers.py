@@ -26,6 +26,8 @@ class NumberMap:
     shifts: Vector
     factor: float
 
+    SHAPES = "knots:k shifts:k"
+
     def apply(self, rows: Array) -> Array:
         values = self.scaling.apply(rows[:, self.column].astype(np.float64))
         if len(self.knots):

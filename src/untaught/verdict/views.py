@@ -24,6 +24,8 @@ class Projection:
     mean: Vector
     axes: Matrix
 
+    SHAPES = "mean:d axes:dk"
+
     def transform(self, rows: Array) -> Matrix:
         """Where each row lies, with its ties at their middles."""
         return (coordinates(self.maps, rows) - self.mean) @ self.axes

@@ -1,11 +1,11 @@
 """The columns that we add to a table's rows, and the parts of a model that make them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
-from untaught.core.arrays import Array, Matrix
+from untaught.core.arrays import Array, Labels, Matrix
 from untaught.tables.table import Table
 
 
@@ -18,6 +18,14 @@ class Part(Protocol):
     @property
     def keeps_rows(self) -> bool:
         """Whether it holds the features of training rows."""
+
+
+@runtime_checkable
+class LabellingPart(Protocol):
+    """A part that makes the column `noun`. Its `ranks` number its own labels by size."""
+
+    noun: str
+    ranks: Labels
 
 
 def placed_by(parts: Iterable[Part], table: Table, rows: Matrix, until: set[str] | None = None) -> dict[str, Any]:

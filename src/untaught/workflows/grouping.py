@@ -10,6 +10,7 @@ from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import NOISE, Labels, Matrix
 from untaught.core.errors import InputError
 from untaught.core.progress import stage
+from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Dendrogram, Reachability
@@ -46,6 +47,7 @@ class GroupPart:
     ranks: Labels
     coding: Coding | None = None
     keeps_rows: bool = False
+    noun = "group"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         kept, rows = placeable(self.coding, table, rows)
@@ -60,6 +62,9 @@ class GroupPart:
         """The columns of rows.csv for the model's own labels."""
         groups = {"group": self.ranks[np.minimum(labels, len(self.ranks) - 1)]}
         return groups if confidence is None else groups | {"confidence": confidence.round(3)}
+
+    def is_sound(self) -> bool:
+        return len(self.ranks) > 0 and is_within(self.ranks, len(self.ranks), -1)
 
 
 def add_groups(draft: Draft, settings: Settings) -> Draft:

@@ -10,12 +10,13 @@ import polars as pl
 
 from untaught.core.arrays import Labels, Matrix
 from untaught.core.errors import InputError
+from untaught.core.stored import NOT_STORED, is_within
 from untaught.features.encoding import Encoding, specs_for
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.read import reread
 from untaught.tables.sources import source_name
 from untaught.tables.table import ColumnSpec, Table
-from untaught.workflows.answers import Part, placed_by, with_answers
+from untaught.workflows.answers import LabellingPart, Part, placed_by, with_answers
 from untaught.workflows.saved.baseline import Baseline, baseline_of
 from untaught.workflows.saved.classifiers import Classifier
 from untaught.workflows.saved.roster import Names, Roster, given_names, with_names
@@ -50,7 +51,7 @@ class TableModel:
     rosters: tuple[Roster, ...] = ()
     classifier: Classifier | None = None
     preparer: Preparer | None = None
-    file_name: str = field(default="", metadata={"saved": False})  # of the file that it was opened from
+    file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
 
     @property
     def keeps_rows(self) -> bool:
@@ -128,6 +129,18 @@ class TableModel:
             if isinstance(error, InputError) or not self.file_name:
                 raise
             raise InputError(f'"{self.file_name}" is damaged: its parts do not fit together. Make it again.') from error
+
+    def is_sound(self) -> bool:
+        """Labels index the rosters, and size the counts that are taken of them."""
+        n_labels = {roster.noun: len(roster.numbers) for roster in self.rosters}
+        labellers = [part for part in self.parts if isinstance(part, LabellingPart) and part.noun in n_labels]
+        return (
+            len(self.parts) > 0
+            and list(n_labels) == sorted(roster.noun for roster in self.rosters)
+            and all(is_within(part.ranks, n_labels[part.noun], -1) for part in labellers)
+            and all(is_within(roster.homes, n_labels.get("group", 2**31)) for roster in self.rosters)
+            and (self.classifier is None or len(self.rosters) > 0)
+        )
 
 
 def model_of(study: Study, *parts: Part) -> TableModel:

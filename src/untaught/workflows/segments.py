@@ -11,6 +11,7 @@ from untaught.core.arrays import NOISE, Indices, Labels, Matrix
 from untaught.core.errors import InputError, require_count
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
+from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.findings.groups import SegmentBorders
 from untaught.metrics.clusters import members_of
@@ -33,9 +34,13 @@ class SegmentPart:
     cuts: tuple[Centroids | None, ...]
     ranks: Labels
     keeps_rows = False
+    noun = "segment"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         return {"segment": self.ranks[_pieces(self.cuts, rows, earlier["group"])]}
+
+    def is_sound(self) -> bool:
+        return is_within(self.ranks, len(self.ranks), -1)
 
 
 def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Draft:

@@ -8,6 +8,7 @@ import polars as pl
 
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.pool import run_blocks
+from untaught.core.stored import are_finite, is_within
 from untaught.features.encoding import measurements
 from untaught.tables.table import Column, ColumnSpec, Table
 
@@ -69,6 +70,8 @@ class Baseline:
     landmarks: Matrix
     n_flagged: int = 0
 
+    SHAPES = "columns:c edges:cm levels:c counts:cn landmarks:cl"
+
     def census(self, table: Table) -> Census:
         """The counts for new rows."""
         counts = np.zeros_like(self.counts)
@@ -84,6 +87,9 @@ class Baseline:
             return _examples(list(unseen))
 
         return Census(table.n_rows, counts, sketches, tuple(run_blocks(count, len(counts))))
+
+    def is_sound(self) -> bool:
+        return self.n_rows > 0 and is_within(self.counts, self.n_rows + 1) and are_finite(self.landmarks)
 
 
 def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:

@@ -21,6 +21,8 @@ class LinearRule:
     offsets: Vector
     keeps_rows = False
 
+    SHAPES = "slopes:DK offsets:K"
+
     def predict(self, rows: Matrix) -> Labels:
         """The class with the highest score."""
         with serial_blas():
@@ -42,6 +44,9 @@ class NeighbourRule:
         classes, weights = self.labels[nearest.indices], 1 / (nearest.distances + 1e-9)
         support = np.column_stack([(weights * (classes == each[:, None])).sum(axis=1) for each in classes.T])
         return classes[np.arange(len(rows)), support.argmax(axis=1)]
+
+    def is_sound(self) -> bool:
+        return 0 < self.k <= min(len(self.labels), 100) and len(self.labels) == len(self.index.anchors)
 
 
 @dataclass(frozen=True)

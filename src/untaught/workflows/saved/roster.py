@@ -11,6 +11,7 @@ import polars as pl
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
+from untaught.core.stored import are_finite, is_within
 from untaught.core.wording import listed
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
@@ -48,6 +49,8 @@ class Roster:
     centres: Matrix
     radii: Vector
 
+    SHAPES = "numbers:k descriptions:k names:k homes:k sizes:k centres:kd radii:k"
+
     def numbered(self, labels: Labels) -> Labels:
         """The number of each label."""
         return np.append(self.numbers, NOISE).astype(np.int32)[labels]
@@ -70,6 +73,18 @@ class Roster:
 
         lengths = np.sqrt(np.concatenate(run_rows(squares, len(rows), -(-BLOCK_CELLS // rows.shape[1]))))
         return lengths / np.append(self.radii, np.inf)[labels]
+
+    def is_sound(self) -> bool:
+        return (
+            self.noun in ("group", "segment")
+            and is_within(self.numbers, self.n_taken)
+            and 0 <= self.n_taken < 2**30
+            and len(np.unique(self.numbers)) == len(self.numbers)
+            and self.sizes.ndim == 1
+            and is_within(self.sizes, 2**53, 1)
+            and are_finite(self.centres)
+            and bool((self.radii > 0).all())
+        )
 
 
 def rosters_of(findings: Findings, placed: Mapping[str, Any], rows: Matrix) -> tuple[Roster, ...]:
