@@ -8,8 +8,8 @@ from numpy.random import Generator
 from untaught import simulate
 from untaught.core.arrays import NOISE, Array
 from untaught.simulate import Simulated
-from untaught.workflows.simulate.grouped import spaced_centres
-from untaught.workflows.simulate.simulated import rotation, stacked
+from untaught.simulate.grouped import spaced_centres
+from untaught.simulate.simulated import rotation, stacked
 
 
 def between(rng: Generator, low: float, high: float) -> int:

@@ -11,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 import untaught
 from untaught import simulate
 from untaught.report.charts.style import FONT, colour
-from untaught.workflows.settings import OPTIONS
+from untaught.steps.methods.settings import OPTIONS
 
 IMAGES = Path(__file__).parent / "images"
 PENGUINS = Path(untaught.__file__).parent / "data" / "penguins.csv"

@@ -38,8 +38,8 @@ def streaming(monkeypatch):
     def lowered(sample=1500, piece=40_000):
         with monkeypatch.context() as patch:
             for name, value in {"LARGE_BYTES": 1, "SAMPLE_ROWS": sample, "PIECE_BYTES": piece}.items():
-                patch.setattr(f"untaught.tables.limits.{name}", value)
-            patch.setattr("untaught.tables.shelf.TOP_BYTES", 8000)
+                patch.setattr(f"untaught.tables.formats.limits.{name}", value)
+            patch.setattr("untaught.tables.formats.scan.TOP_BYTES", 8000)
             yield
 
     return lowered
@@ -76,7 +76,7 @@ def shared_cluster():
 @pytest.fixture
 def cluster(shared_cluster, monkeypatch):
     """A Dask scheduler and two worker processes. Its `client` is not Dask's default."""
-    monkeypatch.setattr("untaught.scale.scheduler.SECONDS_TO_ANSWER", PATIENCE)
+    monkeypatch.setattr("untaught.stream.scheduler.SECONDS_TO_ANSWER", PATIENCE)
     return shared_cluster
 
 

@@ -49,10 +49,10 @@ def recall(split: Split, lists: np.ndarray) -> float:
 
 
 def _ease(split: Split) -> np.ndarray:
-    from untaught.taste.blend import Signals
-    from untaught.taste.ease import ease, shared_users
-    from untaught.taste.history import history_of
-    from untaught.taste.signals import Signal
+    from untaught.recommender.blend import Signals
+    from untaught.recommender.ease import ease, shared_users
+    from untaught.recommender.history import history_of
+    from untaught.recommender.signals import Signal
 
     (users, items, _), hidden = split
     history, given = history_of(users, items, None, len(hidden))

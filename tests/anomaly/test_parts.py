@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from scipy.stats import norm
 
 from tests.samples import blobs
-from untaught.anomaly.forest import expected_path, grow_forest
-from untaught.anomaly.local_factor import local_factors
-from untaught.anomaly.scales import fit_scales
-from untaught.anomaly.spacing import fit_spacing
+from untaught.anomaly.isolation_forest import expected_path, grow_forest
+from untaught.anomaly.lof import local_factors
+from untaught.anomaly.power_transform import fit_scales
+from untaught.anomaly.sampled_knn import fit_spacing
 from untaught.anomaly.threshold import TailRule, count_threshold
 from untaught.neighbors.space import make_space
 

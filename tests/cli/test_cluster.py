@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import untaught
 from tests.samples import blobs, same_partition
-from untaught.workflows.diagrams import dendrogram
-from untaught.workflows.settings import OPTIONS
+from untaught.steps.methods.diagrams import dendrogram
+from untaught.steps.methods.settings import OPTIONS
 
 CORNERS = np.array([[0, 0], [14, 0], [7, 14]])
 

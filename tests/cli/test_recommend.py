@@ -9,7 +9,7 @@ import pytest
 import untaught
 from benchmarks.recommend_study import recall, retail, split, untuned_ease
 from benchmarks.simulated_logs import simulate
-from untaught.taste import trial
+from untaught.recommender import trial
 
 COLUMNS = {"user": "user", "item": "item"}
 

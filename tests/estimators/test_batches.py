@@ -12,10 +12,10 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 from tests.estimators.test_kmeans import SEEDED_BY_POSITION
-from tests.scale.cuts import cuts_of, groups
+from tests.stream.cuts import cuts_of, groups
 from untaught import PCA, GaussianMixture, IncrementalPCA, InputError, KMeans, MiniBatchKMeans
 from untaught.estimators import in_parts
-from untaught.scale import parts
+from untaught.stream import parts
 
 ROWS = groups(6000, 6)
 

@@ -1,4 +1,4 @@
-"""Dask input, on Dask's own threads. tests/scale/test_cluster.py has the cluster."""
+"""Dask input, on Dask's own threads. tests/stream/test_cluster.py has the cluster."""
 
 import pickle
 
@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 import untaught
-from tests.scale.cuts import groups
+from tests.stream.cuts import groups
 from untaught import PCA, GaussianMixture, InputError, KMeans, TableEncoder
-from untaught.tables import limits
+from untaught.tables.formats import limits
 
 pytest.importorskip("distributed")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.rules.shops import shop
 from untaught import InputError, frequent_itemsets, read_baskets
-from untaught.rules import lines
+from untaught.rules.read import lines
 from untaught.tables.options import ReadOptions
 
 NAMES = ["milk", "rye bread", "jam", "tea", "crème", "eggs", "ham", "figs"]

@@ -5,13 +5,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 
+from untaught.steps.segmented.cross_validate import finished
 from untaught.supervised.boosting import boost
 from untaught.supervised.folds import corrected_interval, deal
 from untaught.supervised.linear import fit_linear
 from untaught.supervised.promise import Promise
 from untaught.supervised.scores import score
 from untaught.supervised.target import Target
-from untaught.workflows.segmenting.trial import finished
 
 
 def drawn(n_rows, n_columns, n_classes, bent=False):

@@ -12,15 +12,15 @@ import pytest
 from tests.tables.people import used
 from tests.tables.saving import CUSTOMERS, ITEMS, SAMPLES, Saving, xlsx_of
 from untaught.core.errors import InputError
-from untaught.rules.sources import read_baskets
-from untaught.scale.baskets import read_many_baskets
-from untaught.scale.survey import survey_file
-from untaught.tables.batches import read_batch
-from untaught.tables.events import read_log
-from untaught.tables.ids import read_ids
-from untaught.tables.links import read_links, read_weights
+from untaught.rules.read.sources import read_baskets
+from untaught.stream.baskets import read_many_baskets
+from untaught.stream.first_pass import first_pass_over
+from untaught.tables.logs.edges import read_links, read_weights
+from untaught.tables.logs.events import read_log
+from untaught.tables.logs.people import read_people
 from untaught.tables.options import NO_OPTIONS, ReadOptions
-from untaught.tables.people import read_people
+from untaught.tables.parse.batches import read_batch
+from untaught.tables.parse.ids import read_ids
 from untaught.tables.read import read_table, reread
 
 TITLE, DETAILS = (["Sales, by month"], []), (["Report:", "Q3"], ["Printed:", "2024-05-06"], [])
@@ -120,7 +120,7 @@ def test_in_pieces(saving, tmp_path, streaming, sample):
     path = saving.save(sample, tmp_path)
     with streaming(piece=3000):
         if sample == "table":
-            survey = survey_file(path, NO_OPTIONS, seed=0)
+            survey = first_pass_over(path, NO_OPTIONS, seed=0)
             specs = read_table(survey.sample).specs
             parts = survey.records(specs).map(lambda part: pl.DataFrame(used(read_batch(part, specs, NO_OPTIONS)[0])))
             assert pl.concat(parts).to_dict(as_series=False) == columns("table")
@@ -223,7 +223,7 @@ def test_the_ids_of_baskets_are_read_as_ids(saved):
 def test_a_rare_thousands_point_outside_the_sample(saved, streaming, price, options):
     lines = [f"{price.format(at % 89)};{'1.234' if at == 2777 else at * 7 % 997}\n" for at in range(3000)]
     with streaming(sample=100, piece=3000):
-        survey = survey_file(saved("price;sold\n" + "".join(lines)), options, seed=0)
+        survey = first_pass_over(saved("price;sold\n" + "".join(lines)), options, seed=0)
         specs = read_table(survey.sample, options).specs
         parts = survey.records(specs).map(lambda part: read_batch(part, specs, options)[0].column("sold").values)
         assert (pl.concat(parts)[2777], "1.234" in survey.sample.cells["sold"]) == (1234, False)

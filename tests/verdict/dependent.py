@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 from scipy.signal import lfilter
 
+from untaught.dataset.dataset import open_dataset
+from untaught.dataset.options import Request
 from untaught.verdict.auto import auto_cluster
-from untaught.workflows.request import Request
-from untaught.workflows.study import open_study
 
 
 def fitted(frame, **options):
-    study = open_study(Request(frame))
+    study = open_dataset(Request(frame))
     return auto_cluster(study.rows, origins=study.encoding.origins, design=study.design, **options)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln, multigammaln
 
-from untaught.verdict.prior import Prior, fit_prior
+from untaught.verdict.evidence.prior import Prior, fit_prior
 
 
 def scatters_of(sizes, deviations, n_columns):

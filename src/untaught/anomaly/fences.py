@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from untaught.anomaly.scales import clipped_moments, off_the_pile
+from untaught.anomaly.power_transform import clipped_moments, off_the_pile
 from untaught.anomaly.threshold import TailRule
 from untaught.core.arrays import Matrix, Vector
 

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from untaught.anomaly.auto import KINDS, Detector, measure
-from untaught.anomaly.names import Names
+from untaught.anomaly.column_names import ColumnNames
+from untaught.anomaly.detector import KINDS, Detector, measure
+from untaught.anomaly.features import Cells, Fit
 from untaught.anomaly.rarity import BLANK
 from untaught.anomaly.relations import Relations
-from untaught.anomaly.views import Cells, Fit
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.progress import stage
@@ -31,7 +31,7 @@ class Reason:
     text: str
 
 
-def explain(detector: Detector, names: Names, cells: Cells) -> list[Reason]:
+def explain(detector: Detector, names: ColumnNames, cells: Cells) -> list[Reason]:
     """A reason for each row. For an ordinary row, that is what comes closest to being one."""
     reasons: list[Reason] = []
     with serial_blas(), stage("Explaining", len(cells)) as advance:
@@ -55,10 +55,10 @@ def _leading(sizes: Vector, most: int) -> Indices:
 class _Explainer:
     """The reasons of one block of rows."""
 
-    def __init__(self, detector: Detector, names: Names, cells: Cells) -> None:
+    def __init__(self, detector: Detector, names: ColumnNames, cells: Cells) -> None:
         self.detector, self.views, self.names, self.cells = detector, detector.views, names, cells
-        self.sights = self.views.look(cells)
-        self.evidence, self.clumps = detector.evidence(measure(self.views, cells, self.sights))
+        self.cell_features = self.views.look(cells)
+        self.evidence, self.clumps = detector.evidence(measure(self.views, cells, self.cell_features))
 
     def reason(self, row: int) -> Reason:
         evidence = dict(zip(KINDS, self.evidence[:, row], strict=True))
@@ -72,18 +72,22 @@ class _Explainer:
         return Reason(found[0].kind, found[0].columns, ". Also, ".join(each.text for each in found))
 
     def _extreme(self, row: int) -> Reason:
-        columns = np.flatnonzero(self.sights.cell_excess[row] >= min(self.sights.cell_excess[row].max(), 1))
-        columns = columns[_leading(self.sights.cell_excess[row, columns], 2)]
+        columns = np.flatnonzero(
+            self.cell_features.cell_excess[row] >= min(self.cell_features.cell_excess[row].max(), 1)
+        )
+        columns = columns[_leading(self.cell_features.cell_excess[row, columns], 2)]
         texts = [
             self._against_similar(row, column)
-            if self.views.relations.explained[column] and self.sights.even.excess[row, column] > 1 and len(columns) == 1
+            if self.views.relations.explained[column]
+            and self.cell_features.even.excess[row, column] > 1
+            and len(columns) == 1
             else self._against_most(row, column)
             for column in columns
         ]
         return Reason("extreme", self._sources(columns[:1]), ". Also, ".join(texts))
 
     def _relation(self, row: int) -> Reason:
-        even, exact, sums = self.sights.even, self.sights.exact, self.views.exact
+        even, exact, sums = self.cell_features.even, self.cell_features.exact, self.views.exact
         if exact and sums and exact.excess[row].max() > min(even.excess[row].max(), 1):
             return self._broken_sum(row, exact, sums)
         # Either side of a relation could be the wrong one. Blame the cell whose expected value is the most ordinary.
@@ -106,7 +110,7 @@ class _Explainer:
         return Reason("relation", self._sources([column]), text)
 
     def _lone(self, row: int) -> Reason:
-        place, anchors = self.sights.placed[row], self._ordinary_anchors
+        place, anchors = self.cell_features.placed[row], self._ordinary_anchors
         if len(self.views.placed) == 0:
             return self._furthest(row)
         squares = ((anchors - place) ** 2).sum(axis=1)
@@ -158,7 +162,9 @@ class _Explainer:
         return Reason("pair", (first.source, second.source), f"{cells}; seen in {counted(seen, 'row')}, {expected}")
 
     def _furthest(self, row: int) -> Reason:
-        sizes = np.abs(self.sights.even.filled[row, : len(self.names.numbers)]) * ~self.sights.missing[row]
+        sizes = (
+            np.abs(self.cell_features.even.filled[row, : len(self.names.numbers)]) * ~self.cell_features.missing[row]
+        )
         if sizes.any():
             columns = _leading(sizes, 2)
             return Reason("overall", self._sources(np.sort(columns)), self._against_most(row, *columns))
@@ -179,7 +185,7 @@ class _Explainer:
         return f"{listed([self._cell(row, column) for column in columns])}; {whose} have {listed(spans)}"
 
     def _against_similar(self, row: int, column: int) -> str:
-        relations, fit = self.views.relations, self.sights.even
+        relations, fit = self.views.relations, self.cell_features.even
         expected, n_numbers = fit.filled[row, column] - fit.errors[row, column], len(self.names.numbers)
         span = self._span(row, column, *relations.usual_range(column, expected))
         # The cells that matter are those that the column depends on, and those that move this row's expectation.

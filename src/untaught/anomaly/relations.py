@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.anomaly.fences import Fences, fit_fences
-from untaught.anomaly.scales import clipped_moments
+from untaught.anomaly.power_transform import clipped_moments
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.features.filling import Filling
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import untaught
-from untaught.cli.explore import Count, Map, Outcome
-from untaught.cli.handover import GivenNames, Labels, Like, Sql, names_of
+from untaught.cli.explore import Count, Map, OutcomeOption
+from untaught.cli.publish_options import LabelsOption, Like, NameOption, Sql, names_of
 from untaught.cli.shared import streaming_command
 
 METHOD = "auto, kmeans, kmedoids, mixture, dbscan, optics, hdbscan or hierarchical."
@@ -33,10 +33,10 @@ def cluster(
         str | None, Option(metavar="NAME", description="ward, average, complete, single or genie.")
     ] = None,
     covariance: Annotated[str | None, Option(metavar="NAME", description="full, tied, diag or spherical.")] = None,
-    outcome: Outcome = None,
+    outcome: OutcomeOption = None,
     like: Like = None,
-    names: GivenNames = None,
-    labels: Labels = None,
+    names: NameOption = None,
+    labels: LabelsOption = None,
     sql: Sql = False,
     map: Map = "pca",
     **options: Any,

@@ -9,10 +9,10 @@ from typer import Option
 import untaught
 from untaught.cli.shared import table_command
 
-Source = Annotated[
+SourceOption = Annotated[
     str | None, Option(metavar="COL", description="The column of one end of each link. Default: guessed.")
 ]
-Target = Annotated[str | None, Option(metavar="COL", description="The column of the other end.")]
+TargetOption = Annotated[str | None, Option(metavar="COL", description="The column of the other end.")]
 Strength = Annotated[
     str | None, Option(metavar="COL", description="The column of weights: more is closer. Default: guessed.")
 ]
@@ -26,8 +26,8 @@ WITHOUT = ("use", "roles", "weights", "show", "dates", "transpose", "text", "tex
 @partial(table_command, without=WITHOUT)
 def communities(
     file: Path,
-    source: Source = None,
-    target: Target = None,
+    source: SourceOption = None,
+    target: TargetOption = None,
     strength: Strength = None,
     resolution: Resolution = 1.0,
     **options: Any,

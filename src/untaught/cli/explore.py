@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import untaught
-from untaught.cli.handover import GivenNames, Labels, Like, Sql, names_of
+from untaught.cli.publish_options import LabelsOption, Like, NameOption, Sql, names_of
 from untaught.cli.shared import streaming_command
 
 Count = Annotated[int | None, Option("-k", metavar="N", description="How many groups. Default: as the data suggests.")]
-Outcome = Annotated[
+OutcomeOption = Annotated[
     str | None, Option(metavar="COL", description="Keep a column out, and compare it across the groups.")
 ]
 Map = Annotated[
@@ -28,10 +28,10 @@ def explore(
     segments: Annotated[
         int | None, Option(metavar="N", description="How many slices to work with. Default: 3 to 8, if needed.")
     ] = None,
-    outcome: Outcome = None,
+    outcome: OutcomeOption = None,
     like: Like = None,
-    names: GivenNames = None,
-    labels: Labels = None,
+    names: NameOption = None,
+    labels: LabelsOption = None,
     sql: Sql = False,
     map: Map = "pca",
     **options: Any,

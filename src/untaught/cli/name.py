@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import untaught
 from untaught.cli.apply import Model
-from untaught.cli.handover import names_of
+from untaught.cli.publish_options import names_of
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, printable
 from untaught.store.folder import free_path
@@ -33,14 +33,18 @@ def name(
         raise InputError(f'Pass either --in-place, or --out with a file that does not exist yet; got "{out}".')
     path = model_path(model)
     named = untaught.load(path).named(names_of(names))
-    if not named.rosters:
+    if not named.label_maps:
         raise InputError(f'"{path.name}" has no groups to name. Those come from explore, cluster and rfm.')
-    rosters = {len(roster.numbers): roster for roster in reversed(named.rosters)}  # uncut segments are the groups
+    label_maps = {
+        len(label_map.numbers): label_map for label_map in reversed(named.label_maps)
+    }  # uncut segments are the groups
     lines = [
-        f"{roster.noun.title()} {number}: {f'{own} = ' * bool(own)}{text} ({counted(int(size), 'row')})"
-        for roster in named.rosters
-        if roster is rosters[len(roster.numbers)] or any(roster.names)
-        for number, own, text, size in zip(roster.numbers, roster.names, roster.descriptions, roster.sizes, strict=True)
+        f"{label_map.noun.title()} {number}: {f'{own} = ' * bool(own)}{text} ({counted(int(size), 'row')})"
+        for label_map in named.label_maps
+        if label_map is label_maps[len(label_map.numbers)] or any(label_map.names)
+        for number, own, text, size in zip(
+            label_map.numbers, label_map.names, label_map.descriptions, label_map.sizes, strict=True
+        )
     ]
     if names:
         target = path if in_place else out or free_path(f"{path.with_suffix('')}-named", ".untaught")

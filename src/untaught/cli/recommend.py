@@ -10,31 +10,33 @@ import untaught
 from untaught.cli.shared import table_command
 
 User = Annotated[str, Option(metavar="COL", description="The column that says who.")]
-Item = Annotated[str, Option(metavar="COL", description="The column that says what they chose.")]
+ItemOption = Annotated[str, Option(metavar="COL", description="The column that says what they chose.")]
 Date = Annotated[
     str | None, Option(metavar="COL", description="The column that says when. Recent events then count more.")
 ]
-People = Annotated[Path | None, Option(metavar="FILE", description="A row for each user, such as their age and town.")]
-Friends = Annotated[
+PeopleOption = Annotated[
+    Path | None, Option(metavar="FILE", description="A row for each user, such as their age and town.")
+]
+FriendsOption = Annotated[
     Path | None,
     Option(metavar="FILE|COL", description="Pairs of a user and a friend or a group; or a column of groups."),
 ]
 By = Annotated[
     str, Option(metavar="auto|behaviour|people|friends", description="What to go by; auto takes what tests best.")
 ]
-Top = Annotated[int, Option(metavar="N", description="How many items for each user.")]
+TopOption = Annotated[int, Option(metavar="N", description="How many items for each user.")]
 
 
 @partial(table_command, without=("transpose", "image_model"))
 def recommend(
     file: Path,
     user: User,
-    item: Item,
+    item: ItemOption,
     date: Date = None,
-    people: People = None,
-    friends: Friends = None,
+    people: PeopleOption = None,
+    friends: FriendsOption = None,
     by: By = "auto",
-    top: Top = 10,
+    top: TopOption = 10,
     **options: Any,
 ) -> "untaught.Result":
     """Recommend items from what similar people chose."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import untaught
-from untaught.cli.handover import GivenNames, Like, Sql, names_of
+from untaught.cli.publish_options import Like, NameOption, Sql, names_of
 from untaught.cli.shared import table_command
 
 
@@ -28,7 +28,7 @@ def rfm(
         Option(metavar="FILE", description="A row a customer, to describe the segments. --use picks its columns."),
     ] = None,
     like: Like = None,
-    names: GivenNames = None,
+    names: NameOption = None,
     sql: Sql = False,
     **options: Any,
 ) -> "untaught.Result":

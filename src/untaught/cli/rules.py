@@ -27,7 +27,7 @@ Confidence = Annotated[
 Length = Annotated[int | None, Option(metavar="N", description="The most items in a rule.")]
 About = Annotated[str | None, Option(metavar="ITEM", description="Only the rules for this item, even a rare one.")]
 Everything = Annotated[bool, Option("--all", description="Every rule that meets the thresholds, with its verdict.")]
-Form = Annotated[str, Option(metavar="NAME", description="How baskets are held: lines, long, matrix or table.")]
+FormOption = Annotated[str, Option(metavar="NAME", description="How baskets are held: lines, long, matrix or table.")]
 
 
 @partial(streaming_command, without=("show", "text", "text_model", "image_model"))
@@ -40,7 +40,7 @@ def rules(
     max_length: Length = None,
     about: About = None,
     everything: Everything = False,
-    form: Form = "auto",
+    form: FormOption = "auto",
     **options: Any,
 ) -> "untaught.Result":
     """Find what goes with what, in baskets or in a table."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import untaught
-from untaught.cli.shared import Names, table_command
+from untaught.cli.shared import Repeated, table_command
 
 
 @partial(table_command, without=("image_model",))
@@ -18,7 +18,9 @@ def segment_models(
     segments: Annotated[
         int | None, Option(metavar="N", description="How many segments. Default: each fold chooses.")
     ] = None,
-    by: Annotated[Names, Option(metavar="COL", description="Cut segments by these columns only. Repeatable.")] = None,
+    by: Annotated[
+        Repeated, Option(metavar="COL", description="Cut segments by these columns only. Repeatable.")
+    ] = None,
     min_size: Annotated[int, Option(metavar="N", description="A smaller segment uses the model for all.")] = 50,
     **options: Any,
 ) -> "untaught.Result":

@@ -23,9 +23,9 @@ from untaught.core.wording import listed, printable
 from untaught.store.folder import FORMATS, free_path, require_folder
 
 if TYPE_CHECKING:
-    from untaught.api.result import Result
+    from untaught.commands.result import Result
 
-Names = list[str] | None
+Repeated = list[str] | None
 
 
 def _shared(
@@ -43,17 +43,17 @@ def _shared(
     as_json: Annotated[bool, Option("--json", description="Print summary.json, and nothing else.")] = False,
     format: Annotated[str, Option(metavar="csv|parquet", description="How to write the rows.")] = "csv",
     seed: Annotated[int, Option(metavar="N", description="Seed of every random choice.")] = 0,
-    use: Annotated[Names, Option(metavar="COL", description="Use only these columns. Repeatable.")] = None,
-    ignore: Annotated[Names, Option(metavar="COL", description="Leave a column out. Repeatable.")] = None,
+    use: Annotated[Repeated, Option(metavar="COL", description="Use only these columns. Repeatable.")] = None,
+    ignore: Annotated[Repeated, Option(metavar="COL", description="Leave a column out. Repeatable.")] = None,
     roles: Annotated[
-        Names,
+        Repeated,
         Option("--as", metavar="COL=ROLE", description="Read a column as number, category, date, text or ignored."),
     ] = None,
     weights: Annotated[
-        Names, Option("--weight", metavar="COL=W", description="Let a column count W times as much.")
+        Repeated, Option("--weight", metavar="COL=W", description="Let a column count W times as much.")
     ] = None,
     show: Annotated[
-        Names, Option(metavar="COL", description="Show an ignored column, such as a name, in the report.")
+        Repeated, Option(metavar="COL", description="Show an ignored column, such as a name, in the report.")
     ] = None,
     no_rows: Annotated[
         bool, Option("--no-rows", description="Keep individual rows out of the report and summary.")
@@ -116,7 +116,7 @@ def table_command(
         with showing_progress():
             result = run(file=file, **options)
         stem = Path(file.resolve().name.removesuffix(".gz")).stem
-        publish(result, command_line, out or free_path(f"{stem}-{context.info_name}"), as_json, format)
+        write_and_print(result, command_line, out or free_path(f"{stem}-{context.info_name}"), as_json, format)
 
     keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in ordered]
     vars(command)["__signature__"] = inspect.Signature(keywords)
@@ -128,7 +128,7 @@ def table_command(
 streaming_command = partial(table_command, streams=True)
 
 
-def publish(result: Result, command_line: str, folder: Path, as_json: bool, format: str = "csv") -> None:
+def write_and_print(result: Result, command_line: str, folder: Path, as_json: bool, format: str = "csv") -> None:
     """Write the files, then print the summary."""
     result = replace(result, findings=replace(result.findings, command_line=command_line))
     with showing_progress(), stage("Writing"), _tidy_on_termination():
@@ -155,7 +155,7 @@ def _tidy_on_termination() -> Generator[None]:
             signal.signal(each, signal.SIG_DFL)
 
 
-def _pairs(option: str, form: str, given: Names, convert: Callable[[str], Any]) -> dict[str, Any]:
+def _pairs(option: str, form: str, given: Repeated, convert: Callable[[str], Any]) -> dict[str, Any]:
     pairs = {}
     for text in given or ():
         try:

@@ -28,7 +28,7 @@ def chain_merges(space: Space, rows: Indices, sizes: Indices, linkage: str) -> t
         f"{linkage.title()} linkage of {len(rows):,} distinct rows",
         "Ward, Genie and single linkage need memory only in proportion to the rows.",
     )
-    clusters = _Clusters(space, rows, sizes, linkage == "average")
+    clusters = _ChainClusters(space, rows, sizes, linkage == "average")
     ends, heights = [np.empty((0, 2), np.int64)], [np.empty(0)]
     with stage("Merging", len(rows) - 1) as advance:
         while (n_slots := len(clusters.names)) > 1:
@@ -43,7 +43,7 @@ def chain_merges(space: Space, rows: Indices, sizes: Indices, linkage: str) -> t
     return np.concatenate(ends), np.concatenate(heights)
 
 
-class _Clusters:
+class _ChainClusters:
     """The arrays that `kernels.chain` describes. `names` holds a row of the cluster in each slot."""
 
     def __init__(self, space: Space, names: Indices, sizes: Indices, average: bool) -> None:

@@ -8,7 +8,7 @@ from untaught.cluster.reach import Reach
 from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector
 from untaught.core.errors import require_choice, require_count, require_number
 from untaught.core.pool import run_rows
-from untaught.kernels.condense import Clusters, choose_stable, condense, lift, pass_down, pass_up
+from untaught.kernels.condense import CondensedTree, choose_stable, condense, lift, pass_down, pass_up
 from untaught.kernels.union_find import flatten, label_sets, unite_pairs
 from untaught.neighbors.space import Space
 from untaught.neighbors.spanning import linkage_matrix, spanning_tree
@@ -80,17 +80,17 @@ def hdbscan(
     return StableGroups(labels, strengths, 1 - _density_share(levels, densest.take(homes)), tree.ends, linkage, model)
 
 
-def _condensed(linkage: Matrix, least: int) -> tuple[Clusters, Indices, Vector]:
+def _condensed(linkage: Matrix, least: int) -> tuple[CondensedTree, Indices, Vector]:
     """The condensed tree, then each row's last cluster and the level at which it leaves that."""
     n_rows = len(linkage) + 1
     room, n_nodes = 2 * n_rows // least + 1, 2 * n_rows - 1
-    clusters = Clusters(np.empty(room, np.int64), *np.empty((4, room)))
+    clusters = CondensedTree(np.empty(room, np.int64), *np.empty((4, room)))
     homes, levels = np.empty(n_nodes, np.int64), np.empty(n_nodes)
     n_clusters = condense(linkage, least, np.full(n_nodes, np.inf), homes, levels, clusters)
-    return Clusters(*(field[:n_clusters] for field in clusters)), homes[:n_rows], levels[:n_rows]
+    return CondensedTree(*(field[:n_clusters] for field in clusters)), homes[:n_rows], levels[:n_rows]
 
 
-def _select(clusters: Clusters, selection: str, epsilon: float, most: int, whole_allowed: bool) -> Indices:
+def _select(clusters: CondensedTree, selection: str, epsilon: float, most: int, whole_allowed: bool) -> Indices:
     """For each cluster, the selected one that holds it, or -1."""
     size = len(clusters.parents)
     chosen, owners = np.ones(size, bool), np.empty(size, np.int64)

@@ -6,7 +6,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Vector
 from untaught.core.progress import stage
-from untaught.kernels.optics import DONE, PLACED, Sweep, advance_sweep, open_sweep
+from untaught.kernels.optics import DONE, PLACED, OpticsState, advance_sweep, open_sweep
 from untaught.kernels.tile import STRIP
 from untaught.neighbors.core_distance import Sites, core_lengths, require_rows
 from untaught.neighbors.tree import build_tree
@@ -48,7 +48,7 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     (n_rows, n_columns), n_leaves = tree.nodes.rows.shape, len(tree.nodes.cuts)
     spare = 0, n_leaves * STRIP - n_rows
     leaves = np.pad(tree.nodes.rows, ((0, -n_rows % STRIP), (0, 0))).reshape(-1, STRIP, n_columns)
-    sweep = Sweep(
+    sweep = OpticsState(
         keys=np.full(n_leaves * STRIP, np.inf),
         ranks=np.pad(tree.order, spare, constant_values=DONE),
         waiting=np.pad(np.full(n_rows, np.inf), spare, constant_values=PLACED),

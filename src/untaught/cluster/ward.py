@@ -12,7 +12,7 @@ from untaught.core.progress import stage
 from untaught.kernels import buffers
 from untaught.kernels.frame import scale_for
 from untaught.kernels.tile import STRIP
-from untaught.kernels.ward import BRANCH, STALE, Scratch, Slots, find_cheapest, merge_agreed
+from untaught.kernels.ward import BRANCH, STALE, Slots, WardScratch, find_cheapest, merge_agreed
 from untaught.neighbors.lineup import as_panels
 from untaught.neighbors.metric import Metric
 from untaught.neighbors.tree import build_tree
@@ -31,7 +31,9 @@ def ward_merges(points: Matrix, sizes: Indices) -> tuple[Indices, Vector]:
     centres = points - points[len(points) // 2]  # means of rows far from the origin would round coarsely
     scale = scale_for(max(centres.max(), -centres.min()))
     centres *= scale
-    clusters = _Clusters(centres, 1 / sizes, np.zeros(len(points)), np.full(len(points), STALE), np.arange(len(points)))
+    clusters = _WardClusters(
+        centres, 1 / sizes, np.zeros(len(points)), np.full(len(points), STALE), np.arange(len(points))
+    )
     with stage("Merging", n_merges) as advance:
         while done < n_merges:
             if n_merges - done < _REPACK_SHARE * len(clusters.names) > _FEW_SLOTS:
@@ -43,7 +45,7 @@ def ward_merges(points: Matrix, sizes: Indices) -> tuple[Indices, Vector]:
     return ends, np.sqrt(2 * costs) / scale
 
 
-class _Clusters:
+class _WardClusters:
     """The clusters in the order of a k-d tree, unless they are few. `names` holds a point of each."""
 
     def __init__(self, centres: Matrix, inverse: Vector, cost: Vector, nearest: Indices, names: Indices) -> None:
@@ -62,10 +64,12 @@ class _Clusters:
         self.names, self.touched = names[order], np.zeros(n_slots, bool)
         self.scratch = [_scratch(n_columns) for _ in range(n_workers())]
 
-    def repacked(self) -> "_Clusters":
+    def repacked(self) -> "_WardClusters":
         slots, live = self.slots, np.flatnonzero(self.slots.cost < np.inf)
         nearest = _renumbered(slots.nearest, live)
-        return _Clusters(slots.centres.take(live, 0), slots.inverse[live], slots.cost[live], nearest, self.names[live])
+        return _WardClusters(
+            slots.centres.take(live, 0), slots.inverse[live], slots.cost[live], nearest, self.names[live]
+        )
 
     def search(self) -> None:
         """Find the cheapest merge of those stale clusters that may soon make it."""
@@ -103,6 +107,6 @@ def _renumbered(nearest: Indices, order: Indices) -> Indices:
     return place[nearest[order]]
 
 
-def _scratch(n_columns: int) -> Scratch:
+def _scratch(n_columns: int) -> WardScratch:
     queries, tile = buffers.panel(n_columns, np.float64), buffers.panel(STRIP)
-    return Scratch(queries, tile, np.empty((3, STRIP)), np.empty(STRIP, np.int64), np.empty(STRIP, np.int64))
+    return WardScratch(queries, tile, np.empty((3, STRIP)), np.empty(STRIP, np.int64), np.empty(STRIP, np.int64))

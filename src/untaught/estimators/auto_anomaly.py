@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from untaught.anomaly.auto import THRESHOLD, detect
-from untaught.anomaly.names import Names, name_number
+from untaught.anomaly.column_names import ColumnNames, name_number
+from untaught.anomaly.detector import THRESHOLD, detect
+from untaught.anomaly.features import Cells
 from untaught.anomaly.reasons import explain
-from untaught.anomaly.views import Cells
 from untaught.core.arrays import Vector
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
@@ -99,11 +99,11 @@ class AutoAnomaly(OutlierEstimator):
     def _fit_array(self, X: Any) -> Cells:
         self._sources = None
         cells = self._array_cells(X, fitting=True)
-        self._names = Names(tuple(name_number(f"x{at}", column) for at, column in enumerate(cells.numbers.T)))
+        self._names = ColumnNames(tuple(name_number(f"x{at}", column) for at, column in enumerate(cells.numbers.T)))
         return cells
 
     def _fit_frame(self, X: Any) -> Cells:
-        from untaught.anomaly.sources import fit_sources  # only frames need Polars
+        from untaught.anomaly.inputs import fit_sources  # only frames need Polars
         from untaught.features.encoding import is_encoded, nothing_to_use
         from untaught.features.pretrained import NO_MEDIA_OPTIONS
         from untaught.features.texts import fit_text

@@ -12,8 +12,8 @@ from untaught.core.arrays import Array, Matrix, is_dask
 from untaught.estimators.base import Estimator
 from untaught.features.encoding import Encoding, encode_table, specs_for
 from untaught.features.pretrained import MediaOptions
-from untaught.scale.encoding import fit_encoding_in_parts
-from untaught.scale.parts import dask_module
+from untaught.stream.encoding import fit_encoding_in_parts
+from untaught.stream.parts import dask_module
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table, reread
 from untaught.tables.table import ColumnSpec

@@ -16,7 +16,7 @@ from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
 from untaught.estimators.in_parts import PartsEstimator, lies_in_parts
-from untaught.scale.mixture import mixture_in_parts
+from untaught.stream.mixture import mixture_in_parts
 
 
 class GaussianMixture(DensityMixin, PartsEstimator):

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from untaught.anomaly.forest import grow_forest, weighted_rows
+from untaught.anomaly.isolation_forest import grow_forest, weighted_rows
 from untaught.anomaly.threshold import forest_threshold
 from untaught.core.arrays import Vector, as_weights
 from untaught.core.errors import InputError, require_count, require_number

@@ -17,7 +17,7 @@ from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
 from untaught.estimators.base import KeepsPrecisionMixin, warn_of_few_rows
 from untaught.estimators.in_parts import PartsEstimator, lies_in_parts
-from untaught.scale.kmeans import kmeans_in_parts
+from untaught.stream.kmeans import kmeans_in_parts
 
 
 class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from sklearn.utils.metaestimators import available_if
 
-from untaught.anomaly.local_factor import local_factors
+from untaught.anomaly.lof import local_factors
 from untaught.anomaly.threshold import local_factor_threshold
 from untaught.core.arrays import Array, Vector
 from untaught.core.errors import InputError, require_choice, require_count

@@ -15,7 +15,7 @@ from untaught.estimators.in_parts import PartsEstimator, example_row, lies_in_pa
 from untaught.reduce.centred import Centred
 from untaught.reduce.pca import Components, components_of, how_many
 from untaught.reduce.running import Batches, Scatter
-from untaught.scale.pca import CentredParts
+from untaught.stream.pca import CentredParts
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _FAINTEST = 1e-28  # a variance below this share of the first is rounding

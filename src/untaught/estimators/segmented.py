@@ -18,12 +18,12 @@ from untaught.core.seeds import Seed, generator
 from untaught.estimators.base import Estimator
 from untaught.estimators.learner import EstimatorLearner, role_predicted_by
 from untaught.features.encoding import specs_for
+from untaught.steps.segmented.cross_validate import finished
+from untaught.steps.segmented.fitting import MIN_SIZE, Plan, fit_segmented
+from untaught.steps.segmented.inputs import Encoded
 from untaught.supervised.target import Target
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table, reread
-from untaught.workflows.segmenting.fitting import MIN_SIZE, Plan, fit_segmented
-from untaught.workflows.segmenting.inputs import Encoded
-from untaught.workflows.segmenting.trial import finished
 
 
 class _Segmented(MetaEstimatorMixin, Estimator):

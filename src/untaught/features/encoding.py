@@ -17,7 +17,7 @@ from untaught.features.origin import Origin
 from untaught.features.pictures import PictureCoder, fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.features.texts import TextCoder, fit_text, joined
-from untaught.tables.advice import better_questions
+from untaught.tables.roles.advice import better_questions
 from untaught.tables.table import Column, ColumnSpec, Table
 
 ROWS_AT_A_TIME = 2**16

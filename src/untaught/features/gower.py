@@ -12,7 +12,7 @@ from untaught.core.errors import InputError, unknown_name
 from untaught.features.encoding import checked_weights, is_encoded, measurements, nothing_to_use
 from untaught.neighbors.metric import Metric, category_mask, fit_metric
 from untaught.neighbors.space import make_space
-from untaught.tables.frames import from_frame
+from untaught.tables.formats.frames import from_frame
 from untaught.tables.table import Column, ColumnSpec, Role, Table
 
 _UNSEEN_LEVEL = -1

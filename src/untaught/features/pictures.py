@@ -14,7 +14,7 @@ from untaught.core.pool import run_blocks
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
 from untaught.features.origin import Origin
 from untaught.features.pretrained import MediaOptions, ModelKind, Pretrained
-from untaught.tables.picture_files import SIDE, SMALL_SIDE, opened
+from untaught.tables.formats.pictures import SIDE, SMALL_SIDE, opened
 from untaught.tables.table import Column
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 from untaught.core.arrays import Matrix, Vector
 from untaught.features.encoding import measurements
 from untaught.features.gower import GowerCoding
-from untaught.tables.labels import TRUTHS
+from untaught.tables.parse.labels import TRUTHS
 from untaught.tables.table import Column, Table
 
 _MARKS = TRUTHS | {"1": "1", "t": "1", "x": "1", "0": "0", "f": "0"}

@@ -1,1 +1,1 @@
-"""The frozen dataclasses that workflows fill and the report draws."""
+"""The frozen dataclasses that commands fill and the report draws."""

@@ -8,7 +8,7 @@ from untaught.findings.communities import Communities
 from untaught.findings.customers import Customers
 from untaught.findings.gallery import Gallery
 from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
-from untaught.findings.handover import Classes, Continuity, Drift, SliceRules
+from untaught.findings.model_use import Classes, Continuity, Drift, SliceRules
 from untaught.findings.pictures import Diagram, Elbow, HeatMap, RowMap
 from untaught.findings.recommendations import Recommendations
 from untaught.findings.reduction import Reduction

@@ -19,7 +19,7 @@ from untaught.kernels.walk import DEPTH, FINISHED, Walk, begin, lanes_equal, len
 MIXED, EMPTY = -1.0, -2.0
 
 
-class Forest(NamedTuple):
+class SpanningForest(NamedTuple):
     """What is known between rounds, by position. Components are floats, so that 64 can be compared at once."""
 
     core: Array
@@ -36,7 +36,7 @@ def _cheaper(weight: float, span: float, costs: Array, at: int) -> Any:
 
 
 @kernel
-def recall(forest: Forest, neighbours: Array, lengths: Array, spent: Array, start: int, stop: int) -> None:
+def recall(forest: SpanningForest, neighbours: Array, lengths: Array, spent: Array, start: int, stop: int) -> None:
     """Where a row's target has joined its component, try its nearest neighbours, of which `spent` have joined too."""
     core, components, targets, costs = forest.core, forest.components, forest.targets, forest.costs
     for row in range(np.uint64(start), np.uint64(stop)):
@@ -55,7 +55,7 @@ def recall(forest: Forest, neighbours: Array, lengths: Array, spent: Array, star
 
 
 @kernel
-def best_known(forest: Forest, bounds: Array, sources: Array) -> None:
+def best_known(forest: SpanningForest, bounds: Array, sources: Array) -> None:
     """Lower each component's bound to its cheapest known way out, and note the row that it starts from."""
     costs = forest.costs
     for row in range(len(costs)):
@@ -65,7 +65,7 @@ def best_known(forest: Forest, bounds: Array, sources: Array) -> None:
 
 
 @kernel
-def plan(forest: Forest, bounds: Array, resting: int, asked: Array) -> int:
+def plan(forest: SpanningForest, bounds: Array, resting: int, asked: Array) -> int:
     """Mark the nodes that one component owns, and list the rows that may beat their component's bound."""
     components, owners, floors, n_asked = forest.components, forest.owners, forest.floors, 0
     for node in range(len(owners) - 1, 0, -1):
@@ -83,7 +83,7 @@ def plan(forest: Forest, bounds: Array, resting: int, asked: Array) -> int:
 
 
 @step
-def _set_radii(forest: Forest, walk: Walk, packet: Array, bounds: Array) -> None:
+def _set_radii(forest: SpanningForest, walk: Walk, packet: Array, bounds: Array) -> None:
     for lane in range(len(packet)):
         row, component = packet[lane], np.int64(walk.owners[lane])
         if _cheaper(forest.floors[row, 0], forest.floors[row, 1], bounds, component):
@@ -93,7 +93,9 @@ def _set_radii(forest: Forest, walk: Walk, packet: Array, bounds: Array) -> None
 
 
 @kernel
-def search(tree: Nodes, walk: Walk, forest: Forest, asked: Array, homes: Array, shared: Array, bounds: Array) -> None:
+def search(
+    tree: Nodes, walk: Walk, forest: SpanningForest, asked: Array, homes: Array, shared: Array, bounds: Array
+) -> None:
     """Find the ways out that beat the `shared` bounds. A block tightens its own copy, so threads change nothing."""
     core, components, floors = forest.core, forest.components, forest.floors
     for at in range(len(asked)):
@@ -131,7 +133,7 @@ def search(tree: Nodes, walk: Walk, forest: Forest, asked: Array, homes: Array, 
 
 
 @kernel
-def merge(forest: Forest, sources: Array, links: Array, ends: Array, costs: Array) -> int:
+def merge(forest: SpanningForest, sources: Array, links: Array, ends: Array, costs: Array) -> int:
     """Add each component's way out unless it closes a ring, renumber the components, and return how many remain."""
     components, n_edges, n_left = forest.components, len(ends) + 1 - len(links), 0
     for component in range(len(links)):

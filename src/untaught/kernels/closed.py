@@ -9,7 +9,7 @@ from untaught.kernels.jit import kernel, step
 FIRST, NEXT, END, LENGTH = range(4)
 
 
-class Workspace(NamedTuple):
+class ClosedWorkspace(NamedTuple):
     """A search that can be resumed. An item is a row of the bitmaps, and is live where adding it stays frequent."""
 
     place: Array  # the depth
@@ -20,7 +20,9 @@ class Workspace(NamedTuple):
 
 
 @step
-def _close(bitmaps: Array, n_words: int, depth: int, added: int, count: int, min_count: int, work: Workspace) -> bool:
+def _close(
+    bitmaps: Array, n_words: int, depth: int, added: int, count: int, min_count: int, work: ClosedWorkspace
+) -> bool:
     """Fill the next depth with the closure of the new itemset, unless an earlier item belongs to it."""
     stack, live = work.stack, work.live
     end, length = stack[depth, END], stack[depth, LENGTH]
@@ -43,7 +45,7 @@ def _close(bitmaps: Array, n_words: int, depth: int, added: int, count: int, min
 
 @kernel
 def closures(
-    bitmaps: Array, n_words: int, min_count: int, max_length: int, work: Workspace, found: Array, members: Array
+    bitmaps: Array, n_words: int, min_count: int, max_length: int, work: ClosedWorkspace, found: Array, members: Array
 ) -> tuple[int, int]:
     """Write (length, count, is maximal) and the members of the next closed itemsets. Returns how many of each."""
     stack, holders = work.stack, work.holders

@@ -13,7 +13,7 @@ from untaught.kernels.jit import kernel
 STAYS = -1.0
 
 
-class Clusters(NamedTuple):
+class CondensedTree(NamedTuple):
     """One entry for each cluster of the condensed tree."""
 
     parents: Array
@@ -24,7 +24,7 @@ class Clusters(NamedTuple):
 
 
 @kernel
-def condense(linkage: Array, least: int, ripe: Array, homes: Array, levels: Array, clusters: Clusters) -> int:
+def condense(linkage: Array, least: int, ripe: Array, homes: Array, levels: Array, clusters: CondensedTree) -> int:
     """Find the last cluster of every node of the linkage, and the level at which it leaves; count the clusters.
 
     A side of a merge is a cluster only if it has `least` rows below that level, so a tie never makes one. `ripe`, the
@@ -60,7 +60,7 @@ def condense(linkage: Array, least: int, ripe: Array, homes: Array, levels: Arra
 
 
 @kernel
-def choose_stable(clusters: Clusters, allowed: Array, below: Array, chosen: Array) -> None:
+def choose_stable(clusters: CondensedTree, allowed: Array, below: Array, chosen: Array) -> None:
     """Mark each `allowed` cluster that is as stable as the best choice `below` it, which starts as 0."""
     for cluster in range(len(chosen) - 1, -1, -1):
         chosen[cluster] = allowed[cluster] and clusters.stabilities[cluster] >= below[cluster]
@@ -68,7 +68,7 @@ def choose_stable(clusters: Clusters, allowed: Array, below: Array, chosen: Arra
 
 
 @kernel
-def lift(clusters: Clusters, movable: Array, epsilon: float, chosen: Array) -> None:
+def lift(clusters: CondensedTree, movable: Array, epsilon: float, chosen: Array) -> None:
     """Replace each chosen cluster that parts below `epsilon` by its first ancestor that does not."""
     births, parents = clusters.births, clusters.parents
     for cluster in range(len(chosen) - 1, 0, -1):

@@ -13,7 +13,7 @@ from untaught.kernels.baskets import EFFORT, Occurrences, count_shared, find_par
 from untaught.kernels.jit import kernel, step
 
 
-class Workspace(NamedTuple):
+class EclatWorkspace(NamedTuple):
     """A search that can be resumed. A slot is an item that extends the current itemset."""
 
     place: Array  # the depth, and the words in a bitset
@@ -26,7 +26,7 @@ class Workspace(NamedTuple):
 
 
 @step
-def _project(baskets: Occurrences, root: int, n_partners: int, n_words: int, work: Workspace) -> None:
+def _project(baskets: Occurrences, root: int, n_partners: int, n_words: int, work: EclatWorkspace) -> None:
     for word in range((n_partners + 1) * n_words):
         work.bits[word] = 0
     for slot in range(n_partners):
@@ -56,7 +56,7 @@ def _intersect(slots: Array, bits: Array, slot: int, end: int, n_words: int, min
 
 
 @kernel
-def eclat(baskets: Occurrences, min_count: int, max_length: int, work: Workspace, out: Array) -> int:
+def eclat(baskets: Occurrences, min_count: int, max_length: int, work: EclatWorkspace, out: Array) -> int:
     """Write (length, rank, count) of the next itemsets, each before its extensions. Returns how many."""
     stack, slots = work.stack, work.slots
     depth, n_words = work.place[0], work.place[1]

@@ -14,19 +14,19 @@ RANK, COUNT, FIRST, LAST = range(4)  # a header entry, with the range of its nod
 PARENT, NEWEST_CHILD = 2, 3  # a node has a rank and a count too; a tree's root has rank -1
 
 
-class Tree(NamedTuple):
+class FpTree(NamedTuple):
     """One FP-tree, or a stack of conditional ones."""
 
     header: Array
     nodes: Array
 
 
-class Workspace(NamedTuple):
+class FpWorkspace(NamedTuple):
     """A search that can be resumed."""
 
     place: Array  # the depth
     stack: Array  # at each depth, the next header entry, the end of the entries, and the first free node
-    trees: Tree
+    trees: FpTree
     tally: Array  # by rank: the count, and the number of paths, which then becomes a cursor into `paths`
     paths: Array  # the pattern base, by item
     weights: Array  # by path
@@ -39,7 +39,7 @@ def _add_node(nodes: Array, node: int, rank: int, parent: int) -> None:
 
 
 @step
-def _plant(tree: Tree, first: int, last: int, root: int, paths: Array, weights: Array, reached: Array) -> int:
+def _plant(tree: FpTree, first: int, last: int, root: int, paths: Array, weights: Array, reached: Array) -> int:
     """Turn each header entry's range of `paths` into a range of nodes below `root`. Returns the next free node."""
     header, nodes = tree
     _add_node(nodes, root, -1, -1)
@@ -60,7 +60,7 @@ def _plant(tree: Tree, first: int, last: int, root: int, paths: Array, weights: 
 
 
 @kernel
-def plant_baskets(baskets: Occurrences, tree: Tree, weights: Array, reached: Array) -> None:
+def plant_baskets(baskets: Occurrences, tree: FpTree, weights: Array, reached: Array) -> None:
     """Build the FP-tree of all baskets."""
     for rank in range(len(tree.header)):
         first, last = baskets.starts[rank], baskets.starts[rank + 1]
@@ -70,7 +70,7 @@ def plant_baskets(baskets: Occurrences, tree: Tree, weights: Array, reached: Arr
 
 
 @step
-def _count_base(source: Tree, entry: int, tally: Array) -> int:
+def _count_base(source: FpTree, entry: int, tally: Array) -> int:
     """Count the items on the paths above an entry's nodes. Returns the effort."""
     effort = 0
     for leaf in range(source.header[entry, FIRST], source.header[entry, LAST]):
@@ -85,7 +85,7 @@ def _count_base(source: Tree, entry: int, tally: Array) -> int:
 
 
 @step
-def _list_base(source: Tree, entry: int, root: int, min_count: int, work: Workspace) -> None:
+def _list_base(source: FpTree, entry: int, root: int, min_count: int, work: FpWorkspace) -> None:
     """List those paths under each frequent item."""
     first = source.header[entry, FIRST]
     for path in range(source.header[entry, LAST] - first):
@@ -100,7 +100,7 @@ def _list_base(source: Tree, entry: int, root: int, min_count: int, work: Worksp
 
 
 @kernel
-def fpgrowth(tree: Tree, min_count: int, max_length: int, work: Workspace, out: Array) -> int:
+def fpgrowth(tree: FpTree, min_count: int, max_length: int, work: FpWorkspace, out: Array) -> int:
     """Write (length, rank, count) of the next itemsets, each before its extensions. Returns how many.
 
     It also stops where another tree might not fit in the workspace.

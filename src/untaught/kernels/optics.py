@@ -31,7 +31,7 @@ PLACED = -1.0  # in `waiting`
 DUE, DONE = -1, 2**62  # in `ranks`: ahead of every row's number, and behind
 
 
-class Sweep(NamedTuple):
+class OpticsState(NamedTuple):
     """The state of the sweep, by position, with reduced lengths. The first three are padded to whole leaves."""
 
     keys: Array  # when a row's turn comes: its reachability or, once it is placed, its next update
@@ -49,13 +49,13 @@ class Sweep(NamedTuple):
 
 
 @step
-def _comes_first(sweep: Sweep, one: int, other: int) -> int:
+def _comes_first(sweep: OpticsState, one: int, other: int) -> int:
     keys, ranks = sweep.keys, sweep.ranks
     return one if keys[one] < keys[other] or (keys[one] == keys[other] and ranks[one] < ranks[other]) else other
 
 
 @step
-def _refresh(sweep: Sweep, leaf: int) -> None:
+def _refresh(sweep: OpticsState, leaf: int) -> None:
     """Bring `winners` and `highest` up to date, from a leaf to the root."""
     winners, highest, start = sweep.winners, sweep.highest, leaf * STRIP
     low, high = load(sweep.keys, start), load(sweep.waiting, start)
@@ -73,7 +73,7 @@ def _refresh(sweep: Sweep, leaf: int) -> None:
 
 
 @step
-def _update_leaf(tree: Nodes, sweep: Sweep, row: int, leaf: int, limit: float, is_new: bool) -> None:
+def _update_leaf(tree: Nodes, sweep: OpticsState, row: int, leaf: int, limit: float, is_new: bool) -> None:
     """Offer `row` as a predecessor. Of equal offers the earliest placed wins, which a new row never is."""
     start, offers, columns = leaf * STRIP, 0, sweep.columns[leaf]
     for lane in range(0, STRIP, LANES):
@@ -95,7 +95,7 @@ def _update_leaf(tree: Nodes, sweep: Sweep, row: int, leaf: int, limit: float, i
 
 
 @step
-def _update(tree: Nodes, sweep: Sweep, row: int, radius: float, limit: float, is_new: bool) -> tuple[float, int]:
+def _update(tree: Nodes, sweep: OpticsState, row: int, radius: float, limit: float, is_new: bool) -> tuple[float, int]:
     """Update the leaves within `radius` of a row. Returns when the nearest of the rest falls due, and the work done."""
     stack, depth, due, work = sweep.stack, 1, np.inf, 0
     stack[0] = 1
@@ -123,14 +123,14 @@ def _update(tree: Nodes, sweep: Sweep, row: int, radius: float, limit: float, is
 
 
 @kernel
-def open_sweep(sweep: Sweep) -> None:
+def open_sweep(sweep: OpticsState) -> None:
     """Fill `winners` and `highest`."""
     for leaf in range(len(sweep.winners) // 2):
         _refresh(sweep, leaf)
 
 
 @kernel
-def advance_sweep(tree: Nodes, sweep: Sweep, limit: float, n_placed: int, budget: int) -> int:
+def advance_sweep(tree: Nodes, sweep: OpticsState, limit: float, n_placed: int, budget: int) -> int:
     """Place rows until all are placed or `budget` box tests are spent; return how many are placed."""
     growth = 4.0 if tree.norm == EUCLIDEAN else 2.0  # each return to a row looks twice as far
     while n_placed < len(sweep.places) and budget > 0:

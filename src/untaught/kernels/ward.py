@@ -37,7 +37,7 @@ class Slots(NamedTuple):
     nearest: Array  # [slot]
 
 
-class Scratch(NamedTuple):
+class WardScratch(NamedTuple):
     """One thread's room for 64 queries."""
 
     queries: Array  # a float64 panel
@@ -78,7 +78,7 @@ def _square(centres: Array, first: int, second: int) -> float:
 
 
 @step
-def _visit(slots: Slots, scratch: Scratch, leaf: int, n_picked: int) -> None:
+def _visit(slots: Slots, scratch: WardScratch, leaf: int, n_picked: int) -> None:
     """Offer the leaf's clusters to the picked queries."""
     tile, bounds, inverse, n_columns = scratch.tile, scratch.bounds, slots.inverse, slots.centres.shape[1]
     stretch = _STRETCH + _STRETCH_A_COLUMN * n_columns
@@ -104,7 +104,7 @@ def _visit(slots: Slots, scratch: Scratch, leaf: int, n_picked: int) -> None:
 
 
 @step
-def _set_out(slots: Slots, scratch: Scratch, asked: Array, first: int, size: int) -> None:
+def _set_out(slots: Slots, scratch: WardScratch, asked: Array, first: int, size: int) -> None:
     queries, bounds = scratch.queries, scratch.bounds
     pack(slots.centres, asked, first, slots.centres.shape[1], queries)
     for lane in range(STRIP):
@@ -117,7 +117,7 @@ def _set_out(slots: Slots, scratch: Scratch, asked: Array, first: int, size: int
 
 
 @kernel
-def find_cheapest(slots: Slots, scratch: Scratch, asked: Array, start: int, stop: int) -> None:
+def find_cheapest(slots: Slots, scratch: WardScratch, asked: Array, start: int, stop: int) -> None:
     """Set `nearest` and `cost` for the slots `asked[start:stop]`, which rise. `asked` ends in a spare strip."""
     queries, bounds, pick, lanes = scratch.queries, scratch.bounds, scratch.pick, scratch.lanes
     n_leaves, n_branches = len(slots.panels), len(slots.boxes) - len(slots.panels)

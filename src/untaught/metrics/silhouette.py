@@ -80,7 +80,7 @@ def mean_silhouettes(
 
 
 @dataclass(frozen=True)
-class _Cells:
+class _Strata:
     """Row numbers, sorted into runs (cells) whose rows are together in every labelling."""
 
     rows: Indices
@@ -93,7 +93,7 @@ class _Cells:
         return np.concatenate([[0], self.sizes.cumsum()])
 
 
-def _cells(labellings: Sequence[Labels]) -> _Cells:
+def _cells(labellings: Sequence[Labels]) -> _Strata:
     kept = np.flatnonzero(labellings[0] != NOISE)
     key, n_keys = np.zeros(len(kept), np.int64), 1
     for labels in labellings:
@@ -106,10 +106,10 @@ def _cells(labellings: Sequence[Labels]) -> _Cells:
     rows = kept[order]
     slots = np.column_stack([np.unique(labels[rows[starts]], return_inverse=True)[1] for labels in labellings])
     counts = slots.max(axis=0) + 1
-    return _Cells(rows, np.diff(starts, append=len(rows)), np.ones(len(starts)), slots + counts.cumsum() - counts)
+    return _Strata(rows, np.diff(starts, append=len(rows)), np.ones(len(starts)), slots + counts.cumsum() - counts)
 
 
-def _sample(cells: _Cells, size: int, rng: np.random.Generator) -> _Cells:
+def _sample(cells: _Strata, size: int, rng: np.random.Generator) -> _Strata:
     """Every cell in proportion, except that a small cluster of any labelling is drawn more densely."""
     cluster_sizes = np.bincount(cells.slots.ravel(), np.repeat(cells.sizes, cells.slots.shape[1]))
     least = np.clip(size * cells.slots.shape[1] / len(cluster_sizes), *_LEAST_SAMPLED)
@@ -119,10 +119,10 @@ def _sample(cells: _Cells, size: int, rng: np.random.Generator) -> _Cells:
     drawn = np.flatnonzero(sizes)
     edges = cells.edges
     places = [edges[cell] + rng.choice(cells.sizes[cell], sizes[cell], replace=False) for cell in drawn]
-    return _Cells(cells.rows[np.concatenate(places)], sizes[drawn], 1 / rates[drawn], cells.slots[drawn])
+    return _Strata(cells.rows[np.concatenate(places)], sizes[drawn], 1 / rates[drawn], cells.slots[drawn])
 
 
-def _widths(rows: Any, cells: _Cells, metric: Any, params: dict[str, Any]) -> Array:
+def _widths(rows: Any, cells: _Strata, metric: Any, params: dict[str, Any]) -> Array:
     """The silhouette of each of the cells' rows: [labelling, row]."""
     n_rows, (_, n_labellings) = len(cells.rows), cells.slots.shape
     weights = np.repeat(cells.weights, cells.sizes)
@@ -147,7 +147,7 @@ def _widths(rows: Any, cells: _Cells, metric: Any, params: dict[str, Any]) -> Ar
     return widths
 
 
-def _summer(rows: Any, cells: _Cells, n_slots: int, metric: Any, params: dict[str, Any]) -> Summer:
+def _summer(rows: Any, cells: _Strata, n_slots: int, metric: Any, params: dict[str, Any]) -> Summer:
     if isinstance(metric, Metric) and metric.name in ("precomputed", *SUM_DISTANCES):
         metric = metric.name
     if metric == "precomputed":
@@ -165,7 +165,7 @@ def _summer(rows: Any, cells: _Cells, n_slots: int, metric: Any, params: dict[st
     return _from_space(space, np.arange(len(kept)), cells, n_slots)
 
 
-def _from_space(space: Space, index: Indices, cells: _Cells, n_slots: int) -> Summer:
+def _from_space(space: Space, index: Indices, cells: _Strata, n_slots: int) -> Summer:
     starts = cells.edges[:-1]
 
     def sum_distances(start: int, stop: int, _: int) -> Matrix:
@@ -179,7 +179,7 @@ def _from_space(space: Space, index: Indices, cells: _Cells, n_slots: int) -> Su
     return sum_distances, space.block_rows(len(index))
 
 
-def _from_tile(points: Matrix, name: str, cells: _Cells, n_slots: int) -> Summer:
+def _from_tile(points: Matrix, name: str, cells: _Strata, n_slots: int) -> Summer:
     n_rows, n_columns = points.shape
     index, edges = np.minimum(np.arange(n_rows + STRIP), n_rows - 1), cells.edges
     scratch = [(buffers.panel(n_columns, points.dtype), buffers.panel(RUN, points.dtype)) for _ in range(n_workers())]
@@ -193,7 +193,7 @@ def _from_tile(points: Matrix, name: str, cells: _Cells, n_slots: int) -> Summer
     return sum_distances, max(block_rows // STRIP, 1) * STRIP
 
 
-def _points(rows: Array, cells: _Cells) -> Matrix:
+def _points(rows: Array, cells: _Strata) -> Matrix:
     """The tile subtracts rows from each other, which loses nothing. So rows are centred only to be rounded."""
     frame, largest = frame_of(rows), float(max(rows.max(), -rows.min()))
     if rows.dtype == np.float64 and len(rows) * rows.size >= _FLOAT32_FROM_WORK:
@@ -205,7 +205,7 @@ def _points(rows: Array, cells: _Cells) -> Matrix:
     return np.multiply(rows, np.float64(min(frame.scale, scale_for(largest) * 2.0**400)), out=points)
 
 
-def _resolves_clusters(points: Matrix, cells: _Cells) -> bool:
+def _resolves_clusters(points: Matrix, cells: _Strata) -> bool:
     """Whether each cluster is wide beside its points' rounding. It is at least as wide as their lengths vary."""
     lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
     if lengths.max() >= _FLOAT32_RANGE:

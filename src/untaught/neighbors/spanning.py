@@ -75,7 +75,7 @@ def _boruvka(tree: Tree, counts: Indices, min_samples: int) -> tuple[Vector, Ind
     # The dearer a search, the more neighbours are worth keeping.
     core, neighbours, lengths = core_lengths(tree, counts, min_samples, least_listed=min(n_columns + 1, 12))
     farthest = lengths[:, -1] if neighbours.shape[1] < n_rows - 1 else np.full(n_rows, np.inf)
-    forest = boruvka.Forest(
+    forest = boruvka.SpanningForest(
         core=core,
         components=np.minimum(np.arange(len(tree.nodes.panels) * STRIP, dtype=np.float64), n_rows - 1),
         owners=np.full(len(tree.nodes.boxes), boruvka.EMPTY),
@@ -100,7 +100,7 @@ def _boruvka(tree: Tree, counts: Indices, min_samples: int) -> tuple[Vector, Ind
     return by_site, tree.order.take(ends), tree.distances(costs)
 
 
-def _ways_out(tree: Tree, forest: boruvka.Forest, n_components: int) -> Indices:
+def _ways_out(tree: Tree, forest: boruvka.SpanningForest, n_components: int) -> Indices:
     """The position from which each component's cheapest edge leaves. The largest rests (-1): others will find it."""
     bounds, sources = np.full((n_components, 2), np.inf), np.full(n_components, -1)
     boruvka.best_known(forest, bounds, sources)

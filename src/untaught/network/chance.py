@@ -17,7 +17,7 @@ LEAST_LEAD = 0.015  # in a large network the scatter is next to nothing, and a l
 
 
 @dataclass(frozen=True)
-class Chance:
+class NullModularity:
     """The modularity that one pass of Leiden finds in each rewired network."""
 
     modularities: Vector
@@ -28,7 +28,7 @@ class Chance:
         return bool(modularity > max(self.modularities.mean() + least_lead, self.modularities.max()))
 
 
-def chance_modularity(network: Network, resolution: float = 1.0, seed: Seed = 0) -> Chance:
+def chance_modularity(network: Network, resolution: float = 1.0, seed: Seed = 0) -> NullModularity:
     """Rewire the network several times, and search each for communities."""
     activities = Activities.of(network) if np.ptp(network.weights) else None
 
@@ -39,4 +39,4 @@ def chance_modularity(network: Network, resolution: float = 1.0, seed: Seed = 0)
         return other.modularity(leiden(other, random, resolution), resolution)
 
     n = n_repeats(network, FEWEST_REWIRINGS, MOST_REWIRINGS)
-    return Chance(np.array(repeat(once, n, generator(seed), network, "Rewiring")))
+    return NullModularity(np.array(repeat(once, n, generator(seed), network, "Rewiring")))

@@ -8,7 +8,7 @@ from untaught.network.links import Adjacency, Network
 
 LINKS_A_CALL = 4_000_000  # so that Ctrl-C is heard
 
-Scratch = tuple[Vector, Labels]
+MoveScratch = tuple[Vector, Labels]
 
 
 def leiden(
@@ -42,21 +42,21 @@ def renumbered(labels: Array) -> Labels:
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 
 
-def _move(graph: Adjacency, pull: float, labels: Labels, queue: Labels, scratch: Scratch) -> None:
+def _move(graph: Adjacency, pull: float, labels: Labels, queue: Labels, scratch: MoveScratch) -> None:
     totals = np.bincount(labels, graph.volumes, len(labels))
     waiting, cursor = np.ones(len(labels), bool), np.array([0, len(labels), LINKS_A_CALL])
     while cursor[1]:
         kernels.move_nodes(tuple(graph), pull, labels, totals, queue, waiting, cursor, scratch)
 
 
-def _refine(graph: Adjacency, pull: float, labels: Labels, order: Labels, scratch: Scratch) -> Labels:
+def _refine(graph: Adjacency, pull: float, labels: Labels, order: Labels, scratch: MoveScratch) -> Labels:
     parts, totals, alone = np.arange(len(labels), dtype=np.int32), graph.volumes.copy(), np.ones(len(labels), bool)
     for start, stop in _spans(graph, len(labels)):
         kernels.refine(tuple(graph), pull, labels, order[start:stop], parts, totals, alone, scratch)
     return renumbered(parts)
 
 
-def _merge(graph: Adjacency, parts: Labels, n_parts: int, scratch: Scratch) -> Adjacency:
+def _merge(graph: Adjacency, parts: Labels, n_parts: int, scratch: MoveScratch) -> Adjacency:
     firsts, nexts = np.full(n_parts, -1, np.int32), np.empty_like(parts)
     kernels.chain_members(parts, firsts, nexts)
     starts = np.zeros(n_parts + 1, np.int64)

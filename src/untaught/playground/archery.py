@@ -16,10 +16,10 @@ from untaught.metrics.agreement import overlap
 from untaught.playground.fields import Fields
 from untaught.playground.views import verdict_view
 from untaught.report.charts.groups import elbow_chart
-from untaught.verdict.evidence import Evidence, gather_evidence
+from untaught.simulate.grouped import ARROW_CENTRES, arrows
+from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.verdict.judge import verdict_on
-from untaught.workflows.choosing_k import kmeans_elbow
-from untaught.workflows.simulate.grouped import ARROW_CENTRES, arrows
+from untaught.verdict.search import Evidence, gather_evidence
 
 MOST_ARROWS, MOST_GROUPS = 2000, 8
 MOST_DEGREES, FARTHEST_APART = 24, 1.4

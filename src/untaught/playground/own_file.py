@@ -12,20 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from untaught.api.groups import explore
-from untaught.api.options import request_for
-from untaught.api.result import Result
+from untaught.commands.explore.api import explore
+from untaught.commands.options import request_for
+from untaught.commands.result import Result
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, percent
+from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.features.encoding import encode_table
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.playground.choices import Choices
 from untaught.playground.fields import Fields
 from untaught.playground.views import render, verdict_html
 from untaught.report.charts.row_map import map_chart
+from untaught.steps.map import fit_map
 from untaught.tables.read import read_table
-from untaught.workflows.row_map import fit_map
-from untaught.workflows.study import Study, open_study
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "penguins.csv"
 MOST_COLUMNS_SHOWN = 200
@@ -88,20 +88,20 @@ class Explored:
         """Where the map's rows lie under other weights, and their groups in this run."""
         if not (self.is_quick_to_map and (shown := self.result.findings.map)):
             raise InputError("This table is too large to preview.")
-        weights, study = Choices.of(fields).weights, self._study
+        weights, dataset = Choices.of(fields).weights, self._dataset
         try:
-            encoding, rows = encode_table(study.table, weights, pool_rare=True, media=study.request.media)
+            encoding, rows = encode_table(dataset.table, weights, pool_rare=True, media=dataset.request.media)
         except InputError:
             return {"points": [], "labels": []}  # the run that follows says what is wrong
-        placed = fit_map(replace(study, encoding=encoding, rows=rows)).place(study.table, rows, {})
+        placed = fit_map(replace(dataset, encoding=encoding, rows=rows)).place(dataset.table, rows, {})
         return {
             "points": np.c_[placed["map_x"], placed["map_y"]][shown.rows - 1].tolist(),
             "labels": shown.labels.tolist(),
         }
 
     @cached_property
-    def _study(self) -> Study:
-        return open_study(request_for(self.path, self.choices.table_options))
+    def _dataset(self) -> Dataset:
+        return open_dataset(request_for(self.path, self.choices.table_options))
 
     def named(self, fields: Fields) -> Result:
         """The result under the user's names for its groups, as the command line would give it."""

@@ -12,18 +12,18 @@ from untaught.cluster.mixture import gaussian_mixture
 from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError, require_choice
 from untaught.core.wording import counted, percent
+from untaught.dataset.dataset import open_dataset
+from untaught.dataset.metric import Geometry
+from untaught.dataset.options import Request
+from untaught.describe.profiles import size_ranks
 from untaught.findings.verdict import Verdict
 from untaught.playground.fields import Fields
+from untaught.simulate.registry import GROUPED, make
+from untaught.steps.methods.partitioning import rounding_variances
+from untaught.steps.methods.registry import RUNNERS
+from untaught.steps.methods.settings import Settings
 from untaught.verdict.auto import AutoFit, auto_cluster
 from untaught.verdict.judge import verdict_on
-from untaught.workflows.geometry import Geometry
-from untaught.workflows.methods.runners import RUNNERS
-from untaught.workflows.methods.told_k import rounding_variances
-from untaught.workflows.profiles import size_ranks
-from untaught.workflows.request import Request
-from untaught.workflows.settings import Settings
-from untaught.workflows.simulate.registry import GROUPED, make
-from untaught.workflows.study import open_study
 
 FEWEST_POINTS, MOST_POINTS, MOST_GROUPS = 20, 2000, 8
 SHAPES = {"Rings": "rings", "Moons": "moons", "Blobs": "balls", "Spirals": "spirals", "Noise": "box"}
@@ -78,7 +78,7 @@ class _Plane:
     """Some points, and what is known of them so far. Most of it does not depend on k."""
 
     def __init__(self, points: bytes) -> None:
-        self._geometry = Geometry(open_study(Request(np.frombuffer(points).reshape(-1, 2))), "euclidean")
+        self._geometry = Geometry(open_dataset(Request(np.frombuffer(points).reshape(-1, 2))), "euclidean")
         self._labels: dict[tuple[str, int], Labels] = {}
         self._verdicts: dict[bytes, Verdict] = {}
 
@@ -99,8 +99,8 @@ class _Plane:
 
     @cached_property
     def _automatic(self) -> AutoFit:
-        study = self._geometry.study
-        return auto_cluster(study.rows, origins=study.encoding.origins, trusted=study.trusted)
+        dataset = self._geometry.dataset
+        return auto_cluster(dataset.rows, origins=dataset.encoding.origins, trusted=dataset.trusted)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:

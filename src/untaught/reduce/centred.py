@@ -17,7 +17,7 @@ from untaught.core.errors import InputError
 from untaught.core.pool import run_blocks
 from untaught.core.seeds import Seed
 from untaught.kernels.frame import Frame, frame_of, place_rows, scale_for
-from untaught.reduce.chance import Chance, against_chance
+from untaught.reduce.chance import ParallelAnalysis, against_chance
 
 _PIECE_CELLS = 2**16  # a piece stays in the cache between its centring and its product
 _LEAST_PIECE = 128
@@ -85,7 +85,7 @@ class Centred:
     def _offset(self) -> Array:
         return self._known_moments()[0] / self.shape[0]
 
-    def against_chance(self, seed: Seed) -> Chance:
+    def against_chance(self, seed: Seed) -> ParallelAnalysis:
         """Which components stand above those of shuffled columns."""
         return against_chance(self.rows, seed=seed)
 

@@ -23,7 +23,7 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Chance:
+class ParallelAnalysis:
     """For each component of the `n_rows` tested: its share of the variance, the share to beat, and the answer."""
 
     shares: Vector
@@ -38,7 +38,9 @@ class Chance:
         return int(np.flatnonzero(self.is_real).max(initial=-1)) + 1
 
 
-def against_chance(data: Any, starts: Indices | None = None, *, blank: Array | None = None, seed: Seed = 0) -> Chance:
+def against_chance(
+    data: Any, starts: Indices | None = None, *, blank: Array | None = None, seed: Seed = 0
+) -> ParallelAnalysis:
     """Compare the components of dense or sparse rows with those of the same columns, shuffled.
 
     Columns from one of `starts` to the next, such as a category's levels, move together. Cells marked `blank` were
@@ -70,7 +72,7 @@ def against_chance(data: Any, starts: Indices | None = None, *, blank: Array | N
         # One loud column makes a component that chance makes too, and real ones may come after it.
         for at in range(1, len(shares) // 2):
             is_real[at] |= shares[at] > CLEARLY * line[at] and (at < LOOK_AHEAD or is_real[at - 1])
-        chance = Chance(shares, line, is_real, len(picked), n_shuffles)
+        chance = ParallelAnalysis(shares, line, is_real, len(picked), n_shuffles)
         return _with_overshadowed(chance, columns, starts, rng)
 
 
@@ -101,7 +103,9 @@ def _shuffled(columns: Matrix, starts: Indices, seed: Seed) -> Matrix:
     return shuffled
 
 
-def _with_overshadowed(chance: Chance, columns: Matrix, starts: Indices, rng: np.random.Generator) -> Chance:
+def _with_overshadowed(
+    chance: ParallelAnalysis, columns: Matrix, starts: Indices, rng: np.random.Generator
+) -> ParallelAnalysis:
     """Shuffling spreads the strong components' variance over all, which can bury a weak one that is just as real.
 
     So those that come before a cliff get a second test, against shuffles of what the earlier components leave.
@@ -123,4 +127,4 @@ def _with_overshadowed(chance: Chance, columns: Matrix, starts: Indices, rng: np
             break
         if at in cliffs:
             line[first : at + 1], is_real[first : at + 1] = lower[first : at + 1], True
-    return Chance(shares, line, is_real, chance.n_rows, chance.n_shuffles)
+    return ParallelAnalysis(shares, line, is_real, chance.n_rows, chance.n_shuffles)

@@ -15,14 +15,14 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Selection:
+class ColumnSubset:
     """Columns in the order chosen, and the share of all variance that a regression on those so far rebuilds."""
 
     columns: Indices
     shares: Vector
 
 
-def select_columns(rows: Matrix, count: int, starts: Indices | None = None, *, seed: Seed = 0) -> Selection:
+def select_columns(rows: Matrix, count: int, starts: Indices | None = None, *, seed: Seed = 0) -> ColumnSubset:
     """Choose up to `count` columns, each adding the most to those before it, so that a copy adds nothing.
 
     The coordinates from one of `starts` to the next are one column.
@@ -64,7 +64,7 @@ def select_columns(rows: Matrix, count: int, starts: Indices | None = None, *, s
             chosen.append(best)
             gains.append(float(np.vdot(along, along)))
             advance(1)
-    return Selection(np.array(chosen, np.int64), np.cumsum(gains).clip(max=1))
+    return ColumnSubset(np.array(chosen, np.int64), np.cumsum(gains).clip(max=1))
 
 
 def _to_orthonormal(block: Matrix, floor: float) -> Matrix:

@@ -10,7 +10,7 @@ from untaught.report.communities import bridge_lines
 from untaught.report.comparison_lines import comparison_lines
 from untaught.report.customer_lines import customer_lines
 from untaught.report.group_lines import MOST_GROUPS, group_lines, segment_lines
-from untaught.report.handover import drift_lines, handover_lines
+from untaught.report.model_use import drift_lines, model_use_lines
 from untaught.report.recommendations import recommendation_lines
 from untaught.report.reduction import component_lines, key_column_lines
 from untaught.report.rule_lines import rule_lines
@@ -89,7 +89,7 @@ SECTIONS = (
     segment_lines,
     customer_lines,
     comparison_lines,
-    handover_lines,
+    model_use_lines,
     _scores,
     _outcome,
     anomaly_lines,

@@ -12,7 +12,7 @@ from untaught.core.errors import LimitError
 from untaught.core.pool import run_blocks
 from untaught.rules.baskets import Baskets
 
-Piece = TypeVar("Piece", bound=Sized)
+Counted = TypeVar("Counted", bound=Sized)
 
 MAX_RESULTS = 10_000_000
 SECONDS_BEFORE_PROBING = 0.5
@@ -36,11 +36,11 @@ class Allowance:
     _started: float = field(default_factory=monotonic)
     _lock: Lock = field(default_factory=Lock)
 
-    def gather(self, search: Callable[[int, int], Iterator[Piece]], n_blocks: int, name: str) -> list[Piece]:
+    def gather(self, search: Callable[[int, int], Iterator[Counted]], n_blocks: int, name: str) -> list[Counted]:
         """What `search(block, worker)` yields for each block, in order. It must yield often, if only empty pieces."""
         stopped = False
 
-        def collect(block: int, worker: int) -> list[Piece]:
+        def collect(block: int, worker: int) -> list[Counted]:
             nonlocal stopped
             pieces = []
             try:

@@ -88,7 +88,7 @@ def _closures_with(search: Search, baskets: Baskets, root: int) -> Iterator[_Pie
     n_items, n_words = bitmaps.shape
     # Each step down adds an item and loses a basket.
     n_depths = min(n_items, int(baskets.sizes.max()), len(baskets), search.max_length) + 2
-    work = kernels.Workspace(
+    work = kernels.ClosedWorkspace(
         np.zeros(1, np.int64),
         np.empty((n_depths, 4), np.int64),
         np.empty(n_depths * n_items, np.int32),

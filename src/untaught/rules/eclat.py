@@ -17,8 +17,8 @@ def eclat(search: Search) -> Itemsets:
     words_a_depth = ((np.diff(baskets.starts) + 63) // 64 * np.arange(n_items, 0, -1)).max(initial=0)
 
     @cache
-    def scratch(_worker: int) -> tuple[kernels.Workspace, Array]:
-        work = kernels.Workspace(
+    def scratch(_worker: int) -> tuple[kernels.EclatWorkspace, Array]:
+        work = kernels.EclatWorkspace(
             np.zeros(2, np.int64),
             np.zeros((search.depth + 1, 2), np.int64),
             np.empty((n_items * search.depth, 2), np.int32),

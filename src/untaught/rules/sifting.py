@@ -16,7 +16,7 @@ from untaught.rules.derive import derive_rules
 from untaught.rules.eclat import eclat
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.search import ANY_LENGTH, Search, as_written, least_count
-from untaught.rules.verdict import Judged, Trial, judge_rules
+from untaught.rules.verdict import Judged, RuleTests, judge_rules
 
 ITEMSETS_TO_TEST = 300_000
 MOST_RULES_TO_TEST = MAX_RESULTS // 2
@@ -44,7 +44,7 @@ class Thresholds:
 
 @dataclass(frozen=True)
 class Sifted:
-    """The judged rules, and the thresholds that were used. `leaders` is as in `Trial`."""
+    """The judged rules, and the thresholds that were used. `leaders` is as in `RuleTests`."""
 
     rules: Judged
     min_count: int
@@ -84,7 +84,7 @@ def sift(
     usual = CONFIDENCE_IN_BASKETS if by_size else CONFIDENCE_IN_ROWS
     confidence = usual if asked.min_confidence is None else as_written(asked.min_confidence)
     rules = derive_rules(itemsets, confidence, 1, MOST_RULES_TO_TEST, about_first=about is not None)
-    trial = Trial(baskets, itemsets, int(np.sum(baskets.counts >= search.min_count)), by_size, about)
+    trial = RuleTests(baskets, itemsets, int(np.sum(baskets.counts >= search.min_count)), by_size, about)
     max_length = None if search.max_length == ANY_LENGTH else search.max_length
     return Sifted(judge_rules(trial, rules), search.min_count, confidence, max_length, trial.leaders)
 

@@ -21,7 +21,7 @@ FALSE_ALARMS = 0.05  # the chance of any false rule in the whole search
 LEAST_ODDS_RATIO = 1.2  # with very many baskets, even a trifle is significant
 
 
-class Verdict(IntEnum):
+class RuleStatus(IntEnum):
     """What became of a rule."""
 
     REAL = 0
@@ -57,7 +57,7 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class Trial:
+class RuleTests:
     """A search whose rules are to be judged.
 
     Attributes:
@@ -100,7 +100,7 @@ class Trial:
         return float(min(n_itemsets * (length if length > 2 else 1) * 2 ** (length - 1), 10**290))
 
 
-def judge_rules(trial: Trial, groups: list[Rules]) -> Judged:
+def judge_rules(trial: RuleTests, groups: list[Rules]) -> Judged:
     """Every rule with its verdict, best first: by verdict, then by the strength of the evidence."""
     width = max((rules.antecedent_length for rules in groups), default=1)
     if not groups:
@@ -111,7 +111,7 @@ def judge_rules(trial: Trial, groups: list[Rules]) -> Judged:
     return judged.take(np.lexsort((-judged.scores, judged.verdicts)))
 
 
-def _judge(trial: Trial, rules: Rules, width: int) -> Judged:
+def _judge(trial: RuleTests, rules: Rules, width: int) -> Judged:
     length, codes = rules.antecedent_length, trial.itemsets.codes
     n_tests = trial.n_tests(length + 1)
     bar = -NormalDist().inv_cdf(FALSE_ALARMS / n_tests)
@@ -125,7 +125,7 @@ def _judge(trial: Trial, rules: Rules, width: int) -> Judged:
             by_chance = np.maximum(by_chance, trial.null.expected(rules.consequents[:, None], members[:, 0]))
         odds_ratio = overall.odds_ratio(by_chance, overall.n_right - by_chance)
     scores = overall.score(odds_ratio)
-    verdicts = np.where(scores < bar, Verdict.CHANCE, Verdict.REDUNDANT)
+    verdicts = np.where(scores < bar, RuleStatus.CHANCE, RuleStatus.REDUNDANT)
     standing = np.flatnonzero((scores >= bar) & (overall.n_both >= overall.expected(LEAST_ODDS_RATIO * odds_ratio)))
 
     for position in range(length if length > 1 else 0):
@@ -136,7 +136,7 @@ def _judge(trial: Trial, rules: Rules, width: int) -> Judged:
             odds = simpler.odds_ratio(by_chance[standing], outside)
         scores[standing] = np.minimum(scores[standing], simpler.score(odds))
         standing = standing[(scores[standing] >= bar) & (simpler.n_both >= simpler.expected(LEAST_ODDS_RATIO * odds))]
-    verdicts[standing] = Verdict.REAL
+    verdicts[standing] = RuleStatus.REAL
 
     antecedents = np.pad(np.sort(codes[members], axis=1), ((0, 0), (0, width - length)), constant_values=-1)
     counts = rules.counts, rules.antecedent_counts, overall.expected(odds_ratio)
@@ -154,9 +154,9 @@ def _without(rules: Rules, position: int) -> Contrast:
     )
 
 
-def _mark_repeats(trial: Trial, judged: Judged) -> Judged:
+def _mark_repeats(trial: RuleTests, judged: Judged) -> Judged:
     """Keep one real rule for each set of items: the surest, or the surest that starts from the item asked about."""
-    real = np.flatnonzero(judged.verdicts == Verdict.REAL)
+    real = np.flatnonzero(judged.verdicts == RuleStatus.REAL)
     rules = judged.take(real)
     # Of twins only the leader speaks, and the one rule from it to them stands for all.
     left, right = rules.antecedents, trial.leaders[rules.consequents]
@@ -167,6 +167,6 @@ def _mark_repeats(trial: Trial, judged: Judged) -> Judged:
     order = order[may_speak[order]]
     is_first = np.diff(items[order], axis=0, prepend=-2).any(axis=1)
     verdicts = judged.verdicts.copy()
-    verdicts[real] = Verdict.REPEAT
-    verdicts[real[order[is_first]]] = Verdict.REAL
+    verdicts[real] = RuleStatus.REPEAT
+    verdicts[real[order[is_first]]] = RuleStatus.REAL
     return replace(judged, verdicts=verdicts)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from untaught.tables.plain_lines import LINES
+from untaught.tables.formats.plain_lines import LINES
 
 _CELLS_AT_A_TIME = 2**21
 _FORMULA = r"^[\t\r\n]*[=+\-@]"

@@ -16,11 +16,11 @@ import numpy as np
 
 from untaught.core.errors import InputError, LimitError
 from untaught.core.limits import require_memory
+from untaught.model.table_model import TableModel
 from untaught.store.folder import write_folder
 from untaught.store.migrations import VERSION, migrated
 from untaught.store.savable import STORED_CLASSES, STORED_NAMES
 from untaught.store.soundness import require_sound
-from untaught.workflows.model import TableModel
 
 FORMAT = "untaught model"
 INDEX = "model.json"

@@ -19,7 +19,7 @@ import polars as pl
 from untaught.store.csv_file import csv_bytes, write_csv
 
 if TYPE_CHECKING:
-    from untaught.scale.many_rows import ManyRows
+    from untaught.stream.many_rows import ManyRows
 
 _ROW_GROUP_CELLS = 2**21
 _SLICE_CELLS = 2**17  # Polars takes several slices ahead, and Ctrl-C waits until it is through with them

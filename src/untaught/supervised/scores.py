@@ -7,7 +7,7 @@ import numpy as np
 from untaught.core.arrays import Array, Matrix
 from untaught.supervised.target import Target
 
-Measure = Literal["AUC", "accuracy", "R²"]
+ScoreName = Literal["AUC", "accuracy", "R²"]
 
 
 def area_under_curve(is_positive: Array, scores: Array) -> float:
@@ -21,7 +21,7 @@ def area_under_curve(is_positive: Array, scores: Array) -> float:
     return float(beaten.sum() / (2 * len(negatives) * len(positives)))
 
 
-def score(measure: Measure, target: Target, predicted: Matrix, variance: float) -> float:
+def score(measure: ScoreName, target: Target, predicted: Matrix, variance: float) -> float:
     """NaN where it is not defined. With many classes, AUC is the mean of each against the rest.
 
     R² is against the `variance` of the whole target, so that a fold's own does not add to its noise.

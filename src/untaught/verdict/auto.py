@@ -13,12 +13,12 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import Verdict
 from untaught.neighbors.distinct import distinct_rows
-from untaught.tables.panel import NO_DESIGN, Design
-from untaught.verdict.evidence import Evidence, gather_evidence
+from untaught.tables.roles.panel import NO_DESIGN, Design
+from untaught.verdict.embeddings import has_axes, theme_model
+from untaught.verdict.given_k import GroupedMixture, best_guess, centroids, describe, with_k
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
-from untaught.verdict.regroup import Pieces, best_guess, centroids, describe, with_k
-from untaught.verdict.themes import has_axes, theme_model
+from untaught.verdict.search import Evidence, gather_evidence
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _best_model(evidence: Evidence, k: int | None, origins: Sequence[Origin] | N
     return _model(evidence, best_guess(found.grouping)), "a guess"
 
 
-def _model(evidence: Evidence, pieces: Pieces) -> PieceModel:
+def _model(evidence: Evidence, pieces: GroupedMixture) -> PieceModel:
     return PieceModel.of(evidence.rows.shape[1], evidence.view.projection, *pieces, evidence.view.rows)
 
 

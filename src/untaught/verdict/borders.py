@@ -10,9 +10,9 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices
 from untaught.findings.verdict import Border, BorderKind, Kind, Profile
-from untaught.verdict.dips import connecting
-from untaught.verdict.evidence import FEWEST_IN_GROUP, Found
-from untaught.verdict.profiles import neighbouring, profile
+from untaught.verdict.border_profiles import neighbouring, profile
+from untaught.verdict.evidence.dip_test import connecting
+from untaught.verdict.search import FEWEST_IN_GROUP, Found
 
 GAP_DEPTH, GAP_STRENGTH = 1 / 3, 2.0
 GAP_DEPTH_WITH_LEVELS = 0.5  # spreading a category's levels until they touch fills part of any gap between them
@@ -27,10 +27,10 @@ def find_borders(
     found: Found, labels: Indices, names: Sequence[int | str], with_profiles: bool
 ) -> tuple[Kind, tuple[Border, ...]]:
     """The verdict on the sample's `labels`, which count from 0 or are -1, and the border of each neighbouring pair."""
-    survey, table = found.grouping.survey, np.zeros((len(names), found.grouping.n_groups))
+    measured, table = found.grouping.measured, np.zeros((len(names), found.grouping.n_groups))
     np.add.at(table, (labels[labels >= 0], found.labels[labels >= 0]), 1)
-    pairs = neighbouring(survey.rows, survey.graph, labels)
-    profiles = (profile(survey.rows, labels, *pair) if with_profiles else Profile((), (), ()) for pair in pairs)
+    pairs = neighbouring(measured.rows, measured.graph, labels)
+    profiles = (profile(measured.rows, labels, *pair) if with_profiles else Profile((), (), ()) for pair in pairs)
     borders = tuple(
         Border(names[a], names[b], *_border(found, labels, table, a, b), drawn)
         for (a, b), drawn in zip(pairs, profiles, strict=True)
@@ -59,7 +59,7 @@ def _border(found: Found, labels: Indices, table: Array, first: int, second: int
         return "blend", strength, depth
     for group in np.flatnonzero(counts.min(axis=0) >= np.maximum(SLICE * counts.sum(axis=0), FEWEST_IN_GROUP)):
         lesser = (first, second)[counts[:, group].argmin()]
-        around = found.grouping.survey.graph.near[(labels == lesser) & (found.labels == group), :FEWEST_IN_GROUP]
+        around = found.grouping.measured.graph.near[(labels == lesser) & (found.labels == group), :FEWEST_IN_GROUP]
         if np.mean(labels[around] == lesser) > TOGETHER:
             return "cut", 0.0, 1.0
     return "gap" if shared.sum() <= STRAYS else "blend", strength, depth

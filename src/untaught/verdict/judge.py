@@ -13,7 +13,7 @@ from untaught.features.origin import Origin
 from untaught.findings.verdict import Verdict
 from untaught.metrics.labels import as_labels
 from untaught.verdict.borders import find_borders
-from untaught.verdict.evidence import FEWEST_IN_GROUP, Evidence, gather_evidence
+from untaught.verdict.search import FEWEST_IN_GROUP, Evidence, gather_evidence
 from untaught.verdict.wording import cannot_judge, no_groups, notes_on, sentence
 
 MOST_GROUPS = 200

@@ -11,7 +11,7 @@ from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
 from untaught.core.stored import is_within
-from untaught.verdict.views import Projection
+from untaught.verdict.prepare.projections import Projection
 
 BLOCK_CELLS = 2**19
 FRINGE_SHARE, BEYOND_FRINGE = 0.01, 4.0  # confidence halves this many nats below the density at that share of the rows

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from untaught.core.wording import clipped, counted
 from untaught.findings.verdict import Border, Kind
-from untaught.verdict.evidence import Evidence
-from untaught.verdict.sample import FEWEST_ROWS
+from untaught.verdict.prepare.sample import FEWEST_ROWS
+from untaught.verdict.search import Evidence
 
 FEW_ROWS = 200
 

@@ -15,7 +15,7 @@ from untaught.kernels import buffers
 from untaught.kernels.lloyd.assign import ASSIGN, OWN_COSTS, ROUGH_COSTS, STAGE
 from untaught.kernels.lloyd.codes import encode
 from untaught.kernels.lloyd.movers import renew_margins
-from untaught.kernels.lloyd.screens import UNDERFLOW, Scratch, Source
+from untaught.kernels.lloyd.screens import UNDERFLOW, ScaledRows, ScreenScratch
 from untaught.kernels.tile import STRIP
 
 _CODES_ARE_FAST = platform.machine().lower() in ("x86_64", "amd64")  # elsewhere there is no instruction for them
@@ -34,12 +34,12 @@ class DensePoints(Points):
     origin: Matrix
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> ScaledRows:
         """The rows as the float32 screens read them."""
-        return Source(self.rows, self.factors, self.origin, _NO_CODES, _NO_LENGTHS)
+        return ScaledRows(self.rows, self.factors, self.origin, _NO_CODES, _NO_LENGTHS)
 
     @cached_property
-    def coded_source(self) -> Source:
+    def coded_source(self) -> ScaledRows:
         """The rows with their 16-bit codes."""
         codes, lengths = buffers.padded(len(self), self.width // 2), np.empty(len(self), np.float32)
         halves = codes.view(np.int16)
@@ -144,7 +144,7 @@ def _copies(k: int, n_columns: int) -> Matrix:
     return copies
 
 
-def _scratch(k: int, width: int) -> Scratch:
+def _scratch(k: int, width: int) -> ScreenScratch:
     cuts = STRIP * width, STRIP * (2 * width + 8), STRIP * (2 * width + k + 16)
     memory = buffers.aligned(cuts[2] + 5 * STRIP)
     staged, panel, out, found = (
@@ -153,4 +153,4 @@ def _scratch(k: int, width: int) -> Scratch:
         memory[cuts[1] : cuts[2]],
         memory[cuts[2] :],
     )
-    return Scratch(np.arange(max(k + 1, STRIP)), staged.reshape(STRIP, width), panel, out, found)
+    return ScreenScratch(np.arange(max(k + 1, STRIP)), staged.reshape(STRIP, width), panel, out, found)

@@ -24,9 +24,9 @@ from untaught.kernels.lloyd.screens import (
     SLACK,
     UNDERFLOW,
     UPPER,
-    Scratch,
+    ScaledRows,
     Screen,
-    Source,
+    ScreenScratch,
     stretch,
 )
 from untaught.kernels.rowwise import of_row
@@ -74,7 +74,7 @@ def _make_assign(screen: Screen) -> Kernel:
 
     @variant(screen.name)
     def assign(
-        source: Source,
+        source: ScaledRows,
         start: int,
         stop: int,
         centres: Matrix,
@@ -85,7 +85,7 @@ def _make_assign(screen: Screen) -> Kernel:
         margins: Array,
         bounds: Array,
         queue: Indices,
-        scratch: Scratch,
+        scratch: ScreenScratch,
     ) -> int:
         """Bring the labels of a range of rows up to date. Returns how many distances were measured exactly, or -1 if
         a row is at no finite distance from any centre. Margins start at 0; `bounds` are for `movers`."""
@@ -151,13 +151,13 @@ def _make_costs(screen: Screen) -> Kernel:
 
     @variant(screen.name)
     def rough_costs(
-        source: Source,
+        source: ScaledRows,
         start: int,
         stop: int,
         centres: Matrix,
         copies: Array,
         queue: Indices,
-        scratch: Scratch,
+        scratch: ScreenScratch,
         costs: Matrix,
     ) -> None:
         """`costs[centre, row - start]`, good to three digits however small. Its rows must be whole strips long."""

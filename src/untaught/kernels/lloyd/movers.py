@@ -16,8 +16,8 @@ from untaught.kernels.lloyd.screens import (
     SHRINK,
     UNDERFLOW,
     UPPER,
-    Scratch,
-    Source,
+    ScaledRows,
+    ScreenScratch,
     search_codes,
 )
 from untaught.kernels.tile import STRIP
@@ -25,7 +25,7 @@ from untaught.kernels.tile import STRIP
 
 @kernel
 def renew_margins(
-    source: Source,
+    source: ScaledRows,
     start: int,
     stop: int,
     copies: Array,
@@ -38,7 +38,7 @@ def renew_margins(
     margins: Array,
     bounds: Array,
     queue: Indices,
-    scratch: Scratch,
+    scratch: ScreenScratch,
 ) -> None:
     """Update `bounds[row]`, upper then lower, and the margin between them. It changes no label.
 

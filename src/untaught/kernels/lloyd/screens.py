@@ -28,7 +28,7 @@ _CODE_ROUNDING = 1e-6  # of the float32 sum of the two squared lengths and the p
 _CENTRES_AT_ONCE = 24
 
 
-class Source(NamedTuple):
+class ScaledRows(NamedTuple):
     """Dense rows, which stand for `rows * factors`. The codes and their lengths may be empty."""
 
     rows: Matrix
@@ -38,7 +38,7 @@ class Source(NamedTuple):
     lengths: Array
 
 
-class Scratch(NamedTuple):
+class ScreenScratch(NamedTuple):
     """One worker's memory. `counting` is 0, 1, 2 and so on."""
 
     counting: Indices
@@ -77,7 +77,7 @@ def _copy_as_float(centres: Matrix, centre: int, origin: Matrix, copies: Array, 
 
 def _make_fill(name: str, tile: Kernel) -> Kernel:
     @variant(name, step)
-    def fill(source: Source, queue: Indices, first: int, copies: Array, scratch: Scratch) -> None:
+    def fill(source: ScaledRows, queue: Indices, first: int, copies: Array, scratch: ScreenScratch) -> None:
         """The last of the `copies` is the origin, so the last costs give the rows' lengths."""
         rows, factors, origin, staged = source.rows, source.factors, source.origin, scratch.staged
         for lane in range(STRIP):
@@ -92,7 +92,9 @@ def _make_fill(name: str, tile: Kernel) -> Kernel:
 
 def _float_screen(name: str, fill: Kernel, exact: Kernel, squared: bool) -> Screen:
     @variant(name, step)
-    def search(source: Source, queue: Indices, first: int, copies: Array, _terms: Array, scratch: Scratch) -> None:
+    def search(
+        source: ScaledRows, queue: Indices, first: int, copies: Array, _terms: Array, scratch: ScreenScratch
+    ) -> None:
         fill(source, queue, first, copies, scratch)
         out, found, k = scratch.out, scratch.found, len(copies) - 1
         for lane in range(0, STRIP, LANES):
@@ -123,7 +125,9 @@ def _copy_as_code(centres: Matrix, centre: int, origin: Matrix, _copies: Array, 
 
 
 @step
-def search_codes(source: Source, queue: Indices, first: int, copies: Array, terms: Array, scratch: Scratch) -> None:
+def search_codes(
+    source: ScaledRows, queue: Indices, first: int, copies: Array, terms: Array, scratch: ScreenScratch
+) -> None:
     """The costs are lower bounds already, so the only slack is for underflow."""
     codes, out, found = source.codes, scratch.out, scratch.found
     k, depth = len(copies) - 1, codes.shape[1]

@@ -1,0 +1,137 @@
+"""From a typed table to the cells that the detector judges."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import polars as pl
+
+from untaught.anomaly.column_names import CategoryName, ColumnNames, NumberName, name_number
+from untaught.anomaly.features import Cells
+from untaught.anomaly.per_entity import SHORTEST
+from untaught.anomaly.rarity import BLANK, COMMON_SHARE
+from untaught.core.arrays import Array, Vector
+from untaught.core.errors import unknown_name
+from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
+from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
+from untaught.features.levels import MISSING
+from untaught.tables.table import Column, Table
+
+HOURS = 24
+
+
+@dataclass(frozen=True)
+class Owners:
+    """The keys that have a history, longest first. A key is kept only as a salted hash."""
+
+    salt: str
+    digests: Array
+
+    def codes(self, cells: pl.Series) -> Array:
+        """Each row's owner, or -1 where it is blank or has no history."""
+        keys = _keys(cells)
+        distinct = keys.drop_nulls().unique()
+        known = {digest: code for code, digest in enumerate(self.digests.tolist())}
+        codes = pl.Series([known.get(digest, -1) for digest in _digests(distinct, self.salt)], dtype=pl.Int64)
+        return keys.replace_strict(distinct, codes, default=-1, return_dtype=pl.Int64).to_numpy()
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Which columns are judged, and as what."""
+
+    names: ColumnNames
+    owners: Owners | None = None
+    contents: tuple[Familiarity, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The table's column behind each number, and then each category."""
+        return [name.source for name in (*self.names.numbers, *self.names.categories)]
+
+    def cells(self, table: Table) -> Cells:
+        """The rows of `table`, matched by column name."""
+        contents = {each.coder.source: each.unfamiliarity(table) for each in self.contents}
+        numbers = [
+            contents[name.source] if name.source in contents else _numbers(table.column(name.source), name)
+            for name in self.names.numbers
+        ]
+        codes = [_codes(table.column(name.source).values, name.levels) for name in self.names.categories]
+        if self.owners and (within := self.names.within):
+            if within not in table.cells.columns:
+                raise unknown_name("column", within, table.cells.columns)
+            codes.append(self.owners.codes(table.cells[within]))
+        shape = -1, table.n_rows
+        return Cells(np.array(numbers, np.float64).reshape(shape).T, np.array(codes, np.int64).reshape(shape).T)
+
+
+def fit_sources(
+    table: Table, used: Collection[str], within: str | None = None, coders: Sequence[Coder] = ()
+) -> Sources:
+    """Name the `used` columns. A date that has a time gives two numbers: the moment, and the time of day.
+
+    Texts and pictures give one each, through their `coders`.
+    """
+    contents = tuple(fit_familiarity(coder, table) for coder in coders if isinstance(coder, ContentCoder))
+    numbers, categories = [], []
+    for column in (column for column in table.columns if column.spec.name in used and is_encoded(column)):
+        spec = column.spec
+        if spec.role == "category":
+            # Common blanks are a level. A few are no anomaly, any more than a missing number is.
+            is_level = column.values.null_count() >= COMMON_SHARE * table.n_rows
+            labels = column.values.fill_null(MISSING) if is_level else column.values.drop_nulls()
+            categories.append(CategoryName(spec.name, tuple(_by_count(labels)["level"])))
+            continue
+        values = measurements(column)
+        numbers.append(name_number(spec.name, values, "date" if spec.role == "date" else "number", spec.unit))
+        if spec.role == "date" and (day_start := _quietest_hour(values[~np.isnan(values)])) is not None:
+            numbers.append(name_number(spec.name, _hours(values, day_start), "time", day_start=day_start))
+    numbers += [NumberName(each.coder.source, "content", 1.0, each.usual / LEAST_LIKENESS, False) for each in contents]
+    names = ColumnNames(tuple(numbers), tuple(categories), within)
+    return Sources(names, None if within is None else _fit_owners(table.cells[within]), contents)
+
+
+def _numbers(column: Column, name: NumberName) -> Vector:
+    values = measurements(column)
+    return _hours(values, name.day_start) if name.kind == "time" else values
+
+
+def _hours(days: Vector, day_start: float) -> Vector:
+    return ((days % 1 * HOURS).round(4) - day_start) % HOURS + day_start
+
+
+def _quietest_hour(days: Vector) -> float | None:
+    """Where to cut the clock's circle; None where the time of day says nothing that the date does not."""
+    counts = np.bincount(_hours(days, 0).astype(int), minlength=HOURS)
+    if np.count_nonzero(counts) < 4 or np.ptp(days) < 3:
+        return None
+    apart = np.abs((np.arange(HOURS)[:, None] - np.arange(HOURS) - 0.5 + HOURS / 2) % HOURS - HOURS / 2)
+    return float((np.exp(-apart / 2) * counts).sum(axis=1).argmin())
+
+
+def _codes(values: pl.Series, levels: tuple[str, ...]) -> Array:
+    places = values.fill_null(MISSING).cast(pl.Enum(levels), strict=False).to_physical()
+    codes = places.cast(pl.Int64).fill_null(-1).to_numpy()
+    return np.where((codes < 0) & values.is_null().to_numpy(), BLANK, codes)
+
+
+def _by_count(values: pl.Series) -> pl.DataFrame:
+    return values.rename("level").value_counts().sort("count", "level", descending=[True, False])
+
+
+def _keys(cells: pl.Series) -> pl.Series:
+    """One spelling for a key, whether a file gave it as text, as 17850 or as 17850.0."""
+    known = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    return known.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1").replace("", None)
+
+
+def _fit_owners(cells: pl.Series) -> Owners:
+    keys = _by_count(_keys(cells).drop_nulls()).filter(pl.col("count") >= SHORTEST)
+    # The salt comes from the histories' lengths, so that the same table always gives the same model.
+    salt = blake2b(keys["count"].to_numpy().tobytes(), digest_size=8).hexdigest()
+    return Owners(salt, np.array(_digests(keys["level"], salt), np.uint64))
+
+
+def _digests(keys: pl.Series, salt: str) -> list[int]:
+    return [int.from_bytes(blake2b(key.encode(), digest_size=8, salt=salt.encode()).digest(), "little") for key in keys]

@@ -1,0 +1,112 @@
+"""Four views of the whole row, which order the rows from ordinary to strange.
+
+They keep each column's skew: far out in a long tail is no proof of anything, but it is where anomalies tend to be.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from untaught.anomaly.isolation_forest import Forest, grow_forest
+from untaught.anomaly.relations import Ellipse, fit_ellipse
+from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_spacing
+from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.stored import stored_as
+
+# The forest and the two distances overlap; the ellipse alone sees how columns move together.
+_WEIGHTS = np.array([1, 1, 1, 1.5]) / 4.5
+KEPT_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class ColumnScalers:
+    """Two ways to make columns comparable. Each takes the scaled numbers, and the indicators of categories."""
+
+    lows: Array
+    spans: Array
+    medians: Array
+    deviations: Array
+    weights: Vector  # for the numbers, and then the indicators
+
+    def ranged(self, numbers: Matrix, indicators: Matrix) -> Matrix:
+        """From 0 to 1, which favours columns of a few levels. Two levels of a category lie half of that apart."""
+        return self._joined(((numbers - self.lows) / self.spans).clip(-FARTHEST, FARTHEST), indicators / np.sqrt(8))
+
+    def tamed(self, numbers: Matrix, indicators: Matrix) -> Matrix:
+        """About the median, with long tails drawn in, so that one wild value does not flatten its column."""
+        scaled = ((numbers - self.medians) / self.deviations).clip(-1e15, 1e15).astype(np.float32)
+        asinh = np.log(np.abs(scaled) + np.sqrt(scaled * scaled + 1))  # several times quicker than np.arcsinh
+        return self._joined(np.copysign(asinh, scaled), indicators / np.sqrt(2))
+
+    def _joined(self, numbers: Matrix, indicators: Matrix) -> Matrix:
+        if len(self.weights) == 0:
+            return np.zeros((len(numbers), 1))
+        return np.concatenate([numbers.T, indicators.T]).T * self.weights
+
+
+@dataclass(frozen=True)
+class BroadViews:
+    """An isolation forest, the distance to random rows by each scaling, and the distance from the centre."""
+
+    scalers: ColumnScalers = field(metadata=stored_as("rulers"))
+    forest: Forest
+    ranged: Spacing
+    tamed: Spacing
+    ellipse: Ellipse
+
+    def figures(self, numbers: Matrix, indicators: Matrix) -> Matrix:
+        """A row for each view."""
+        ranged, tamed = self.scalers.ranged(numbers, indicators), self.scalers.tamed(numbers, indicators)
+        distances = self.ranged.gaps(ranged).by_size.mean(axis=1), self.tamed.gaps(tamed).by_size.mean(axis=1)
+        return np.array([self.forest.score(ranged), *distances, self.ellipse.distances(numbers)])
+
+    def is_sound(self) -> bool:
+        return len(self.forest.fills) == max(len(self.scalers.weights), 1)
+
+
+def fit_broad_views(
+    numbers: Matrix, indicators: Matrix, grains: Vector, weights: Vector, effort: int, random: np.random.Generator
+) -> BroadViews:
+    """Fit on a sample with no missing cell; then again without its strangest rows, which would vouch for their like.
+
+    `effort` multiplies the trees and the anchors.
+    """
+    medians = np.median(numbers, axis=0)
+    deviations = np.abs(numbers - medians).clip(max=50).mean(axis=0)
+    spans = np.ptp(numbers, axis=0).clip(min=1)
+    scalers = ColumnScalers(
+        numbers.min(axis=0), spans, medians, np.where(deviations, deviations, 1), weights / weights.max(initial=1)
+    )
+    ranged, tamed = scalers.ranged(numbers, indicators), scalers.tamed(numbers, indicators)
+    ellipse = fit_ellipse(numbers, grains)
+
+    def fit_on(rows: slice | Array, n_trees: int, n_runs: int) -> BroadViews:
+        spacings = fit_spacing(ranged[rows], n_runs, random), fit_spacing(tamed[rows], n_runs, random)
+        return BroadViews(scalers, grow_forest(ranged[rows], n_trees=n_trees, seed=random), *spacings, ellipse)
+
+    figures = fit_on(slice(None), 50, 1).figures(numbers, indicators)
+    strangeness = fit_blend(figures).strangeness(figures)
+    return fit_on(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"), 80 * effort, 3 * effort)
+
+
+@dataclass(frozen=True)
+class ScoreBlend:
+    """By view: a high figure, above which figures are logged, and then their mean and spread."""
+
+    highs: Matrix
+    means: Matrix
+    spreads: Matrix
+
+    def strangeness(self, figures: Matrix) -> Vector:
+        """In standard deviations from the average row."""
+        standard = (np.log1p(figures / self.highs) - self.means) / self.spreads
+        return (standard * _WEIGHTS[:, None]).sum(axis=0)
+
+
+def fit_blend(figures: Matrix) -> ScoreBlend:
+    """Fit on the figures of the training rows."""
+    sample = figures[:, :: -(-figures.shape[1] // 50_000)]
+    highs = np.quantile(sample, 0.9, axis=1, keepdims=True)
+    highs = np.where(highs > 0, highs, 1.0)
+    logged = np.log1p(sample / highs)
+    return ScoreBlend(highs, logged.mean(axis=1, keepdims=True), logged.std(axis=1, keepdims=True).clip(min=1e-3))

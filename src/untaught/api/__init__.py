@@ -1,1 +1,0 @@
-"""The workflows as Python functions. The command line calls the same ones."""

@@ -1,0 +1,1 @@
+"""`apply`: a saved model places new rows."""

@@ -1,0 +1,1 @@
+"""`communities`: the groups in a network."""

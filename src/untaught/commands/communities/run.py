@@ -1,0 +1,157 @@
+"""`communities`: the groups in a network, whether chance would give as much, and what joins them."""
+
+import numpy as np
+import polars as pl
+
+from untaught.commands.communities.edge_list import network_of
+from untaught.commands.communities.layout import network_picture
+from untaught.core.arrays import Array, Labels
+from untaught.core.errors import InputError, require_number
+from untaught.core.progress import stage
+from untaught.core.seeds import generator
+from untaught.core.wording import clipped, counted, listed, percent
+from untaught.dataset.options import Answer, Request
+from untaught.findings.communities import Bridge, Communities, Community, Hub
+from untaught.findings.groups import Difference, Group
+from untaught.findings.verdict import Verdict
+from untaught.findings.whole import ColumnReading, Findings
+from untaught.network.chance import chance_modularity
+from untaught.network.links import Network
+from untaught.network.partition import partition
+from untaught.tables.formats.sources import source_name
+from untaught.tables.logs.edges import Links, read_links, read_weights
+from untaught.tables.parse.words import quoted
+from untaught.tables.table import Column
+
+N_HUBS, MOST_WITH_HUBS, MOST_BRIDGES = 3, 100, 12
+LEAST_INSIDE, LEAST_STEADINESS = 0.5, 0.6  # for communities to be distinct
+FEW_LINKS = 50
+
+
+def find_communities(
+    request: Request, *, source: str | None, target: str | None, strength: str | None, resolution: float
+) -> Answer:
+    """Read the links, find communities, and compare them with those of rewired networks."""
+    random = generator(request.seed)
+    resolution = require_number("--resolution", resolution, 0.001, 1000)
+    with stage("Reading"):
+        links = read_links(request.source, request.reading, source, target)
+        weights = read_weights(links, strength, request.reading)
+        columns = _columns(links, weights, request.reading.ignore)
+        network, notes = network_of(links, weights)
+    if weights and strength is None:
+        notes.insert(0, f"Links are weighed by {quoted(weights.spec.name)}; --ignore it to let all count alike.")
+    found, chance = partition(network, resolution, random), chance_modularity(network, resolution, random)
+    labels, names = found.labels, None if request.no_rows else links.names
+    inner_degrees = network.at_nodes(network.within(labels).astype(float)).astype(np.int64)
+    communities = Communities(
+        n_nodes=network.n_nodes,
+        n_links=len(network.first),
+        n_pieces=network.n_pieces,
+        is_weighted=bool(np.ptp(network.weights)),
+        resolution=resolution,
+        modularity=found.modularity,
+        rewired_modularity=float(chance.modularities.mean()),
+        rewired_deviation=float(chance.modularities.std(ddof=1)),
+        n_rewirings=len(chance.modularities),
+        share_inside=network.share_inside(labels),
+        steadiness=found.steadiness,
+        each=_each(network, labels, inner_degrees, names),
+        bridges=_bridges(network, labels, names),
+        picture=None if names is None else network_picture(network, labels, inner_degrees, names, random),
+    )
+    findings = Findings(
+        "communities",
+        source_name(request.source),
+        len(links.sources),
+        columns,
+        (*links.records.notes, *notes),
+        verdict=_verdict(communities, chance.is_beaten_by(found.quick_modularity)),
+        groups=tuple(_group(each, communities) for each in communities.each),
+        n_noise=int(np.count_nonzero(labels < 0)),
+        communities=communities,
+    )
+    rows = {"node": links.names, "group": labels, "links": network.degrees}
+    return Answer(findings, {"rows": pl.DataFrame(rows | {"links_outside": network.degrees - inner_degrees})})
+
+
+def _columns(links: Links, weights: Column | None, ignored: tuple[str, ...]) -> dict[str, ColumnReading]:
+    used = dict.fromkeys(links.ends, ColumnReading("category", "One end of each link.", True))
+    if weights:
+        used[weights.spec.name] = ColumnReading("number", "The weight of each link: more is closer.", True)
+    if clash := [name for name in ignored if name in used]:
+        raise InputError(f'Column "{clash[0]}" is both used and ignored. Check --source, --target and --strength.')
+    unused = ColumnReading("ignored", "Neither an end of a link nor its weight.", False)
+    return {name: used.get(name, unused) for name in links.records.cells.columns}
+
+
+def _each(network: Network, labels: Labels, inner_degrees: Array, names: pl.Series | None) -> tuple[Community, ...]:
+    inner_volumes = network.at_nodes(network.weights * network.within(labels))
+    sizes, inside, volumes = (
+        np.bincount(labels + 1, values)[1:] for values in (None, inner_volumes, network.adjacency.volumes)
+    )
+    ranked = np.lexsort((-inner_volumes, labels))[network.n_nodes - sizes.sum() :]
+    starts = np.cumsum(sizes) - sizes
+
+    def hubs(label: int) -> tuple[Hub, ...]:
+        if names is None or label >= MOST_WITH_HUBS:
+            return ()
+        nodes = ranked[starts[label] :][: min(N_HUBS, sizes[label])].tolist()
+        return tuple(Hub(names[node], int(inner_degrees[node])) for node in nodes)
+
+    shares = (inside / volumes).tolist()
+    return tuple(Community(label, size, shares[label], hubs(label)) for label, size in enumerate(sizes.tolist()))
+
+
+def _bridges(network: Network, labels: Labels, names: pl.Series | None) -> tuple[Bridge, ...]:
+    across = ~network.within(labels)
+    ends, weights = np.stack((network.first[across], network.second[across])), network.weights[across]
+    ends = np.where(labels[ends[0]] < labels[ends[1]], ends, ends[::-1])
+    pairs = np.unique(labels[ends[0]].astype(np.int64) * len(labels) + labels[ends[1]], return_inverse=True)[1]
+    bridges = []
+    for pair in np.argsort(-np.bincount(pairs, weights), kind="stable")[:MOST_BRIDGES]:
+        own = np.flatnonzero(pairs == pair)
+        carriers = [int(np.bincount(side, weights[own]).argmax()) for side in ends[:, own]]
+        counts = (ends[:, own] == np.array(carriers)[:, None]).sum(axis=1).tolist()
+        nodes = () if names is None else tuple(map(Hub, names.gather(carriers), counts))
+        bridges.append(Bridge(int(labels[carriers[0]]), int(labels[carriers[1]]), len(own), nodes))
+    return tuple(bridges)
+
+
+def _group(community: Community, whole: Communities) -> Group:
+    hubs = [f"{clipped(hub.node, 30)} ({hub.n_links:,})" for hub in community.hubs]
+    texts = {"inside": f"{percent(community.share_inside)} of its {_links(whole)} stay inside"}
+    if hubs:
+        texts["hubs"] = f"hubs, with their links inside: {listed(hubs)}"
+    name = f"around {clipped(community.hubs[0].node, 40)}" if hubs else f"community {community.id}"
+    differences = tuple(Difference("links", label, text) for label, text in texts.items())
+    return Group(community.id, name, community.size, community.size / whole.n_nodes, differences, None)
+
+
+def _links(whole: Communities) -> str:
+    return "links, by weight," if whole.is_weighted else "links"
+
+
+def _verdict(found: Communities, beats_chance: bool) -> Verdict:
+    figures = f"modularity is {found.modularity:z.2f}, against {found.rewired_modularity:z.2f} with the links rewired"
+    n_groups, notes = len(found.each), []
+    inside = f"{percent(found.share_inside)} of the {_links(found)} lie within one"
+    if n_groups == 1:
+        kind, sentence = "none", "No communities: the linked nodes hold together better than any split of them."
+    elif not beats_chance:
+        kind, sentence = "none", f"No evidence of communities: {figures}."
+        notes.append(f"The {n_groups:,} groups here are the best split on offer, and a random network has one as good.")
+        if found.n_links < FEW_LINKS:
+            notes.append(f"With {counted(found.n_links, 'link')}, only a very clear split could beat chance.")
+    elif found.share_inside >= LEAST_INSIDE and found.steadiness >= LEAST_STEADINESS:
+        kind, sentence = "distinct", f"{n_groups:,} communities, well beyond chance: {figures}."
+        notes.append(f"{inside}, and separate searches draw much the same borders.")
+    else:
+        kind, sentence = "overlapping", f"{n_groups:,} communities that blend: {figures}."
+        if found.share_inside < LEAST_INSIDE:
+            notes.append(f"Only {inside}.")
+        if found.steadiness < LEAST_STEADINESS:
+            notes.append("Separate searches draw different borders, as they do on a chain or a map.")
+    if found.n_pieces > 1:
+        notes.append(f"The network is in {found.n_pieces:,} pieces, and no community spans two.")
+    return Verdict(kind, sentence, notes=tuple(notes), n_rows=found.n_links)

@@ -1,0 +1,131 @@
+"""What a workflow's function returns."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, replace
+from functools import partial
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from untaught.commands.name import rename
+from untaught.core.errors import InputError, require_choice
+from untaught.report.charts.catalogue import charts
+from untaught.report.page import render_page
+from untaught.report.summary import summarise
+from untaught.report.terminal import render_text
+from untaught.store.folder import FORMATS, write_folder
+from untaught.store.model_file import save_model
+from untaught.store.rows_file import write_rows
+from untaught.stream.many_rows import ManyRows
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    import polars as pl
+    from plotly.graph_objects import Figure
+
+    from untaught.dataset.options import Answer
+    from untaught.findings.whole import Findings
+    from untaught.model.label_map import GivenNames
+    from untaught.model.table_model import TableModel
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """Findings that print as the command's summary, and show as its report in a notebook.
+
+    Every field of `findings` (`groups`, `verdict`, `columns` and so on) can be read from the result itself.
+    """
+
+    findings: Findings
+    tables: Mapping[str, Any]  # a Polars frame each, except for the rows of a large file
+    model: TableModel | None
+    inputs: tuple[Path, ...]
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "findings":  # not set yet, while being unpickled
+            raise AttributeError(name)
+        return getattr(self.findings, name)
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """What rows.csv holds: every input row, with the answers for it.
+
+        Those of a large file are made afresh on each use, and refused if they would not fit in memory.
+        """
+        if "rows" not in self.tables:
+            raise AttributeError("rows")
+        rows = self.tables["rows"]
+        return rows.collect() if isinstance(rows, ManyRows) else rows
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What summary.json holds."""
+        return summarise(self.findings)
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        """The report's charts by name, as Plotly figures."""
+        from plotly.graph_objects import Figure
+
+        return {name: Figure(chart) for name, chart in charts(self.findings).items()}
+
+    @property
+    def sql(self) -> str | None:
+        """What segments.sql holds, if `sql` was asked for: the rules as a CASE expression."""
+        return self.findings.slice_rules.sql if self.findings.slice_rules else None
+
+    def named(self, names: GivenNames) -> Result:
+        """The same result with these names in its report, its model and the `class` column of its rows.
+
+        A key is a number, "group 1" or "segment 2". An empty name brings back the automatic one.
+
+        >>> from untaught import explore, simulate
+        >>> found = explore(simulate.make("rings").rows).named({0: "outer", 1: "inner"})
+        >>> found.groups[1].name, (found.rows["class"] == "inner").sum()
+        ('inner', 200)
+        """
+        if self.model is None:
+            raise InputError("This result has no model, so no groups to name.")
+        findings, rows, model = rename(self.findings, self.tables["rows"], self.model, names)
+        return replace(self, findings=findings, tables={**self.tables, "rows": rows}, model=model)
+
+    def to_json(self) -> str:
+        """The text of summary.json."""
+        return json.dumps(self.summary, indent=2, allow_nan=False) + "\n"
+
+    def to_html(self) -> str:
+        """The text of report.html."""
+        return render_page(self.findings)
+
+    def save(self, folder: str | PathLike[str], *, format: str = "csv") -> list[str]:
+        """Write the report, the summary, the tables and the model into `folder`, and return their names.
+
+        The tables' `format` is "csv" or "parquet".
+        """
+        require_choice("format", format, FORMATS)
+        writers: dict[str, Any] = {
+            "report.html": lambda path: path.write_text(self.to_html(), encoding="utf-8"),
+            "summary.json": lambda path: path.write_text(self.to_json(), encoding="utf-8"),
+            **{f"{name}.{format}": partial(write_rows, frame) for name, frame in self.tables.items()},
+            **({"segments.sql": lambda path: path.write_bytes(str(self.sql).encode())} if self.sql else {}),
+            **({"model.untaught": partial(save_model, self.model)} if self.model else {}),
+        }
+        write_folder(Path(folder), writers, self.inputs)
+        return list(writers)
+
+    def __repr__(self) -> str:
+        return render_text(self.findings)
+
+    def _repr_html_(self) -> str:
+        frame = 'sandbox="allow-scripts" style="width:100%;height:80vh;border:0" title="untaught report"'
+        return f'<iframe {frame} srcdoc="{escape(self.to_html())}"></iframe>'
+
+
+def result_of(answer: Answer, *sources: Any) -> Result:
+    """The result for `answer`. Saving it will never replace those of `sources` that are files."""
+    inputs = tuple(Path(source).absolute() for source in sources if isinstance(source, str | PathLike))
+    return Result(answer.findings, answer.tables, answer.model, inputs)

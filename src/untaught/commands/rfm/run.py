@@ -1,0 +1,128 @@
+"""`rfm`, step by step."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+
+from untaught.commands.log_columns import log_findings, refuse_column_options
+from untaught.commands.rfm.back_test import back_test
+from untaught.commands.rfm.best_customers import shown_columns, top_customers
+from untaught.commands.rfm.demographics import people_dataset, with_people
+from untaught.commands.rfm.figures import Figures
+from untaught.commands.rfm.ledger import Accounts, Ledger
+from untaught.commands.rfm.naming import money
+from untaught.commands.rfm.period import as_of_day, window_days
+from untaught.commands.rfm.segments import figure_weights, segment_customers
+from untaught.commands.rfm.slicing import LEAST_SHARE
+from untaught.core.arrays import Labels
+from untaught.core.days import spelled
+from untaught.core.errors import InputError, require_count
+from untaught.core.progress import stage
+from untaught.core.seeds import generator
+from untaught.core.wording import counted, percent
+from untaught.dataset.options import Answer, Request
+from untaught.describe.profiles import Profiler
+from untaught.findings.customers import CustomerCloud, Customers
+from untaught.metrics.clusters import members_of
+from untaught.steps.draft import Draft
+from untaught.steps.publish import PublishOptions, publish
+from untaught.tables.logs.people import read_people
+
+MOST_SEGMENTS = 12
+MOST_DRAWN = 4000
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The command's own options, beside the log's columns."""
+
+    as_of: str | int | date | None = None
+    window: str | int | timedelta | None = None
+    segments: int | None = None
+    people: Any = None
+
+
+def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptions) -> Answer:
+    """Each customer's figures and segment, the segments' profiles, and their back-test."""
+    _check(request, asked)
+    request, window, reading = figure_weights(request), window_days(asked.window), request.reading
+    with stage("Reading"):
+        log = ledger.read(request.source, reading)
+        ids = log.ids[ledger.customer]
+        people = None if asked.people is None else read_people(asked.people, log.spelled[ledger.customer], ids, reading)
+    shown = shown_columns(request, log, ledger.customer, people)
+    as_of = as_of_day(asked.as_of, reading.dates or log.values[ledger.date].spec.date_order or None)
+    accounts, unit = ledger.accounts(log, as_of, window), log.values[ledger.amount].spec.unit
+    figures, period = accounts.figures, accounts.period
+    like = publishing.like
+    cautions = ()
+    if like:
+        if not isinstance(like.preparer, Ledger):
+            raise InputError("The model for --like was not made by rfm. Pass one that was.")
+        cautions = period.cautions(like.preparer.period or period)
+    k = asked.segments or (len(like.label_maps[0].numbers) if like and like.label_maps else None)
+    with stage("Cutting segments"):
+        now = segment_customers(request, figures, ids.names, unit, k, like)
+
+    segments, of_people, theirs = now.segments, None, None
+    if people:
+        dataset = people_dataset(request, people, figures)
+        segments, of_people = with_people(segments, now.labels[people.rows[figures.customers] >= 0], dataset)
+        theirs = dataset.findings("rfm")
+    if shown:
+        segments = tuple(
+            replace(segment, top_customers=top_customers(members, figures, shown, unit))
+            for segment, members in zip(segments, members_of(now.labels), strict=True)
+        )
+    draft = Draft(now.dataset, Profiler(now.dataset), log_findings("rfm", log, theirs))
+    answer = publish(draft.add(now.part, {"segment": now.labels}, segments=segments), publishing).finish()
+    with stage("Testing on the past"):
+        tested = back_test(accounts, now, answer.findings.segments or (), unit, k)
+
+    revenue = float(figures.amount.sum())
+    customers = Customers(
+        len(figures),
+        spelled(period.since),
+        spelled(period.as_of),
+        revenue,
+        unit,
+        f"{counted(len(figures), 'customer')} spent a net {money(revenue, unit)} from {spelled(period.since)} to "
+        f"{spelled(period.as_of)}.",
+        accounts.counts,
+        (*accounts.remarks, *_remarks(accounts, asked.segments, len(segments)), *cautions),
+        now.glossary,
+        tested,
+        of_people,
+        None if request.no_rows else _cloud(figures, now.labels, request.seed),
+    )
+    model = answer.model and replace(answer.model, preparer=ledger.fitted(log, period))
+    return Answer(replace(answer.findings, customers=customers), answer.tables, model)
+
+
+def _check(request: Request, asked: Asked) -> None:
+    if asked.segments is not None and require_count("--segments", asked.segments, 2) > MOST_SEGMENTS:
+        raise InputError(f"--segments must be from 2 to {MOST_SEGMENTS}; got {asked.segments}.")
+    if asked.people is None:
+        refuse_column_options(request.reading)
+    if request.show and request.no_rows:
+        raise InputError("--show lists customers, and --no-rows keeps them out. Drop one of the two options.")
+
+
+def _remarks(accounts: Accounts, n_asked: int | None, n_found: int) -> list[str]:
+    remarks, period = [], accounts.period
+    if period.as_of > period.last:
+        remarks.append(f"The log ends {counted(period.as_of - period.last, 'day')} before --as-of.")
+    if n_asked and n_found < n_asked:
+        remarks.append(
+            f"{counted(n_found, 'segment')}, not {n_asked}: the customers are too few or too alike for more that "
+            f"each hold {percent(LEAST_SHARE)} of them."
+        )
+    return remarks
+
+
+def _cloud(figures: Figures, labels: Labels, seed: int) -> CustomerCloud:
+    some = np.sort(generator(seed).permutation(len(figures))[:MOST_DRAWN])
+    recency, frequency = (values[some].astype(float) for values in (figures.recency_days, figures.frequency))
+    return CustomerCloud(recency, frequency, figures.amount[some], labels[some])

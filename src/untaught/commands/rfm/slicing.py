@@ -1,0 +1,72 @@
+"""Cutting customers into segments by k-means, with none too small to work with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.kmeans import Centroids, kmeans
+from untaught.core.arrays import Labels, Matrix, Vector
+from untaught.core.seeds import generator
+from untaught.describe.profiles import size_ranks
+from untaught.metrics.clusters import members_of
+from untaught.tables.table import Table
+
+USUAL_SEGMENTS, FEWEST_EACH = 5, 4
+LEAST_SHARE = 0.02
+TAILS = (0.01, 0.05)  # tried in turn: the share at each end of a figure that is pulled in
+MOST_FITTED = 20_000
+STARTS = 2
+
+
+@dataclass(frozen=True)
+class CustomerPart:
+    """The nearest centre, for figures held between `low` and `high`."""
+
+    low: Vector
+    high: Vector
+    centroids: Centroids
+    keeps_rows = False
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        return {"segment": self.labels(rows)}
+
+    def labels(self, rows: Matrix) -> Labels:
+        return self.centroids.predict(rows.clip(self.low, self.high))
+
+    def keeping(self, places: Any) -> "CustomerPart":
+        return replace(self, centroids=Centroids(self.centroids.centres[places]))
+
+
+def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels | None) -> tuple[CustomerPart, Labels]:
+    """Up to `asked` segments, numbered by size, each with `LEAST_SHARE` of the rows or more.
+
+    A continuum has many cuts that are about as good, so a refit sets out from the `earlier` model's labels.
+    """
+    k = min(asked or min(USUAL_SEGMENTS, max(len(rows) // FEWEST_EACH, 1)), len(rows))
+    sample = rows if len(rows) <= MOST_FITTED else rows[generator(seed).choice(len(rows), MOST_FITTED, replace=False)]
+    starts = [(tail, False) for tail in TAILS]
+    homes = [] if earlier is None else [members for members in members_of(earlier) if len(members)]
+    if len(homes) == k:
+        starts.insert(0, (TAILS[0], True))
+    fits = []
+    for tail, is_warm in starts:
+        low, high = np.quantile(sample, [tail, 1 - tail], axis=0)
+        init = [rows[members].clip(low, high).mean(axis=0) for members in homes] if is_warm else "auto"
+        fit = kmeans(sample.clip(low, high), k, init=init, n_init=STARTS, seed=seed)
+        fits.append(_without_small(CustomerPart(low, high, fit.model), rows))
+        if len(fits[-1].centroids.centres) == k:
+            break
+    part = max(fits, key=lambda fit: len(fit.centroids.centres))
+    part = part.keeping(np.argsort(size_ranks(part.labels(rows))[:-1]))
+    return part, part.labels(rows)
+
+
+def _without_small(part: CustomerPart, rows: Matrix) -> CustomerPart:
+    """The smallest segment goes to its neighbours, for as long as it is too small."""
+    while True:
+        sizes = np.bincount(part.labels(rows), minlength=len(part.centroids.centres))
+        if sizes.min() >= LEAST_SHARE * len(rows):
+            return part
+        part = part.keeping(np.arange(len(sizes)) != sizes.argmin())

@@ -1,0 +1,92 @@
+"""`validate`: the verdict and the scores for labels from anywhere."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, Labels
+from untaught.core.errors import InputError
+from untaught.core.progress import stage
+from untaught.core.wording import clipped, counted
+from untaught.dataset.dataset import open_dataset
+from untaught.dataset.options import Answer, Request
+from untaught.dataset.streamed import AllRows
+from untaught.describe.profiles import size_ranks
+from untaught.metrics.clusters import members_of
+from untaught.metrics.readings import describe, describe_agreement
+from untaught.steps.draft import Draft
+from untaught.steps.groups import describe_groups
+from untaught.steps.map import add_map
+from untaught.tables.parse.words import quoted
+from untaught.tables.table import Column, Table
+from untaught.verdict.judge import verdict_on
+from untaught.verdict.search import gather_evidence
+
+MOST_LABELS = 1000
+NOISE_LABEL = "-1"
+
+
+def validate(request: Request, labels: str, truth: str | None) -> Answer:
+    """Judge the column `labels` on the other columns, and compare it with the column `truth`."""
+    reasons = ({truth: "The truth that the labels are compared with."} if truth else {}) | {
+        labels: "The labels judged."
+    }
+    reading = replace(
+        request.reading,
+        ignore=tuple(name for name in request.reading.ignore if name not in reasons),
+        roles={**request.reading.roles, **dict.fromkeys(reasons, "category")},
+    )
+    dataset = open_dataset(replace(request, reading=reading), reasons, may_sample=True)
+    column = dataset.held_out[labels]
+    codes, notes = _codes(column), ()
+    if dataset.all_rows:
+        codes, notes = _by_size_in_all(dataset.all_rows, column, codes)
+    with stage("Judging"):
+        verdict = verdict_on(
+            gather_evidence(dataset.rows, dataset.encoding.origins, request.seed, dataset.trusted, dataset.design),
+            codes,
+        )
+    draft = describe_groups(Draft.start(dataset, "validate").add(placed={"group": codes}, verdict=verdict))
+    with stage("Scoring"):
+        scores = describe(dataset.rows, codes, random_state=request.seed) if codes.max() > 0 else None
+        agreement = describe_agreement(_codes(dataset.held_out[truth]), codes) if truth else None
+    names = [f"{clipped(labels)} = {clipped(column.values[int(members[0])])}" for members in members_of(codes)]
+    groups = tuple(replace(group, name=name) for group, name in zip(draft.findings.groups or (), names, strict=True))
+    draft = draft.add(groups=groups, scores=scores, agreement=agreement, notes=(*draft.findings.notes, *notes))
+    return Answer(dataset.in_full(add_map(draft).findings))
+
+
+def _by_size_in_all(all_rows: AllRows, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:
+    """The sample's codes, numbered by the labels' sizes in all rows; and a note on labels that the sample lacks."""
+    counts = sum(
+        all_rows.tables.map(partial(_count, column.spec.name), name="Counting the labels", small=True), Counter()
+    )
+    sizes = np.array([counts.pop(column.values[int(members[0])]) for members in members_of(codes)])
+    order = np.argsort(-sizes, kind="stable")
+    all_rows.sizes["group"] = np.append(all_rows.n_rows - sizes.sum(), sizes[order])
+    note = (
+        f"The sample holds no row of {counted(len(counts), 'rare label')}, such as {quoted(min(counts, default=''))}. "
+        f"Their {counted(counts.total(), 'row')} count as in no group."
+    )
+    return np.append(np.argsort(order), NOISE).astype(np.int32)[codes], (note,) if counts else ()
+
+
+def _count(name: str, batch: Table) -> Counter[str]:
+    labels = batch.column(name).values.replace(NOISE_LABEL, None).drop_nulls()
+    return Counter(dict(labels.rename("label").value_counts().rows()))
+
+
+def _codes(column: Column) -> Labels:
+    """Numbered by size. A blank and -1 are noise."""
+    ranks = column.values.replace(NOISE_LABEL, None).rank("dense").cast(int).fill_null(0).to_numpy()
+    codes = (ranks - 1).astype(np.int32)
+    if codes.max() == NOISE:
+        raise InputError(f'Column "{column.spec.name}" has no labels: every cell is blank or -1.')
+    if codes.max() >= MOST_LABELS or (codes.max() == len(codes) - 1 > 1):
+        raise InputError(
+            f'Column "{column.spec.name}" has {codes.max() + 1:,} different values in {len(codes):,} rows, '
+            f"so it does not look like labels. Name a column of at most {MOST_LABELS:,} repeated labels."
+        )
+    return size_ranks(codes)[codes]

@@ -1,0 +1,184 @@
+"""A table that is ready to work on: read, checked and encoded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.errors import InputError
+from untaught.core.progress import stage
+from untaught.core.wording import clipped, counted, with_unit
+from untaught.dataset.options import Request
+from untaught.dataset.sampling import of_all_rows
+from untaught.dataset.streamed import AllRows
+from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
+from untaught.features.texts import TextCoder
+from untaught.features.trust import trusted_rows
+from untaught.findings.whole import ColumnReading, Findings
+from untaught.stream.encoding import encode_sample, typed
+from untaught.stream.first_pass import first_pass_over, needs_streaming
+from untaught.tables.formats.sources import source_name
+from untaught.tables.read import read_table
+from untaught.tables.roles.panel import Design, find_design
+from untaught.tables.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The table and its matrix. `held_out` columns were read as usual, but have no say in the matrix.
+
+    With `all_rows`, the table is a uniform sample of those, and is the request's source too.
+    """
+
+    request: Request
+    table: Table
+    held_out: Mapping[str, Column]
+    encoding: Encoding
+    rows: Matrix
+    all_rows: AllRows | None = None
+
+    @classmethod
+    def of(cls, request: Request, table: Table) -> "Dataset":
+        """For a table that a workflow has read or made by itself."""
+        return cls(request, table, {}, *encode_table(table, request.weights, pool_rare=True, media=request.media))
+
+    @cached_property
+    def coders(self) -> tuple[Coder, ...]:
+        """The used columns: those with coordinates."""
+        return tuple(coder for coder in self.encoding.coders if coder.origins)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Where each used column's coordinates begin."""
+        return np.cumsum([0, *(len(coder.origins) for coder in self.coders[:-1])])
+
+    @cached_property
+    def centre(self) -> Vector:
+        """The average row."""
+        return self.rows.mean(axis=0)
+
+    @cached_property
+    def trusted(self) -> Array | None:
+        """A mask of the rows that may be evidence of groups; None if no cell was filled in."""
+        numbers = [at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder)]
+        columns = [self.table.column(self.coders[at].source).values for at in numbers]
+        if not any(values.has_nulls() for values in columns):
+            return None
+        return trusted_rows(
+            self.rows, self.starts[numbers], np.array([values.is_null().to_numpy() for values in columns]).T
+        )
+
+    @cached_property
+    def design(self) -> Design:
+        """Whose each row is and when it was taken, where the table says so. Labels under test are no subjects."""
+        return find_design([column for column in self.table.columns if column.spec.name not in self.held_out])
+
+    def by_column(self, by_coordinate: Array) -> Array:
+        """Add up, along the last axis, what belongs to one used column."""
+        return np.add.reduceat(by_coordinate, self.starts, axis=-1)
+
+    def cells(self, rows: list[int] | Indices, names: Sequence[str]) -> dict[str, list[str]]:
+        """Cells to print: those of the columns that the user asked to show, then those of `names`."""
+        texts = {coder.source: coder for coder in self.coders if isinstance(coder, TextCoder)}
+        return {
+            name: texts[name].excerpts(column_for(texts[name], self.table).values.gather(rows))
+            if name in texts
+            else _printed(self.table, name, rows)
+            for name in (*self.request.show, *names)
+            if self.table.column(name).spec.role != "image"
+        }
+
+    def cells_of_any(self, rows: Indices, names: Sequence[str]) -> dict[str, list[str]]:
+        """`cells` for rows of the whole table, in the sample or not."""
+        if self.all_rows is None or not (len(rows) and (names or self.request.show)):
+            return self.cells(rows if self.all_rows is None else rows[:0], names)
+        found = [
+            replace(self, table=own).cells(np.arange(own.n_rows), names)
+            for own in self.all_rows.tables.take(np.sort(rows))
+        ]
+        in_order = {name: [cell for own in found for cell in own[name]] for name in found[0]}
+        return {name: [cells[at] for at in rows.argsort().argsort()] for name, cells in in_order.items()}
+
+    def by_size(self, earlier: Sequence[Any], part: Any, noun: str) -> Any:
+        """`part`, which numbers the column `noun` by size in this table, numbering it by size in all rows."""
+        return self.all_rows.by_size(earlier, part, noun) if self.all_rows else part
+
+    def in_full(self, findings: Findings) -> Findings:
+        """Findings on this table as those of all rows."""
+        return of_all_rows(findings, self.all_rows) if self.all_rows else findings
+
+    def findings(self, command: str) -> Findings:
+        """The findings that every command starts from."""
+        treatments = {name: coder.treatment for coder in self.coders for name in sources_of(coder)}
+        columns = {}
+        for spec in self.table.specs:
+            treatment = treatments.get(
+                spec.name, "" if spec.role == "ignored" else _why_unused(self.request, spec.name)
+            )
+            columns[spec.name] = ColumnReading(spec.role, f"{spec.note} {treatment}".strip(), spec.name in treatments)
+        return Findings(command, self.table.name, self.table.n_rows, columns, (*self.table.notes, *self.encoding.notes))
+
+
+def open_dataset(
+    request: Request,
+    hold_out: Mapping[str, str] | None = None,
+    *,
+    pool_rare: bool = True,
+    may_sample: bool = False,
+) -> Dataset:
+    """Read and encode. `hold_out` maps each column that must have no say to the reason.
+
+    A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
+    """
+    hold_out, reading, first_pass = hold_out or {}, request.reading, None
+    ignore = tuple(name for name in reading.ignore if name not in hold_out)
+    reading, name = (
+        replace(reading, use=reading.use and (*reading.use, *hold_out), ignore=ignore),
+        source_name(request.source),
+    )
+    if may_sample and needs_streaming(request.source, reading, request.scheduler):
+        labels = [name for name in hold_out if reading.roles.get(name) == "category"]
+        first_pass = first_pass_over(
+            request.source, reading, seed=request.seed, scheduler=request.scheduler, sought=labels
+        )
+        request = replace(request, source=first_pass.sample)
+    with stage("Reading"):
+        table = replace(read_table(request.source, reading), name=name)
+    if table.n_rows < 2:
+        raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
+    for name in request.show:
+        table.column(name)
+    held_out = {name: table.column(name) for name in hold_out}
+    specs = table.specs
+    table = replace(table, columns=tuple(_unless_held_out(column, hold_out) for column in table.columns))
+    if first_pass is None or first_pass.is_all:
+        with stage("Encoding"):
+            encoding, rows = encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
+        return Dataset(request, table, held_out, encoding, rows)
+    read = partial(typed, specs=specs, options=reading, shown=request.show)
+    batches = first_pass.lease.keep(first_pass.records(specs).then(read), "Reading the values")
+    table, encoding, rows = encode_sample(table, batches, request.weights, pool_rare=pool_rare, media=request.media)
+    return Dataset(request, table, held_out, encoding, rows, AllRows(first_pass, batches.then(itemgetter(0)), encoding))
+
+
+def _unless_held_out(column: Column, reasons: Mapping[str, str]) -> Column:
+    name = column.spec.name
+    return replace(column, spec=type(column.spec)(name, "ignored", reasons[name])) if name in reasons else column
+
+
+def _why_unused(request: Request, name: str) -> str:
+    return "Left out, as its weight is 0." if request.weights.get(name) == 0 else "It has no say in the result."
+
+
+def _printed(table: Table, name: str, rows: list[int] | Indices) -> list[str]:
+    """Numbers have one spelling and seven digits at most, however the file wrote them."""
+    column = table.column(name)
+    cells = column.values.gather(rows)
+    if column.spec.role == "number":
+        digits = ("" if cell is None else f"{cell:.{7 if abs(cell) < 1e7 else 15}g}" for cell in cells)
+        return [text and with_unit(text, column.spec.unit) for text in digits]
+    return ["" if cell is None else clipped(str(cell).removesuffix(" 00:00:00")) for cell in cells]

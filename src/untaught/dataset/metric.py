@@ -1,0 +1,147 @@
+"""The rows as the chosen distance needs them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Matrix
+from untaught.core.errors import InputError
+from untaught.core.wording import listed
+from untaught.dataset.dataset import Dataset
+from untaught.features.encoding import measurements
+from untaught.features.gower import GowerCoding, fit_gower
+from untaught.features.origin import Origin
+from untaught.features.plain import Codes, Marks, PlainNumbers, fit_marks
+from untaught.neighbors.metric import metric_name
+from untaught.neighbors.space import Space, make_space
+from untaught.stream.parts import Parts
+from untaught.tables.table import Column, Table
+
+EARTH_RADIUS_KM = 6371.0088
+
+Coding = GowerCoding | PlainNumbers | Codes | Marks
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """The rows that a method sees come from `coding` or, with none, are the dataset's own.
+
+    A distance times `scale` is in the user's `unit`.
+    """
+
+    dataset: Dataset
+    metric: str
+    coding: Coding | None = None
+    unit: str = ""
+    scale: float = 1.0
+
+    @cached_property
+    def _placeable(self) -> tuple[Any, Matrix]:
+        return placeable(self.coding, self.dataset.table, self.dataset.rows)
+
+    @property
+    def kept(self) -> Any:
+        """Which of the table's rows `rows` are."""
+        return self._placeable[0]
+
+    @property
+    def rows(self) -> Matrix:
+        """What the method is fitted on."""
+        return self._placeable[1]
+
+    @cached_property
+    def all_rows(self) -> Parts[Matrix] | None:
+        """`rows` for the whole table, where the dataset has only a sample."""
+        if (whole := self.dataset.all_rows) is None or self.coding is None:
+            return whole.matrices if whole else None
+        return whole.first_pass.lease.keep(whole.tables.then(self.coding.transform), "Encoding the rows")
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether numbers keep units that scaling would have evened out."""
+        return isinstance(self.coding, PlainNumbers) and self.metric != "haversine"
+
+    @property
+    def origins(self) -> tuple[Origin, ...] | None:
+        """What the columns of `points` are, where those are the encoded rows."""
+        return None if self._has_own_points else self.dataset.encoding.origins
+
+    @property
+    def points(self) -> Matrix:
+        """The rows in a Euclidean space that is as near to this one as any: where spread and gaps are measured."""
+        return self.space.points if self._has_own_points else self.dataset.rows
+
+    @property
+    def _has_own_points(self) -> bool:
+        return isinstance(self.coding, PlainNumbers) or self.metric in ("cosine", "correlation")
+
+    @cached_property
+    def space(self) -> Space:
+        """The rows under the distance."""
+        return make_space(self.rows, self.coding.metric if isinstance(self.coding, GowerCoding) else self.metric)
+
+
+def placeable(coding: Coding | None, table: Table, encoded: Matrix) -> tuple[Any, Matrix]:
+    """Which rows can be placed, and those. A place without its coordinates is in no group, and not in a made-up one."""
+    rows = coding.transform(table) if coding else encoded
+    kept = ~np.isnan(rows).any(axis=1) if isinstance(coding, PlainNumbers) else slice(None)
+    return kept, rows[kept]
+
+
+def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
+    """Encoded rows for the norms, unless `raw`. Cosine and correlation take raw numbers, if there are only those."""
+    metric, table, weights = metric_name(metric), dataset.table, dataset.request.weights
+    columns = [table.column(coder.source) for coder in dataset.coders]
+    others = [column.spec.name for column in columns if column.spec.role != "number"]
+    if metric in ("hamming", "jaccard", "haversine") and any(weight not in (0, 1) for weight in weights.values()):
+        raise InputError(f"The {metric} distance takes no --weight. Gower's distance does.")
+    contents = [column.spec.name for column in columns if column.spec.role in ("text", "image")]
+    if contents and metric in ("gower", "hamming", "jaccard"):
+        raise InputError(
+            f"The {metric} distance compares single cells, and cannot compare the texts or pictures in "
+            f"{listed(contents)}. Drop --metric, or leave them out with --ignore."
+        )
+    coding: Coding
+    match metric:
+        case "precomputed":
+            raise InputError("A matrix of distances is not a table of rows: pass it to a class in Python.")
+        case "haversine":
+            coding = PlainNumbers(_latitude_longitude(columns), np.full(2, np.pi / 180), np.full(2, np.nan))
+            return Geometry(dataset, metric, coding, "km", EARTH_RADIUS_KM)
+        case "gower":
+            coding = fit_gower(table, weights)
+        case "hamming":
+            coding = Codes(fit_gower(table, weights))
+        case "jaccard":
+            if dates := [column.spec.name for column in columns if column.spec.role == "date"]:
+                raise InputError(f"The jaccard distance cannot compare dates. Leave out {listed(dates)} with --ignore.")
+            coding = fit_marks(columns)
+        case "cosine" | "correlation" if dataset.rows.shape[1] < 2:
+            raise InputError(f"The {metric} distance compares patterns across columns, and only one column is used.")
+        case _ if raw and others:
+            raise InputError(f"--raw takes only numbers. Leave out {listed(others)} with --ignore.")
+        case "cosine" | "correlation" if others:
+            return Geometry(dataset, metric)
+        case "euclidean" | "manhattan" | "chebyshev" if not raw:
+            return Geometry(dataset, metric, unit="standard deviations")
+        case _:
+            names = tuple(column.spec.name for column in columns)
+            medians = np.array([np.nanmedian(measurements(column)) for column in columns])
+            coding = PlainNumbers(names, np.array([weights.get(name, 1.0) for name in names]), medians)
+    return Geometry(dataset, metric, coding)
+
+
+def _latitude_longitude(columns: list[Column]) -> tuple[str, str]:
+    """The two used columns, in the order that their names say or else as they stand."""
+    if len(columns) != 2 or any(column.spec.role != "number" for column in columns):
+        raise InputError("The haversine distance needs latitude and longitude in degrees. Name the two with --use.")
+    first, second = (column.spec.name for column in columns)
+    is_longitude = re.compile(r"lon|lng|^x$", re.IGNORECASE).search
+    swapped = bool(is_longitude(first)) and not is_longitude(second)
+    for column, what, most in zip(columns[:: -1 if swapped else 1], ("latitude", "longitude"), (90, 360), strict=True):
+        if np.nanmax(np.abs(measurements(column))) > most:
+            raise InputError(f'Column "{column.spec.name}" goes beyond {most}, so it is not a {what} in degrees.')
+    return (second, first) if swapped else (first, second)

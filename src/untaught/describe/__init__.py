@@ -1,0 +1,1 @@
+"""Saying what sets a group apart: profiles, names and rules."""

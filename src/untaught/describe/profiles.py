@@ -1,0 +1,174 @@
+"""Each group's name, differences and typical row, and the columns that drive the grouping."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
+from untaught.dataset.dataset import Dataset
+from untaught.describe.compare_columns import Backdrop, CategoryComparer, NumberComparer, Trait
+from untaught.describe.compare_media import PictureComparer, TextComparer
+from untaught.features.encoding import CategoryCoder, NumberCoder, column_for
+from untaught.features.texts import TextCoder
+from untaught.findings.groups import Difference, Driver, Group, TypicalRow
+from untaught.metrics.clusters import members_of
+
+N_DIFFERENCES = 3
+MOST_CANDIDATES = 12
+SLIGHTEST = 0.03  # of the strongest difference's squared shift: a slighter one would only pad the name
+BULK = 0.8  # a group with this share of the rows all but is the table's average, so it is set against the others
+ECHO, ECHO_ROWS = 0.9, 2000  # the correlation from which one number only repeats another, and the rows that show it
+MOST_TYPICAL_CELLS = 20
+MOST_DRIVERS = 30
+
+
+def size_ranks(labels: Labels) -> Labels:
+    """For each label its number by size, from 0; equals go by their first row. One more entry keeps noise at -1."""
+    found, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
+    real = found != NOISE
+    ranks = np.full(found.max() + 2, NOISE, np.int32)
+    ranks[found[real][np.lexsort((firsts[real], -sizes[real]))]] = np.arange(real.sum())
+    return ranks
+
+
+class Profiler:
+    """Describes partitions of one dataset, reading each column only once."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self._comparer = cache(self._new_comparer)
+
+    def describe(self, labels: Labels, within: Labels | None = None) -> tuple[Group, ...]:
+        """A group for each label; they must be numbered from 0 with none empty.
+
+        A piece of a group of `within` is set against that group, and its name starts as the group's does.
+        """
+        dataset = self._dataset
+        homes = members_of(within) if within is not None and np.ptp(within) else []
+        inside = [Backdrop(rows, dataset.rows[rows].mean(axis=0), "in its group") for rows in homes]
+        openings = [self._traits(rows)[:1] if len(rows) < BULK * len(labels) else [] for rows in homes]
+        groups, namings = [], []
+        for label, members in enumerate(members_of(labels)):
+            home = int(within[members[0]]) if homes and within is not None else None
+            if home is not None and len(members) < len(homes[home]):
+                traits = self._traits(members, inside[home])
+                namings.append([*self._opening(members, traits, openings[home]), *traits])
+            else:
+                namings.append(traits := self._traits(members))
+            groups.append(self._describe(label, members, tuple(trait.difference for trait in traits)))
+        return tuple(
+            replace(group, name=group.name or name) for group, name in zip(groups, _names(namings), strict=True)
+        )
+
+    def drivers(self, labels: Labels) -> tuple[Driver, ...]:
+        """The used columns, by how much of the separation between the groups is theirs."""
+        dataset = self._dataset
+        groups = members_of(labels)
+        if len(groups) < 2:
+            return ()
+        sizes = np.array([len(members) for members in groups])
+        means, within = np.array([_mean_and_scatter(dataset.rows[members]) for members in groups]).transpose(1, 0, 2)
+        between = dataset.by_column(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
+        total = between + dataset.by_column(within.sum(axis=0))
+        explained = np.divide(between, total, out=np.zeros_like(total), where=total > 0)
+        order = np.argsort(-between, kind="stable")[:MOST_DRIVERS]
+        order = order[np.argsort(-explained[order], kind="stable")]
+        return tuple(Driver(dataset.coders[at].source, float(explained[at])) for at in order)
+
+    @cached_property
+    def _table(self) -> Backdrop:
+        return Backdrop(slice(None), self._dataset.centre)
+
+    def _new_comparer(self, at: int) -> NumberComparer | CategoryComparer | TextComparer | PictureComparer:
+        coder = self._dataset.coders[at]
+        column = column_for(coder, self._dataset.table)
+        if isinstance(coder, NumberCoder):
+            return NumberComparer(coder, column)
+        if isinstance(coder, CategoryCoder):
+            return CategoryComparer(coder, column)
+        if isinstance(coder, TextCoder):
+            return TextComparer(coder, column)
+        return PictureComparer(coder.source, None if self._dataset.request.no_rows else self._dataset.rows)
+
+    def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
+        dataset = self._dataset
+        rows, share = dataset.rows[members], len(members) / len(dataset.rows)
+        rows -= rows.mean(axis=0)
+        typical = None if dataset.request.no_rows else self._typical(members, rows, differences)
+        name = "All rows" if share == 1 else "most rows" if share >= BULK else ""
+        return Group(label, name, len(members), share, differences, typical)
+
+    def _traits(self, members: Indices, backdrop: Backdrop | None = None) -> list[Trait]:
+        """The strongest, and last any that echo a stronger one. Of several about the same rows, the leftmost speaks."""
+        dataset = self._dataset
+        if len(members) == len(dataset.rows):
+            return []
+        if backdrop is None and len(members) >= BULK * len(dataset.rows):
+            others = np.delete(np.arange(len(dataset.rows)), members)
+            backdrop = Backdrop(others, dataset.rows[others].mean(axis=0), "in the other rows")
+        backdrop = backdrop or self._table
+        shift = dataset.rows[members].mean(axis=0) - backdrop.centre
+        strengths = dataset.by_column(shift**2)
+        order = np.argsort(-strengths, kind="stable")[:MOST_CANDIDATES]
+        order = order[strengths[order] >= SLIGHTEST * strengths.max()]
+        found: dict[object, tuple[int, Trait]] = {}
+        for at in order[np.argsort(self._echoes(order, strengths[order]), kind="stable")].tolist():
+            own = shift[dataset.starts[at] :][: len(dataset.coders[at].origins)]
+            trait = self._comparer(at).compare(members, own, backdrop)
+            if trait and trait.signature not in found and len(found) == N_DIFFERENCES:
+                break
+            if trait and at <= found.get(trait.signature, (at,))[0]:
+                found[trait.signature] = at, trait
+        return [trait for _, trait in found.values()]
+
+    def _opening(self, members: Indices, own: list[Trait], of_group: list[Trait]) -> list[Trait]:
+        """A group's leading difference, if it holds for this piece and the piece has not more to say on that column."""
+        labels = [each.difference.label for each in of_group]
+        said = {each.difference.column for each in own[:2]}
+        whole = self._traits(members) if labels else []
+        return [each for each in whole if each.difference.label in labels and each.difference.column not in said]
+
+    def _echoes(self, columns: Indices, strengths: Vector) -> Vector:
+        """A rank for each of `columns`, strongest first. One that echoes an earlier one has a quarter of its say."""
+        dataset = self._dataset
+        is_number = np.array([isinstance(dataset.coders[at], NumberCoder) for at in columns])
+        values = dataset.rows[:: -(-len(dataset.rows) // ECHO_ROWS), dataset.starts[columns]]
+        values = (values - values.mean(axis=0)) * is_number
+        values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
+        return -strengths / np.where(np.tril(np.abs(values.T @ values) > ECHO, -1).any(axis=1), 4, 1)
+
+    def _typical(self, members: Indices, offsets: Matrix, differences: Sequence[Difference]) -> TypicalRow:
+        """Filled cells make a row look average, so among the nearest rows the most complete one is taken."""
+        dataset = self._dataset
+        names = [difference.column for difference in differences] + [coder.source for coder in dataset.coders]
+        names = list(dict.fromkeys(names))[:MOST_TYPICAL_CELLS]
+        distances = np.einsum("ij,ij->i", offsets, offsets)
+        nearest = np.flatnonzero(distances <= np.partition(distances, most := min(len(members), 30) - 1)[most])
+        nearest = members[nearest[np.argsort(distances[nearest], kind="stable")[:30]]]
+        holes = np.sum(
+            [dataset.table.column(name).values.gather(nearest).is_null().to_numpy() for name in names], axis=0
+        )
+        row = int(nearest[holes.argmin()])
+        return TypicalRow(row + 1, {name: cells[0] for name, cells in dataset.cells([row], names).items()})
+
+
+def _mean_and_scatter(rows: Matrix) -> tuple[Vector, Vector]:
+    mean = rows.mean(axis=0)
+    rows -= mean
+    return mean, np.einsum("ij,ij->j", rows, rows)
+
+
+def _names(traits: Sequence[Sequence[Trait]]) -> list[str]:
+    """Two differences make a name. Where groups would share it: three, or else two with figures, or else a number."""
+
+    def spellings(label: int, own: Sequence[Trait]) -> list[list[str]]:
+        labels = [trait.difference.label for trait in own] or ["near the average"]
+        figured = [each.difference.label + (f" ({each.figure})" if each.figure else "") for each in own[:2]] or labels
+        return [labels[:2], labels[:3], figured, [f"{', '.join(labels[:2])} ({label})"]]
+
+    options = [spellings(label, own) for label, own in enumerate(traits)]
+    counts = Counter(parts for own in options for parts in set(map(frozenset, own)))
+    return [", ".join(next((parts for parts in own if counts[frozenset(parts)] == 1), own[-1])) for own in options]

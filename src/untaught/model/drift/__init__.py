@@ -1,0 +1,1 @@
+"""Whether new rows resemble the training rows."""

@@ -1,0 +1,195 @@
+"""Whether new rows still resemble the training rows and, if not, in what way.
+
+Every comparison is of two shares. A change must be both beyond chance and large enough to matter: chance alone would
+cry wolf over a few rows, and significance alone over a million.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, Vector
+from untaught.core.days import spelled
+from untaught.core.wording import clipped, counted, listed, number, percent, with_unit
+from untaught.findings.model_use import Change, ColumnComparison, Drift
+from untaught.model.drift.reference import BLANK, FIRST_MARK, LANDMARKS, ODD, Baseline, BinCounts
+from untaught.model.label_map import LabelMap
+from untaught.tables.parse.words import quoted
+from untaught.tables.table import ColumnSpec
+
+CHANCE = 0.05  # a loose bound on false alarms over all comparisons together
+LARGE_GAP = 0.1  # between two shares; in a bell, a shift of a quarter of a standard deviation
+SMALL_GAP, MANY_TIMES = 0.02, 3  # a rare thing counts sooner, if it has become many times more or less common
+# Training rows vouch for themselves, so fresh ones are more often in no group, or unusual.
+OUTSIDER_GAP = 0.25
+FEW_ROWS = 50
+LEAST_UNIT_FACTOR = 1.5
+
+
+class Judge:
+    """Compares shares of the old rows and the new. Chance is shared out among `n_questions`."""
+
+    def __init__(self, n_questions: int) -> None:
+        self._n_questions = n_questions
+
+    def gaps(self, old: Any, n_old: int, new: Any, n_new: int) -> Vector:
+        """For each pair of counts the new share less the old, or 0 where that is chance or trivial."""
+        old, new = np.atleast_1d(old).astype(np.float64), np.atleast_1d(new).astype(np.float64)
+        if not (n_old and n_new and len(old)):
+            return np.zeros(len(old))
+        before, now, pooled = old / n_old, new / n_new, (old + new) / (n_old + n_new)
+        # Chernoff's bound: counts as uneven as these have a chance of at most exp(-surprise).
+        surprise = n_old * _divergence(before, pooled) + n_new * _divergence(now, pooled)
+        gaps = now - before
+        rarest = np.minimum(np.minimum(before, now), 1 - np.maximum(before, now))
+        matters = np.abs(gaps) >= np.clip((MANY_TIMES - 1) * rarest, SMALL_GAP, LARGE_GAP)
+        return np.where(matters & (surprise > np.log(self._n_questions * len(old) / CHANCE)), gaps, 0)
+
+
+def _divergence(shares: Vector, pooled: Vector) -> Vector:
+    own, other = np.array([shares, 1 - shares]).clip(1e-300), np.array([pooled, 1 - pooled]).clip(1e-300)
+    return (own * np.log(own / other)).sum(axis=0)
+
+
+def compare_columns(
+    judge: Judge, baseline: Baseline, census: BinCounts, specs: Sequence[ColumnSpec]
+) -> Iterator[tuple[ColumnComparison, list[Change]]]:
+    """Each column then and now, and its changes."""
+    by_name, n_old, n_new = {spec.name: spec for spec in specs}, baseline.n_rows, census.n_rows
+    for at, name in enumerate(baseline.columns):
+        spec, old, new = by_name[name], baseline.counts[at], census.counts[at]
+        changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, census.unseen[at]))
+        if spec.role == "category":
+            levels, filled = baseline.levels[at], (n_old - old[BLANK], n_new - new[BLANK])
+            marks = old[FIRST_MARK:][: len(levels)], new[FIRST_MARK:][: len(levels)]
+            changes += _level_changes(judge, spec, levels, marks[0], filled[0], marks[1], filled[1])
+            shown = [_top_levels(levels, own, n) for own, n in zip(marks, filled, strict=True)]
+        else:
+            filled = n_old - old[BLANK] - old[ODD], n_new - new[BLANK] - new[ODD]
+            landmarks = baseline.landmarks[at], census.sketches[at, LANDMARKS]
+            gaps = judge.gaps(old[FIRST_MARK:], filled[0], new[FIRST_MARK:], filled[1])
+            if gaps.any():
+                changes.append(_number_change(spec, gaps, *landmarks, new[FIRST_MARK:] / filled[1]))
+            shown = [_typical(spec, own) if n else "no values" for own, n in zip(landmarks, filled, strict=True)]
+        yield ColumnComparison(name, shown[0], shown[1], bool(changes)), changes
+
+
+def compare_slices(judge: Judge, label_map: LabelMap, counts: Indices) -> Iterator[Change]:
+    """`counts` are the new rows of each label."""
+    n_old, n_new = int(label_map.sizes.sum()), int(counts.sum())
+    if (gaps := judge.gaps(label_map.sizes, n_old, counts, n_new)).any():
+        moves = [
+            f"{label_map.noun} {label_map.numbers[at]} holds {_shares(counts[at] / n_new, label_map.sizes[at] / n_old)}"
+            for at in _largest(gaps)
+        ]
+        yield Change(
+            None, "shares", f"The {label_map.noun}s' shares have moved: {'; '.join(moves)}.", np.abs(gaps).max()
+        )
+
+
+def compare_outsiders(judge: Judge, words: str, old: int, n_old: int, new: int, n_new: int) -> Iterator[Change]:
+    """Rows that the model does not know what to do with. `words` end the sentence "More rows ..."."""
+    if (gap := float(judge.gaps(old, n_old, new, n_new)[0])) >= OUTSIDER_GAP:
+        yield Change(None, "outsiders", f"More rows {words}: {_shares(new / n_new, old / n_old)}.", gap)
+
+
+def drift_from(changes: Sequence[Change], columns: Sequence[ColumnComparison], n_old: int, n_new: int) -> Drift:
+    """The verdict. Columns come before what follows from them, and the largest change first."""
+    changes = sorted(changes, key=lambda change: (change.column is None, -change.size))
+    old = "the rows that the model was fitted on"
+    if not changes:
+        caution = f" With only {counted(min(n_old, n_new), 'row')}, none but a large change would show."
+        sentence = f"The new rows resemble {old}.{caution * (min(n_old, n_new) < FEW_ROWS)}"
+    else:
+        names = list(dict.fromkeys(clipped(change.column) for change in changes if change.column is not None))
+        sentence = f"The new rows no longer resemble {old}{f': they differ in {listed(names)}' if names else ''}."
+    advice = "Check that the file was made in the same way. If the change is real, fit again, with --like for groups."
+    ordered = tuple(sorted(columns, key=lambda column: not column.changed))
+    return Drift(bool(changes), sentence, advice if changes else None, n_old, tuple(changes), ordered)
+
+
+def _odd_cells(
+    judge: Judge, spec: ColumnSpec, old: Indices, n_old: int, new: Indices, n_new: int, unseen: Sequence[str]
+) -> Iterator[Change]:
+    name = clipped(spec.name)
+    blank, odd = judge.gaps(old[:FIRST_MARK], n_old, new[:FIRST_MARK], n_new).tolist()
+    if blank:
+        text = f"{name} is blank or unreadable in {_shares(new[BLANK] / n_new, old[BLANK] / n_old)}."
+        yield Change(spec.name, "blanks", text, abs(blank))
+    if odd > 0 and spec.role == "category":
+        examples = listed([quoted(level) for level in unseen])
+        text = (
+            f"{name} has a value that the model never saw in {percent(new[ODD] / n_new)} of rows, such as {examples}."
+        )
+        yield Change(spec.name, "new levels", text, odd)
+    elif odd and spec.stand_in is not None:
+        text = f"{name} is {spec.stand_in:g} in {_shares(new[ODD] / n_new, old[ODD] / n_old)}."
+        yield Change(spec.name, "levels", text, abs(odd))
+
+
+def _level_changes(
+    judge: Judge, spec: ColumnSpec, levels: Sequence[str], old: Indices, n_old: int, new: Indices, n_new: int
+) -> Iterator[Change]:
+    if (gaps := judge.gaps(old, n_old, new, n_new)).any():
+        moves = [f"{quoted(levels[at])} in {_shares(new[at] / n_new, old[at] / n_old)}" for at in _largest(gaps)]
+        yield Change(spec.name, "levels", f"{clipped(spec.name)} is {'; '.join(moves)}.", np.abs(gaps).max())
+
+
+def _number_change(spec: ColumnSpec, gaps: Vector, old: Array, new: Array, up_to: Vector) -> Change:
+    name = f"The length of {clipped(spec.name)}" if spec.role == "text" else clipped(spec.name)
+    size, figures = float(np.abs(gaps).max()), f"{_typical(spec, new)}, against {_typical(spec, old)} before"
+    if spec.role == "number" and (factor := _factor(old, new)):
+        times = f"{number(factor, factor)} times" if factor > 1 else f"1/{number(1 / factor, 1 / factor)} of"
+        return Change(
+            spec.name, "units", f"{name} is about {times} what it was: {figures}. Has its unit changed?", size
+        )
+    beyond = float(up_to[0] + 1 - up_to[-1])
+    if (gaps[0] or gaps[-1]) and size <= 1.5 * beyond < 0.75:
+        return Change(
+            spec.name, "range", f"{name} lies well beyond its earlier range in {percent(beyond)} of rows.", size
+        )
+    if min(gaps.max(), -gaps.min()) > size / 2:
+        how = "more" if gaps[gaps != 0][0] > 0 else "less"
+        return Change(spec.name, "spread", f"{name} is {how} spread out: {figures}.", size)
+    lower, higher = {"date": ("earlier", "later")}.get(spec.role, ("lower", "higher"))
+    return Change(spec.name, "shift", f"{name} is {lower if gaps.max() == size else higher}: {figures}.", size)
+
+
+def _factor(old: Vector, new: Vector) -> float | None:
+    """What all values were multiplied by, if that explains both where they lie and how far they spread."""
+    at = 2 if old[2] else -1
+    if not old[at] or not (factor := float(new[at] / old[at])) > 0 or max(factor, 1 / factor) < LEAST_UNIT_FACTOR:
+        return None
+    # A few rows say little of the spread, but a mere shift leaves it as it was.
+    stretch = float(np.ptp(new) / np.ptp(old)) if np.ptp(old) and np.ptp(new) else factor
+    return factor if abs(np.log(stretch / factor)) < abs(np.log(factor)) / 2 else None
+
+
+def _typical(spec: ColumnSpec, landmarks: Array) -> str:
+    """The median, and the range that holds nine in ten."""
+    low, _, median, _, high = landmarks.tolist()
+    if spec.role == "date":
+        texts = [spelled(day, high - low) for day in (low, median, high)]
+    else:
+        spread = min((high - low) / 3, abs(median) or np.inf) or None
+        texts = [number(value, spread) for value in (low, median, high)]
+        texts[1] = with_unit(texts[1], "characters" if spec.role == "text" else spec.unit)
+    return texts[1] if texts[0] == texts[2] else f"{texts[1]} ({texts[0]} to {texts[2]})"
+
+
+def _top_levels(levels: Sequence[str], counts: Indices, n_filled: int) -> str:
+    shown = [
+        f"{clipped(level, 24)}: {percent(count / n_filled)}"
+        for level, count in zip(levels[:3], counts, strict=False)
+        if n_filled
+    ]
+    return ", ".join(shown) or "no values"
+
+
+def _largest(gaps: Array) -> list[int]:
+    return [at for at in np.argsort(-np.abs(gaps), kind="stable")[:2].tolist() if gaps[at]]
+
+
+def _shares(now: float, before: float) -> str:
+    return f"{percent(now)} of rows, against {percent(before)} before"

@@ -1,0 +1,149 @@
+"""What the training rows were like, as a few counts for each column, and the same counts for new rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.pool import run_blocks
+from untaught.core.stored import are_finite, is_within
+from untaught.features.encoding import measurements
+from untaught.tables.table import Column, ColumnSpec, Table
+
+BLANK, ODD, FIRST_MARK = 0, 1, 2  # the places of a column's counts
+EDGE_SHARES = np.array([0.01, *np.linspace(0.05, 0.95, 19), 0.99])
+N_MARKS = len(EDGE_SHARES) + 2  # and a fence beyond each end
+SKETCH_SHARES = (np.arange(50) + 0.5) / 50
+LANDMARKS = [2, 12, 25, 37, 47]  # of a sketch: about 5%, 25%, 50%, 75% and 95%
+MOST_EXAMPLES = 4
+
+
+@dataclass(frozen=True)
+class BinCounts:
+    """A row for each column. Those of two batches add up, and the counts are then exactly those of the whole.
+
+    Attributes:
+        counts: The blank cells; the odd ones, which are stand-ins or unseen levels; and then, for each mark, the
+            numbers up to that edge or the cells of that level.
+        sketches: Quantiles of the numbers. They only put a change into words, and are approximate once added.
+        unseen: A few of the unseen levels.
+    """
+
+    n_rows: int
+    counts: Indices
+    sketches: Matrix
+    unseen: tuple[tuple[str, ...], ...]
+
+    @property
+    def n_numbers(self) -> Indices:
+        """For a column of numbers, how many cells hold one."""
+        return self.n_rows - self.counts[:, BLANK] - self.counts[:, ODD]
+
+    def __add__(self, other: "BinCounts") -> "BinCounts":
+        values = np.hstack([self.sketches, other.sketches])
+        weights = np.repeat(np.column_stack([self.n_numbers, other.n_numbers]), len(SKETCH_SHARES), axis=1)
+        order = np.argsort(values, axis=1)
+        reached = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
+        places = [np.searchsorted(own, SKETCH_SHARES * own[-1]) for own in reached]
+        sketches = np.array([own[ranks[at]] for own, ranks, at in zip(values, order, places, strict=True)])
+        unseen = tuple(_examples([*own, *more]) for own, more in zip(self.unseen, other.unseen, strict=True))
+        return BinCounts(
+            self.n_rows + other.n_rows, self.counts + other.counts, sketches.reshape(self.sketches.shape), unseen
+        )
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The marks of each used column, and the training rows' counts. A text counts by its length.
+
+    The odd cells of a category are here those whose level came only once, which is how often a new row will have an
+    unseen one (Good and Turing's estimate).
+    """
+
+    columns: tuple[str, ...]
+    edges: Matrix
+    levels: tuple[tuple[str, ...], ...]
+    n_rows: int
+    counts: Indices
+    landmarks: Matrix
+    n_flagged: int = 0
+
+    SHAPES = "columns:c edges:cm levels:c counts:cn landmarks:cl"
+
+    def census(self, table: Table) -> BinCounts:
+        """The counts for new rows."""
+        counts = np.zeros_like(self.counts)
+        sketches = np.zeros((len(counts), len(SKETCH_SHARES)))
+
+        def count(at: int, _: int) -> tuple[str, ...]:
+            if (column := table.column(self.columns[at])).spec.role != "category":
+                counts[at], sketches[at] = _count_numbers(column, _ordered(column), self.edges[at])
+                return ()
+            found = _level_counts(column)
+            unseen = found.keys() - column.spec.levels
+            counts[at] = _count_levels(column, found, self.levels[at], sum(found[level] for level in unseen))
+            return _examples(list(unseen))
+
+        return BinCounts(table.n_rows, counts, sketches, tuple(run_blocks(count, len(counts))))
+
+    def is_sound(self) -> bool:
+        return self.n_rows > 0 and is_within(self.counts, self.n_rows + 1) and are_finite(self.landmarks)
+
+
+def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
+    """For the columns that `specs` use."""
+    columns = [table.column(spec.name) for spec in specs if spec.role not in ("ignored", "image")]
+    edges, counts = np.zeros((len(columns), N_MARKS)), np.zeros((len(columns), FIRST_MARK + N_MARKS), np.int64)
+    landmarks, levels = np.zeros((len(columns), len(LANDMARKS))), []
+    for at, column in enumerate(columns):
+        common = ()
+        if column.spec.role == "category":
+            found = _level_counts(column)
+            common = tuple(sorted(found, key=lambda level, found=found: (-found[level], level))[:N_MARKS])
+            counts[at] = _count_levels(column, found, common, sum(count == 1 for count in found.values()))
+        elif len(ordered := _ordered(column)):
+            inner = _quantiles(ordered, EDGE_SHARES)
+            margin = inner[-1] / 4 - inner[0] / 4
+            edges[at] = np.nextafter(ordered[0] - margin, -np.inf), *inner, ordered[-1] + margin
+            counts[at], sketch = _count_numbers(column, ordered, edges[at])
+            landmarks[at] = sketch[LANDMARKS]
+        else:
+            counts[at] = _count_numbers(column, ordered, edges[at])[0]
+        levels.append(common)
+    return Baseline(
+        tuple(column.spec.name for column in columns), edges, tuple(levels), table.n_rows, counts, landmarks
+    )
+
+
+def _ordered(column: Column) -> Vector:
+    if column.spec.role == "text":
+        return np.sort(column.values.str.len_chars().drop_nulls().cast(pl.Float64).to_numpy())
+    ordered = np.sort(measurements(column))
+    return ordered[: np.searchsorted(ordered, np.nan)]
+
+
+def _quantiles(ordered: Vector, shares: Vector) -> Vector:
+    return ordered[(shares * len(ordered)).astype(np.int64)] if len(ordered) else np.zeros(len(shares))
+
+
+def _count_numbers(column: Column, ordered: Vector, edges: Vector) -> tuple[Indices, Vector]:
+    n_blank = column.values.null_count()
+    odd = [n_blank, len(column.values) - n_blank - len(ordered)]
+    return np.concatenate([odd, np.searchsorted(ordered, edges, "right")]), _quantiles(ordered, SKETCH_SHARES)
+
+
+def _level_counts(column: Column) -> dict[str, int]:
+    levels, counts = column.values.alias("level").value_counts()
+    return {level: count for level, count in zip(levels.to_list(), counts.to_list(), strict=True) if level is not None}
+
+
+def _count_levels(column: Column, found: dict[str, int], levels: Sequence[str], n_odd: int) -> list[int]:
+    marks = [found.get(level, 0) for level in levels]
+    return [column.values.null_count(), n_odd, *marks, *[0] * (N_MARKS - len(levels))]
+
+
+def _examples(levels: Sequence[str]) -> tuple[str, ...]:
+    """The same ones, however the rows come in batches."""
+    return tuple(sorted(set(levels))[:MOST_EXAMPLES])

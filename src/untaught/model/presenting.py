@@ -1,0 +1,79 @@
+"""Findings under the numbers and the names of a model's label maps."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from untaught.findings.groups import Group, SegmentBorders
+from untaught.findings.pictures import Dendrogram, Reachability
+from untaught.findings.verdict import Border
+from untaught.findings.whole import Findings
+from untaught.model.label_map import LabelMap, finest
+
+_SUBJECT = re.compile(r"(?:^|(?<=\. ))Groups? [0-9]+(?:(?:, | and )[0-9]+(?! more))*")
+
+
+def presented(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
+    """For findings that speak of labels."""
+    if any(label_map.numbers.tolist() != list(range(len(label_map.numbers))) for label_map in label_maps):
+        findings = _renumbered(findings, label_maps)
+    return renamed(findings, label_maps)
+
+
+def renamed(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
+    """Each slice under the name that it was given, or its automatic one. An uncut group lends its segment a name."""
+    changes = {}
+    for label_map in label_maps:
+        slices, names = getattr(findings, f"{label_map.noun}s"), label_map.names
+        if label_map is not label_maps[0]:
+            pieces = Counter(homes := label_map.homes.tolist())
+            lent = [label_maps[0].names[home] if pieces[home] == 1 else "" for home in homes]
+            names = [own or other for own, other in zip(names, lent, strict=True)]
+        changes[f"{label_map.noun}s"] = tuple(
+            replace(each, name=name or description, description=description if name else None)
+            for each, name, description in zip(slices, names, label_map.descriptions, strict=True)
+        )
+    return replace(findings, **changes)
+
+
+def _renumbered(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
+    first, last, shown = label_maps[0], label_maps[-1], finest(label_maps)
+
+    def slices(own: tuple[Group, ...] | None, label_map: LabelMap) -> tuple[Group, ...] | None:
+        return own and tuple(
+            replace(
+                each,
+                id=int(label_map.numbers[each.id]),
+                group=int(first.numbers[each.group]) if each.group is not None and len(label_maps) > 1 else each.group,
+            )
+            for each in own
+        )
+
+    def subject(words: re.Match[str]) -> str:
+        return re.sub("[0-9]+", lambda label: str(first.numbers[int(label[0])]), words[0])
+
+    verdict, borders, diagram, gallery = findings.verdict, findings.segment_borders, findings.diagram, findings.gallery
+    if isinstance(diagram, Reachability | Dendrogram):
+        diagram = replace(diagram, labels=first.numbered(diagram.labels))
+    if gallery:
+        gallery = replace(
+            gallery, sheets=tuple(replace(each, id=int(shown.numbers[each.id])) for each in gallery.sheets)
+        )
+    return replace(
+        findings,
+        groups=slices(findings.groups, first),
+        segments=slices(findings.segments, last),
+        verdict=verdict and replace(verdict, pairs=_pairs(verdict.pairs, first)),
+        segment_borders=borders and SegmentBorders.of(_pairs(borders.pairs, last)),
+        map=findings.map and replace(findings.map, labels=shown.numbered(findings.map.labels)),
+        heat_map=findings.heat_map and replace(findings.heat_map, labels=shown.numbered(findings.heat_map.labels)),
+        basis=findings.basis and tuple(_SUBJECT.sub(subject, sentence) for sentence in findings.basis),
+        diagram=diagram,
+        gallery=gallery,
+    )
+
+
+def _pairs(pairs: tuple[Border, ...], label_map: LabelMap) -> tuple[Border, ...]:
+    numbers = label_map.numbers.tolist()
+    return tuple(replace(pair, first=numbers[int(pair.first)], second=numbers[int(pair.second)]) for pair in pairs)

@@ -1,0 +1,165 @@
+"""`reduce`: a table's principal components, how many of them are real, and the columns that carry the most."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.blas import serial_blas
+from untaught.core.errors import InputError, require_count
+from untaught.core.pool import run_rows
+from untaught.core.wording import clipped, counted, listed, percent
+from untaught.dataset.dataset import Dataset, open_dataset
+from untaught.dataset.options import Answer, Request
+from untaught.features.encoding import NumberCoder
+from untaught.findings.reduction import Component, KeyColumn, Reduction, Scree
+from untaught.reduce.centred import piece_size
+from untaught.reduce.chance import ParallelAnalysis, against_chance
+from untaught.reduce.pca import Components, pca
+from untaught.reduce.selection import select_columns
+from untaught.steps.draft import Draft
+from untaught.steps.heat_map import add_heat_map
+from untaught.steps.map import add_map
+from untaught.stream.pca import pca_in_parts
+from untaught.tables.table import Table
+
+KEY_COLUMNS = 10
+MOST_LOADINGS, MOST_IN_NAME, MOST_IN_SCREE = 8, 3, 100
+NAMED = 0.6  # of the strongest loading, what it takes to be in the name
+DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class ComponentPart:
+    """Each row's place along the components, and how far it lies from the row that they rebuild."""
+
+    components: Components
+    n_columns: int
+    keeps_rows = False
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        places = self.components.transform(rows)
+
+        def squared_gaps(start: int, stop: int, _: int) -> Vector:
+            gaps = rows[start:stop] - self.components.mean - places[start:stop] @ self.components.components
+            return np.einsum("ij,ij->i", gaps, gaps)
+
+        with serial_blas():
+            errors = np.concatenate(run_rows(squared_gaps, len(rows), piece_size(rows.shape[1])))
+        columns = {_column(at): place for at, place in enumerate(places.T)}
+        columns["reconstruction_error"] = np.sqrt(errors / self.n_columns)
+        return {name: values.round(DECIMALS) + 0.0 for name, values in columns.items()}
+
+
+def find_components(request: Request, *, n: float | None, columns: int | None) -> Answer:
+    """`n` is a count, a share of the variation to keep, or None for the components that stand above chance."""
+    n_key = KEY_COLUMNS if columns is None else require_count("--columns", columns)
+    n = _count_or_share(n)
+    dataset = open_dataset(request, may_sample=True)
+    if n and n > (most := min(dataset.rows.shape)):
+        raise InputError(f"-n is {n:,}, but this table has only {counted(most, 'component')}. Ask for fewer.")
+    chance = against_chance(dataset.rows, dataset.starts, blank=_blanks(dataset), seed=request.seed)
+    wanted, parts = (
+        n or chance.n_needed or min(2, *dataset.rows.shape),
+        dataset.all_rows.matrices if dataset.all_rows else None,
+    )
+    fitted = pca_in_parts(parts, wanted, seed=request.seed) if parts else pca(dataset.rows, wanted, seed=request.seed)
+    part, loadings = ComponentPart(fitted, len(dataset.coders)), _loadings(dataset, fitted)
+    selection = select_columns(dataset.rows, min(n_key, len(dataset.coders)), dataset.starts, seed=request.seed)
+    names = [origin.name for origin in dataset.encoding.origins]
+    is_real = np.append(chance.is_real, np.zeros(len(loadings), bool))
+    lost = max(round(1 - float(fitted.variance_shares.sum()), 12), 0.0)
+    reduction = Reduction(
+        n_real=int(chance.is_real.sum()),
+        sentence=_sentence(dataset, chance),
+        components=tuple(
+            _component(at, names, loadings[at], float(share), bool(is_real[at]))
+            for at, share in enumerate(fitted.variance_shares)
+        ),
+        reconstruction_error=lost,
+        loss=f"Rebuilt from {counted(len(loadings), 'component')}, the table keeps {percent(1 - lost)} of its "
+        f"variation: the reconstruction error is {percent(lost)}.",
+        key_columns=tuple(
+            KeyColumn(dataset.coders[at].source, float(share))
+            for at, share in zip(selection.columns, selection.shares, strict=True)
+        ),
+        scree=_scree(dataset, chance, len(loadings)),
+    )
+    draft = Draft.start(dataset, "reduce").add(part, part.place(dataset.table, dataset.rows, {}), reduction=reduction)
+    answer = add_map(add_heat_map(draft)).finish()
+    table = {_column(at): each.round(DECIMALS) + 0.0 for at, each in enumerate(loadings)}
+    kept = (loadings**2).sum(axis=0).clip(max=1).round(DECIMALS)
+    return replace(answer, tables={**answer.tables, "loadings": pl.DataFrame({"column": names, **table, "kept": kept})})
+
+
+def _count_or_share(n: float | None) -> float | None:
+    if n is None or (isinstance(n, float) and 0 < n < 1):
+        return n
+    if isinstance(n, bool) or not isinstance(n, int | float | np.integer) or not (n >= 1 and n % 1 == 0):
+        raise InputError(f"-n must be a number of components, or a share of the variation such as 0.9; got {n!r}.")
+    return int(n)
+
+
+def _column(at: int) -> str:
+    return f"component_{at + 1}"
+
+
+def _blanks(dataset: Dataset) -> Array:
+    blank = np.zeros(dataset.rows.shape, bool)
+    for coder, start in zip(dataset.coders, dataset.starts, strict=True):
+        if isinstance(coder, NumberCoder) and (values := dataset.table.column(coder.source).values).null_count():
+            blank[:, start] = values.is_null().to_numpy()
+    return blank
+
+
+def _loadings(dataset: Dataset, fitted: Components) -> Matrix:
+    """Each component's correlation with each coordinate."""
+    if whole := dataset.all_rows:
+        squares = sum(whole.matrices.map(partial(_squares, fitted.mean), small=True))
+        spreads = np.sqrt(squares / (whole.n_rows - 1))
+    else:
+        spreads = dataset.rows.std(axis=0, ddof=1)
+    return (fitted.components * np.sqrt(fitted.variances)[:, None] / np.where(spreads > 1e-12, spreads, np.inf)).clip(
+        -1, 1
+    )
+
+
+def _squares(mean: Vector, rows: Matrix) -> Vector:
+    return np.square(rows - mean).sum(axis=0)
+
+
+def _component(at: int, names: list[str], loadings: Vector, share: float, is_real: bool) -> Component:
+    order = np.argsort(-np.abs(loadings).round(9), kind="stable")
+    leading = order[np.abs(loadings[order]) >= NAMED * abs(loadings[order[0]])]
+    sides = [
+        f"{word} {listed([clipped(names[each], 30) for each in side], MOST_IN_NAME)}"
+        for word, side in (("high", leading[loadings[leading] > 0]), ("low", leading[loadings[leading] < 0]))
+        if len(side)
+    ]
+    name = "; ".join(sides) if share > 1e-12 else "nothing left to describe"
+    shown = {names[each]: round(float(loadings[each]), 4) + 0.0 for each in order[:MOST_LOADINGS]}
+    return Component(_column(at), name, share, is_real, shown)
+
+
+def _sentence(dataset: Dataset, chance: ParallelAnalysis) -> str:
+    if len(dataset.coders) == 1:
+        return "Only one column is used, so there is no other to compare it with: the components are not judged."
+    if not (n_real := int(chance.is_real.sum())):
+        return (
+            "No component stands above chance: the same columns, shuffled, give ones as strong. "
+            f"These {counted(chance.n_rows, 'row')} show no sign that columns rise and fall together."
+        )
+    stand = "stands" if n_real == 1 else "stand"
+    return f"{counted(n_real, 'component')} {stand} above what the same columns give when they are shuffled."
+
+
+def _scree(dataset: Dataset, chance: ParallelAnalysis, n_kept: int) -> Scree:
+    shown = slice(min(max(15, n_kept + 5, chance.n_needed + 5), MOST_IN_SCREE))
+    note = f"Chance is the upper edge of {chance.n_shuffles} shuffles."
+    if chance.n_rows < len(dataset.rows) or dataset.all_rows:
+        note += f" The test used a sample of {counted(chance.n_rows, 'row')}."
+    return Scree(chance.shares[shown].round(6), chance.line[shown].round(6), chance.is_real[shown], note)

@@ -1,0 +1,64 @@
+"""An answer under way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Labels
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.options import Answer
+from untaught.dataset.result_columns import Part, with_answers
+from untaught.describe.profiles import Profiler
+from untaught.findings.whole import Findings
+from untaught.model.classifiers import Classifier
+from untaught.model.label_map import LabelMap
+from untaught.model.presenting import presented
+from untaught.model.table_model import model_of
+from untaught.steps.gallery import gallery_of
+from untaught.verdict.search import Evidence
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each step of a workflow adds findings, columns of rows.csv, and the part that makes them."""
+
+    dataset: Dataset
+    profiler: Profiler
+    findings: Findings
+    placed: Mapping[str, Any] = field(default_factory=dict)
+    parts: tuple[Part, ...] = ()
+    evidence: Evidence | None = None  # of gaps between the rows, once a step has gathered it
+    label_maps: tuple[LabelMap, ...] = ()  # until `finish`, groups and segments go by their labels, from 0 by size
+    classifier: Classifier | None = None
+
+    @classmethod
+    def start(cls, dataset: Dataset, command: str) -> "Draft":
+        """The draft before any step."""
+        return cls(dataset, Profiler(dataset), dataset.findings(command))
+
+    @property
+    def slice_labels(self) -> Labels:
+        """The finest partition so far. Before any, all rows are in one group."""
+        return self.placed.get(
+            "segment" if self.findings.is_cut else "group", np.zeros(len(self.dataset.rows), np.int32)
+        )
+
+    def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
+        """The draft with one more step's results."""
+        parts = (*self.parts, part) if part else self.parts
+        placed = {**self.placed, **(placed or {})}
+        return replace(self, findings=replace(self.findings, **findings), placed=placed, parts=parts)
+
+    def finish(self) -> Answer:
+        """The answer, with rows.csv and the model."""
+        model = model_of(self.dataset, *self.parts)
+        baseline = model.baseline and replace(model.baseline, n_flagged=int(np.sum(self.placed.get("flagged", 0))))
+        model = replace(model, baseline=baseline, label_maps=self.label_maps, classifier=self.classifier)
+        if all_rows := self.dataset.all_rows:
+            rows = all_rows.answered(model)
+        else:
+            rows = with_answers(self.dataset.table.cells, model.published(self.placed, self.dataset.rows))
+        findings = replace(self.findings, gallery=gallery_of(self.dataset, self.findings, self.placed))
+        return Answer(presented(self.dataset.in_full(findings), self.label_maps), {"rows": rows}, model)

@@ -1,0 +1,158 @@
+"""Finding a table's groups, by any method, and judging them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from untaught.cluster.gaussians import Mixture
+from untaught.core.arrays import NOISE, Labels, Matrix
+from untaught.core.errors import InputError
+from untaught.core.progress import stage
+from untaught.core.stored import is_within
+from untaught.core.wording import counted
+from untaught.dataset.metric import Coding, Geometry, geometry_of, placeable
+from untaught.describe.profiles import size_ranks
+from untaught.findings.groups import Method
+from untaught.findings.pictures import Dendrogram, Reachability
+from untaught.neighbors.distinct import distinct_rows
+from untaught.steps.draft import Draft
+from untaught.steps.methods.choose_k import kmeans_elbow
+from untaught.steps.methods.settings import Settings
+from untaught.steps.robustness import agreement, left_out, restatements
+from untaught.tables.roles.panel import NO_DESIGN
+from untaught.tables.table import Table
+from untaught.verdict.auto import AutoFit, auto_cluster
+from untaught.verdict.embeddings import BROAD
+from untaught.verdict.judge import verdict_on
+from untaught.verdict.model import PieceModel
+from untaught.verdict.search import gather_evidence
+
+MOST_COMPARED_ROWS = 3000  # for an elbow curve that is only shown, and decides nothing
+
+
+class Clusterer(Protocol):
+    """A clustering's model."""
+
+    def predict(self, rows: Any) -> Labels:
+        """Each row's label."""
+
+
+@dataclass(frozen=True)
+class GroupPart:
+    """A clustering's model. `ranks` numbers its labels by size, and makes noise of any that no training row had."""
+
+    model: Clusterer
+    ranks: Labels
+    coding: Coding | None = None
+    keeps_rows: bool = False
+    noun = "group"
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        kept, rows = placeable(self.coding, table, rows)
+        if isinstance(self.model, PieceModel):
+            return self.columns(*self.model.place(rows))
+        labels = np.full(table.n_rows, NOISE, np.int32)
+        if len(rows):
+            labels[kept] = self.model.predict(rows)
+        return self.columns(labels, _probability(self.model, rows))
+
+    def columns(self, labels: Labels, confidence: Any) -> dict[str, Any]:
+        """The columns of rows.csv for the model's own labels."""
+        groups = {"group": self.ranks[np.minimum(labels, len(self.ranks) - 1)]}
+        return groups if confidence is None else groups | {"confidence": confidence.round(3)}
+
+    def is_sound(self) -> bool:
+        return len(self.ranks) > 0 and is_within(self.ranks, len(self.ranks), -1)
+
+
+def add_groups(draft: Draft, settings: Settings) -> Draft:
+    """The groups, their verdict, and what they rest on."""
+    geometry = geometry_of(draft.dataset, settings.metric or "euclidean", raw=settings.raw)
+    _require_distinct_rows(geometry, settings.k or 1)
+    with stage("Finding groups"):
+        draft = _automatic(draft, settings) if settings.method == "auto" else _by_method(draft, geometry, settings)
+    return describe_groups(draft)
+
+
+def describe_groups(draft: Draft) -> Draft:
+    """The profiles of the groups that the draft has placed."""
+    labels = draft.placed["group"]
+    return draft.add(
+        groups=draft.profiler.describe(labels),
+        n_noise=int(np.count_nonzero(labels == NOISE)),
+        drivers=draft.profiler.drivers(labels),
+        basis=(*left_out(draft.dataset), *restatements(draft.dataset, labels), *(draft.findings.basis or ())),
+    )
+
+
+def _automatic(draft: Draft, settings: Settings) -> Draft:
+    dataset, seed = draft.dataset, draft.dataset.request.seed
+    fit = auto_cluster(
+        dataset.rows,
+        k=settings.k,
+        seed=seed,
+        origins=dataset.encoding.origins,
+        trusted=dataset.trusted,
+        design=dataset.design,
+    )
+    n_groups = int(fit.labels.max()) + 1
+    part = dataset.by_size((), GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32)), "group")
+    labels = part.ranks[fit.labels]
+    method = Method("auto", fit.method, {"k": n_groups})
+    elbow = kmeans_elbow(dataset.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
+    why = "You chose the number of groups" if settings.k else _why_so_many(fit)
+    return replace(draft, evidence=fit.evidence).add(
+        part,
+        part.columns(fit.labels, fit.confidence),
+        verdict=fit.verdict if np.array_equal(labels, fit.labels) else fit.judge(labels),
+        method=method,
+        elbow=replace(elbow, note=f"{why}; these curves are those of k-means, for comparison. {elbow.note}"),
+        basis=agreement(dataset, labels),
+    )
+
+
+def _why_so_many(fit: AutoFit) -> str:
+    """Where there is evidence and no k is given, only themes are drawn by k-means."""
+    found = fit.evidence.found
+    if fit.method == "k-means" and found and found.grouping.n_groups > fit.labels.max() + 1 == BROAD:
+        return f"The evidence shows many narrow themes that blend, so {BROAD} broad ones are drawn"
+    return "The number of groups comes from the evidence of gaps"
+
+
+def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
+    from untaught.steps.methods.registry import RUNNERS  # the default method needs none of their kernels
+
+    seed = draft.dataset.request.seed
+    found = RUNNERS[settings.method](geometry, settings, seed)
+    part = GroupPart(found.model, size_ranks(found.labels), geometry.coding, found.keeps_rows)
+    part = draft.dataset.by_size((), part, "group")
+    labels = np.full(draft.findings.n_rows, NOISE, np.int32)
+    labels[geometry.kept] = found.labels
+    diagram = found.diagram
+    if isinstance(diagram, Reachability | Dendrogram):
+        diagram = replace(diagram, labels=part.ranks[diagram.labels])
+    # Where rows were dropped for their blanks, none of the rest was filled.
+    is_whole = len(found.labels) == len(labels)
+    trusted, design = (draft.dataset.trusted, draft.dataset.design) if is_whole else (None, NO_DESIGN)
+    verdict = verdict_on(
+        gather_evidence(geometry.points, geometry.origins, seed, trusted, design), part.ranks[found.labels]
+    )
+    placed = part.columns(labels, _probability(found.model, geometry.rows))
+    return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+
+
+def _probability(model: Any, rows: Matrix) -> Any:
+    """Of each row's own group, where the model has one."""
+    return model.probabilities(rows).max(axis=1) if isinstance(model, Mixture) else None
+
+
+def _require_distinct_rows(geometry: Geometry, k: int) -> None:
+    """The first rows nearly always settle it."""
+    if len(geometry.rows) < 2:
+        raise InputError("Fewer than two rows have both a latitude and a longitude.")
+    for rows in (geometry.rows[: 10 * k], geometry.rows):
+        if (n_distinct := len(distinct_rows(rows).first)) >= k:
+            return
+    raise InputError(f"-k {k} asks for more groups than the table's {counted(n_distinct, 'distinct row')}. Lower -k.")

@@ -1,0 +1,98 @@
+"""The map: every row in two dimensions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.seeds import generator
+from untaught.core.wording import clipped, listed, percent
+from untaught.dataset.dataset import Dataset
+from untaught.features.encoding import is_encoded, measurements
+from untaught.features.levels import fit_levels
+from untaught.findings.pictures import Colouring, RowMap
+from untaught.metrics.clusters import sample_of_each
+from untaught.reduce.pca import Components, pca
+from untaught.steps.draft import Draft
+from untaught.steps.neighbour_map import NeighbourMapPart, fit_neighbour_map
+from untaught.tables.table import Column, Table
+
+MOST_POINTS = 5000
+MOST_HOVER_COLUMNS, MOST_COLOURINGS = 8, 30
+
+
+@dataclass(frozen=True)
+class MapPart:
+    """The first two principal components or, for a matrix that is no wider, the matrix itself."""
+
+    components: Components | None
+    keeps_rows = False
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        points = self.components.transform(rows) if self.components else np.pad(rows, ((0, 0), (0, 2 - rows.shape[1])))
+        return {"map_x": points[:, 0].round(4) + 0.0, "map_y": points[:, 1].round(4) + 0.0}
+
+
+def add_map(draft: Draft) -> Draft:
+    """The map's columns, and its picture coloured by the finest partition so far."""
+    dataset, part = draft.dataset, fit_map(draft.dataset)
+    placed = part.place(dataset.table, dataset.rows, {})
+    leading = [driver.column for driver in draft.findings.drivers or ()]
+    return draft.add(part, placed, map=draw_map(dataset, part, placed, draft.slice_labels, leading))
+
+
+def fit_map(dataset: Dataset) -> MapPart | NeighbourMapPart:
+    """The plane that keeps the most of the rows' spread or, on request, the layout that keeps their neighbours."""
+    if dataset.request.map == "neighbours":
+        return fit_neighbour_map(dataset.rows, dataset.request.seed)
+    return MapPart(pca(dataset.rows, 2, seed=dataset.request.seed) if dataset.rows.shape[1] > 2 else None)
+
+
+def draw_map(
+    dataset: Dataset,
+    part: MapPart | NeighbourMapPart,
+    placed: Mapping[str, Any],
+    labels: Labels,
+    leading: Sequence[str] = (),
+) -> RowMap | None:
+    """The map of the columns that `part` has `placed`. The `leading` columns come first on hover."""
+    if dataset.request.no_rows:
+        return None
+    picked = sample_of_each(labels, MOST_POINTS, generator(dataset.request.seed))
+    names = list(dict.fromkeys([*leading, *(coder.source for coder in dataset.coders)]))
+    columns = [*dataset.held_out.values(), *(dataset.table.column(name) for name in names[:MOST_COLOURINGS])]
+    axes, shown = ("", ""), None
+    if isinstance(part, MapPart):
+        axes = _axis_title(dataset, part, 0), _axis_title(dataset, part, 1)
+        shown = float(part.components.variance_shares.sum()) if part.components else 1.0
+    return RowMap(
+        x=placed["map_x"][picked],
+        y=placed["map_y"][picked],
+        labels=labels[picked],
+        rows=picked + 1,
+        axes=axes,
+        shown=shown,
+        cells=dataset.cells(picked, names[:MOST_HOVER_COLUMNS]),
+        colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
+    )
+
+
+def _axis_title(dataset: Dataset, part: MapPart, axis: int) -> str:
+    if part.components is None:
+        origins = dataset.encoding.origins
+        return f"{clipped(origins[axis].name)}, scaled" if axis < len(origins) else ""
+    loadings = dataset.by_column(part.components.components[axis] ** 2)
+    leading = [at for at in np.argsort(-loadings, kind="stable")[:2] if loadings[at] >= loadings.max() / 2]
+    names = listed([clipped(dataset.coders[at].source, 20) for at in leading])
+    return f"Led by {names} ({percent(part.components.variance_shares[axis])})"
+
+
+def _colouring(column: Column, picked: Indices) -> Colouring:
+    some = Column(column.spec, column.values.gather(picked))
+    if column.spec.role == "category":
+        levels = fit_levels(some.values, pool_rare=True)
+        return Colouring(column.spec.name, levels.codes(some.values), tuple(clipped(name, 30) for name in levels.names))
+    values = measurements(some)
+    return Colouring(column.spec.name, 1970 + values / 365.2425 if column.spec.role == "date" else values)

@@ -1,0 +1,90 @@
+"""The methods that follow density, and find the number of groups themselves."""
+
+import numpy as np
+
+from untaught.cluster.dbscan import dbscan
+from untaught.cluster.hdbscan import hdbscan
+from untaught.cluster.k_distance import k_distance
+from untaught.cluster.optics import optics
+from untaught.core.errors import InputError, require_count
+from untaught.core.wording import number, percent, with_unit
+from untaught.dataset.metric import Geometry
+from untaught.findings.pictures import KDistances
+from untaught.steps.methods.clustering import Clustering, described
+from untaught.steps.methods.diagrams import dendrogram, k_distance_curve, reachability_plot
+from untaught.steps.methods.settings import Settings
+
+KNEE_SAMPLES, MOST_SAMPLES = 5, 20  # the knee of the k-distance curve is clearest with few neighbours
+SMALLEST_SHARE = 0.02
+
+
+def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
+    eps, curve = _eps(geometry, settings, min_samples, chosen)
+    fit = dbscan(geometry.space, eps, min_samples)
+    method = described("DBSCAN", geometry, settings, chosen, eps=curve.eps, min_samples=min_samples)
+    return Clustering(fit.labels, fit.model, method, True, None, curve)
+
+
+def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    """Cut at one eps or, given a smallest size, take the valleys of the plot at any depth."""
+    if settings.eps is not None and settings.min_size is not None:
+        raise InputError("--method optics takes --eps or --min-size, but not both.")
+    if settings.min_size is None:
+        min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
+        eps, curve = _eps(geometry, settings, min_samples, chosen)
+        fit, used = optics(geometry.space, min_samples, extraction="dbscan", eps=eps), {"eps": curve.eps}
+    else:
+        min_samples, chosen = _min_samples(geometry, settings)
+        size = _min_size(geometry, settings, chosen)
+        fit, used = optics(geometry.space, min_samples, min_cluster_size=size), {"min_size": size}
+    order = fit.ordering.order
+    plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
+    method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
+    return Clustering(fit.labels, fit.model, method, True, None, plot)
+
+
+def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
+    min_samples, chosen = _min_samples(geometry, settings)
+    size = _min_size(geometry, settings, chosen)
+    fit = hdbscan(geometry.space, size, min_samples, epsilon=(settings.eps or 0) / geometry.scale)
+    method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
+    return Clustering(fit.labels, fit.model, method, True, None, dendrogram(fit.linkage, fit.labels, least=size))
+
+
+def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:
+    """eps in the space's own unit, and the curve in the user's."""
+    curve, given = k_distance(geometry.space, min_samples), settings.eps
+    shown = curve.eps * geometry.scale if given is None else given
+    source = "from the knee of the k-distance curve" if given is None else "as given"
+    chosen.append(f"eps is {with_unit(number(shown), geometry.unit)}, {source}.")
+    eps = curve.eps if given is None else given / geometry.scale
+    return eps, k_distance_curve(curve.distances * geometry.scale, min_samples, shown)
+
+
+def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLES) -> tuple[int, list[str]]:
+    """Twice the columns is the usual rule; larger tables need more, or chance clumps pass for dense."""
+    n_rows, n_columns = geometry.rows.shape
+    if settings.min_samples is not None:
+        if require_count("--min-samples", settings.min_samples, 2) > n_rows:
+            raise InputError(f"--min-samples is {settings.min_samples:,}, but there are only {n_rows:,} rows.")
+        if geometry.dataset.all_rows:
+            return settings.min_samples, [f"--min-samples counts neighbours in the sample of {n_rows:,} rows."]
+        return settings.min_samples, []
+    chosen = int(min(max(2 * n_columns, 5, np.log(n_rows)), most, max(n_rows // 10, 2)))
+    return chosen, [f"Density is read from {chosen} neighbouring rows (--min-samples)."]
+
+
+def _min_size(geometry: Geometry, settings: Settings, chosen: list[str]) -> int:
+    n_rows, all_rows = len(geometry.rows), geometry.dataset.all_rows
+    if settings.min_size is not None:
+        size = require_count("--min-size", settings.min_size, 2)
+        if all_rows:
+            size = max(round(size * n_rows / all_rows.n_rows), 2)
+            chosen.append(f"--min-size {settings.min_size:,} is {size:,} rows of the sample.")
+        return size
+    # In a small table, chance clumps hold more than that share.
+    whole = "sample" if all_rows else "table"
+    size = max(round(SMALLEST_SHARE * n_rows), round(n_rows**0.5), min(5, n_rows // 2), 2)
+    chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the {whole}.")
+    return size

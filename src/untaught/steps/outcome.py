@@ -1,0 +1,109 @@
+"""A column kept out of the clustering and compared across the groups, to show whether they are of any use."""
+
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from untaught.core.arrays import Labels, Vector
+from untaught.core.errors import InputError
+from untaught.core.wording import clipped, number, percent, with_unit
+from untaught.features.encoding import measurements
+from untaught.features.levels import MISSING, fit_levels
+from untaught.findings.groups import Estimate, Group, Outcome
+from untaught.metrics.clusters import members_of
+from untaught.steps.draft import Draft
+from untaught.tables.table import Column
+
+Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number for each row, NaN where it is missing. For a category it is 1 or 0, and its mean is a share."""
+
+    column: str
+    name: str
+    values: Vector
+    is_share: bool
+    unit: str = ""
+
+    def estimate(self, values: Vector) -> Estimate | None:
+        """Wilson's interval for a share, and Student's for a mean. None for under two values."""
+        values = values[~np.isnan(values)]
+        if (n := len(values)) < 2:
+            return None
+        mean = float(values.mean())
+        if self.is_share:
+            return share_estimate(int(values.sum()), n)
+        from scipy.special import stdtrit
+
+        reach = float(stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n))
+        shown, low, high = (number(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
+        return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
+
+
+def share_estimate(count: int, n: int) -> Estimate:
+    """The share that `count` is of `n`, with Wilson's interval."""
+    share, middle = count / n, (count + Z**2 / 2) / (n + Z**2)
+    reach = Z * float(np.sqrt(count * (1 - share) + Z**2 / 4)) / (n + Z**2)
+    low, high = max(round(middle - reach, 12), 0.0), min(round(middle + reach, 12), 1.0)
+    return Estimate(share, low, high, f"{percent(share)} ({percent(low)} to {percent(high)})")
+
+
+def held_out(outcome: str | None) -> dict[str, str]:
+    """What `open_dataset` must keep out for `add_outcome`."""
+    return {} if outcome is None else {outcome: "Kept out of the clustering, to be compared across its result."}
+
+
+def add_outcome(draft: Draft, outcome: str | None) -> Draft:
+    """Compare the column `outcome` across the groups and the segments."""
+    if outcome is None:
+        return draft
+    measure, findings = measure_of(draft.dataset.held_out[outcome]), draft.findings
+    groups = with_outcomes(findings.groups or (), draft.placed["group"], measure)
+    segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], measure)
+    noun = "segment" if findings.is_cut else "group"
+    return draft.add(groups=groups, segments=segments, outcome=judge_outcome(measure, draft.placed[noun], noun))
+
+
+def measure_of(column: Column) -> Measure:
+    """A number's mean; a category's share of its rarer level or, of many levels, of its most common one."""
+    spec, name = column.spec, clipped(column.spec.name)
+    if spec.role not in ("number", "category") or column.values.count() < 2:
+        raise InputError(
+            f'The outcome "{spec.name}" must hold numbers or categories. {spec.note} '
+            f"To use it anyway, pass --as {spec.name}=number or --as {spec.name}=category."
+        )
+    if spec.role == "number":
+        return Measure(spec.name, f"mean {name}", measurements(column), False, spec.unit)
+    levels = [level for level in fit_levels(column.values, pool_rare=False).names if level != MISSING]
+    level = levels[1] if len(levels) == 2 else levels[0]
+    return Measure(
+        spec.name, f"share with {name} = {clipped(level)}", (column.values == level).cast(float).to_numpy(), True
+    )
+
+
+def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -> tuple[Group, ...]:
+    """The same groups, each with its estimate."""
+    estimates = [measure.estimate(measure.values[members]) for members in members_of(labels)]
+    return tuple(replace(group, outcome=estimate) for group, estimate in zip(groups, estimates, strict=True))
+
+
+def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
+    """Whether the outcome differs between the groups by more than chance, by an analysis of variance at 1%."""
+    from scipy.special import fdtrc
+
+    overall = measure.estimate(measure.values)
+    if overall is None:
+        raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
+    known = ~np.isnan(measure.values) & (labels >= 0)
+    values, codes = measure.values[known] - overall.value, np.unique(labels[known], return_inverse=True)[1]
+    sizes, name = np.bincount(codes), clipped(measure.column)
+    sentence = f"The {noun}s do not differ in {name} by more than chance would give."
+    if 1 < len(sizes) < len(values) and np.ptp(values) > 0:
+        left = ((values - (np.bincount(codes, values) / sizes)[codes]) ** 2).mean() / values.var()
+        freedom = len(sizes) - 1, len(values) - len(sizes)
+        if fdtrc(*freedom, (1 - left) / max(left, 1e-300) * freedom[1] / freedom[0]) < 0.01:
+            sentence = f"The {noun}s differ in {name} beyond chance, and explain {percent(1 - left)} of its variation."
+    return Outcome(measure.column, measure.name, overall, sentence)

@@ -1,0 +1,55 @@
+"""The last step of a workflow that finds groups: making them fit for use elsewhere, and again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from untaught.core.progress import stage
+from untaught.dataset.options import Request
+from untaught.model.label_map import GivenNames, label_maps_of, with_names
+from untaught.model.table_model import TableModel
+from untaught.steps.draft import Draft
+from untaught.steps.group_rules import add_slice_rules
+from untaught.steps.labels import add_classes
+from untaught.steps.like import follow
+
+
+@dataclass(frozen=True)
+class PublishOptions:
+    """`--like`, `--name`, `--labels` and `--sql`."""
+
+    like: TableModel | None = None
+    names: GivenNames = field(default_factory=dict)
+    labels: str | None = None
+    sql: bool = False
+
+    @property
+    def held_out(self) -> Mapping[str, str]:
+        """What `open_dataset` must keep out."""
+        return {} if self.labels is None else {self.labels: "Labels: kept out of the clustering, to name its result."}
+
+    def request(self, request: Request) -> Request:
+        """Labels are a category, however few they are and even if they are numbers."""
+        roles = {**request.reading.roles, **dict.fromkeys(self.held_out, "category")}
+        ignore = tuple(name for name in request.reading.ignore if name not in self.held_out)
+        return replace(request, reading=replace(request.reading, roles=roles, ignore=ignore))
+
+
+NO_PUBLISH_OPTIONS = PublishOptions()
+
+
+def publish(draft: Draft, publishing: PublishOptions) -> Draft:
+    """Numbers, names, classes and rules. A name that is given beats one from labels, which beats an earlier one."""
+    draft = replace(draft, label_maps=label_maps_of(draft.findings, draft.placed, draft.dataset.rows))
+    if publishing.like:
+        with stage("Matching the earlier model"):
+            label_maps, continuity = follow(publishing.like, draft.dataset.request, draft.label_maps, draft.placed)
+        draft = replace(draft, label_maps=label_maps).add(continuity=continuity)
+        if publishing.like.classifier and publishing.labels is None:
+            lost = "The earlier model's classes did not follow its groups, so they are not kept. Pass --labels again."
+            draft = draft.add(notes=(*draft.findings.notes, lost))
+    if publishing.labels is not None:
+        with stage("Learning the classes"):
+            draft = add_classes(draft, draft.dataset.held_out[publishing.labels])
+    return add_slice_rules(
+        replace(draft, label_maps=with_names(draft.label_maps, publishing.names)), sql=publishing.sql
+    )

@@ -1,0 +1,1 @@
+"""A model for each segment: cutting, fitting and cross-validating."""

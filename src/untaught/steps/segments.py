@@ -1,0 +1,133 @@
+"""Segments: slices to work with, cut inside the groups by k-means. They claim nothing about gaps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from untaught.cluster.kmeans import Centroids, KMeansFit, kmeans
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix
+from untaught.core.errors import InputError, require_count
+from untaught.core.progress import stage
+from untaught.core.seeds import generator
+from untaught.core.stored import is_within
+from untaught.core.wording import counted
+from untaught.describe.profiles import size_ranks
+from untaught.findings.groups import SegmentBorders
+from untaught.metrics.clusters import members_of
+from untaught.steps.draft import Draft
+from untaught.tables.table import Table
+from untaught.verdict.judge import verdict_on
+
+FEWEST, MOST = 3, 8
+MOST_ASKED = 100
+DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
+USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
+MOST_FITTED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class SegmentPart:
+    """For each group, the centres of its segments, or None where it is one segment."""
+
+    cuts: tuple[Centroids | None, ...]
+    ranks: Labels
+    keeps_rows = False
+    noun = "segment"
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        return {"segment": self.ranks[_pieces(self.cuts, rows, earlier["group"])]}
+
+    def is_sound(self) -> bool:
+        return is_within(self.ranks, len(self.ranks), -1)
+
+
+def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Draft:
+    """Cut `asked` segments in all. By default, 3 to 8 where one group holds most rows, and otherwise one a group."""
+    dataset, groups, labels = draft.dataset, draft.findings.groups or (), draft.placed["group"]
+    if asked is not None and not len(groups) <= require_count("--segments", asked) <= max(MOST_ASKED, len(groups)):
+        raise InputError(
+            f"Segments lie inside groups, and there are {len(groups):,} of those, so --segments must be from "
+            f"{len(groups):,} to {max(MOST_ASKED, len(groups)):,}. For fewer groups, pass -k."
+        )
+    cuts: tuple[Centroids | None, ...] = (None,) * len(groups)
+    if asked or (may_cut and len(groups) < MOST and any(group.share >= DOMINANT_SHARE for group in groups)):
+        with stage("Cutting segments"):
+            cuts = _choose_cuts(dataset.rows, members_of(labels), asked, dataset.request.seed)
+    pieces = _pieces(cuts, dataset.rows, labels)
+    part = SegmentPart(cuts, size_ranks(pieces))
+    if any(cuts):
+        part = dataset.by_size(draft.parts, part, "segment")
+    elif dataset.all_rows:
+        part = replace(part, ranks=np.append(np.arange(len(groups)), NOISE).astype(np.int32))
+        dataset.all_rows.sizes["segment"] = dataset.all_rows.sizes["group"]
+    segments = part.ranks[pieces]
+    described = draft.profiler.describe(segments, within=labels) if any(cuts) else groups
+    homes = [int(labels[members[0]]) for members in members_of(segments)]
+    described = tuple(replace(segment, group=home) for segment, home in zip(described, homes, strict=True))
+    drivers = draft.findings.drivers or draft.profiler.drivers(segments)
+    borders = SegmentBorders.of(verdict_on(draft.evidence, segments).pairs) if draft.evidence and any(cuts) else None
+    return draft.add(part, {"segment": segments}, segments=described, drivers=drivers, segment_borders=borders)
+
+
+def _pieces(cuts: tuple[Centroids | None, ...], rows: Matrix, groups: Labels) -> Labels:
+    """A number for each row's segment, counting on from one group to the next."""
+    firsts = np.cumsum([0, *(len(cut.centres) if cut else 1 for cut in cuts)])
+    pieces = np.where(groups == NOISE, NOISE, firsts[groups]).astype(np.int32)
+    for cut, members in zip(cuts, members_of(groups), strict=False):
+        if cut and len(members):
+            pieces[members] += cut.predict(rows if len(members) == len(rows) else rows[members])
+    return pieces
+
+
+class _Cutter:
+    """One group's present cut, and the next finer one."""
+
+    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, seed: int) -> None:
+        self._sample, self._rows_each, self._fewest_rows, self._seed = sample, rows_each, fewest_rows, seed
+        self.cut: Centroids | None = None
+        self.inertia = float(sample.var(axis=0).sum()) * len(sample) * rows_each
+        self._next = self._fit(2)
+
+    @property
+    def merit(self) -> tuple[bool, float]:
+        """Whether the next cut's pieces are all usable, and the spread that it removes."""
+        if self._next is None:
+            return False, -np.inf
+        usable = np.bincount(self._next.labels).min() * self._rows_each >= self._fewest_rows
+        return bool(usable), self.inertia - self._next.inertia * self._rows_each
+
+    def advance(self) -> None:
+        if fit := self._next:
+            self.cut, self.inertia = fit.model, fit.inertia * self._rows_each
+            self._next = self._fit(len(fit.model.centres) + 1)
+
+    def _fit(self, k: int) -> KMeansFit | None:
+        fit = kmeans(self._sample, k, seed=self._seed) if k <= len(self._sample) else None
+        return fit if fit and fit.n_found == k else None
+
+
+def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: int) -> tuple[Centroids | None, ...]:
+    """Add one segment at a time where it removes the most spread, then stop at the elbow of that curve."""
+    rng, cutters = generator(seed), []
+    for members in groups:
+        some = members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
+        cutters.append(_Cutter(rows[some], len(members) / len(some), max(USABLE_SHARE * len(rows), 2), seed))
+    plans, spreads = [], []
+    for total in range(len(groups), (asked or MOST + 2) + 1):
+        plans.append(tuple(cutter.cut for cutter in cutters))
+        spreads.append(sum(cutter.inertia for cutter in cutters))
+        best = max(cutters, key=lambda cutter: cutter.merit)
+        usable, gain = best.merit
+        if total == asked or gain == -np.inf or not (usable or asked or total < FEWEST):
+            break
+        best.advance()
+    totals = len(groups) + np.arange(len(plans))
+    if asked and totals[-1] < asked:
+        raise InputError(f"There are only {counted(totals[-1], 'distinct row')}, too few for --segments {asked}.")
+    allowed = (totals >= max(FEWEST, len(groups) + 1)) & (totals <= MOST)
+    if asked or not allowed.any():
+        return plans[-1]
+    below_chord = np.linspace(spreads[0], spreads[-1], len(spreads)) - spreads
+    return plans[int(np.where(allowed, below_chord, -np.inf).argmax())]

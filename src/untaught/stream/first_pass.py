@@ -1,0 +1,199 @@
+"""The first pass over a large file: its rows are counted and checked, and a uniform sample of them is drawn."""
+
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Indices
+from untaught.core.errors import InputError
+from untaught.core.progress import RowCount, stage
+from untaught.stream.drawn import Drawn
+from untaught.stream.lease import Lease
+from untaught.stream.parts import Parts, in_parts, itself
+from untaught.tables.formats.chunks import Batch, Piece, Reader
+from untaught.tables.formats.grid import Records
+from untaught.tables.formats.scan import FileScan, OtherForm, Tracker, bulk_of, scan_files
+from untaught.tables.formats.sources import read_records
+from untaught.tables.options import ReadOptions
+from untaught.tables.parse.batches import is_plain_number
+from untaught.tables.table import ColumnSpec
+
+SPARE = 1.25  # the number of rows is only an estimate yet, so a few more are drawn than are needed
+WITNESSES, MOST_SOUGHT = 2, 5000
+
+
+@dataclass(frozen=True)
+class FirstPass:
+    """A large table: a `sample` in the file's order, the sample's `rows` counted from 0, and its `pieces`.
+
+    No piece is empty. `top` are the table's first rows.
+    """
+
+    sample: Records
+    rows: Indices
+    top: pl.DataFrame
+    reader: Reader
+    pieces: Parts[tuple[Piece, bool]]  # each with whether it is plain
+    lease: Lease
+
+    @property
+    def cells(self) -> Parts[pl.DataFrame]:
+        """All rows, as they were read."""
+        return self.pieces.then(partial(_cells, self.reader))
+
+    @property
+    def lines(self) -> Parts[pl.DataFrame]:
+        """`cells`, for writing CSV alone: a part may hold the finished lines instead."""
+        return self.pieces.then(self.reader.for_csv)
+
+    @property
+    def is_all(self) -> bool:
+        """Whether the sample is the whole table."""
+        return len(self.rows) == self.cells.n_rows
+
+    def records(self, specs: Sequence[ColumnSpec]) -> Parts[Records]:
+        """All rows, for typing by `specs` alone: their numbers may come parsed."""
+        cells = self.pieces.then(
+            partial(self.reader.with_numbers, {spec.name for spec in specs if is_plain_number(spec)})
+        )
+        return cells.then(partial(_as_records, replace(self.sample, cells=pl.DataFrame())))
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    """What one piece held. `odd` are, by column, rows that differ from a top in which that column never varies."""
+
+    batch: Batch  # without its cells
+    starts_file: bool
+    n_rows: int
+    drawn: Drawn
+    odd: Mapping[str, Drawn]
+
+
+def needs_streaming(source: Any, options: ReadOptions, scheduler: str | None) -> bool:
+    """Whether to read in pieces: the source is large, or a cluster's workers are to read it."""
+    bulk = bulk_of(source, options)
+    if bulk is None and scheduler is not None:
+        if isinstance(source, str | PathLike) and not Path(source).is_dir():
+            read_records(source, options)  # if it cannot be read at all, that is the thing to say
+        raise InputError(
+            "--scheduler takes a CSV or Parquet file, or a folder of them, that the workers can read; "
+            "and no --transpose. Save the table so, or leave out --scheduler."
+        )
+    return bulk is not None and (bulk.is_large or scheduler is not None)
+
+
+def first_pass_over(
+    source: Any,
+    options: ReadOptions,
+    *,
+    seed: int,
+    scheduler: str | None = None,
+    expected: Collection[str] = (),
+    sought: Collection[str] = (),
+    other_form: OtherForm | None = None,
+) -> FirstPass:
+    """Read a CSV or Parquet file, or a folder of them. The sample depends on the `seed`, and not on who reads it.
+
+    A column that the sample shows as constant, and is not, gets a few rows more that say so. A `sought` column that
+    is nearly all blank, as a few known labels are, gets its filled rows. Of a small file, all rows are the sample.
+    """
+    lease, scan = Lease(scheduler), scan_files(source, options, expected, other_form)
+    pieces, reader, bulk = _pieces(scan, lease), scan.reader, scan.bulk
+    size, top = bulk.n_sampled if bulk.is_large else sys.maxsize, scan.files[0].top.cells
+    usual = {
+        column.name: (column.first(), WITNESSES)
+        for column in top
+        if not column.dtype.is_nested() and column.n_unique() == 1
+    }
+    usual |= {name: (None, MOST_SOUGHT) for name in sought if name in top.columns}
+    usual |= {name: (value, WITNESSES) for name, value in scan.files[0].origin.tags.items() if name not in top.columns}
+
+    tracker, sizes, plain, drawn, odd = Tracker(), [], [], [], {name: [] for name in usual}
+    with stage("Reading", RowCount(bulk.n_rows)) as advance:
+        while len(sizes) < len(pieces):
+            left = replace(pieces, sources=pieces.sources[len(sizes) :], known_sizes=[])
+            look = partial(_look, reader, usual, SPARE * size / bulk.n_rows, seed)
+            for seen in left.map(look, range(len(sizes), len(pieces))):
+                if not isinstance(seen, _Sighting):
+                    reader = reader.mended(seen, 0 if seen.starts else tracker.n_lines)
+                    break
+                first = sum(sizes)
+                drawn.append(seen.drawn.below(first))
+                for name, own in seen.odd.items():
+                    if sum(map(len, odd[name])) <= usual[name][1]:
+                        odd[name].append(own.below(first))
+                if sum(map(len, drawn)) > 2 * size:
+                    drawn = [Drawn.joined(drawn).lowest(size).compacted()]
+                tracker.add(seen.batch, seen.starts_file)
+                sizes.append(seen.n_rows)
+                plain.append(seen.batch.is_plain)
+                advance(seen.n_rows)
+    sample = _with_witnesses(Drawn.joined(drawn).lowest(size), odd, sought)
+    filled = replace(pieces, sources=list(compress(pieces.sources, sizes)), known_sizes=list(filter(None, sizes)))
+    marks = in_parts([partial(itself, mark) for mark in compress(plain, sizes)], lease.client)
+    marked = lease.covering(filled.beside(marks))
+    return FirstPass(scan.records(sample.cells, reader, tracker), sample.rows, top, reader, marked, lease)
+
+
+def _pieces(scan: FileScan, lease: Lease) -> Parts[Piece]:
+    if not any(file.must_be_unpacked for file in scan.files):
+        return in_parts([partial(itself, piece) for piece in scan.pieces()], lease.client)
+
+    def unpacked() -> Iterator[Piece]:
+        with stage("Unpacking", sum(file.bulk.n_pieces for file in scan.files)) as advance:
+            for piece in scan.pieces():
+                yield piece
+                advance(1)
+
+    return lease.hold(unpacked())
+
+
+def _look(
+    reader: Reader, usual: Mapping[str, tuple[Any, int]], chance: float, seed: int, piece: Piece, number: int
+) -> _Sighting | Piece:
+    """A piece that fails comes back itself: only the caller knows how many lines are above it."""
+    try:
+        batch = reader(piece)
+    except InputError:
+        return piece
+    cells = batch.cells
+    every = Drawn(cells, np.arange(cells.height), np.random.default_rng([seed, number]).random(cells.height))
+    odd = {}
+    for name, (value, most) in usual.items():
+        column = cells.get_column(name)
+        differs = column.is_not_null() if value is None else column != pl.Series([value]).cast(column.dtype)
+        if len(rows := differs.arg_true().head(most + 1).to_numpy()):
+            are_too_many = len(rows) > MOST_SOUGHT  # then only their number matters
+            odd[name] = replace(every[rows], cells=pl.DataFrame()) if are_too_many else every[rows].compacted()
+    drawn = every[np.flatnonzero(every.keys < chance)].compacted()
+    return _Sighting(replace(batch, cells=pl.DataFrame()), piece.starts, cells.height, drawn, odd)
+
+
+def _with_witnesses(sample: Drawn, odd: Mapping[str, list[Drawn]], sought: Collection[str]) -> Drawn:
+    added = []
+    for name, found in odd.items():
+        if found and name in sought:
+            added += found if sum(map(len, found)) <= MOST_SOUGHT else []
+        elif found and sample.cells.get_column(name).drop_nulls().n_unique() <= 1:
+            added.append(Drawn.joined(found).lowest(WITNESSES))
+    if not added:
+        return sample
+    both = Drawn.joined([sample, *added])
+    return both[np.unique(both.rows, return_index=True)[1]]
+
+
+def _cells(reader: Reader, marked: tuple[Piece, bool]) -> pl.DataFrame:
+    return reader(marked[0]).cells
+
+
+def _as_records(known: Records, cells: pl.DataFrame) -> Records:
+    return replace(known, cells=cells)

@@ -1,0 +1,1 @@
+"""From a grid to records: titles, headers, totals and footnotes."""

@@ -1,0 +1,1 @@
+"""Logs of events, edge lists, and the files that come beside them."""

@@ -1,0 +1,1 @@
+"""The tests for more than one mode."""

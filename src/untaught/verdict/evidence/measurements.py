@@ -1,0 +1,81 @@
+"""Everything that is measured in one view, before anything is decided."""
+
+from functools import cached_property
+
+import numpy as np
+
+from untaught.cluster.gaussians import Mixture
+from untaught.core.arrays import Array, Indices, Matrix
+from untaught.verdict.evidence.components import cut_into_cells, fit_pieces, pieces_of
+from untaught.verdict.evidence.dip_test import LOW, Dips
+from untaught.verdict.evidence.graph_components import communities
+from untaught.verdict.evidence.knn_graph import neighbour_graph
+from untaught.verdict.evidence.saddle_test import find_passes
+from untaught.verdict.evidence.unimodal_null import unimodal_score
+from untaught.verdict.prepare.projections import MOST_DIMENSIONS
+
+CHAIN = range(4, 13)
+FEWEST_IN_PIECE, FEWEST_FOR_UNIMODAL = 5.5, 20
+
+
+class Measurements:
+    """The passes in the neighbour graph, and the Gaussian pieces with the dips between them."""
+
+    def __init__(self, rows: Matrix) -> None:
+        self.rows, self.graph, self.cells = rows, neighbour_graph(rows), cut_into_cells(rows)
+        self.passes = find_passes(self.graph)
+        wide = rows.shape[1] > MOST_DIMENSIONS
+        self.pieces = pieces_of(rows, communities(self.graph, self.cells)) if wide else fit_pieces(rows, self.cells)
+        whole, sizes = self.pieces.mixture, self.pieces.sizes
+        kept = sizes >= min(FEWEST_IN_PIECE, sizes.max())  # the rest are strays
+        self.mixture = Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
+        self.dips = Dips(rows, self.mixture)
+        self.own_shape = float(np.mean(sizes / (sizes + self.pieces.prior.strength)))
+
+    @property
+    def alike(self) -> bool:
+        """Whether the pieces have one shape. Populations often do; the tiles of a single odd shape seldom."""
+        return self.own_shape < 0.5
+
+    @property
+    def could_be_one_band(self) -> bool:
+        """Whether one mode along an arc beats a chain of pieces. Chance gaps come easily in such a band."""
+        chain = len(self.dips.sizes) in CHAIN and self.rows.shape[1] <= 3
+        return chain and self.gain_over_unimodal(np.ones(len(self.rows), bool)) < 0
+
+    def gain_over_unimodal(self, inside: Array) -> float:
+        """By how many nats, after BIC's penalty, the pieces describe the rows `inside` better than one mode does."""
+        n_rows, n_columns = np.count_nonzero(inside), self.rows.shape[1]
+        if n_rows < FEWEST_FOR_UNIMODAL:
+            return -np.inf
+        piece_of, log_density = self._scores
+        sizes = self.pieces.sizes
+        held = np.bincount(piece_of[inside], minlength=len(sizes)) > sizes / 2
+        if (n_pieces := np.count_nonzero(held)) < 2:
+            return -np.inf
+        n_free = (n_pieces - 1) * (1 + n_columns + self.own_shape * n_columns * (n_columns + 1) / 2)
+        log_likelihood = log_density[inside].sum() + n_rows * np.log(len(inside) / n_rows)
+        return float(
+            log_likelihood
+            - n_free * np.log(n_rows) / 2
+            - unimodal_score(self.rows[inside], self.pieces.mixture.means[held])
+        )
+
+    def elongation(self, pieces: Indices) -> float:
+        """How much longer than wide `pieces` are, where their average is round. It is high along a winding strand."""
+        covariances, weights = self.mixture.covariances[pieces], self.mixture.weights[pieces]
+        whiten = np.linalg.inv(np.linalg.cholesky(np.tensordot(weights, covariances, 1)))
+        variances = np.maximum(np.linalg.eigvalsh(whiten @ covariances @ whiten.T), 1e-300)
+        ratios = variances[:, -1] / variances[:, 0 if self.rows.shape[1] <= 3 else -2]
+        return float(np.exp(np.average(np.log(ratios), weights=weights) / 2))
+
+    def cross(self, pieces: Indices) -> bool:
+        """Whether two `pieces` of like height cross in their middles, or more meet in one place. No curve does."""
+        means, precisions = self.mixture.means[pieces], self.mixture.precisions[pieces]
+        gaps = means - np.linalg.solve(precisions.sum(axis=0), np.einsum("kij,kj->i", precisions, means))
+        farthest = np.sqrt(np.einsum("ki,kij,kj->k", gaps, precisions, gaps).max())
+        return bool(farthest < (1 if len(pieces) == 2 else 2.5) and np.ptp(self.dips.heights[pieces]) < 2 * LOW)
+
+    @cached_property
+    def _scores(self) -> tuple[Array, Array]:
+        return self.pieces.mixture.predict(self.rows), self.pieces.mixture.log_density(self.rows)

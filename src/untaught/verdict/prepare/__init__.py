@@ -1,0 +1,1 @@
+"""From a table to the sample and the projections in which densities are measured."""

@@ -1,0 +1,95 @@
+"""The table as smooth coordinates, in which no single column's ties or levels can make a gap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from untaught.core.arrays import Array, Indices, Matrix
+from untaught.features.origin import Origin
+from untaught.verdict.prepare.dither_categories import LinearMap, one_hot_blocks, smooth_category
+from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
+
+MAP_COLUMNS, ONE_UNIT = 3, 6.0
+CALENDAR_BLUR = 0.3  # of a date column's standard deviation
+
+ColumnMap = NumberMap | LinearMap
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    """Each column's map and coordinates. The first `n_measured` are numbers with more than a few levels."""
+
+    maps: tuple[ColumnMap, ...]
+    blocks: tuple[Matrix, ...]
+    n_measured: int
+
+
+def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
+    """Spread ties at random. The noise is always the same, so the result depends on the rows alone."""
+    rng = np.random.default_rng(0)
+    n_values = 1 + np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0), axis=0)
+    if origins is None:
+        numbers, categories = np.flatnonzero(n_values > 2), one_hot_blocks(rows, np.flatnonzero(n_values == 2))
+    else:
+        numbers = np.flatnonzero((n_values > 1) & [origin.kind == "number" for origin in origins])
+        categories = _by_source(origins, n_values, ("level", "flag"))
+    flags = {origin.source: at for at, origin in enumerate(origins or ()) if origin.kind == "flag"}
+    made: list[tuple[ColumnMap, Matrix]] = []
+    for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit
+        scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
+        block = scaled.apply(rows)
+        # Texts that share a word by chance would make a single mode, and so would blanks.
+        if (origins and origins[columns[0]].by_chance) or not block.any(axis=1).all():
+            block = rng.standard_normal(block.shape) * block.std(axis=0)
+        made.append((scaled, block))
+    n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
+    for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
+        values = rows[:, column].astype(np.float64)
+        if origins and (flag := flags.get(origins[column].source)) is not None and n_values[flag] > 1:
+            # A stand-in's number only repeats its flag: draw one like the rest, too blurred to echo their modes.
+            flagged = rows[:, flag] > rows[:, flag].min()
+            known = values[~flagged]
+            values[flagged] = rng.normal(0.6 * rng.choice(known, flagged.sum()) + 0.4 * known.mean(), 0.8 * known.std())
+        if origins and origins[column].is_date:  # nights, weekends and holidays leave gaps between rows of one kind
+            values = rng.normal(values, CALENDAR_BLUR * values.std())
+        column_map, spread = smooth_number(column, values, rng, may_log=origins is None)
+        made.append((column_map, spread[:, None]))
+    made += [smooth_category(columns, rows, rng) for columns in categories]
+    if origins is not None:
+        made = [_weighed(each, block, origins) for each, block in made]
+    elif 1 < n_measured == len(made) <= MAP_COLUMNS:
+        made = _in_one_unit(made)
+    return Smoothed(tuple(each for each, _ in made), tuple(block for _, block in made), n_measured)
+
+
+def coordinates(maps: Sequence[ColumnMap], rows: Array) -> Matrix:
+    """Where any rows lie, with their ties at their middles."""
+    return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
+
+
+def _weighed(column_map: ColumnMap, block: Matrix, origins: Sequence[Origin]) -> tuple[ColumnMap, Matrix]:
+    """Give back the say that the user asked for, which rescaling took away."""
+    if isinstance(column_map, NumberMap):
+        weight = origins[column_map.column].weight
+    else:
+        origin = origins[column_map.columns[0]]
+        weight = 1.0 if origin.kind == "axis" else origin.weight
+    return column_map.times(weight), block * weight
+
+
+def _in_one_unit(made: list[tuple[ColumnMap, Matrix]]) -> list[tuple[ColumnMap, Matrix]]:
+    """Two or three columns of like spans are taken for coordinates, and their shapes are not stretched."""
+    units = np.array([each.unit if isinstance(each, NumberMap) else np.nan for each, _ in made])
+    if not units.max() <= ONE_UNIT * units.min():
+        return made
+    shares = units / units.max()
+    return [(each.times(share), block * share) for (each, block), share in zip(made, shares, strict=True)]
+
+
+def _by_source(origins: Sequence[Origin], n_values: Array, kinds: tuple[str, ...]) -> list[Indices]:
+    columns: dict[str, list[int]] = {}
+    for at, origin in enumerate(origins):
+        if origin.kind in kinds and n_values[at] > 1:
+            columns.setdefault(origin.source, []).append(at)
+    return [np.array(each) for each in columns.values()]

@@ -1,0 +1,75 @@
+"""Category columns as Gaussian noise that leans towards each row's level.
+
+A category on its own becomes exactly one round Gaussian, and so do several that are independent. Only categories
+that go together, or go with numbers, leave a shape.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.verdict.prepare.dither_numbers import BELL
+from untaught.verdict.prepare.quantiles import normal_scores
+
+
+@dataclass(frozen=True)
+class LinearMap:
+    """Takes one-hot columns to the middle of where each level's rows were spread, or scales an embedding."""
+
+    columns: Indices
+    slopes: Matrix
+    offsets: Vector
+
+    SHAPES = "columns:c slopes:cd offsets:d"
+
+    def apply(self, rows: Array) -> Array:
+        return rows[:, self.columns] @ self.slopes + self.offsets
+
+    def times(self, weight: float) -> "LinearMap":
+        return LinearMap(self.columns, self.slopes * weight, self.offsets * weight)
+
+
+def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
+    """Sort two-valued `columns` into categories: sets in which no row has more than one at its higher value."""
+    on = (rows[:, columns] > rows[:, columns].min(axis=0)).astype(np.float32)
+    clash: Array = on.T @ on > 0
+    sizes = on.sum(axis=0)
+    runs: list[list[int]] = []
+    for at in range(len(columns)):
+        if runs and not clash[at, runs[-1]].any():
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    blocks = [run for run in runs if sizes[run].sum() == len(rows)]
+    partial: list[list[int]] = []  # a category's columns need not be side by side
+    barred = np.zeros((len(columns), len(runs)), bool)
+    for run in (run for run in runs if sizes[run].sum() < len(rows)):
+        place = int(barred[run].any(axis=0).argmin())
+        if place == len(partial):
+            partial.append([])
+        partial[place] += run
+        barred[:, place] |= clash[run].any(axis=0)
+    return [columns[block] for block in sorted(blocks + partial)]
+
+
+def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[LinearMap, Matrix]:
+    """The category's map, and a Gaussian for each level, drawn so that each row's own level wins a race among them."""
+    block = rows[:, columns].astype(np.float64)
+    low, height = block.min(axis=0), np.ptp(block, axis=0)
+    on = block > low + height / 2
+    levels = np.where(on.any(axis=1), on.argmax(axis=1), len(columns))
+    present, levels, counts = np.unique(levels, return_inverse=True, return_counts=True)
+    shares, own = counts / len(rows), np.eye(len(counts), dtype=bool)[levels]
+    if len(shares) == 2:
+        spread = normal_scores(levels * shares[0] + rng.random(len(rows)) * shares[levels])[:, None]
+    else:
+        # Exponential clocks with the levels' shares as rates, given which rang first.
+        clocks = shares * rng.exponential(size=(len(rows), 1)) + ~own * rng.exponential(size=own.shape)
+        spread = normal_scores(np.exp(-clocks))
+    spread *= BELL * np.minimum(1, 2.5 * np.sqrt(shares * (1 - shares)))[: spread.shape[1]]
+    middles = np.zeros((len(columns) + 1, spread.shape[1]))
+    middles[present] = own.T @ spread / counts[:, None]
+    slopes = (middles[:-1] - middles[-1]) / height[:, None]
+    return LinearMap(columns, slopes, middles[-1] - low @ slopes), spread

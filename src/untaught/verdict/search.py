@@ -1,0 +1,125 @@
+"""What a table's rows show, found without any labels. Both `auto_cluster` and `judge` rest on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from untaught.core.arrays import Array, Labels, Matrix
+from untaught.core.blas import serial_blas
+from untaught.core.progress import stage
+from untaught.core.seeds import Seed
+from untaught.features.origin import Origin
+from untaught.tables.roles.panel import NO_DESIGN, Design
+from untaught.verdict.border_profiles import neighbouring
+from untaught.verdict.decide import Grouping, find_groups
+from untaught.verdict.evidence.measurements import Measurements
+from untaught.verdict.evidence.projection_check import is_projection_artefact
+from untaught.verdict.model import PieceModel
+from untaught.verdict.prepare.dependence import Thinning, thinning
+from untaught.verdict.prepare.projections import MOST_DIMENSIONS, View, make_views
+from untaught.verdict.prepare.sample import FEWEST_ROWS, Sample, draw_trusted, without_blanks
+from untaught.verdict.prepare.small_groups import with_small_groups
+
+FEWEST_IN_GROUP = 5
+LEVELS_EXPLAINED = 0.03
+VALLEY_BONUS = 0.1  # nats: of views with about the same groups, take one that shows the valleys
+BLEND_COST = 0.2  # nats: a narrow view of categories may cut one group by a level, and lose a real gap for it
+BLEND_DEPTH = 0.4
+WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps many curved sheets whole, and then cut them
+
+
+@dataclass(frozen=True)
+class Found:
+    """The groups in the best view, a model of them, and the group in which it places each row of the sample."""
+
+    grouping: Grouping
+    model: PieceModel
+    labels: Labels
+    with_levels: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`found` is None where the rows are too few, or all the same.
+
+    Where rows depend on each other, `thinning` says which were kept, and `unthinned` what all of them would show.
+    """
+
+    rows: Matrix
+    sample: Sample
+    view: View
+    found: Found | None
+    thinning: Thinning | None = None
+    unthinned: "Evidence | None" = None
+
+
+def gather_evidence(
+    rows: Matrix, origins: Sequence[Origin] | None, seed: Seed, trusted: Array | None = None, design: Design = NO_DESIGN
+) -> Evidence:
+    """Look for groups in each view of a sample of the `trusted` rows, and keep the view that shows them best."""
+    sample = without_blanks(draw_trusted(rows, seed, trusted), rows, origins or ())
+    with serial_blas():
+        if len(sample.chosen) < len(sample.pool):
+            sample = with_small_groups(rows, sample, origins)
+        evidence = _search(rows, sample, origins)
+        found, chosen = evidence.found, sample.chosen
+        if found is None or not found.grouping.real or not np.ptp(found.labels):
+            return evidence
+        measured = [not origin.is_date and origin.kind == "number" for origin in origins] if origins else slice(None)
+        if not (thinned := thinning(rows[chosen][:, measured], chosen, found.labels, design)):
+            return evidence
+        independent = _search(rows, replace(sample, chosen=chosen[thinned.kept]), origins)
+        return replace(independent, thinning=thinned, unthinned=evidence)
+
+
+def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> Evidence:
+    chosen = rows[sample.chosen]
+    views = make_views(chosen, origins)
+    if len(chosen) < FEWEST_ROWS or not views[0].projection.maps:
+        return Evidence(rows, sample, views[-1], None)
+    groupings = []
+    with stage("Looking for groups", len(views)) as advance:
+        for view in views:
+            groupings.append(find_groups(Measurements(view.rows)))
+            advance(1)
+    view, grouping = _best(views, groupings)
+    model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
+    sizes = np.bincount(labels := model.predict(chosen), minlength=grouping.n_groups)
+    if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
+        model = model.only(sizes >= FEWEST_IN_GROUP)
+        labels = model.predict(chosen)
+    return Evidence(rows, sample, view, Found(grouping, model, labels, view.levels is not None))
+
+
+def _best(views: Sequence[View], groupings: list[Grouping]) -> tuple[View, Grouping]:
+    """The test for a projection artefact is a search of its own, so only a view that would win takes it."""
+    merits = list(map(_merit, views, groupings))
+    while is_projection_artefact(views[at := merits.index(max(merits))], groupings[at]):
+        groupings[at] = replace(groupings[at], real=False)
+        merits[at] = _merit(views[at], groupings[at])
+    return views[at], groupings[at]
+
+
+def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
+    """Real groups first; then those that the categories take part in; then the view that tells the most apart."""
+    sizes = np.bincount(grouping.labels)
+    shares, with_levels = sizes[sizes > 0] / sizes.sum(), False
+    if view.levels is not None:
+        levels = view.levels - view.levels.mean(axis=0)
+        sums = np.array([np.bincount(grouping.labels, column) for column in levels.T])
+        explained = (sums**2 / np.maximum(sizes, 1)).sum() / (levels**2).sum()
+        with_levels = bool(explained > LEVELS_EXPLAINED + 2 * len(sizes) / sizes.sum())
+    bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS and grouping.n_groups > 3)
+    bonus += VALLEY_BONUS * (len(grouping.regions.strengths) == grouping.n_groups)
+    if with_levels and grouping.real and _some_blend(grouping):
+        bonus -= BLEND_COST
+    return grouping.real, with_levels, float(bonus - shares @ np.log(shares))
+
+
+def _some_blend(grouping: Grouping) -> bool:
+    measured = grouping.measured
+    if np.bincount(grouping.labels, minlength=grouping.n_groups).min() == 0:
+        return True
+    pairs = neighbouring(measured.rows, measured.graph, grouping.labels)
+    return any(grouping.valley(*pair).depth > BLEND_DEPTH for pair in pairs)

@@ -1,1 +1,0 @@
-"""Data with a known truth. `untaught.simulate` is the public door."""

@@ -1,0 +1,87 @@
+from datetime import datetime
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.tables.people import column_of, used
+from untaught.core.errors import InputError
+from untaught.tables.logs.timestamps import read_moments
+
+PROOF = datetime(2021, 3, 25)
+DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%d %B %Y", "%A, %B %d, %Y", "%Y%m%d"]
+TIMES = ["%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M:%S", "%a, %d %b %Y %H:%M:%S GMT"]
+TIMES += ["%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S +0000 %Y", "%Y%m%d%H%M%S", "%Y%m%dT%H%M%SZ"]
+
+
+@pytest.mark.parametrize("form", DAYS + TIMES)
+@settings(max_examples=8)
+@given(st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2049, 12, 31)), min_size=20, max_size=40))
+def test_a_spelled_date_reads_as_the_standard_library_reads_it(form, moments):
+    moments = [PROOF, *(moment.replace(microsecond=0) for moment in moments)]
+    expected = [moment if form in TIMES else datetime(*moment.timetuple()[:3]) for moment in moments]
+    assert column_of([f"{moment:{form}}" for moment in moments], "date", use="date").values.to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2021-03-04T10:00:00.25+05:30", datetime(2021, 3, 4, 4, 30, 0, 250_000)),
+        ("2021-03-04 22:00 -0500", datetime(2021, 3, 5, 3)),
+        ("4. März 2021", datetime(2021, 3, 4)),
+        ("1er juillet 2021", datetime(2021, 7, 1)),
+        ("March 4th, 2021", datetime(2021, 3, 4)),
+        ("3/24/2021 2:30\u202fPM", datetime(2021, 3, 24, 14, 30)),
+        ("Mar  4 2021  2:30PM", datetime(2021, 3, 4, 14, 30)),
+        ("4\xa0Mar\xa02021 2:30 p.m.", datetime(2021, 3, 4, 14, 30)),
+        ("2021/03/04 2:30:00 PM GMT+1", datetime(2021, 3, 4, 13, 30)),
+        ("2021/03/04 2:30:00 PM EST", datetime(2021, 3, 4, 14, 30)),
+        ("2021-03-04 14:30:00 +0100 CET", datetime(2021, 3, 4, 13, 30)),
+        ("04.03.2021, 14.30 Uhr", datetime(2021, 3, 4, 14, 30)),
+        ("24/03/2021 - 14h30", datetime(2021, 3, 24, 14, 30)),
+        ("04-MAR-21 02.30.05.000000 PM", datetime(2021, 3, 4, 14, 30, 5)),
+        ("04MAR2021:14:30:00", datetime(2021, 3, 4, 14, 30)),
+        ("2021. 03. 04.", datetime(2021, 3, 4)),
+        ("04MAR2021", datetime(2021, 3, 4)),
+        ("2021年3月4日", datetime(2021, 3, 4)),
+        ("Mar 2021", datetime(2021, 3, 1)),
+        ("2021-03", datetime(2021, 3, 1)),
+        ("2021 Q3", datetime(2021, 7, 1)),
+        ("44259.5", datetime(2021, 3, 4, 12)),
+        ("2021-02-30", None),
+        ("unknown", None),
+    ],
+)
+def test_spellings_may_be_mixed(cell, moment):
+    assert column_of(["2020-01-01", "2020-01-02", "2020-01-03", cell]).values[-1] == moment
+
+
+def test_numbers_are_dates_only_under_the_name_of_one():
+    for cells in ([44259, 44260], [1614816000, 1614902400], [1614816000000, 1614902400000]):
+        assert column_of(cells, "signup_date").values.to_list() == [datetime(2021, 3, 4), datetime(2021, 3, 5)]
+        assert column_of(cells, "salary").spec.role == "number"
+    assert column_of([44259, 44260], roles={"x": "date"}).values[0] == datetime(2021, 3, 4)
+
+
+def test_day_and_month_are_never_guessed(read):
+    text = "signup,x\n03/04/2021,1.5\n05/06/2021,2\n"
+    with pytest.raises(InputError, match=r'"signup" has 03/04/2021 and no day above 12.*--dates dmy or --dates mdy'):
+        read(text)
+    assert [used(read(text, dates=order))["signup"][0].month for order in ("dmy", "mdy")] == [4, 3]
+    assert used(read(text, ignore="signup")) == {"x": [1.5, 2]}
+    with pytest.raises(InputError, match="both orders"):
+        read(text + "25/01/2021,3\n01/25/2021,4\n")
+
+
+def test_a_late_row_or_another_column_settles_the_order(read):
+    assert column_of(["03/04/2021", "05/04/2021"] * 5000 + ["04/25/2021"]).values[0] == datetime(2021, 3, 4)
+    table = read("start,end\n03/04/2021,25/04/2021\n05/06/2021,01/07/2021\n")
+    assert used(table)["start"][0] == datetime(2021, 4, 3)
+    assert "day comes first" in table.column("start").spec.note
+
+
+def test_a_zone_that_is_only_named_is_noted_and_a_log_keeps_its_clock():
+    assert "time zones" in column_of(["2021-03-04 14:30 EST", "2021-03-05 14:30 EDT"]).spec.note
+    for cell in ("2021/03/04 11:30:00 PM GMT-8", "2021-03-04 23:30:00 -0800 PST", "04.03.2021 23.30 +01:00"):
+        assert read_moments(pl.Series([cell])).values[0] == datetime(2021, 3, 4, 23, 30)
