@@ -23,7 +23,10 @@ THRESHOLD = 1.0
 HINT = 0.6  # evidence below this is what ordinary rows show
 HINT_WORTH = 3.0  # what evidence of 1 adds, in standard deviations of the broad views
 FEWEST_ROWS = 10  # with fewer, nothing can be called unusual
-_COARSE, _MIDDLE, _FINE = 0, 3, 5  # groups of 8, 64 and 256 anchors
+# groups of 8, 64 and 256 anchors
+_COARSE = 0
+_MIDDLE = 3
+_FINE = 5
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,8 @@ class Detector:
     def weigh(self, measures: Measures) -> tuple[Vector, Vector, Labels]:
         """The scores of measured rows, their strongest evidence, and their clumps."""
         by_kind, members = self.evidence(measures)
-        evidence, hint = by_kind.max(axis=0), by_kind[self.trusted].max(axis=0)
+        evidence = by_kind.max(axis=0)
+        hint = by_kind[self.trusted].max(axis=0)
         hinted = HINT_WORTH * ((hint - HINT) / (1 - HINT)).clip(0, 1) + np.log(evidence.clip(min=1))
         strangeness = self.blend.strangeness(measures.broad) + hinted
         rising = np.exp(np.arcsinh((strangeness - 3) / 3))  # above 0, and in the same order
@@ -108,7 +112,8 @@ def detect(
     for the numbers and then the categories, count in the broad views' distances: they move rows in the ranking.
     Where `cells` are a sample, `n_rows` are those of the whole table, which reach further by chance.
     """
-    random, n_rows = generator(seed), n_rows or len(cells)
+    random = generator(seed)
+    n_rows = n_rows or len(cells)
     with serial_blas():
         views = fit_views(cells, random, keyed=keyed, clock=clock, weights=weights, n_scored=n_rows)
         parts = run_rows(

@@ -13,7 +13,8 @@ from untaught.anomaly.relations import Relations, fit_relations
 from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_spacing
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 
-SAMPLE_ROWS, SAMPLE_CELLS = 8192, 2**22
+SAMPLE_ROWS = 8192
+SAMPLE_CELLS = 2**22
 SMALL_CELLS = 2**19  # a table this small can afford steadier scores
 MOST_INDICATORS = 12  # for one category
 MOST_MISSING = 0.3  # a column with more has no say in distances
@@ -118,8 +119,10 @@ class Views:
         """Look at a block of rows."""
         n_numbers = cells.numbers.shape[1]
         even = self.layout.even(cells)
-        missing, cell_excess = np.isnan(even[:, :n_numbers]), self.fences.excess(even[:, :n_numbers])
-        fit, exact = _fit_to(self.relations, even, missing), None
+        missing = np.isnan(even[:, :n_numbers])
+        cell_excess = self.fences.excess(even[:, :n_numbers])
+        fit = _fit_to(self.relations, even, missing)
+        exact = None
         straight = self.straight_scales.apply(self.layout.straight(cells, even, missing))
         if self.exact:
             exact = _fit_to(self.exact, np.where(missing, np.nan, straight), missing)
@@ -136,7 +139,8 @@ def fit_views(
     n_rows, n_numbers = cells.numbers.shape
     sample_size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // max(n_numbers, 1)), 2048)
     sample = cells[np.sort(random.choice(n_rows, min(n_rows, sample_size), replace=False))]
-    scales, rarity = fit_scales(sample.numbers.astype(np.float64)), fit_rarity(cells.numbers, cells.codes, keyed=keyed)
+    scales = fit_scales(sample.numbers.astype(np.float64))
+    rarity = fit_rarity(cells.numbers, cells.codes, keyed=keyed)
     history = None
     if keyed:
         owners = cells.codes[:, -1]
@@ -150,7 +154,8 @@ def fit_views(
     relations.fill(even)
     numbers = layout.straight(sample, even, missing)
     straight_scales = fit_scales(numbers, may_bend=False)
-    straight, exact = straight_scales.apply(numbers), None
+    straight = straight_scales.apply(numbers)
+    exact = None
     if not keyed and ((scales.powers != 1) & relations.explained).any():
         found = fit_relations(np.where(missing, np.nan, straight), np.zeros(n_numbers), n_scored)
         exact = found if _is_exact(found).any() else None

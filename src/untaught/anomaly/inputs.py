@@ -74,7 +74,8 @@ def fit_sources(
     Texts and pictures give one each, through their `coders`.
     """
     contents = tuple(fit_familiarity(coder, table) for coder in coders if isinstance(coder, ContentCoder))
-    numbers, categories = [], []
+    numbers = []
+    categories = []
     for column in (column for column in table.columns if column.spec.name in used and is_encoded(column)):
         spec = column.spec
         if spec.role == "category":

@@ -43,7 +43,8 @@ class Forest:
         scores = np.empty(n_rows)
 
         def work(start: int, stop: int, _: int) -> None:
-            tile, paths = np.zeros(n_columns * TILE_ROWS), np.zeros(stop - start + TILE_ROWS)
+            tile = np.zeros(n_columns * TILE_ROWS)
+            paths = np.zeros(stop - start + TILE_ROWS)
             sum_paths(_dense(rows[start:stop]), *self._tables, depth, tile, paths)
             scores[start:stop] = np.exp2(paths[: stop - start] / -usual) if usual else 0.5
 
@@ -87,13 +88,16 @@ def grow_forest(
         "Lower max_samples: 256 rows a tree usually finds anomalies best.",
     )
     fills = _medians(_dense(rows[:: -(-n_rows // min(_ROWS_FOR_FILLS, _BLOCK_CELLS // all_columns + 64))]))
-    features, cuts = np.zeros((n_trees, width), np.int32), np.full((n_trees, width), np.inf)
-    path_lengths, nodes = np.empty((n_trees, width)), np.empty((2 * width, 3), np.int64)
+    features = np.zeros((n_trees, width), np.int32)
+    cuts = np.full((n_trees, width), np.inf)
+    path_lengths = np.empty((n_trees, width))
+    nodes = np.empty((2 * width, 3), np.int64)
     unmade = expected_path(np.arange(sample_size + 1))
     for tree in range(n_trees):
         sample = _dense(rows[random.choice(pool, sample_size, replace=bootstrap, p=chances, shuffle=False)])
         columns = random.permutation(all_columns)[:n_columns]
-        draws, order = random.random((width, 2)), np.arange(sample_size)
+        draws = random.random((width, 2))
+        order = np.arange(sample_size)
         grow_tree(np.where(np.isnan(sample), fills, sample), columns, draws, order, nodes, features[tree], cuts[tree])
         start, stop, n_splits = nodes[width:].T
         path_lengths[tree] = n_splits + unmade[stop - start]

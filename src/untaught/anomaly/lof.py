@@ -37,7 +37,8 @@ class Densities:
         listed = self.index.nearest(rows, min(self.k + 1, len(self.counts)))
         around = _Neighbourhoods(listed, self.counts, np.full(len(rows), float(self.k)))
         around.follow_ties(self.index, rows, np.arange(len(rows)), self.k, skip=0)
-        (reach, held), (density, _) = around.sums(self.cutoffs, reach=True), around.sums(self.densities, reach=False)
+        (reach, held) = around.sums(self.cutoffs, reach=True)
+        (density, _) = around.sums(self.densities, reach=False)
         return (reach / held) * (density / held)
 
 
@@ -52,7 +53,8 @@ class LocalFactors:
 def local_factors(space: Space, rows: Any, k: int) -> LocalFactors:
     """Compare each row of `space`, which was made from `rows`, with its `k` nearest others."""
     distinct, sites = _sites(space)
-    index, counts = NeighbourIndex(space.keep(distinct.first)), distinct.counts.astype(np.float64)
+    index = NeighbourIndex(space.keep(distinct.first))
+    counts = distinct.counts.astype(np.float64)
     if len(sites) == 1:
         return LocalFactors(np.ones(len(space)), Densities(index, k, counts, np.ones(1), np.ones(1)))
     copies = counts - 1
@@ -82,7 +84,9 @@ class _Neighbourhoods:
     """For each query, the sites within the distance at which it has its `wanted` number of neighbours."""
 
     def __init__(self, listed: Neighbours, counts: Vector, wanted: Vector) -> None:
-        self.listed, self.counts, self.cutoffs = listed, counts, np.empty(len(wanted))
+        self.listed = listed
+        self.counts = counts
+        self.cutoffs = np.empty(len(wanted))
         self.longer: tuple[Indices, Neighbours] | None = None
         find_cutoffs(listed.indices, listed.distances, counts, wanted, self.cutoffs)
 

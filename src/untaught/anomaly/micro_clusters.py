@@ -6,12 +6,16 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 
-FEWEST_ROWS, LARGEST_SHARE = 5, 0.055
+FEWEST_ROWS = 5
+LARGEST_SHARE = 0.055
 LEAST_RATIO = 1.8  # of the empty ring's outer radius to the clump's own
 LEAST_GAP = 0.5  # that outer radius, in standard deviations
 LEAST_SURPRISE = 25.0  # minus the log of the chance that evenly spread rows leave such a ring
-MOST_CLUMPS, MOST_SHARE = 8, 0.12  # past either, small groups are what the table is made of
-_TRIES, _PROBES = 24, 25
+# past either, small groups are what the table is made of
+MOST_CLUMPS = 8
+MOST_SHARE = 0.12
+_TRIES = 24
+_PROBES = 25
 _POOL_ROWS = 4000
 _CELLS_AT_A_TIME = 2**16
 
@@ -58,12 +62,14 @@ def find_clumps(rows: Matrix, coarse: Vector, fine: Vector, grain: float, random
     balls: list[_Ball] = []
     if len(rows) * LARGEST_SHARE >= FEWEST_ROWS:
         drawn = random.permutation(len(rows))[:_POOL_ROWS]
-        least_gap, outskirts = max(np.quantile(fine[drawn], 0.8), LEAST_GAP), 0.75 * np.median(coarse[drawn])
+        least_gap = max(np.quantile(fine[drawn], 0.8), LEAST_GAP)
+        outskirts = 0.75 * np.median(coarse[drawn])
         sample = np.asfortranarray(rows[drawn], np.float64)
         # A clump too small to show in a sample is among the loneliest rows.
         loneliest = np.argpartition(fine, -min(len(rows), _POOL_ROWS // 8))[-_POOL_ROWS // 8 :]
         pool = np.union1d(drawn, loneliest)
-        pooled, taken = np.asfortranarray(rows[pool], np.float64), np.zeros(len(rows), bool)
+        pooled = np.asfortranarray(rows[pool], np.float64)
+        taken = np.zeros(len(rows), bool)
         for promise in (coarse[pool] / (fine[pool] + grain + 0.01), fine[pool]):
             untried = (coarse[pool] > outskirts) & ~taken[pool]
             for _ in range(_TRIES):
@@ -71,7 +77,8 @@ def find_clumps(rows: Matrix, coarse: Vector, fine: Vector, grain: float, random
                     break
                 seed = int(np.where(untried, promise, -1).argmax())
                 ball, tried = _ball_around(pooled, pooled[seed], grain, least_gap, 3 * LARGEST_SHARE)
-                untried[tried], untried[seed] = False, False
+                untried[tried] = False
+                untried[seed] = False
                 if ball:
                     ball, _ = _ball_around(rows, ball.centre, grain, least_gap, LARGEST_SHARE)
                 if ball and not taken[ball.members].any():
@@ -91,10 +98,8 @@ def _exceptional(balls: list[_Ball], sample: Matrix, grain: float, n_rows: int) 
     probes = sample[:_PROBES]
     usual = np.median([np.sort(_distances(sample, probe)) for probe in probes], axis=0)
     around = [_ball_around(sample, probe, grain, 0, 3 * LARGEST_SHARE)[0] for probe in probes]
-    probed, shares = (
-        [len(ball.members) / len(sample) for ball in around if ball],
-        [len(ball.members) / n_rows for ball in balls],
-    )
+    probed = [len(ball.members) / len(sample) for ball in around if ball]
+    shares = [len(ball.members) / n_rows for ball in balls]
     largest = 1.0
     if len(probed) > _PROBES / 4:
         largest = np.median(probed) / 5
@@ -123,7 +128,8 @@ def _ball_around(
         size = sizes[best]
         if ratios[best] < LEAST_RATIO / 1.3:
             return None, nearest[:FEWEST_ROWS]
-        measured_from, centre = centre, rows[np.sort(nearest[:size])].mean(axis=0, dtype=np.float64)
+        measured_from = centre
+        centre = rows[np.sort(nearest[:size])].mean(axis=0, dtype=np.float64)
     is_clump = (ratios >= LEAST_RATIO) & (surprises >= LEAST_SURPRISE) & (ordered[beyond] >= least_gap)
     if not is_clump.any():
         return None, nearest[:size]
@@ -141,7 +147,8 @@ def _edge(ordered: Vector, size: int, beyond: int) -> int:
 
 
 def _distances(rows: Matrix, centre: Vector) -> Vector:
-    squared, width = np.zeros(len(rows)), _CELLS_AT_A_TIME // len(rows) + 1
+    squared = np.zeros(len(rows))
+    width = _CELLS_AT_A_TIME // len(rows) + 1
     for first in range(0, len(centre), width):
         gaps = rows.T[first : first + width] - centre[first : first + width, None]
         squared += np.einsum("cr,cr->r", gaps, gaps)

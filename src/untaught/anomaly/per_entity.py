@@ -31,11 +31,13 @@ class EntityHistory:
 def fit_history(even: Matrix, owners: Array, grains: Vector) -> EntityHistory:
     """Fit on every row. An owner's anomalies barely move its centre or its spread."""
     n_owners = np.count_nonzero(np.bincount(owners[owners >= 0]) >= SHORTEST)
-    centres, spreads = np.zeros((n_owners + 1, len(grains))), np.ones((n_owners + 1, len(grains)))
+    centres = np.zeros((n_owners + 1, len(grains)))
+    spreads = np.ones((n_owners + 1, len(grains)))
     new_grains = grains.copy()
     for column, values in enumerate(even.T):
         known = (owners >= 0) & (owners < n_owners) & ~np.isnan(values)
-        who, values = owners[known], values[known]
+        who = owners[known]
+        values = values[known]
         counts = np.bincount(who, minlength=n_owners)
         if not (long := counts >= SHORTEST).any():
             continue
@@ -50,7 +52,8 @@ def fit_history(even: Matrix, owners: Array, grains: Vector) -> EntityHistory:
         squares = np.bincount(who, (gaps - shifts[who]) ** 2 * inside, n_owners)
         pooled = float(np.median((squares / (held - 1).clip(min=1))[long]))
         own = np.sqrt((squares + PRIOR_ROWS * pooled) / (held - 1 + PRIOR_ROWS)).clip(min=least)
-        centres[:-1, column], spreads[:-1, column] = np.where(long, middles + shifts, 0), np.where(long, own, 1)
+        centres[:-1, column] = np.where(long, middles + shifts, 0)
+        spreads[:-1, column] = np.where(long, own, 1)
         new_grains[column] /= np.median(own[long])
     return EntityHistory(centres, spreads, new_grains)
 

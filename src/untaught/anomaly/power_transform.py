@@ -46,7 +46,8 @@ class Scales:
 
     def invert(self, column: int, scaled: Vector) -> Vector:
         """Values of one column, back in its own units."""
-        power, knee = self.powers[column], self.knees[column]
+        power = self.powers[column]
+        knee = self.knees[column]
         bent = scaled * self.spreads[column] + self.centres[column]
         with np.errstate(over="ignore"):
             straight = np.sign(bent) * np.expm1(np.log1p(np.abs(bent) * power) / power)
@@ -81,7 +82,8 @@ def clipped_moments(ordered: Vector, least_spread: float = 0.0) -> tuple[float, 
             ordered.searchsorted(centre - 3.5 * spread) : ordered.searchsorted(centre + 3.5 * spread, "right")
         ]
         if len(kept):
-            centre, spread = kept.mean(), max(kept.std(), least_spread)
+            centre = kept.mean()
+            spread = max(kept.std(), least_spread)
     return float(centre), float(spread)
 
 
@@ -89,7 +91,8 @@ def _fit_column(ordered: Vector, may_bend: bool) -> tuple[float, ...]:
     if len(ordered) == 0 or ordered[0] == ordered[-1]:
         value = ordered[0] if len(ordered) else 0.0
         return value, abs(value) or 1.0, 1.0, 0.0, 1.0, 1.0
-    origin, power = ordered[len(ordered) // 2], 1.0
+    origin = ordered[len(ordered) // 2]
+    power = 1.0
     others = ordered[ordered != origin]
     knee = np.sort(np.abs(others / 2 - origin / 2))[len(others) // 2]
     with np.errstate(over="ignore"):
@@ -144,5 +147,6 @@ def _fit_curve(ordered: Vector) -> tuple[float, float, float] | None:
 
 def _misfit(quantiles: Matrix) -> Matrix:
     """1 - r², between the last axis and a bell's quantiles."""
-    centred, bell = quantiles - quantiles.mean(axis=-1, keepdims=True), _BELL - _BELL.mean()
+    centred = quantiles - quantiles.mean(axis=-1, keepdims=True)
+    bell = _BELL - _BELL.mean()
     return 1 - (centred * bell).sum(axis=-1) ** 2 / ((centred**2).sum(axis=-1) * (bell**2).sum())

@@ -56,7 +56,8 @@ class BroadViews:
 
     def figures(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         """A row for each view."""
-        ranged, tamed = self.scalers.ranged(numbers, indicators), self.scalers.tamed(numbers, indicators)
+        ranged = self.scalers.ranged(numbers, indicators)
+        tamed = self.scalers.tamed(numbers, indicators)
         distances = self.ranged.gaps(ranged).by_size.mean(axis=1), self.tamed.gaps(tamed).by_size.mean(axis=1)
         return np.array([self.forest.score(ranged), *distances, self.ellipse.distances(numbers)])
 
@@ -77,7 +78,8 @@ def fit_broad_views(
     scalers = ColumnScalers(
         numbers.min(axis=0), spans, medians, np.where(deviations, deviations, 1), weights / weights.max(initial=1)
     )
-    ranged, tamed = scalers.ranged(numbers, indicators), scalers.tamed(numbers, indicators)
+    ranged = scalers.ranged(numbers, indicators)
+    tamed = scalers.tamed(numbers, indicators)
     ellipse = fit_ellipse(numbers, grains)
 
     def fit_on(rows: slice | Array, n_trees: int, n_runs: int) -> BroadViews:

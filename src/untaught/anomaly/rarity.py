@@ -7,7 +7,8 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 
-MOST_PAIRED_COLUMNS, MOST_PAIR_CELLS = 30, 2**20
+MOST_PAIRED_COLUMNS = 30
+MOST_PAIR_CELLS = 2**20
 LEAST_EXPECTED = 4.0
 TIMES_RARER = 12.0
 RARE_SHARE = 0.006  # what more rows than this have in common is no anomaly

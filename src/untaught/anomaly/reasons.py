@@ -56,7 +56,10 @@ class _Explainer:
     """The reasons of one block of rows."""
 
     def __init__(self, detector: Detector, names: ColumnNames, cells: Cells) -> None:
-        self.detector, self.views, self.names, self.cells = detector, detector.views, names, cells
+        self.detector = detector
+        self.views = detector.views
+        self.names = names
+        self.cells = cells
         self.cell_features = self.views.look(cells)
         self.evidence, self.clumps = detector.evidence(measure(self.views, cells, self.cell_features))
 
@@ -87,7 +90,9 @@ class _Explainer:
         return Reason("extreme", self._sources(columns[:1]), ". Also, ".join(texts))
 
     def _relation(self, row: int) -> Reason:
-        even, exact, sums = self.cell_features.even, self.cell_features.exact, self.views.exact
+        even = self.cell_features.even
+        exact = self.cell_features.exact
+        sums = self.views.exact
         if exact and sums and exact.excess[row].max() > min(even.excess[row].max(), 1):
             return self._broken_sum(row, exact, sums)
         # Either side of a relation could be the wrong one. Blame the cell whose expected value is the most ordinary.
@@ -110,15 +115,18 @@ class _Explainer:
         return Reason("relation", self._sources([column]), text)
 
     def _lone(self, row: int) -> Reason:
-        place, anchors = self.cell_features.placed[row], self._ordinary_anchors
+        place = self.cell_features.placed[row]
+        anchors = self._ordinary_anchors
         if len(self.views.placed) == 0:
             return self._furthest(row)
         squares = ((anchors - place) ** 2).sum(axis=1)
         if (others := squares > 1e-9).any():  # in a small table, the row is an anchor itself
-            anchors, squares = anchors[others], squares[others]
+            anchors = anchors[others]
+            squares = squares[others]
         nearest = anchors[squares.argmin()]
         around = anchors[np.argsort(((anchors - nearest) ** 2).sum(axis=1), kind="stable")[:N_NEAREST]]
-        lows, highs = around.min(axis=0), around.max(axis=0)
+        lows = around.min(axis=0)
+        highs = around.max(axis=0)
         leading = _leading(np.maximum(lows - place, place - highs).clip(min=0), 3)
         columns = self.views.placed[leading]
         spans = [self._span(row, column, lows[at], highs[at]) for at, column in zip(leading, columns, strict=True)]
@@ -134,13 +142,16 @@ class _Explainer:
         return Reason("clump", self._sources(columns), f"{opening}: {self._against_most(row, *columns)}")
 
     def _level(self, row: int) -> Reason:
-        rarity, cells = self.views.rarity, self.cells[row : row + 1]
+        rarity = self.views.rarity
+        cells = self.cells[row : row + 1]
         column = int(rarity.of_levels(cells.numbers, cells.codes)[1:].argmax())
         if (at := column - len(rarity.shortfalls)) >= 0:
             name = self.names.numbers[rarity.piled[at]]
             text = f"{self._cell(row, rarity.piled[at])}; nearly every row has {name.span(rarity.piles[[at, at]])}"
             return Reason("level", (name.source,), text)
-        category, code, counts = self.names.categories[column], self.cells.codes[row, column], rarity.counts[column]
+        category = self.names.categories[column]
+        code = self.cells.codes[row, column]
+        counts = rarity.counts[column]
         seen = (
             f"only {counts[code]:,} of {counted(counts.sum(), 'row')}"
             if code >= 0
@@ -149,9 +160,12 @@ class _Explainer:
         return Reason("level", (category.source,), f"{category.cell(code)}; seen in {seen}")
 
     def _pair(self, row: int) -> Reason:
-        rarity, codes, categories = self.views.rarity, self.cells.codes[row], self.names.categories
+        rarity = self.views.rarity
+        codes = self.cells.codes[row]
+        categories = self.names.categories
         pair = rarity.pairs[int(rarity.of_pairs(codes[None])[1:].argmax())]
-        first, seen = categories[pair.first], pair.counts[codes[pair.first], codes[pair.second]]
+        first = categories[pair.first]
+        seen = pair.counts[codes[pair.first], codes[pair.second]]
         n_first, n_second = (rarity.counts[at][codes[at]] for at in (pair.first, pair.second))
         expected = f"where chance would give {n_first * (n_second / rarity.counts[pair.first].sum()):,.0f}"
         if pair.second == len(categories):
@@ -168,7 +182,9 @@ class _Explainer:
         if sizes.any():
             columns = _leading(sizes, 2)
             return Reason("overall", self._sources(np.sort(columns)), self._against_most(row, *columns))
-        categories, codes, counts = self.names.categories, self.cells.codes[row], self.views.rarity.counts
+        categories = self.names.categories
+        codes = self.cells.codes[row]
+        counts = self.views.rarity.counts
         if filled := [at for at in range(len(categories)) if codes[at] != BLANK]:
             column = min(filled, key=lambda at: counts[at][codes[at]] * (codes[at] >= 0))
             seen = counts[column][codes[column]] * (codes[column] >= 0)
@@ -185,8 +201,10 @@ class _Explainer:
         return f"{listed([self._cell(row, column) for column in columns])}; {whose} have {listed(spans)}"
 
     def _against_similar(self, row: int, column: int) -> str:
-        relations, fit = self.views.relations, self.cell_features.even
-        expected, n_numbers = fit.filled[row, column] - fit.errors[row, column], len(self.names.numbers)
+        relations = self.views.relations
+        fit = self.cell_features.even
+        expected = fit.filled[row, column] - fit.errors[row, column]
+        n_numbers = len(self.names.numbers)
         span = self._span(row, column, *relations.usual_range(column, expected))
         # The cells that matter are those that the column depends on, and those that move this row's expectation.
         centred = fit.filled[row] - relations.gaussian.means
@@ -199,11 +217,13 @@ class _Explainer:
         if (at := column - len(self.names.numbers)) >= 0:
             category = self.views.layout.indicators[at, 0]
             return self.names.categories[category].cell(self.cells.codes[row, category])
-        name, value = self.names.numbers[column], float(self.cells.numbers[row, column])
+        name = self.names.numbers[column]
+        value = float(self.cells.numbers[row, column])
         return f"no {clipped(name.source)}" if np.isnan(value) else name.cell(value)
 
     def _span(self, row: int, column: int, low: float, high: float) -> str:
-        layout, ends = self.views.layout, np.array([low, high], np.float64)
+        layout = self.views.layout
+        ends = np.array([low, high], np.float64)
         if history := layout.history:
             place = history.places(self.cells.codes[row, -1])
             ends = history.centres[place, column] + ends * history.spreads[place, column]

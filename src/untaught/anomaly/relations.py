@@ -12,7 +12,8 @@ from untaught.features.filling import Filling
 MOST_COLUMNS = 300
 LEAST_ERROR = 0.002  # in standard deviations of the column: less is rounding
 CORE_SHARE = 0.75
-_ROUNDS, _N_BANDS = 4, 12
+_ROUNDS = 4
+_N_BANDS = 12
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Relations:
 
 def fit_relations(sample: Matrix, grains: Vector, n_rows: int) -> Relations:
     """`sample` has a column for each of `grains`, scaled and with NaN where missing, and then the indicators."""
-    n_numbers, missing = len(grains), np.isnan(sample)
+    n_numbers = len(grains)
+    missing = np.isnan(sample)
     least = np.maximum(0.7 * grains, LEAST_ERROR)
     gaussian = Filling(np.zeros(sample.shape[1]), None)
     kept = tame = ~(np.abs(sample) > 6).any(axis=1)
@@ -72,7 +74,8 @@ def _bands(expected: Array, errors: Array) -> Matrix:
         return np.zeros((3, _N_BANDS))
     width = min(max(len(order) // _N_BANDS, 60), len(order))
     windows = order[np.linspace(0, len(order) - width, _N_BANDS).astype(int)[:, None] + np.arange(width)]
-    ascending, n_outside = np.sort(errors[windows], axis=1), width // 40
+    ascending = np.sort(errors[windows], axis=1)
+    n_outside = width // 40
     return np.array([expected[windows[:, width // 2]], ascending[:, n_outside], ascending[:, -1 - n_outside]])
 
 

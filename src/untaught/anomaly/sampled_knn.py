@@ -55,7 +55,8 @@ class Spacing:
 
     def gaps(self, rows: Matrix) -> AnchorDistances:
         """Measure `rows` on the calling thread."""
-        n_strips, n_runs = -(-len(rows) // STRIP), len(self.pick) // RUN
+        n_strips = -(-len(rows) // STRIP)
+        n_runs = len(self.pick) // RUN
         index = np.arange(n_strips * STRIP).clip(max=len(rows) - 1)
         sums = np.zeros((n_strips, N_SIZES + 1, STRIP), np.float32)
         scratch = buffers.panel(rows.shape[1]), buffers.panel(RUN)

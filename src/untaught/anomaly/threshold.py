@@ -8,7 +8,8 @@ from untaught.core.arrays import Vector
 
 _SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the last two of these quantiles
 BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
-GAP_RATIO, GAPS_COMPARED = 6.0, 20
+GAP_RATIO = 6.0
+GAPS_COMPARED = 20
 UNSURE_ROWS = 20  # a step measured on this many rows is doubled
 CLEAR_FACTOR = 4.5  # even a lognormal tail seldom gives a local outlier factor this high
 JOINING_STEPS = 3.3  # with fewer, a tail that steepens stops joining, and is flagged whole

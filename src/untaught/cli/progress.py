@@ -16,7 +16,8 @@ COMPILING = "Compiling for this machine. This happens once, and takes under half
 
 class _Display:
     def __init__(self, bars: "Progress | None") -> None:
-        self._bars, self._announced = bars, False
+        self._bars = bars
+        self._announced = False
 
     @contextmanager
     def stage(self, name: str, total: float | None) -> Generator[Advance]:
@@ -24,7 +25,8 @@ class _Display:
         if (bars := self._bars) is None or threading.current_thread() is not threading.main_thread():
             yield lambda _: None
             return
-        task, done = bars.add_task(name, total=total, count=""), 0.0
+        task = bars.add_task(name, total=total, count="")
+        done = 0.0
 
         def advance(more: float) -> None:
             nonlocal done

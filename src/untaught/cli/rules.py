@@ -45,7 +45,8 @@ def rules(
 ) -> "untaught.Result":
     """Find what goes with what, in baskets or in a table."""
     options |= {"basket": basket, "item": item, "about": about, "everything": everything, "form": form}
-    support, confidence = _amount("--min-support", min_support), _amount("--min-confidence", min_confidence)
+    support = _amount("--min-support", min_support)
+    confidence = _amount("--min-confidence", min_confidence)
     try:
         return untaught.find_rules(
             file, min_support=support, min_confidence=confidence, max_length=max_length, **options

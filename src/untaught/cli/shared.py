@@ -121,7 +121,8 @@ def table_command(
     keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in ordered]
     vars(command)["__signature__"] = inspect.Signature(keywords)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in ordered}
-    command.__name__, command.__doc__ = getattr(run, "__name__", ""), run.__doc__
+    command.__name__ = getattr(run, "__name__", "")
+    command.__doc__ = run.__doc__
     return command
 
 

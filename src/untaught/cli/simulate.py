@@ -48,7 +48,9 @@ def simulate(
     if scores:
         print(f"\n{'Method':30}{'Told k':8}{'Groups':>6}{'Noise':>7}{'ARI':>7}{'Purity':>8}  Verdict on its groups")
     for each in scores:
-        told, noise, purity = "yes" if each["told_k"] else "no", percent(each["noise"]), percent(each["purity"])
+        told = "yes" if each["told_k"] else "no"
+        noise = percent(each["noise"])
+        purity = percent(each["purity"])
         print(
             f"{each['method']:30}{told:8}{each['groups']:6}{noise:>7}{each['ari']:z7.2f}{purity:>8}  {each['verdict']}"
         )

@@ -42,7 +42,8 @@ def add_batch(stream: Stream, rows: Any, weights: Vector | None = None, seed: Se
     array([[ 0.5], [10. ]])
     """
     points = prepare(rows, stream.model.metric, weights, stream.frame)
-    before, unit = points.pad(stream.model.centres * points.scale), points.in_units(1.0)
+    before = points.pad(stream.model.centres * points.scale)
+    unit = points.in_units(1.0)
     own = _totals(points, before)
     centres, masses, added = _pooled(own, before, stream.masses)
     usual = stream.loss / stream.masses.sum() * own.masses.sum()
@@ -73,7 +74,8 @@ def _merged(
     """`_pooled`, with the batch clustered by itself and then merged with the old centres; None unless it loses less."""
     if (k := len(centres)) == 1 or _cost_of_merging(Merger(centres, masses, points.metric), k - 1) >= to_beat:
         return None  # no old centre can be spared
-    rng, size = generator(seed), _SAMPLE_ROWS_PER_CENTRE * k
+    rng = generator(seed)
+    size = _SAMPLE_ROWS_PER_CENTRE * k
     sample = coreset(points, k, size, rng) if len(points) > 4 * size else points
     start = merged_starts(sample, [min(k, len(sample))], rng)[0]
     fresh, fresh_masses, loss = _pooled(_totals(points, start), start, np.zeros(len(start)))
@@ -81,7 +83,8 @@ def _merged(
     added = loss + _cost_of_merging(merger, k)
     if added >= to_beat:
         return None
-    places, arrivals = np.arange(k), k + np.flatnonzero(merger.masses[k:])
+    places = np.arange(k)
+    arrivals = k + np.flatnonzero(merger.masses[k:])
     for arrival in arrivals:  # old clusters keep their numbers, and a new one takes the nearest that is free
         free = np.flatnonzero(merger.masses[places] == 0)
         places[free[np.square(centres[free] - merger.centres[arrival]).sum(axis=1).argmin()]] = arrival

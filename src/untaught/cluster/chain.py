@@ -29,11 +29,14 @@ def chain_merges(space: Space, rows: Indices, sizes: Indices, linkage: str) -> t
         "Ward, Genie and single linkage need memory only in proportion to the rows.",
     )
     clusters = _ChainClusters(space, rows, sizes, linkage == "average")
-    ends, heights = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    ends = [np.empty((0, 2), np.int64)]
+    heights = [np.empty(0)]
     with stage("Merging", len(rows) - 1) as advance:
         while (n_slots := len(clusters.names)) > 1:
             n_merges = n_slots - (int(n_slots * _LIVE_SHARE) if n_slots > _FEW_SLOTS else 1)
-            log, shares, some_heights = np.empty((n_merges, 2), np.uint32), np.empty(n_merges), np.empty(n_merges)
+            log = np.empty((n_merges, 2), np.uint32)
+            shares = np.empty(n_merges)
+            some_heights = np.empty(n_merges)
             while (done := clusters.state[chain.LOGGED]) < n_merges:
                 clusters.follow(log, shares, some_heights)
                 advance(int(clusters.state[chain.LOGGED] - done))
@@ -47,12 +50,18 @@ class _ChainClusters:
     """The arrays that `kernels.chain` describes. `names` holds a row of the cluster in each slot."""
 
     def __init__(self, space: Space, names: Indices, sizes: Indices, average: bool) -> None:
-        self.space, self.names, self.average = space, names, average
+        self.space = space
+        self.names = names
+        self.average = average
         n_cells = int(_MOST_HELD * len(names) ** 2) + _FEW_SLOTS * (len(names) + STRIP)
         self.cells = aligned(n_cells, np.float64)  # pages that the merging never reaches are never really taken
-        self.slots, self.rows = np.zeros((4, len(names)), np.int64), np.full((3, len(names)), NONE)
-        self.amounts, self.state = np.zeros((3, len(names))), np.zeros(5, np.int64)
-        self.slots[chain.ROW], self.amounts[chain.SIZE], self.state[chain.WANTED] = NONE, sizes, NONE
+        self.slots = np.zeros((4, len(names)), np.int64)
+        self.rows = np.full((3, len(names)), NONE)
+        self.amounts = np.zeros((3, len(names)))
+        self.state = np.zeros(5, np.int64)
+        self.slots[chain.ROW] = NONE
+        self.amounts[chain.SIZE] = sizes
+        self.state[chain.WANTED] = NONE
         self._line_up()
 
     def follow(self, log: Array, shares: Vector, heights: Vector) -> None:
@@ -67,20 +76,25 @@ class _ChainClusters:
         """Drop the slots that have gone, from every row, and start a new log."""
         alive = np.ones(len(self.names), bool)
         alive[log[:, 1]] = False
-        live, place, old_pool = np.flatnonzero(alive).astype(np.uint32), np.cumsum(alive) - 1, self.pool
+        live = np.flatnonzero(alive).astype(np.uint32)
+        place = np.cumsum(alive) - 1
+        old_pool = self.pool
         held = np.flatnonzero(self.rows[chain.SLOT] != NONE)
         self.names = self.names[live]
         self._line_up()
         for first in range(0, len(held), batch := max(_SQUEEZED_CELLS // len(alive), 1)):
-            some, out = held[first : first + batch], self.pool[first:]
+            some = held[first : first + batch]
+            out = self.pool[first:]
             chain.squeeze(old_pool, some, self.rows[chain.SEEN], log, shares, live, self.average, out)
 
-        depth, owners = self.state[chain.DEPTH], place[self.rows[chain.SLOT, held]]
+        depth = self.state[chain.DEPTH]
+        owners = place[self.rows[chain.SLOT, held]]
         self.slots[chain.CHAIN, :depth] = place[self.slots[chain.CHAIN, :depth]]
         self.slots[: chain.CHAIN, : len(live)] = self.slots[: chain.CHAIN, live]
         self.amounts[: chain.LINK, : len(live)] = self.amounts[: chain.LINK, live]
         self.slots[chain.ROW, owners] = np.arange(len(held))
-        self.rows[chain.SLOT], self.rows[chain.SEEN] = NONE, 0
+        self.rows[chain.SLOT] = NONE
+        self.rows[chain.SEEN] = 0
         self.rows[chain.SLOT, : len(held)] = owners
         self.state[[chain.LOGGED, chain.USED, chain.FREE]] = 0, len(held), 0
 

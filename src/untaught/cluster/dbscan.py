@@ -18,7 +18,8 @@ from untaught.neighbors.nearest import nearest_positions
 from untaught.neighbors.space import Space
 from untaught.neighbors.tree import Tree, build_tree
 
-_WEIGHING, _LINKING = "Finding core rows", "Joining core rows"
+_WEIGHING = "Finding core rows"
+_LINKING = "Joining core rows"
 _SUM_ROUNDING = 1e-12  # ten weights of 0.1 make 1, in any order
 _WIDE = 12  # columns, from which a search meets much of the table
 _PROBED = 24  # rows
@@ -49,7 +50,8 @@ def dbscan(space: Space, eps: float, min_samples: int = 5, weights: Any = None) 
     needed = require_count("min_samples", min_samples) * (1 - _SUM_ROUNDING)
     search = _by_blocks if space.norm is None else _on_tree
     roots, borders, anchors = search(space, float(eps), needed, as_weights(weights, len(space)))
-    core_rows, labels = np.flatnonzero(roots >= 0), label_sets(roots)
+    core_rows = np.flatnonzero(roots >= 0)
+    labels = label_sets(roots)
     labels[borders] = labels[anchors]
     model = Reach(space.keep(core_rows), labels.take(core_rows), np.full(labels.max() + 1, float(eps)))
     return DenseGroups(labels, core_rows, model)
@@ -58,7 +60,8 @@ def dbscan(space: Space, eps: float, min_samples: int = 5, weights: Any = None) 
 def _on_tree(space: Space, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:
     """Each core row's set (-1 for the others), then the border rows, and the core row that each of those joins."""
     tree = build_tree(space.metric, space.points)
-    radius, order = tree.radius(eps), tree.order
+    radius = tree.radius(eps)
+    order = tree.order
     is_core, met = _find_core(tree, radius, needed, weights)
     roots = np.full(len(tree), NOISE)
     if not is_core.any():
@@ -66,7 +69,8 @@ def _on_tree(space: Space, eps: float, needed: float, weights: Vector | None) ->
     cores = tree.restricted(is_core)
     roots[order] = np.where(is_core, _join_core(cores, radius, is_core, met), NOISE)
     unsure = np.flatnonzero(~is_core & (met[:, 0] >= 0))
-    nearest, met_more = np.empty(len(unsure), np.int64), met[unsure, -1] >= 0
+    nearest = np.empty(len(unsure), np.int64)
+    met_more = met[unsure, -1] >= 0
     run_rows(lambda a, b, _: nearest_met(tree.nodes, is_core, met, unsure[a:b], nearest[a:b]), len(unsure), 2**12)
     nearest[met_more] = nearest_positions(cores, unsure[met_more], 1, radius)[0][:, 0]
     return roots, order[unsure[nearest >= 0]], order[nearest[nearest >= 0]]
@@ -84,20 +88,25 @@ def _find_core(tree: Tree, radius: float, needed: float, weights: Vector | None)
     lacking = np.empty(len(tree))
 
     def work(rows: slice, walk: Walk, _: int) -> None:
-        asked, lacking[rows], met[rows] = np.arange(rows.start, rows.stop), needed, -1
+        asked = np.arange(rows.start, rows.stop)
+        lacking[rows] = needed
+        met[rows] = -1
         weigh(present.nodes, walk, asked, asked // STRIP, radius, held, lacking, met)
 
     tree.search(work, len(tree), _WEIGHING, min(int(needed), len(tree)))
     if present is not tree:  # a weightless row is no core row, but stopped counting like one
         stopped = (lacking <= 0) & (held == 0)
-        lacking[stopped], met[stopped, -1] = needed, met[stopped, 0]
+        lacking[stopped] = needed
+        met[stopped, -1] = met[stopped, 0]
     return lacking <= 0, met
 
 
 def _is_thin(tree: Tree, radius: float, needed: float) -> bool:
     """Whether, in a sample, few rows could stop counting early and pairs of neighbours are rare."""
-    asked, most = np.arange(0, len(tree), -(-len(tree) // _PROBED)), len(tree) / 16
-    lacking, nobody = np.full(len(tree), most), np.empty((0, 0), np.int32)
+    asked = np.arange(0, len(tree), -(-len(tree) // _PROBED))
+    most = len(tree) / 16
+    lacking = np.full(len(tree), most)
+    nobody = np.empty((0, 0), np.int32)
 
     def work(rows: slice, walk: Walk, _: int) -> None:
         weigh(tree.nodes, walk, asked[rows], asked[rows] // STRIP, radius, np.ones(len(tree)), lacking, nobody)
@@ -108,7 +117,8 @@ def _is_thin(tree: Tree, radius: float, needed: float) -> bool:
 
 
 def _count_pairs(tree: Tree, radius: float, met: Array) -> Indices:
-    counts, met[:] = np.zeros(len(tree), np.int64), -1
+    counts = np.zeros(len(tree), np.int64)
+    met[:] = -1
 
     def work(rows: slice, walk: Walk, _: int) -> None:
         asked = np.arange(rows.start, rows.stop)
@@ -120,7 +130,8 @@ def _count_pairs(tree: Tree, radius: float, met: Array) -> Indices:
 
 def _join_core(cores: Tree, radius: float, is_core: Array, met: Array) -> Indices:
     """By position, the root of each core row's cluster."""
-    links, owners = np.arange(len(cores)), np.full(len(cores.nodes.boxes), MIXED)
+    links = np.arange(len(cores))
+    owners = np.full(len(cores.nodes.boxes), MIXED)
     run_rows(lambda start, stop, _: link_met(is_core, met, links, start, stop), len(cores), _LINK_ROWS)
     flatten(links)
     find_owners(cores.nodes, links, owners)
@@ -140,8 +151,10 @@ def _join_core(cores: Tree, radius: float, is_core: Array, met: Array) -> Indice
 def _by_blocks(rows: Space, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:
     """As `_on_tree`, measuring every pair of distinct rows."""
     sites = Sites(rows)
-    space, inverse = sites.space, sites.distinct.inverse
-    held, block_rows = np.bincount(inverse, weights).astype(np.float64), space.block_rows(len(space))
+    space = sites.space
+    inverse = sites.distinct.inverse
+    held = np.bincount(inverse, weights).astype(np.float64)
+    block_rows = space.block_rows(len(space))
 
     def weigh_block(start: int, stop: int, _: int) -> Vector:
         near = space.block(slice(start, stop)) <= eps
@@ -150,7 +163,9 @@ def _by_blocks(rows: Space, eps: float, needed: float, weights: Vector | None) -
 
     totals = np.concatenate(run_rows(weigh_block, len(space), block_rows, _WEIGHING))
     is_core = (totals >= needed) & (held > 0)
-    core, unsure, links = np.flatnonzero(is_core), np.flatnonzero(~is_core & (totals > held)), np.arange(is_core.sum())
+    core = np.flatnonzero(is_core)
+    unsure = np.flatnonzero(~is_core & (totals > held))
+    links = np.arange(is_core.sum())
 
     def link_block(start: int, stop: int, _: int) -> None:
         known = links[:stop].copy()
@@ -165,7 +180,8 @@ def _by_blocks(rows: Space, eps: float, needed: float, weights: Vector | None) -
     run_rows(link_block, len(core), block_rows, _LINKING)
     run_rows(attach_block, len(unsure) if len(core) else 0, block_rows)
     flatten(links)
-    roots[core], joins[core] = links, core
+    roots[core] = links
+    joins[core] = core
     row_roots = roots[inverse] if weights is None else np.where(weights > 0, roots[inverse], NOISE)
     speakers = np.zeros(len(space), np.int64)  # a core row on each core site
     speakers[inverse[row_roots >= 0]] = np.flatnonzero(row_roots >= 0)

@@ -84,7 +84,8 @@ class Mixture:
 
     def sample(self, n_rows: int, seed: Seed = 0) -> tuple[Matrix, Labels]:
         """Random rows, in the order of their components, and those components."""
-        rng, (_, factors, _) = generator(seed), self.terms
+        rng = generator(seed)
+        (_, factors, _) = self.terms
         counts = rng.multinomial(require_count("n_samples", n_rows), self.weights / self.weights.sum())
         noise = np.split(rng.standard_normal((n_rows, self.means.shape[1])), counts.cumsum()[:-1])
         with serial_blas():
@@ -149,7 +150,8 @@ class Block:
 
     def under(self, mixture: Mixture) -> Scores:
         """The E step."""
-        gaps, each = np.empty(self.packets.shape[1] * LANES), np.empty((2, len(self.weights)))
+        gaps = np.empty(self.packets.shape[1] * LANES)
+        each = np.empty((2, len(self.weights)))
         roots = np.empty((len(mixture.weights), len(self.weights) + 8))  # a power of two would share cache sets
         log_likelihood = expect(self.packets, self.weights, *mixture.terms, gaps, roots, each)
         return Scores(log_likelihood, each[0, : self.size], each[1, : self.size], roots)
@@ -171,8 +173,10 @@ def _inverse(upper: Array) -> Array:
     """Of upper triangles, by halves: NumPy's own inverse does four times the work, as it cannot see the zeros."""
     if upper.shape[-1] < WIDE:
         return np.linalg.inv(upper)
-    half, inverse = len(upper) // 2, np.zeros(upper.shape)
-    inverse[:half, :half], inverse[half:, half:] = _inverse(upper[:half, :half]), _inverse(upper[half:, half:])
+    half = len(upper) // 2
+    inverse = np.zeros(upper.shape)
+    inverse[:half, :half] = _inverse(upper[:half, :half])
+    inverse[half:, half:] = _inverse(upper[half:, half:])
     inverse[:half, half:] = -inverse[:half, :half] @ upper[:half, half:] @ inverse[half:, half:]
     return inverse
 

@@ -83,9 +83,11 @@ def hdbscan(
 def _condensed(linkage: Matrix, least: int) -> tuple[CondensedTree, Indices, Vector]:
     """The condensed tree, then each row's last cluster and the level at which it leaves that."""
     n_rows = len(linkage) + 1
-    room, n_nodes = 2 * n_rows // least + 1, 2 * n_rows - 1
+    room = 2 * n_rows // least + 1
+    n_nodes = 2 * n_rows - 1
     clusters = CondensedTree(np.empty(room, np.int64), *np.empty((4, room)))
-    homes, levels = np.empty(n_nodes, np.int64), np.empty(n_nodes)
+    homes = np.empty(n_nodes, np.int64)
+    levels = np.empty(n_nodes)
     n_clusters = condense(linkage, least, np.full(n_nodes, np.inf), homes, levels, clusters)
     return CondensedTree(*(field[:n_clusters] for field in clusters)), homes[:n_rows], levels[:n_rows]
 
@@ -93,7 +95,8 @@ def _condensed(linkage: Matrix, least: int) -> tuple[CondensedTree, Indices, Vec
 def _select(clusters: CondensedTree, selection: str, epsilon: float, most: int, whole_allowed: bool) -> Indices:
     """For each cluster, the selected one that holds it, or -1."""
     size = len(clusters.parents)
-    chosen, owners = np.ones(size, bool), np.empty(size, np.int64)
+    chosen = np.ones(size, bool)
+    owners = np.empty(size, np.int64)
     if selection == "leaf":
         chosen[clusters.parents[1:]] = False
         chosen[0] &= whole_allowed

@@ -72,10 +72,12 @@ class Hierarchy:
 
     def cut(self, k: int | None = None, *, height: float | None = None) -> Cut:
         """`k` clusters, or `most_clusters` if that is fewer; or the clusters made by the merges below `height`."""
-        n_rows, k = len(self.heights) + 1, require_cut(k, height, len(self.heights) + 1)
+        n_rows = len(self.heights) + 1
+        k = require_cut(k, height, len(self.heights) + 1)
         if k is None:
             k = n_rows - int(np.searchsorted(self.heights, float(height or 0)))
-        k, roots = min(k, self.most_clusters), np.arange(n_rows)
+        k = min(k, self.most_clusters)
+        roots = np.arange(n_rows)
         unite_pairs(roots, np.array(self.ends[: n_rows - k]))
         flatten(roots)
         first_seen = np.full(n_rows, n_rows)
@@ -104,7 +106,9 @@ def agglomerate(space: Space, linkage: str = "ward", *, gini_threshold: float = 
         )
     if linkage in ("single", "genie"):
         tree = spanning_tree(space)
-        ends, heights, distinct = tree.ends, tree.weights, tree.sites.distinct
+        ends = tree.ends
+        heights = tree.weights
+        distinct = tree.sites.distinct
         if linkage == "genie":
             ends, heights = _genie_merges(ends, heights, threshold)
     else:
@@ -132,7 +136,8 @@ def _merges(space: Space, distinct: Distinct, linkage: str) -> tuple[Indices, Ve
         ends = distinct.first[places]
     else:
         ends, heights = chain_merges(space, distinct.first, distinct.counts, linkage)
-    originals, order = distinct.first[distinct.inverse], np.argsort(heights, kind="stable")
+    originals = distinct.first[distinct.inverse]
+    order = np.argsort(heights, kind="stable")
     copies = np.flatnonzero(originals != np.arange(len(space)))
     ends = np.concatenate([np.column_stack([originals[copies], copies]), ends[order]])
     return ends, np.concatenate([np.zeros(len(copies)), heights[order]])
@@ -140,8 +145,10 @@ def _merges(space: Space, distinct: Distinct, linkage: str) -> tuple[Indices, Ve
 
 def _genie_merges(ends: Indices, weights: Vector, threshold: float) -> tuple[Indices, Vector]:
     """A merge that Genie makes early is drawn no higher than any later one, so that heights never fall."""
-    n_rows, order = len(ends) + 1, np.empty(len(ends), np.int64)
-    census, state = np.zeros((isqrt(2 * n_rows) + 2, 2), np.int64), np.array([1, 0, 0, 0])
+    n_rows = len(ends) + 1
+    order = np.empty(len(ends), np.int64)
+    census = np.zeros((isqrt(2 * n_rows) + 2, 2), np.int64)
+    state = np.array([1, 0, 0, 0])
     census[0] = 1, n_rows
     arrays = np.arange(n_rows), np.ones(n_rows, np.int64), np.arange(n_rows), census, state, order
     n_free = len(weights) - int(np.count_nonzero(weights))

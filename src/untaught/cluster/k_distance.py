@@ -15,7 +15,9 @@ _FAR = 3  # times the 90th percentile: such rows are noise at any sensible eps, 
 _HEADROOM = 1.25  # neighbours' worth; at the knee itself, chance gaps still cut thin groups apart
 _FEW_PILES = 10
 _LARGE = 0.02  # of the rows
-_MOST_RAISE, _LEAST_PLATEAU = 2.0, 1.3  # factors on eps
+# factors on eps
+_MOST_RAISE = 2.0
+_LEAST_PLATEAU = 1.3
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def k_distance(space: Space, min_samples: int = 5) -> KDistance:
 
 def _past_chance_gaps(tree: SpanningTree, eps: float, k: int) -> float:
     """Without noise, the knee lies below the gaps along a thin shape. Move to where large groups stay apart longest."""
-    linkage, n_rows = linkage_matrix(tree.ends, tree.weights), len(tree.core)
+    linkage = linkage_matrix(tree.ends, tree.weights)
+    n_rows = len(tree.core)
     smaller_sides = np.append(np.ones(n_rows), linkage[:, 3])[linkage[:, :2].astype(np.int64)].min(axis=1)
     levels = np.append(eps, tree.weights[(smaller_sides >= max(k, _LARGE * n_rows)) & (tree.weights > eps)])
     plateaus = np.where(levels[:-1] <= _MOST_RAISE * eps, levels[1:] / levels[:-1], 0)

@@ -25,7 +25,8 @@ from untaught.neighbors.space import make_space
 
 METRICS = ("euclidean", "cosine", "manhattan")
 STARTS = ("auto", "k-means++", "random")
-MAX_ITER, TOL = 300, 1e-4
+MAX_ITER = 300
+TOL = 1e-4
 NO_DIRECTIONS = "Every row is zero, so none has a direction for the cosine distance to compare."
 
 _COPIES_OF_CENTRES = 12  # at most, counting the default start's spare ones
@@ -61,12 +62,14 @@ class Centroids:
     def distances(self, rows: Any) -> Matrix:
         """The distance (not squared) from each row to each centre, in the rows' precision."""
         rows = self._checked(rows)
-        n_rows, k = rows.shape[0], len(self.centres)
+        n_rows = rows.shape[0]
+        k = len(self.centres)
         require_memory(n_rows * k * rows.dtype.itemsize, "The distances to the centres", "Pass fewer rows at a time.")
         distances = np.empty((n_rows, k), rows.dtype)
         if is_sparse(rows):
             points, centres = self._prepare(rows)
-            read, block_rows = points.cost_reader(centres), points.block_rows(k)
+            read = points.cost_reader(centres)
+            block_rows = points.block_rows(k)
 
             def work(start: int, stop: int, _: int) -> None:
                 costs = read(start, stop).T
@@ -156,7 +159,8 @@ def kmeans(
     (array([0, 0, 1, 1], dtype=int32), [[0.0, 1.0], [9.0, 1.0]], array([8., 4.]))
     """
     points = checked_points(rows, k, metric, weights)
-    max_iter, tol = require_count("max_iter", max_iter), require_number("tol", tol)
+    max_iter = require_count("max_iter", max_iter)
+    tol = require_number("tol", tol)
     firsts = starts(points, int(k), init, require_count("n_init", n_init), generator(seed))
     fits = (fit_from(points, start, max_iter, tol, needs_patience(init)) for start in firsts)
     return min(fits, key=lambda fit: fit.inertia)

@@ -20,7 +20,8 @@ _SAMPLE_ROWS_OF_FUNCTION = 1_000
 _SAMPLE_ROWS_A_MEDOID = 20
 _WIDE = 128  # columns from which distances are dearer to measure again than to store
 _MOST_STORED = 2**26  # distances: 512 MB
-_REFINING_CANDIDATES, _REFINING_ROUNDS = 128, 4
+_REFINING_CANDIDATES = 128
+_REFINING_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,17 @@ def kmedoids(
     """
     if require_count("n_clusters", k) > len(space):
         raise InputError(f"There are too few rows (n_samples={len(space):,}) for n_clusters={k:,}.")
-    max_iter, n_init, rng = require_count("max_iter", max_iter, 0), require_count("n_init", n_init), generator(seed)
-    sites, given = Sites(space), as_weights(weights, len(space))
+    max_iter = require_count("max_iter", max_iter, 0)
+    n_init = require_count("n_init", n_init)
+    rng = generator(seed)
+    sites = Sites(space)
+    given = as_weights(weights, len(space))
     mass = np.bincount(sites.distinct.inverse, given).astype(np.float64)
-    start, size = _start(init, k, sites, mass), _sample_size(sample_size, k, space.metric)
+    start = _start(init, k, sites, mass)
+    size = _sample_size(sample_size, k, space.metric)
     n_counted = int(np.count_nonzero(mass))
-    k, sampled = min(k, n_counted), n_counted > 2 * size
+    k = min(k, n_counted)
+    sampled = n_counted > 2 * size
     searched = sites.space if sampled else _stored(sites.space)
 
     def attempt() -> MedoidsFit:
@@ -98,7 +104,8 @@ def kmedoids(
         medoids = _without_twins(sites.space, medoids)
         anchors = sites.space.keep(medoids)
         labels, distances = anchors.nearest(sites.space)
-        labels, inertia = labels.astype(np.int32)[sites.distinct.inverse], float((distances * mass).sum())
+        labels = labels.astype(np.int32)[sites.distinct.inverse]
+        inertia = float((distances * mass).sum())
         return MedoidsFit(labels, Medoids(anchors), sites.distinct.first[medoids], inertia, n_iter, sampled)
 
     return min((attempt() for _ in range(n_init if start is None else 1)), key=lambda fit: fit.inertia)
@@ -112,7 +119,8 @@ def _without_twins(space: Space, medoids: Indices) -> Indices:
 def _start(init: Any, k: int, sites: Sites, mass: Vector) -> Indices | None:
     if isinstance(init, str) and init == "random":
         return None
-    rows, inverse = np.asarray(init), sites.distinct.inverse
+    rows = np.asarray(init)
+    inverse = sites.distinct.inverse
     if rows.shape == (k,) and rows.dtype.kind in "iu" and rows.min() >= 0 and rows.max() < len(inverse):
         start = inverse[rows]
         if len(np.unique(start)) == k and mass[start].all():
@@ -151,10 +159,13 @@ def _search_sample(
 
 def _refined(space: Space, mass: Vector, medoids: Indices) -> Indices:
     """Move each medoid to the best of the rows nearest to it, as judged by its whole cluster."""
-    counted, n_candidates = np.flatnonzero(mass), _REFINING_CANDIDATES // (1 if space.metric.function is None else 16)
+    counted = np.flatnonzero(mass)
+    n_candidates = _REFINING_CANDIDATES // (1 if space.metric.function is None else 16)
     for _ in range(_REFINING_ROUNDS):
-        (labels, distances), before = space.keep(medoids).nearest(space), medoids.copy()
-        by_label, stops = counted[np.argsort(labels[counted], kind="stable")], np.bincount(labels[counted]).cumsum()
+        (labels, distances) = space.keep(medoids).nearest(space)
+        before = medoids.copy()
+        by_label = counted[np.argsort(labels[counted], kind="stable")]
+        stops = np.bincount(labels[counted]).cumsum()
         for label, members in enumerate(np.split(by_label, stops[:-1])):
             if len(members) > 1:
                 near = np.argpartition(distances[members], min(n_candidates, len(members)) - 1)[:n_candidates]

@@ -25,7 +25,9 @@ _KMEANS_OPTIONS: dict[str, dict[str, Any]] = {
 }
 _LIKE_DEVIATIONS = 1.5  # within this ratio, scaling the columns changes little
 _SAME_SHARE = 0.95
-_TRIAL_STEPS, _TRIAL_TOL = 20, 1e-3  # of EM on the sample, to choose between two starts
+# of EM on the sample, to choose between two starts
+_TRIAL_STEPS = 20
+_TRIAL_TOL = 1e-3
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,10 @@ def _fit(table: MixtureRows, first: Mixture, max_iter: int, tol: float) -> Mixtu
 
 def climb(table: MixturePasses, mixture: Mixture, max_iter: int, tol: float) -> tuple[Mixture, Vector, bool]:
     """Take EM steps. Returns the last mixture, the mean log-likelihood before each step, and whether it settled."""
-    max_iter, tol = require_count("max_iter", max_iter, 0), require_number("tol", tol)
-    history, converged = [], False
+    max_iter = require_count("max_iter", max_iter, 0)
+    tol = require_number("tol", tol)
+    history = []
+    converged = False
     with stage("Fitting the mixture") as advance:
         while len(history) < max_iter and not converged:
             log_likelihood, mixture = table.step(mixture)
@@ -115,7 +119,8 @@ def first_mixtures(
     table: MixturePasses, start: Any, overrides: Mapping[str, Array] | None, n_init: int, seed: Seed
 ) -> Iterator[Mixture]:
     """The mixtures from which to climb."""
-    n_starts, rng = require_count("n_init", n_init) if isinstance(start, str) else 1, generator(seed)
+    n_starts = require_count("n_init", n_init) if isinstance(start, str) else 1
+    rng = generator(seed)
     return (_first_mixture(table, start, overrides or {}, rng) for _ in range(n_starts))
 
 
@@ -145,14 +150,16 @@ def _first_mixture(
 def _seeded_mixture(table: MixturePasses, start: str, rng: np.random.Generator) -> Mixture:
     """k-means on scaled columns and, where their deviations differ, on unscaled ones: either can be right."""
     require_choice("init_params", start, STARTS)
-    k, whole = table.k, table.whole
+    k = table.k
+    whole = table.whole
     if isinstance(table, MixtureRows) and (start == "random" or k == 1):
         return table.mixture_of(rng.permutation(table.n_rows) % k)
     rows, weights = table.sample(max(_START_ROWS, 200 * k), rng)
     if start == "random" or k == 1:
         sample = MixtureRows(rows, weights, k, table.covariance, table.floor)
         return table.step(_seeded_mixture(sample, start, rng))[1]
-    gaps, factors = rows - whole.means, np.broadcast_to(whole.factors, whole.means.shape)[0]
+    gaps = rows - whole.means
+    factors = np.broadcast_to(whole.factors, whole.means.shape)[0]
     varying = factors[(gaps != gaps[0]).any(axis=0)]
     scalings = [factors]
     if start == "kmeans" and len(varying) and varying.max() > _LIKE_DEVIATIONS * varying.min():
@@ -167,7 +174,8 @@ def _seeded_mixture(table: MixturePasses, start: str, rng: np.random.Generator) 
     if isinstance(table, MixtureRows) and len(rows) == table.n_rows:
         return table.mixture_of(fits[best].labels)
     # Components this narrow take each row whole, as its nearest centre would.
-    centres, variances = fits[best].model.centres / scalings[best] + whole.means, (1e-12 / scalings[best]) ** 2
+    centres = fits[best].model.centres / scalings[best] + whole.means
+    variances = (1e-12 / scalings[best]) ** 2
     return table.step(Mixture.of("diag", np.ones(k), centres, np.tile(variances, (k, 1))))[1]
 
 

@@ -37,7 +37,8 @@ class MixturePasses(ABC):
         if covariance not in DIAGONAL:
             job = f"A mixture with {covariance} covariances of {shape[1]:,} columns"
             require_memory(80 * k * shape[1] ** 2, job, 'Use covariance_type="diag", or reduce the columns with PCA.')
-        self.k, self.covariance = k, covariance
+        self.k = k
+        self.covariance = covariance
         self._given_floor = None if floor is None else _as_floor(floor, shape[1])
 
     @abstractmethod
@@ -122,7 +123,8 @@ class MixtureRows(MixturePasses):
         given = as_weights(weights, len(rows))
         n_counted = len(rows) if given is None else int(np.count_nonzero(given))
         super().__init__((len(rows), rows.shape[1]), n_counted, k, covariance, floor)
-        self.rows, self.weights = rows, None if given is None else given / given.mean()
+        self.rows = rows
+        self.weights = None if given is None else given / given.mean()
         self.total_weight = float(len(rows) if given is None else given.sum())
         self._sums = RowSums(rows, self.weights, k, covariance, again=True)
 

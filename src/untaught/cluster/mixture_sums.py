@@ -12,7 +12,9 @@ from untaught.core.pool import n_workers, run_blocks
 from untaught.kernels.mixture import CHUNK_STRIDE, NEGLIGIBLE_ROOT, SIDE, add_moments
 
 _WAVE_BYTES = 2**25  # of blocks' moments that wait to be added up
-_WAVE_ROWS, _WAVE_WORK = 4096, 2**31  # in one matrix product
+# in one matrix product
+_WAVE_ROWS = 4096
+_WAVE_WORK = 2**31
 
 Roots = Callable[[int, Block], Matrix]  # the square roots of a numbered block's weighted responsibilities
 
@@ -21,9 +23,12 @@ class RowSums:
     """Rows in blocks. A block is a float64 copy, which is worth keeping only for rows that are visited `again`."""
 
     def __init__(self, rows: Matrix, weights: Vector | None, k: int, covariance: str, *, again: bool) -> None:
-        self._rows, self._weights, self._diagonal = rows, weights, covariance in DIAGONAL
+        self._rows = rows
+        self._weights = weights
+        self._diagonal = covariance in DIAGONAL
         self._block_rows = block_rows(k, rows.shape[1], covariance)
-        self._n_blocks, self._kept = -(-len(rows) // self._block_rows), []
+        self._n_blocks = -(-len(rows) // self._block_rows)
+        self._kept = []
         if again:
             self._kept = self.each(lambda block: block)
 
@@ -84,7 +89,8 @@ class RowSums:
         total = np.zeros((len(about), side, 2 if diagonal else side))
 
         def work(number: int) -> Array:
-            moments, block = np.zeros(total.shape), self._block(number)
+            moments = np.zeros(total.shape)
+            block = self._block(number)
             add_moments(block.packets, roots_of(number, block), about, np.zeros((side, CHUNK_STRIDE)), moments)
             return moments
 
@@ -95,7 +101,8 @@ class RowSums:
 
     def _wide_sums(self, roots_of: Roots, about: Matrix) -> Array:
         """The same, where a block's sums would be larger than the block."""
-        k, side = len(about), about.shape[1] + 1
+        k = len(about)
+        side = about.shape[1] + 1
         total = np.zeros((k, side, side))
 
         def add(rows: Matrix, roots: Matrix, component: int, _: int) -> None:

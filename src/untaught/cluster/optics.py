@@ -53,7 +53,8 @@ def optics(
     require_choice("cluster_method", extraction, EXTRACTIONS)
     n_samples = _n_rows("min_samples", min_samples, len(space))
     least = n_samples if min_cluster_size is None else _n_rows("min_cluster_size", min_cluster_size, len(space))
-    max_eps, xi = require_number("max_eps", max_eps), require_number("xi", xi, 0, 1)
+    max_eps = require_number("max_eps", max_eps)
+    xi = require_number("xi", xi, 0, 1)
     eps = max_eps if eps is None else require_number("eps", eps)
     if extraction == "dbscan" and eps > max_eps:
         raise InputError(f"eps ({eps:g}) cannot be more than max_eps ({max_eps:g}).")
@@ -63,7 +64,8 @@ def optics(
         valleys = _valleys(ordering, xi, n_samples, least, predecessor_correction)
         along, radii = _innermost(valleys, ordering.reachability[ordering.order], least, predecessor_correction)
     else:
-        valleys, along = np.empty((0, 2), np.int64), _below(ordering, eps)
+        valleys = np.empty((0, 2), np.int64)
+        along = _below(ordering, eps)
         radii = np.full(along.max() + 1, eps)
     # A valley may end among equal rows: they all take the last group that any of them is in.
     by_site = np.full(len(sites.distinct.first), NOISE, np.int32)
@@ -83,19 +85,22 @@ def _n_rows(name: str, size: float, n_rows: int) -> int:
 def _below(ordering: Ordering, eps: float) -> Labels:
     """Labels along the ordering. A row out of reach starts a group if it is a core row, and is noise if not."""
     eps = min(eps, np.finfo(float).max)
-    is_far, is_core = ordering.reachability[ordering.order] > eps, ordering.core_distances[ordering.order] <= eps
+    is_far = ordering.reachability[ordering.order] > eps
+    is_core = ordering.core_distances[ordering.order] <= eps
     return np.where(is_far & ~is_core, NOISE, np.cumsum(is_far & is_core) - 1).astype(np.int32)
 
 
 def _valleys(ordering: Ordering, xi: float, patience: int, least: int, correct: bool) -> Indices:
     n_rows = len(ordering.order)
-    plot, places = np.append(ordering.reachability[ordering.order], np.inf), np.full(n_rows + 1, -1)
+    plot = np.append(ordering.reachability[ordering.order], np.inf)
+    places = np.full(n_rows + 1, -1)
     places[ordering.order] = np.arange(n_rows)
     sources = places[ordering.predecessors[ordering.order if correct else slice(0)]]
     with np.errstate(divide="ignore", invalid="ignore"):  # 0 / 0 and inf / inf are flat, as NaN compares false
         drop = plot[:-1] / plot[1:]
         slopes = np.array([drop >= np.divide(1, 1 - xi), drop <= 1 - xi, drop > 1, drop < 1])
-    scratch, room = (np.empty((n_rows, 2), np.int64), np.empty(n_rows)), n_rows
+    scratch = (np.empty((n_rows, 2), np.int64), np.empty(n_rows))
+    room = n_rows
     while True:
         valleys = np.empty((room, 2), np.int64)
         room = find_valleys(plot, slopes, sources, 1 - xi, patience, least, *scratch, valleys)
@@ -105,7 +110,9 @@ def _valleys(ordering: Ordering, xi: float, patience: int, least: int, correct: 
 
 def _innermost(valleys: Indices, plot: Vector, least: int, correct: bool) -> tuple[Labels, Vector]:
     """Labels along the ordering for the valleys that hold no other, and the longest step inside each."""
-    along, radii, taken = np.full(len(plot), NOISE, np.int32), [], -1
+    along = np.full(len(plot), NOISE, np.int32)
+    radii = []
+    taken = -1
     for start, end in valleys.tolist():
         if start > taken:
             taken = end

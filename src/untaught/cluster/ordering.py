@@ -41,11 +41,13 @@ def _of_first_copies(sites: Sites, core: Vector) -> Vector:
 
 
 def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
-    core, limit = np.empty(len(sites.tree)), sites.tree.radius(max_eps)
+    core = np.empty(len(sites.tree))
+    limit = sites.tree.radius(max_eps)
     core[sites.tree.order] = core_lengths(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)[0]
     core[core > limit] = np.inf
     tree = build_tree(sites.rows.metric, sites.rows.points)  # it has the sites' scale, so reduced lengths carry over
-    (n_rows, n_columns), n_leaves = tree.nodes.rows.shape, len(tree.nodes.cuts)
+    (n_rows, n_columns) = tree.nodes.rows.shape
+    n_leaves = len(tree.nodes.cuts)
     spare = 0, n_leaves * STRIP - n_rows
     leaves = np.pad(tree.nodes.rows, ((0, -n_rows % STRIP), (0, 0))).reshape(-1, STRIP, n_columns)
     sweep = OpticsState(
@@ -66,13 +68,12 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     n_placed = 0
     with stage(_STAGE, n_rows) as advance:
         while n_placed < n_rows:
-            before, n_placed = (
-                n_placed,
-                advance_sweep(tree.nodes, sweep, limit, n_placed, _SLICE_WORK // (n_columns + 8)),
-            )
+            before = n_placed
+            n_placed = advance_sweep(tree.nodes, sweep, limit, n_placed, _SLICE_WORK // (n_columns + 8))
             advance(n_placed - before)
     order, positions = np.empty((2, n_rows), np.int64)
-    order[sweep.places], positions[tree.order] = tree.order, np.arange(n_rows)
+    order[sweep.places] = tree.order
+    positions[tree.order] = np.arange(n_rows)
     return Ordering(
         order,
         tree.distances(sweep.reachability)[positions],
@@ -83,21 +84,29 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
 
 def _by_blocks(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     """Measure each row against those not yet placed: quadratic time, linear memory."""
-    space, n_rows, by_site = sites.rows, len(sites.rows), sites.core_distances(min_samples)
+    space = sites.rows
+    n_rows = len(sites.rows)
+    by_site = sites.core_distances(min_samples)
     by_site[by_site > max_eps] = np.inf
     core = _of_first_copies(sites, by_site)
-    order, reachability, predecessors = np.empty(n_rows, np.int64), np.full(n_rows, np.inf), np.full(n_rows, -1)
-    waiting, best = np.arange(n_rows), np.full(n_rows, np.inf)
+    order = np.empty(n_rows, np.int64)
+    reachability = np.full(n_rows, np.inf)
+    predecessors = np.full(n_rows, -1)
+    waiting = np.arange(n_rows)
+    best = np.full(n_rows, np.inf)
     with stage(_STAGE, n_rows) as advance:
         for place in range(n_rows):
             at = best.argmin()
             row = order[place] = waiting[at]
             reachability[row] = best[at]
-            waiting[at:-1], best[at:-1] = waiting[at + 1 :], best[at + 1 :]
-            waiting, best = waiting[:-1], best[:-1]
+            waiting[at:-1] = waiting[at + 1 :]
+            best[at:-1] = best[at + 1 :]
+            waiting = waiting[:-1]
+            best = best[:-1]
             if core[row] < np.inf:
                 offers = np.maximum(space.block(np.array([row]), waiting)[0], core[row])
                 better = np.flatnonzero((offers < best) & (offers <= max_eps))
-                best[better], predecessors[waiting[better]] = offers[better], row
+                best[better] = offers[better]
+                predecessors[waiting[better]] = row
             advance(1)
     return Ordering(order, reachability, by_site[sites.distinct.inverse], predecessors)

@@ -13,7 +13,8 @@ from untaught.kernels.tile import STRIP
 from untaught.neighbors.space import Space
 
 _LEAST_GAIN = 1e-12  # of the cost; less may be rounding
-_FIRST_BATCH, _LAST_BATCH = 2 * STRIP, 16 * STRIP
+_FIRST_BATCH = 2 * STRIP
+_LAST_BATCH = 16 * STRIP
 _SHORTLIST_SHARE = 1 / 16
 
 
@@ -21,13 +22,17 @@ def swap_until_settled(
     space: Space, weights: Vector, medoids: Indices, max_iter: int, rng: np.random.Generator
 ) -> tuple[Indices, int]:
     """Better medoids, among the rows that weigh something, and the passes over all candidates that it took."""
-    search, candidates = _Search(space, weights, medoids), rng.permutation(np.flatnonzero(weights))
-    size, n_tried, n_quiet = _FIRST_BATCH, 0, 0
+    search = _Search(space, weights, medoids)
+    candidates = rng.permutation(np.flatnonzero(weights))
+    size = _FIRST_BATCH
+    n_tried = 0
+    n_quiet = 0
     with stage("Swapping medoids") as advance:
         while n_quiet < len(candidates) and n_tried < max_iter * len(candidates):
             size = min(size, len(candidates) - n_quiet)
             batch = candidates.take(np.arange(n_tried, n_tried + size), mode="wrap")
-            n_tried, n_quiet = n_tried + size, n_quiet + size
+            n_tried = n_tried + size
+            n_quiet = n_quiet + size
             if search.improve(batch):
                 n_quiet = 0
                 search.settle(int(len(candidates) * _SHORTLIST_SHARE))
@@ -42,9 +47,13 @@ class _Search:
     def __init__(self, space: Space, weights: Vector, medoids: Indices) -> None:
         job = f"Finding {len(medoids):,} medoids among {len(space):,} rows"
         require_memory(8 * len(space) * len(medoids), job, "Ask for fewer clusters, or use k-means.")
-        self.space, self.weights, self.medoids = space, np.array(weights), np.array(medoids, np.int64)
-        self.rows, self.to_medoids = np.arange(len(space)), space.keep(self.medoids).matrix(space)
-        self.owners, self.nearest = np.zeros((2, len(space)), np.int64), np.empty((2, len(space)))
+        self.space = space
+        self.weights = np.array(weights)
+        self.medoids = np.array(medoids, np.int64)
+        self.rows = np.arange(len(space))
+        self.to_medoids = space.keep(self.medoids).matrix(space)
+        self.owners = np.zeros((2, len(space)), np.int64)
+        self.nearest = np.empty((2, len(space)))
         self.prices = np.full(len(space), np.inf)  # each candidate's best change of cost, when it was last priced
         rank_medoids(self.to_medoids, self.owners, self.nearest)
 
@@ -57,7 +66,8 @@ class _Search:
         least_gain = _LEAST_GAIN * float((self.nearest[0] * self.weights).sum())
         hopeful = candidates[np.argsort(prices, kind="stable")[: np.count_nonzero(prices < -least_gain)]]
         state = self.weights, self.medoids, self.to_medoids, self.owners, self.nearest, np.empty(len(self.medoids))
-        n_swaps, size = 0, min(self.space.block_rows(len(self.space)), 12)
+        n_swaps = 0
+        size = min(self.space.block_rows(len(self.space)), 12)
         for first in range(0, len(hopeful), size):
             some = hopeful[first : first + size]
             n_made = make_swaps(some, self.space.block(some), least_gain, *state)
@@ -73,8 +83,10 @@ class _Search:
             pass
 
     def _price(self, candidates: Indices) -> Vector:
-        lanes, changes = candidates.take(np.arange(STRIP), mode="clip"), np.zeros((len(self.medoids) + 1, STRIP))
-        space, state = self.space, (self.weights, self.owners, self.nearest, changes)
+        lanes = candidates.take(np.arange(STRIP), mode="clip")
+        changes = np.zeros((len(self.medoids) + 1, STRIP))
+        space = self.space
+        state = (self.weights, self.owners, self.nearest, changes)
         if space.metric.measure is None:
             for start in range(0, len(space), size := space.block_rows(16 * STRIP)):
                 price_given(space.block(slice(start, start + size), lanes), start, *state)

@@ -41,7 +41,8 @@ def sweep(rows: Any, ks: Iterable[int], *, metric: str = "euclidean", seed: Seed
     >>> found.ks, found.inertias, found.ks[np.nanargmax(found.silhouettes)]
     ((1, 2, 3, 4), array([401.5, 101.5,   1.5,   1. ]), 3)
     """
-    rows, rng = as_matrix(rows, check_finite=False), generator(seed)
+    rows = as_matrix(rows, check_finite=False)
+    rng = generator(seed)
     ks = tuple(sorted({1, *(require_count("The number of clusters", k) for k in ks)}))
     points = checked_points(rows, ks[-1], metric)
     fits = tuple(fit_from(points, start) for start in merged_starts(points, ks[::-1], rng))[::-1]

@@ -21,13 +21,17 @@ _REPACK_SHARE = 0.7  # of the slots, still alive
 _ASKED_SHARE = 0.3  # a dearer cluster is not searched for yet: its nearest would mostly merge first
 _FEW_SLOTS = 256
 _DEAREST = np.finfo(np.float64).max
-_LEAST_WORK, _MOST_WORK = 2**22, 2**28  # in one block: pairs times columns
+# in one block: pairs times columns
+_LEAST_WORK = 2**22
+_MOST_WORK = 2**28
 
 
 def ward_merges(points: Matrix, sizes: Indices) -> tuple[Indices, Vector]:
     """Every merge, as a point of each cluster, and its height. A merge is listed after those that made its parts."""
-    n_merges, done = len(points) - 1, 0
-    ends, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
+    n_merges = len(points) - 1
+    done = 0
+    ends = np.empty((n_merges, 2), np.int64)
+    costs = np.empty(n_merges)
     centres = points - points[len(points) // 2]  # means of rows far from the origin would round coarsely
     scale = scale_for(max(centres.max(), -centres.min()))
     centres *= scale
@@ -53,7 +57,8 @@ class _WardClusters:
         order = (
             build_tree(Metric("euclidean", n_columns), centres).order if n_slots > _FEW_SLOTS else np.arange(n_slots)
         )
-        exact, rough = buffers.padded(n_slots, n_columns, np.float64), buffers.padded(n_slots, n_columns)
+        exact = buffers.padded(n_slots, n_columns, np.float64)
+        rough = buffers.padded(n_slots, n_columns)
         rough[:] = centres.take(order, 0, out=exact, mode="clip")
         panels = as_panels(rough, np.arange(n_slots))
         panels[-1, 0, (n_slots - 1) % STRIP + 1 :] = np.inf
@@ -61,11 +66,13 @@ class _WardClusters:
         leaves = _enclose(exact, exact, inverse, STRIP)
         boxes = np.vstack([leaves, _enclose(leaves[:, :n_columns], leaves[:, n_columns:-1], leaves[:, -1], BRANCH)])
         self.slots = Slots(exact, rough, panels, boxes, inverse, cost[order], _renumbered(nearest, order))
-        self.names, self.touched = names[order], np.zeros(n_slots, bool)
+        self.names = names[order]
+        self.touched = np.zeros(n_slots, bool)
         self.scratch = [_scratch(n_columns) for _ in range(n_workers())]
 
     def repacked(self) -> "_WardClusters":
-        slots, live = self.slots, np.flatnonzero(self.slots.cost < np.inf)
+        slots = self.slots
+        live = np.flatnonzero(self.slots.cost < np.inf)
         nearest = _renumbered(slots.nearest, live)
         return _WardClusters(
             slots.centres.take(live, 0), slots.inverse[live], slots.cost[live], nearest, self.names[live]
@@ -73,7 +80,9 @@ class _WardClusters:
 
     def search(self) -> None:
         """Find the cheapest merge of those stale clusters that may soon make it."""
-        slots, limit, (n_slots, n_columns) = self.slots, _DEAREST, self.slots.centres.shape
+        slots = self.slots
+        limit = _DEAREST
+        (n_slots, n_columns) = self.slots.centres.shape
         if n_slots > _FEW_SLOTS:
             sample = np.sort(slots.cost[:: n_slots // _FEW_SLOTS])
             limit = min(sample[int(len(sample) * _ASKED_SHARE)], limit)
@@ -108,5 +117,6 @@ def _renumbered(nearest: Indices, order: Indices) -> Indices:
 
 
 def _scratch(n_columns: int) -> WardScratch:
-    queries, tile = buffers.panel(n_columns, np.float64), buffers.panel(STRIP)
+    queries = buffers.panel(n_columns, np.float64)
+    tile = buffers.panel(STRIP)
     return WardScratch(queries, tile, np.empty((3, STRIP)), np.empty(STRIP, np.int64), np.empty(STRIP, np.int64))

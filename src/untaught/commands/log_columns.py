@@ -10,7 +10,8 @@ from untaught.tables.options import ReadOptions
 
 def log_findings(command: str, log: Log, people: Findings | None = None) -> Findings:
     """The findings that such a command starts from. `people` are those of a dataset of the people."""
-    table, used = log.table, set(log.spelled.values())
+    table = log.table
+    used = set(log.spelled.values())
     ids = {log.spelled[name] for name in log.ids}
     columns = {
         spec.name: ColumnReading("category" if spec.name in ids else spec.role, spec.note, spec.name in used)

@@ -40,7 +40,8 @@ def validate(request: Request, labels: str, truth: str | None) -> Answer:
     )
     dataset = open_dataset(replace(request, reading=reading), reasons, may_sample=True)
     column = dataset.held_out[labels]
-    codes, notes = _codes(column), ()
+    codes = _codes(column)
+    notes = ()
     if dataset.all_rows:
         codes, notes = _by_size_in_all(dataset.all_rows, column, codes)
     with stage("Judging"):

@@ -10,7 +10,9 @@ import numpy as np  # noqa: F401  (loads the BLAS that the controller must find)
 from threadpoolctl import ThreadpoolController
 
 _controller = cache(ThreadpoolController)
-_lock, _limit, _holders = Lock(), ExitStack(), 0
+_lock = Lock()
+_limit = ExitStack()
+_holders = 0
 
 
 def _renew_lock() -> None:

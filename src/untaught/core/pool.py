@@ -69,7 +69,8 @@ def run_blocks(work: Callable[[int, int], T], n_blocks: int, name: str | None = 
     if n_blocks == 1:
         return [work(0, 0)]
     results: list[Any] = [None] * n_blocks
-    tickets, stopped = count(), False
+    tickets = count()
+    stopped = False
 
     def drain(worker: int) -> None:
         nonlocal stopped

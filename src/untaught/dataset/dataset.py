@@ -134,12 +134,12 @@ def open_dataset(
 
     A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
     """
-    hold_out, reading, first_pass = hold_out or {}, request.reading, None
+    hold_out = hold_out or {}
+    reading = request.reading
+    first_pass = None
     ignore = tuple(name for name in reading.ignore if name not in hold_out)
-    reading, name = (
-        replace(reading, use=reading.use and (*reading.use, *hold_out), ignore=ignore),
-        source_name(request.source),
-    )
+    reading = replace(reading, use=reading.use and (*reading.use, *hold_out), ignore=ignore)
+    name = source_name(request.source)
     if may_sample and needs_streaming(request.source, reading, request.scheduler):
         labels = [name for name in hold_out if reading.roles.get(name) == "category"]
         first_pass = first_pass_over(

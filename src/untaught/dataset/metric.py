@@ -93,7 +93,9 @@ def placeable(coding: Coding | None, table: Table, encoded: Matrix) -> tuple[Any
 
 def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
     """Encoded rows for the norms, unless `raw`. Cosine and correlation take raw numbers, if there are only those."""
-    metric, table, weights = metric_name(metric), dataset.table, dataset.request.weights
+    metric = metric_name(metric)
+    table = dataset.table
+    weights = dataset.request.weights
     columns = [table.column(coder.source) for coder in dataset.coders]
     others = [column.spec.name for column in columns if column.spec.role != "number"]
     if metric in ("hamming", "jaccard", "haversine") and any(weight not in (0, 1) for weight in weights.values()):

@@ -13,11 +13,14 @@ from untaught.findings.whole import Findings
 
 def of_all_rows(findings: Findings, all_rows: AllRows) -> Findings:
     """Sizes become those of all rows, and the sample's row numbers those of the file."""
-    numbers, sizes = all_rows.first_pass.rows + 1, all_rows.sizes
-    exact, sampled = tuple(_exact(findings)), tuple(_sampled(findings))
+    numbers = all_rows.first_pass.rows + 1
+    sizes = all_rows.sizes
+    exact = tuple(_exact(findings))
+    sampled = tuple(_sampled(findings))
     sentence = f"All {all_rows.n_rows:,} rows were read in pieces, and count in {listed(exact, len(exact))}."
     sentence += f" A random sample of {len(numbers):,} gave {listed(sampled, len(sampled))}."
-    row_map, heat_map = findings.map, findings.heat_map
+    row_map = findings.map
+    heat_map = findings.heat_map
     return replace(
         findings,
         n_rows=all_rows.n_rows,

@@ -40,7 +40,9 @@ class NumberComparer:
     """Compares means or, for skewed amounts, medians."""
 
     def __init__(self, coder: NumberCoder, column: Column) -> None:
-        self._column, self._values, self._weight = column, measurements(column), coder.weight
+        self._column = column
+        self._values = measurements(column)
+        self._weight = coder.weight
         observed = self._observed(slice(None))
         median = float(np.median(observed)) if len(observed) else 0.0
         # Medians say little of a column that is mostly zero.
@@ -56,7 +58,8 @@ class NumberComparer:
         """`shift` is how far the members' average lies from the backdrop's, on this column's coordinates."""
         if np.linalg.norm(shift) < SLIGHT_SHIFT * self._weight:
             return None
-        observed, spec = self._observed(members), self._column.spec
+        observed = self._observed(members)
+        spec = self._column.spec
         is_blank = not len(observed) or np.isnan(self._values[backdrop.rows]).all()
         if len(shift) == 2 and (abs(shift[1]) > abs(shift[0]) or is_blank):
             return self._compare_stand_ins(members, backdrop)
@@ -64,7 +67,9 @@ class NumberComparer:
             return None
         # The medians of small counts can agree where their means do not.
         average = self._average if self._average(observed) != self._usual(backdrop, self._average) else np.mean
-        here, usual, name = float(average(observed)), self._usual(backdrop, average), clipped(spec.name)
+        here = float(average(observed))
+        usual = self._usual(backdrop, average)
+        name = clipped(spec.name)
         if self._printed(here) == self._printed(usual):
             return None
         low, high = ("early", "late") if spec.role == "date" or self._is_calendar else ("low", "high")
@@ -85,7 +90,8 @@ class NumberComparer:
         return values[~np.isnan(values)]
 
     def _compare_stand_ins(self, members: Indices, backdrop: Backdrop) -> Trait:
-        flagged, spec = stand_ins(self._column), self._column.spec
+        flagged = stand_ins(self._column)
+        spec = self._column.spec
         negated = flagged[members].mean() < flagged[backdrop.rows].mean()
         holds = flagged != negated
         label = f"{clipped(spec.name)} {'is not' if negated else '='} {spec.stand_in:g}"
@@ -102,17 +108,20 @@ class CategoryComparer:
     """Compares the share of the level that is most over-represented."""
 
     def __init__(self, coder: CategoryCoder, column: Column) -> None:
-        self._coder, self._codes = coder, coder.levels.codes(column.values)
+        self._coder = coder
+        self._codes = coder.levels.codes(column.values)
         self._usual = cache(lambda backdrop: self._counts(backdrop.rows))
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
         """The same call as for a number."""
-        counts, usual = self._counts(members), self._usual(backdrop)
+        counts = self._counts(members)
+        usual = self._usual(backdrop)
         excess = counts / len(members) - usual / usual.sum()
         level = int(excess.argmax())
         if excess[level] < SLIGHT_EXCESS:
             return None
-        levels, name = self._coder.levels, clipped(self._coder.source)
+        levels = self._coder.levels
+        name = clipped(self._coder.source)
         is_pooled = levels.n_pooled and level == len(levels.names) - 1
         if is_pooled and levels.shares[level] > 0.5:  # where most rows have a rare level, that says nothing
             return None

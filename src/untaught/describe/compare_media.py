@@ -10,7 +10,8 @@ from untaught.features.texts import TextCoder
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
 
-N_NAMING_WORDS, N_WORDS = 3, 8
+N_NAMING_WORDS = 3
+N_WORDS = 8
 LEAST_EVIDENCE = 3.0  # nats
 
 
@@ -18,25 +19,30 @@ class TextComparer:
     """Finds the words that the members use, and the other rows do not."""
 
     def __init__(self, coder: TextCoder, column: Column) -> None:
-        self._name, texts = coder.source, coder.cleaned(column.values)
+        self._name = coder.source
+        texts = coder.cleaned(column.values)
         self._is_blank = (texts == "").to_numpy()
         words = count_words(texts)
         counts = content_terms(words, (*languages_of(words), "English"))
         spellings = counts.group_by("term", "word").len().sort("len", "word", descending=[True, False])
         spellings = spellings.unique("term", keep="first").sort("term").with_row_index("code")
         cells = counts.join(spellings.select("term", "code"), on="term").select("row", "code").unique()
-        self._words, self._rows, self._codes = spellings["word"], cells["row"].to_numpy(), cells["code"].to_numpy()
+        self._words = spellings["word"]
+        self._rows = cells["row"].to_numpy()
+        self._codes = cells["code"].to_numpy()
         self._totals = np.bincount(self._codes, minlength=len(spellings))
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
         """The same call as for a number. A word must be in two rows, so that none gives a single row away."""
-        inside, name = np.zeros(len(self._is_blank), bool), clipped(self._name)
+        inside = np.zeros(len(self._is_blank), bool)
+        name = clipped(self._name)
         inside[members] = True
         if (blank := self._is_blank[members].mean()) > max(0.5, self._is_blank.mean()):
             text = f"{name} is blank in {percent(blank)}, against {percent(self._is_blank.mean())} overall"
             return Trait(Difference(self._name, f"no {name}", text), self._name)
         counts = np.bincount(self._codes[inside[self._rows]], minlength=len(self._totals))
-        here, overall = counts / len(members), self._totals / len(inside)
+        here = counts / len(members)
+        overall = self._totals / len(inside)
         elsewhere = (self._totals - counts + 0.5) / (len(inside) - len(members) + 1)
         # Frequent here and rare elsewhere: the share times its log ratio, less what any word's share would gain.
         scores = np.where(
@@ -56,7 +62,8 @@ class PictureComparer:
     """Pictures have no words, so a group goes by its most typical one. `rows` is None where none may be named."""
 
     def __init__(self, name: str, rows: Matrix | None) -> None:
-        self._name, self._rows = name, rows
+        self._name = name
+        self._rows = rows
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait:
         """The same call as for a number."""

@@ -20,7 +20,9 @@ N_DIFFERENCES = 3
 MOST_CANDIDATES = 12
 SLIGHTEST = 0.03  # of the strongest difference's squared shift: a slighter one would only pad the name
 BULK = 0.8  # a group with this share of the rows all but is the table's average, so it is set against the others
-ECHO, ECHO_ROWS = 0.9, 2000  # the correlation from which one number only repeats another, and the rows that show it
+# the correlation from which one number only repeats another, and the rows that show it
+ECHO = 0.9
+ECHO_ROWS = 2000
 MOST_TYPICAL_CELLS = 20
 MOST_DRIVERS = 30
 
@@ -50,7 +52,8 @@ class Profiler:
         homes = members_of(within) if within is not None and np.ptp(within) else []
         inside = [Backdrop(rows, dataset.rows[rows].mean(axis=0), "in its group") for rows in homes]
         openings = [self._traits(rows)[:1] if len(rows) < BULK * len(labels) else [] for rows in homes]
-        groups, namings = [], []
+        groups = []
+        namings = []
         for label, members in enumerate(members_of(labels)):
             home = int(within[members[0]]) if homes and within is not None else None
             if home is not None and len(members) < len(homes[home]):
@@ -95,7 +98,8 @@ class Profiler:
 
     def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
         dataset = self._dataset
-        rows, share = dataset.rows[members], len(members) / len(dataset.rows)
+        rows = dataset.rows[members]
+        share = len(members) / len(dataset.rows)
         rows -= rows.mean(axis=0)
         typical = None if dataset.request.no_rows else self._typical(members, rows, differences)
         name = "All rows" if share == 1 else "most rows" if share >= BULK else ""

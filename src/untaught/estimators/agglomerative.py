@@ -96,8 +96,10 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
             require_cut(self.n_clusters, self.distance_threshold, len(space))
             self._hierarchy = agglomerate(space, self.linkage, gini_threshold=self.gini_threshold)
         self.linkage_matrix_ = linkage = self._hierarchy.linkage
-        self.children_, self.distances_ = linkage[:, :2].astype(int), linkage[:, 2].copy()
-        self.n_leaves_, self.n_connected_components_ = len(space), 1
+        self.children_ = linkage[:, :2].astype(int)
+        self.distances_ = linkage[:, 2].copy()
+        self.n_leaves_ = len(space)
+        self.n_connected_components_ = 1
         return self._cut()
 
     def recut(self, n_clusters: int | None = None, *, distance_threshold: float | None = None) -> Self:
@@ -113,6 +115,8 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
 
     def _cut(self) -> Self:
         cut = self._hierarchy.cut(self.n_clusters, height=self.distance_threshold)
-        self.labels_, self.n_clusters_, self._model = cut.labels, cut.n_clusters, cut.model
+        self.labels_ = cut.labels
+        self.n_clusters_ = cut.n_clusters
+        self._model = cut.model
         warn_of_few_rows(cut.n_clusters, self.n_clusters)
         return self

@@ -75,7 +75,8 @@ class AutoAnomaly(OutlierEstimator):
             cells = self._fit_frame(X) if hasattr(X, "columns") else self._fit_array(X)
             found = detect(cells, seed=self.random_state)
             self._training = TrainingScores((cells.numbers, cells.codes), found.scores)
-        self._detector, self.clump_labels_ = found.model, found.clumps
+        self._detector = found.model
+        self.clump_labels_ = found.clumps
         self._settle(found.scores, lambda _: THRESHOLD)
         return self
 
@@ -116,7 +117,8 @@ class AutoAnomaly(OutlierEstimator):
         texts = [coder for coder in texts if coder.origins]
         if not (used or texts) and any(cells.n_unique() > 1 for cells in table.cells):
             raise nothing_to_use(table)
-        self._specs, self._sources = table.specs, fit_sources(table, used, coders=texts)
+        self._specs = table.specs
+        self._sources = fit_sources(table, used, coders=texts)
         self._names = self._sources.names
         return self._sources.cells(table)
 

@@ -57,8 +57,12 @@ class AutoCluster(ClusterMixin, Estimator):
         """Find the groups in the rows of `X`. `y` is ignored."""
         with threads(self.n_jobs):
             fit = auto_cluster(self._rows(X, fitting=True), seed=self.random_state)
-        self.labels_, self.guess_, self.confidence_ = fit.labels, fit.guess, fit.confidence
-        self.n_clusters_, self.verdict_, self.method_ = int(fit.labels.max()) + 1, fit.verdict, fit.method
+        self.labels_ = fit.labels
+        self.guess_ = fit.guess
+        self.confidence_ = fit.confidence
+        self.n_clusters_ = int(fit.labels.max()) + 1
+        self.verdict_ = fit.verdict
+        self.method_ = fit.method
         self._model = fit.model
         return self
 

@@ -63,6 +63,8 @@ class DBSCAN(DensityEstimator):
         self._check_search()
         with threads(self.n_jobs):
             fit = dbscan(self._space(X), self.eps, self.min_samples, sample_weight)
-        self.labels_, self.core_sample_indices_, self._model = fit.labels, fit.core_rows, fit.model
+        self.labels_ = fit.labels
+        self.core_sample_indices_ = fit.core_rows
+        self._model = fit.model
         self.components_ = (as_rows(X) if is_sparse(X) else self._new_rows(X))[fit.core_rows]
         return self

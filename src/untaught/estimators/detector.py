@@ -66,7 +66,8 @@ class TrainingScores:
     """The training rows' scores under a hash of those rows, so that `fit(X).predict(X)` scores them only once."""
 
     def __init__(self, parts: tuple[Any, ...], scores: Vector) -> None:
-        self._scores, self._digests = scores.copy(), _digests(parts)
+        self._scores = scores.copy()
+        self._digests = _digests(parts)
 
     def of(self, parts: tuple[Any, ...], score: Callable[[], Vector]) -> Vector:
         """`score()`, which is already known if `parts` are the arrays that held the training rows."""

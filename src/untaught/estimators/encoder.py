@@ -110,7 +110,8 @@ class TableEncoder(TransformerMixin, Estimator):
     def _fit(self, X: Any) -> Matrix | None:
         """Returns the encoded rows, if they are in memory."""
         options = ReadOptions(use=self.use, ignore=self.ignore, roles=self.roles or {})
-        media, rows = MediaOptions(self.text, self.text_model), None
+        media = MediaOptions(self.text, self.text_model)
+        rows = None
         if is_dask(X):
             self._check_columns(X, fitting=True)
             with dask_module().dask_parts(X).kept() as frames:

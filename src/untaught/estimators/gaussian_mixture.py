@@ -117,9 +117,15 @@ class GaussianMixture(DensityMixin, PartsEstimator):
             labels = fit.labels
         lower_bound = float(fit.history[-1]) if fit.n_iter else -np.inf
         self.converged_ = fit.converged or (resuming and abs(lower_bound - self.lower_bound_) < self.tol)
-        self.n_iter_, self.lower_bound_, self.lower_bounds_ = fit.n_iter, lower_bound, fit.history.tolist()
-        self.weights_, self.means_, self.covariances_ = fit.model.weights, fit.model.means, fit.model.covariances
-        self.precisions_, self.precisions_cholesky_, self.labels_ = fit.model.precisions, fit.model.factors, labels
+        self.n_iter_ = fit.n_iter
+        self.lower_bound_ = lower_bound
+        self.lower_bounds_ = fit.history.tolist()
+        self.weights_ = fit.model.weights
+        self.means_ = fit.model.means
+        self.covariances_ = fit.model.covariances
+        self.precisions_ = fit.model.precisions
+        self.precisions_cholesky_ = fit.model.factors
+        self.labels_ = labels
         if not self.converged_ and self.max_iter > 0:
             message = f"The mixture did not converge in {self.max_iter} steps. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -185,7 +191,8 @@ class GaussianMixture(DensityMixin, PartsEstimator):
 
     def _given_parts(self, n_columns: int) -> dict[str, Array]:
         require_choice("covariance_type", self.covariance_type, COVARIANCES)
-        k, parts = require_count("n_components", self.n_components), {}
+        k = require_count("n_components", self.n_components)
+        parts = {}
         if self.weights_init is not None:
             parts["weights"] = weights = _shaped("weights_init", self.weights_init, (k,))
             if weights.min() < 0 or not np.isclose(weights.sum(), 1):

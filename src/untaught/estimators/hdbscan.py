@@ -108,7 +108,9 @@ class HDBSCAN(DensityEstimator):
                 self.centroids_ = centroids(self._new_rows(X), fit)
             if self.store_centers in ("medoid", "both"):
                 self.medoids_ = self._new_rows(X)[medoid_rows(space, fit)]
-        self.labels_, self.probabilities_, self.outlier_scores_ = fit.labels, fit.strengths, fit.outlier_scores
+        self.labels_ = fit.labels
+        self.probabilities_ = fit.strengths
+        self.outlier_scores_ = fit.outlier_scores
         self._model = fit.model
         return self
 

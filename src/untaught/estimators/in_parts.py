@@ -93,7 +93,8 @@ class PartsEstimator(Estimator):
             like = answer(example)
             if is_dask(X):
                 return dask_module().lazily(X, lambda part: answer(as_matrix(part, check_finite=False)), like)
-            parts, answers = array_parts(X), np.empty((len(X), *like.shape[1:]), like.dtype)
+            parts = array_parts(X)
+            answers = np.empty((len(X), *like.shape[1:]), like.dtype)
             for first, own in zip(
                 parts.firsts, summaries(parts, X.shape[1], lambda rows, _: answer(rows)), strict=True
             ):

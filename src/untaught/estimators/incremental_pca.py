@@ -26,8 +26,12 @@ class IncrementalPCA(PCA):
     (array([[0.6, 0.8]]), 3)
     """
 
-    svd_solver, random_state = "full", 0
-    tol, iterated_power, n_oversamples, power_iteration_normalizer = 0.0, "auto", 10, "auto"
+    svd_solver = "full"
+    random_state = 0
+    tol = 0.0
+    iterated_power = "auto"
+    n_oversamples = 10
+    power_iteration_normalizer = "auto"
 
     def __init__(
         self,

@@ -109,10 +109,14 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
                 fit = self._best_fit(rows, partial(kmeans, rows, weights=sample_weight))
             labels = fit.labels
         warn_of_few_rows(fit.n_found, self.n_clusters)
-        self._stream, self._batches = Stream(fit.model, fit.masses, fit.inertia, fit.model.frame), None
+        self._stream = Stream(fit.model, fit.masses, fit.inertia, fit.model.frame)
+        self._batches = None
         self.cluster_centers_ = fit.model.centres.astype(rows.dtype)
-        self.labels_, self.n_iter_, self.n_steps_ = labels, fit.n_iter, 1
-        self.inertia_, self.inertia_history_ = fit.inertia, fit.history
+        self.labels_ = labels
+        self.n_iter_ = fit.n_iter
+        self.n_steps_ = 1
+        self.inertia_ = fit.inertia
+        self.inertia_history_ = fit.history
         self._n_features_out = len(self.cluster_centers_)
         return self
 
@@ -128,20 +132,24 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
         if not hasattr(self, "_stream"):
             refuse_dask(X)
             return self.fit(X, sample_weight=sample_weight)
-        rows, stream = self._rows(X, fitting=False, check_finite=False), replace(self._stream, model=self._model())
+        rows = self._rows(X, fitting=False, check_finite=False)
+        stream = replace(self._stream, model=self._model())
         if (len(stream.masses), stream.model.metric) != (self.n_clusters, self.metric):
             raise InputError("n_clusters and metric cannot change between batches. Call fit to start again.")
         weights = as_weights(sample_weight, rows.shape[0])
         with threads(self.n_jobs):
             self._stream, first_loss = add_batch(stream, rows, weights, self.random_state)
         self.cluster_centers_ = self._stream.model.centres.astype(self.cluster_centers_.dtype)
-        self.n_iter_, self.n_steps_ = 1, self.n_steps_ + 1
+        self.n_iter_ = 1
+        self.n_steps_ = self.n_steps_ + 1
         self._defer((rows.copy(), None if weights is None else weights.copy(), first_loss))
         return self
 
     def _settle(self, batches: Any) -> None:
-        (rows, weights, first_loss), model = batches, self._stream.model
-        self.labels_, self.inertia_ = model.predict(rows), model.loss(rows, weights)
+        (rows, weights, first_loss) = batches
+        model = self._stream.model
+        self.labels_ = model.predict(rows)
+        self.inertia_ = model.loss(rows, weights)
         self.inertia_history_ = np.array([first_loss, self.inertia_])
 
     def _best_fit(self, rows: Any, method: Callable[..., Any]) -> Any:
@@ -163,7 +171,8 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
 
     def _model(self) -> Centroids:
         """The fit's float64 centres, unless the caller has put others in `cluster_centers_`."""
-        shown, fitted = np.asarray(self.cluster_centers_), self._stream.model
+        shown = np.asarray(self.cluster_centers_)
+        fitted = self._stream.model
         if np.array_equal(fitted.centres.astype(shown.dtype), shown):
             return fitted
         return Centroids(as_matrix(shown).astype(np.float64), fitted.metric)

@@ -88,8 +88,12 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
                 sample_size=self.sample_size,
                 seed=self.random_state,
             )
-        self.labels_, self.medoid_indices_, self._model = fit.labels, fit.medoids, fit.model
-        self.inertia_, self.n_iter_, self._n_features_out = fit.inertia, fit.n_iter, len(fit.medoids)
+        self.labels_ = fit.labels
+        self.medoid_indices_ = fit.medoids
+        self._model = fit.model
+        self.inertia_ = fit.inertia
+        self.n_iter_ = fit.n_iter
+        self._n_features_out = len(fit.medoids)
         self.cluster_centers_ = None if self.metric == "precomputed" else self._given_rows(X, fit.medoids)
         warn_of_few_rows(len(fit.medoids), self.n_clusters)
         return self

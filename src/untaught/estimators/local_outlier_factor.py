@@ -107,10 +107,12 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
                 raise InputError("A row needs another to be compared with; got 1 sample.")
             if k > len(space):
                 warnings.warn(f"n_neighbors is {k:,}, but there are only {len(space):,} rows.", stacklevel=2)
-            self.n_neighbors_, self.n_samples_fit_ = min(k, len(space) - 1), len(space)
+            self.n_neighbors_ = min(k, len(space) - 1)
+            self.n_samples_fit_ = len(space)
             rows = space.points if space.metric.name == "precomputed" else self._new_rows(X)
             found = local_factors(space, rows, self.n_neighbors_)
-        self._model, self.negative_outlier_factor_ = found.model, -found.scores
+        self._model = found.model
+        self.negative_outlier_factor_ = -found.scores
         self.effective_metric_ = space.metric.name if self._sparse_rows is None else self._sparse_metric
         self.effective_metric_params_ = dict(self.metric_params or {})
         self._settle(found.scores, lambda factors: local_factor_threshold(factors, self.n_features_in_))

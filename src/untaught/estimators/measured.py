@@ -32,7 +32,8 @@ class MeasuredEstimator(Estimator):
 
     def _space(self, X: Any) -> Space:
         """The training rows under this estimator's metric."""
-        p, params = getattr(self, "p", None), getattr(self, "metric_params", None)
+        p = getattr(self, "p", None)
+        params = getattr(self, "metric_params", None)
         self._gower = self._sparse_rows = None
         if self.metric == "gower" and hasattr(X, "columns"):
             from untaught.features.gower import fit_gower_to_frame  # only frames need Polars
@@ -43,7 +44,8 @@ class MeasuredEstimator(Estimator):
         rows = self._rows(X, fitting=True, check_finite=False)
         is_wide = is_sparse(rows) and rows.shape[1] > rows.shape[0] and not params and not callable(self.metric)
         if is_wide and (name := metric_name(self.metric, p)) in _SPARSE_METRICS:
-            self._sparse_rows, self._sparse_metric = rows, name
+            self._sparse_rows = rows
+            self._sparse_metric = name
             return make_space(self._dense(rows), "precomputed")
         return make_space(self._dense(rows), self.metric, p=p, params=params)
 

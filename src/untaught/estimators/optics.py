@@ -99,9 +99,12 @@ class OPTICS(DensityEstimator):
                 min_cluster_size=self.min_cluster_size,
                 predecessor_correction=self.predecessor_correction,
             )
-        self.labels_, self._model = fit.labels, fit.model
-        self.ordering_, self.reachability_ = fit.ordering.order, fit.ordering.reachability
-        self.core_distances_, self.predecessor_ = fit.ordering.core_distances, fit.ordering.predecessors
+        self.labels_ = fit.labels
+        self._model = fit.model
+        self.ordering_ = fit.ordering.order
+        self.reachability_ = fit.ordering.reachability
+        self.core_distances_ = fit.ordering.core_distances
+        self.predecessor_ = fit.ordering.predecessors
         if self.cluster_method == "xi":
             self.cluster_hierarchy_ = fit.valleys
         return self

@@ -132,18 +132,23 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def _fit(self, table: Centred) -> Self:
         exact = self.svd_solver not in ("auto", "randomized")
         found = components_of(table, self.n_components, exact=exact, seed=self.random_state)
-        self.n_samples_, self._column_variances = table.shape[0], table.column_variances
-        self._scatter, self._batches = Scatter.known_to(table), None
+        self.n_samples_ = table.shape[0]
+        self._column_variances = table.column_variances
+        self._scatter = Scatter.known_to(table)
+        self._batches = None
         self._keep(found)
         return self
 
     def _keep(self, found: Components) -> None:
         self._fitted = found
         self._n_features_out = self.n_components_ = len(found.variances)
-        self.mean_, self.components_ = found.mean.astype(self._dtype), found.components.astype(self._dtype)
-        self.explained_variance_, self.explained_variance_ratio_ = found.variances, found.variance_shares
+        self.mean_ = found.mean.astype(self._dtype)
+        self.components_ = found.components.astype(self._dtype)
+        self.explained_variance_ = found.variances
+        self.explained_variance_ratio_ = found.variance_shares
         self.singular_values_ = np.sqrt(found.variances * (self.n_samples_ - 1))
-        share, n_left = found.variance_shares.sum(), min(self.n_samples_, len(found.mean)) - self.n_components_
+        share = found.variance_shares.sum()
+        n_left = min(self.n_samples_, len(found.mean)) - self.n_components_
         self.noise_variance_ = max(found.variances.sum() * (1 / share - 1), 0) / n_left if n_left > 0 < share else 0.0
 
     def _scatter_of_components(self) -> Scatter:
@@ -157,7 +162,8 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def transform(self, X: Any) -> Matrix:
         """The rows' coordinates along the components."""
         check_is_fitted(self)
-        found, divisors = self._fitted, np.where(self._spreads() > 0, self._spreads(), np.inf) if self.whiten else None
+        found = self._fitted
+        divisors = np.where(self._spreads() > 0, self._spreads(), np.inf) if self.whiten else None
 
         def coordinates(rows: Any) -> Matrix:
             places = found.transform(rows, rows.dtype)
@@ -168,7 +174,8 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def inverse_transform(self, X: Any) -> Matrix:
         """The rows that have these coordinates."""
         check_is_fitted(self)
-        mean, axes = self._fitted.mean, self._fitted.components * (self._spreads()[:, None] if self.whiten else 1)
+        mean = self._fitted.mean
+        axes = self._fitted.components * (self._spreads()[:, None] if self.whiten else 1)
 
         def rows_at(places: Matrix) -> Matrix:
             if as_matrix(places).shape[1] != len(axes):
@@ -202,7 +209,8 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
 
     def _log_density(self) -> Callable[[Any], Vector]:
         variances, noise = self._positive_variances()
-        found, n_columns = self._fitted, len(self.mean_)
+        found = self._fitted
+        n_columns = len(self.mean_)
         volume = np.log(variances).sum() + (n_columns - len(variances)) * np.log(noise) + n_columns * np.log(2 * np.pi)
 
         def log_density(rows: Any) -> Vector:

@@ -87,11 +87,14 @@ class _Segmented(MetaEstimatorMixin, Estimator):
         )
         with threads(self.n_jobs):
             [(fit, _, self.labels_)] = finished([fit_segmented(table, target, plan)], "Fitting")
-        self._fitted, self._specs = fit, specs_for(fit.inputs.encoding, table)
+        self._fitted = fit
+        self._specs = specs_for(fit.inputs.encoding, table)
         self.global_estimator_ = fit.overall.estimator
         self.estimators_ = [(fit.overall if own is None else own).estimator for own in fit.own]
         self.falls_back_ = np.array([own is None for own in fit.own])
-        self.n_segments_, self.segment_columns_, self.input_names_ = len(fit.own), list(fit.columns), fit.inputs.names
+        self.n_segments_ = len(fit.own)
+        self.segment_columns_ = list(fit.columns)
+        self.input_names_ = fit.inputs.names
         return self
 
     def _predicted(self, X: Any) -> Matrix:

@@ -86,8 +86,10 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
                 spare=self.n_oversamples,
                 seed=self.random_state,
             )
-            places, total = found.transform(rows), _total_variance(rows)
-        self.components_, self.singular_values_ = found.directions, found.values
+            places = found.transform(rows)
+            total = _total_variance(rows)
+        self.components_ = found.directions
+        self.singular_values_ = found.values
         self._n_features_out = len(found.values)
         self.explained_variance_ = places.var(axis=0, dtype=np.float64)
         self.explained_variance_ratio_ = self.explained_variance_ / (total or np.inf)
@@ -102,7 +104,8 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
     def inverse_transform(self, X: Any) -> Matrix:
         """The dense rows that have these coordinates."""
         check_is_fitted(self)
-        places, n_components = as_matrix(X), len(self.components_)
+        places = as_matrix(X)
+        n_components = len(self.components_)
         if places.shape[1] != n_components:
             raise InputError(f"The data has {places.shape[1]:,} columns, but there are {n_components:,} components.")
         with serial_blas():

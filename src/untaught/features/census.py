@@ -38,7 +38,8 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         if not other.count:
             return self
-        share, gap = other.count / (self.count + other.count), other.mean - self.mean
+        share = other.count / (self.count + other.count)
+        gap = other.mean - self.mean
         scatter = self.scatter + other.scatter + gap * gap * self.count * share
         return Moments(self.count + other.count, self.mean + gap * share, scatter)
 
@@ -76,7 +77,8 @@ class Census:
                 return replace(coder, levels=levels_of(counts, pool_rare=pool_rare))
             if not isinstance(coder, NumberCoder):
                 return coder
-            old, moments = coder.scaling, self.moments[coder.source]
+            old = coder.scaling
+            moments = self.moments[coder.source]
             spread = old.spread * (shared_variance if old.shared else moments.variance) ** 0.5
             scaling = replace(old, centre=old.centre + old.spread * moments.mean, spread=spread or old.spread)
             height = coder.flag_height and flag_height(self.n_stand_ins[coder.source] / self.n_rows)
@@ -103,7 +105,8 @@ class CensusForm:
         return cls(numbers, tuple(coder.source for coder in coders if isinstance(coder, CategoryCoder)))
 
     def __call__(self, batch: Table) -> Census:
-        moments, n_stand_ins = {}, Counter()
+        moments = {}
+        n_stand_ins = Counter()
         for name, (scaling, low, high) in self.numbers.items():
             column = batch.column(name)
             moments[name] = Moments.of(

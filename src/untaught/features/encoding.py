@@ -221,7 +221,8 @@ def _fit_contents(
 
 def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]) -> Matrix:
     """Coordinates, with NaN where a cell is missing. Those that fitting gave are `known`, as they are slow to get."""
-    n_rows, width = table.n_rows, sum(len(coder.origins) for coder in coders)
+    n_rows = table.n_rows
+    width = sum(len(coder.origins) for coder in coders)
     require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", "Pick fewer columns with --use, or fewer rows.")
     rows = np.empty((n_rows, width))
     columns = [column_for(coder, table) for coder in coders]

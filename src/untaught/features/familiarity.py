@@ -43,7 +43,8 @@ def fit_familiarity(coder: ContentCoder, table: Table) -> Familiarity:
     """The anchors are distinct rows of `table`. The coder must have coordinates."""
     assert isinstance(coder.compaction, Compaction)
     vectors, _ = coder.vectors(column_for(coder, table))
-    some, axes = vectors[:: -(-len(vectors) // MOST_ANCHORS)], coder.compaction.axes
+    some = vectors[:: -(-len(vectors) // MOST_ANCHORS)]
+    axes = coder.compaction.axes
     with serial_blas():
         basis = np.linalg.qr(np.c_[axes.mean, axes.directions.T])[0]
         anchors = (some @ basis).astype(np.float32)
@@ -52,7 +53,8 @@ def fit_familiarity(coder: ContentCoder, table: Table) -> Familiarity:
 
 def _likeness(vectors: Matrix, basis: Matrix, anchors: Matrix) -> Vector:
     """The very nearest anchor is left out, as it may be the row itself."""
-    n_kept, columns = min(N_NEAREST + 1, len(anchors)), anchors.T.astype(np.float64)
+    n_kept = min(N_NEAREST + 1, len(anchors))
+    columns = anchors.T.astype(np.float64)
 
     def work(start: int, stop: int, _: int) -> Vector:
         products = vectors[start:stop] @ basis @ columns

@@ -9,8 +9,10 @@ from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.features.origin import FARTHEST
 
 RARE_SHARE = 0.01
-MOST_POOLED_LEVELS, MOST_LEVELS = 50, 1000
-MISSING, OTHER = "(missing)", "(other)"
+MOST_POOLED_LEVELS = 50
+MOST_LEVELS = 1000
+MISSING = "(missing)"
+OTHER = "(other)"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import html
 
 import polars as pl
 
-FEWEST_REPEATS, BOILERPLATE_SHARE = 5, 0.002
+FEWEST_REPEATS = 5
+BOILERPLATE_SHARE = 0.002
 FEWEST_WORDS_LEFT = 6
 
 # An entity that lost its ampersand leaves "don #39;t".

@@ -11,9 +11,13 @@ from untaught.features.origin import FARTHEST
 
 TAIL = 0.01  # the share at each end that has no say in the shape
 SKETCH = 1001
-SKEWED, EVEN_ENOUGH = 1.0, 0.25
-HEAPS_APART, HEAP_WIDER = 2.0, 4.0  # times the sum of their deviations; times the lower one's
-FEWEST_TO_LOG, FEWEST_IN_HEAP = 20, 3
+SKEWED = 1.0
+EVEN_ENOUGH = 0.25
+# times the sum of their deviations; times the lower one's
+HEAPS_APART = 2.0
+HEAP_WIDER = 4.0
+FEWEST_TO_LOG = 20
+FEWEST_IN_HEAP = 3
 FEWEST_IN_ONE_UNIT = 20
 
 
@@ -71,7 +75,8 @@ def _n_trimmed(ordered: Vector) -> int:
 
 
 def _fences(ordered: Vector) -> tuple[float, float]:
-    low, high = ordered[_n_trimmed(ordered)], ordered[-1 - _n_trimmed(ordered)]
+    low = ordered[_n_trimmed(ordered)]
+    high = ordered[-1 - _n_trimmed(ordered)]
     return (low - (high - low), high + (high - low)) if high > low else (-np.inf, np.inf)
 
 

@@ -56,7 +56,8 @@ def _load(model: Pretrained) -> tuple[Any, Any]:
     options.log_severity_level = 4
     try:
         settings = Tokenizer.from_file(vocabulary)
-        settings.padding, settings.truncation = None, Truncation(MOST_TOKENS)
+        settings.padding = None
+        settings.truncation = Truncation(MOST_TOKENS)
         tokenizer = settings.compile()
         session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         if _run(session, np.array([tokenizer.encode("a").ids], np.int64)).ndim != 2:

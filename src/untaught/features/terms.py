@@ -30,7 +30,8 @@ def stem(word: pl.Expr) -> pl.Expr:
 def languages_of(counts: pl.DataFrame) -> tuple[str, ...]:
     """The languages whose stop words are frequent. Each is judged on the words that no earlier one explains."""
     totals = counts.group_by("word").agg(pl.col("count").sum())
-    n_words, found = int(totals["count"].sum()), []
+    n_words = int(totals["count"].sum())
+    found = []
     while n_words:
         held = {name: totals.filter(pl.col("word").is_in(words))["count"].sum() for name, words in STOP_WORDS.items()}
         best = max(held, key=held.__getitem__)
@@ -52,7 +53,8 @@ def _count(frame: pl.DataFrame) -> pl.DataFrame:
     def matches(pattern: str) -> pl.DataFrame:
         return lowered.select("row", word=pl.col("text").str.extract_all(pattern)).explode("word").drop_nulls()
 
-    lowered, word = frame.with_columns(pl.col("text").str.to_lowercase()), pl.col("word")
+    lowered = frame.with_columns(pl.col("text").str.to_lowercase())
+    word = pl.col("word")
     found = [matches(_WORD)]
     for scripts, size in _PIECES.items():
         last = word.str.len_chars().cast(pl.Int64).clip(size) - size

@@ -21,7 +21,9 @@ from untaught.tables.table import Column
 
 # In words. docs/text.md has the measurements behind them.
 SHORT = 80  # a typical text up to this length is read better by the sentence model
-TOO_SHORT, TOO_FEW = 25, 100_000  # a typical text, and all together: under both, word counts find little
+# a typical text, and all together: under both, word counts find little
+TOO_SHORT = 25
+TOO_FEW = 100_000
 MOST_FOR_MODEL = 500_000  # all together: past it the model takes minutes, and word counts have enough to go on
 
 WORDS_SAY = 0.6  # beside the model's 1: they know the names and the jargon that it does not
@@ -99,7 +101,8 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     vocabulary, counted_words = fit_vocabulary(words, len(texts), corpus.languages)
     has_themes = bool(vocabulary and vocabulary.has_themes)
     if model and not has_themes:
-        vocabulary, counted_words = None, counted_words[:, :0]
+        vocabulary = None
+        counted_words = counted_words[:, :0]
     vectors = _vectors(texts, counted_words, model)
     finer = FINER_AXES if model and len(texts) >= FEWEST_FOR_FINER else {}
     # A sphere sharpens themes. It also hollows out a shapeless cloud, which could then pass for groups.

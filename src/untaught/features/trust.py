@@ -12,8 +12,10 @@ from untaught.neighbors.space import make_space
 HARMLESS_SHARE = 0.1  # of a row's numbers
 ENOUGH_KNOWN = 15  # numbers: a plane of that many dimensions fills any view
 FEWEST_TRUSTED = 100
-MOST_PATTERNS, MOST_COMPARED_ROWS = 8, 3000
-N_NEIGHBOURS, APART_SHARE = 8, 0.4
+MOST_PATTERNS = 8
+MOST_COMPARED_ROWS = 3000
+N_NEIGHBOURS = 8
+APART_SHARE = 0.4
 
 
 def trusted_rows(rows: Matrix, places: Array, blank: Array) -> Array:
@@ -27,8 +29,11 @@ def trusted_rows(rows: Matrix, places: Array, blank: Array) -> Array:
     full |= (~blank).sum(axis=1) >= ENOUGH_KNOWN
     if full.all():
         return full
-    trusted, every = full.copy(), -(-len(rows) // MOST_COMPARED_ROWS)
-    some, some_blank, some_full = rows[::every], blank[::every], full[::every]
+    trusted = full.copy()
+    every = -(-len(rows) // MOST_COMPARED_ROWS)
+    some = rows[::every]
+    some_blank = blank[::every]
+    some_full = full[::every]
     patterns, counts = np.unique(some_blank[~some_full], axis=0, return_counts=True)
     for pattern in patterns[np.argsort(-counts, kind="stable")[:MOST_PATTERNS]]:
         known = np.delete(some, places[pattern], axis=1)

@@ -24,8 +24,10 @@ class Dinov2:
         config = json.loads(settings.read_bytes())
         if config["model_type"] != "dinov2" or config.get("use_swiglu_ffn"):
             raise ValueError("it is not DINOv2 small, base or large")
-        self._n_layers, self._n_heads = config["num_hidden_layers"], config["num_attention_heads"]
-        self._patch, self._epsilon = config["patch_size"], config["layer_norm_eps"]
+        self._n_layers = config["num_hidden_layers"]
+        self._n_heads = config["num_attention_heads"]
+        self._patch = config["patch_size"]
+        self._epsilon = config["layer_norm_eps"]
         self._weights = {name: tensor.float() for name, tensor in load_file(weights).items()}
         self._positions = _resized(self._weights["embeddings.position_embeddings"][0], side // self._patch)
 
@@ -67,7 +69,8 @@ class Dinov2:
         return functional.linear(tokens, self._weights[f"{name}.weight"].flatten(1), self._weights[f"{name}.bias"])
 
     def _norm(self, name: str, tokens: Tensor) -> Tensor:
-        weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        weight = self._weights[f"{name}.weight"]
+        bias = self._weights[f"{name}.bias"]
         return functional.layer_norm(tokens, weight.shape, weight, bias, self._epsilon)
 
 

@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 MOST_TERMS = 30_000
 MOST_DIRECTIONS = 100
 FEWEST_TEXTS = 2  # a word that one text alone has says nothing about likeness, and a saved model must not leak it
-MOST_SHUFFLED, N_SHUFFLES, N_COMPARED, LEAST_EXCESS = 2000, 12, 6, 4.0
-FEW_TERMS, MANY_TERMS = 30, 100
+MOST_SHUFFLED = 2000
+N_SHUFFLES = 12
+N_COMPARED = 6
+LEAST_EXCESS = 4.0
+FEW_TERMS = 30
+MANY_TERMS = 100
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]
         return None, np.empty((n_texts, 0))
     # In a short text one common word is a large part of the whole, so rarity has to count for more.
     power = np.interp(counts.height / n_texts, [FEW_TERMS, MANY_TERMS], [2, 1])
-    terms, weights = tuple(held["term"]), np.log(np.e * n_texts / held["texts"].to_numpy()) ** power
+    terms = tuple(held["term"])
+    weights = np.log(np.e * n_texts / held["texts"].to_numpy()) ** power
     rows = _weighted(counts, n_texts, terms, weights)[0]
     values, directions = sparse_directions(rows, min(MOST_DIRECTIONS, *rows.shape))
     directions = np.ascontiguousarray(directions[values > 1e-4 * values[0]].T)
@@ -72,7 +77,8 @@ def _beats_shuffling(rows: csr_array, weights: Vector) -> bool:
     from scipy.sparse import csr_array
 
     sample = rows[:: -(-rows.shape[0] // MOST_SHUFFLED)]
-    rng, held = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    held = []
     for shuffled in (False, *[True] * N_SHUFFLES):
         words = rng.permutation(sample.indices) if shuffled else sample.indices.copy()
         dealt = csr_array((np.ones(sample.nnz), words, sample.indptr.copy()), sample.shape)

@@ -18,7 +18,9 @@ def count_pairs(
     while root < stop and written + len(tally) <= len(out) and effort < EFFORT:
         found, spent = find_partners(baskets, root, min_count, tally, marks, partners)
         for partner in range(found):
-            out[written, 0], out[written, 1], out[written, 2] = root, partners[partner, 0], partners[partner, 1]
+            out[written, 0] = root
+            out[written, 1] = partners[partner, 0]
+            out[written, 2] = partners[partner, 1]
             written += 1
         effort += 2 * spent
         root += 1
@@ -39,7 +41,8 @@ def _find_holders(bitmaps: Array, row_of: Array, members: Array, holders: Array)
     size = 0
     rarest = bitmaps[row_of[members[0]]]
     for word in range(len(rarest)):
-        holders[0, size], holders[1, size] = word, rarest[word]
+        holders[0, size] = word
+        holders[1, size] = rarest[word]
         size += rarest[word] != 0
     for position in range(1, len(members)):
         other = bitmaps[row_of[members[position]]]
@@ -75,12 +78,15 @@ def join_and_count(
             if n_words < 0:
                 n_words = _find_holders(bitmaps, row_of, level.members[node], holders)
                 effort += bitmaps.shape[1] * level.members.shape[1]
-            count, added = 0, bitmaps[row_of[rank]]
+            count = 0
+            added = bitmaps[row_of[rank]]
             for index in range(n_words):
                 count += count_bits(holders[1, index] & added[np.uint64(holders[0, index])])
             effort += n_words
             if count >= min_count:
-                out[written, 0], out[written, 1], out[written, 2] = node, rank, count
+                out[written, 0] = node
+                out[written, 1] = rank
+                out[written, 2] = count
                 written += 1
         node += 1
     return node, written

@@ -33,7 +33,8 @@ def drop_repeats(offsets: Array, items: Array, last_holder: Array, counts: Array
                 counts[item] += 1
                 items[np.uint64(kept)] = item
                 kept += 1
-        start, offsets[basket] = offsets[basket], kept
+        start = offsets[basket]
+        offsets[basket] = kept
 
 
 @kernel
@@ -44,7 +45,8 @@ def number_words(text: Array, slots: Array, firsts: Array, out: Array) -> int:
     """
     start = n_distinct = 0
     for word in range(len(out)):
-        stop, digest = start, 0
+        stop = start
+        digest = 0
         while text[np.uint64(stop)]:
             digest = digest * 257 + text[np.uint64(stop)]
             stop += 1
@@ -52,10 +54,12 @@ def number_words(text: Array, slots: Array, firsts: Array, out: Array) -> int:
         while slots[slot] and not _same_word(text, firsts[slots[slot] - 1, 1], start, stop + 1 - start):
             slot = (slot + 1) & (len(slots) - 1)
         if not slots[slot]:
-            firsts[n_distinct, 0], firsts[n_distinct, 1] = word, start
+            firsts[n_distinct, 0] = word
+            firsts[n_distinct, 1] = start
             n_distinct += 1
             slots[slot] = n_distinct
-        out[word], start = slots[slot] - 1, stop + 1
+        out[word] = slots[slot] - 1
+        start = stop + 1
     return n_distinct
 
 
@@ -98,14 +102,16 @@ def transpose(offsets: Array, items: Array, rank_of: Array, cursors: Array, boun
             holder = out.holders[occurrence]
             out.ranks[bounds[holder, 0]] = rank
             bounds[holder, 0] += 1
-            out.spans[occurrence, 0], out.spans[occurrence, 1] = bounds[holder, 0], bounds[holder, 1]
+            out.spans[occurrence, 0] = bounds[holder, 0]
+            out.spans[occurrence, 1] = bounds[holder, 1]
 
 
 @kernel
 def set_bits(offsets: Array, items: Array, row_of: Array, places: Array, bitmaps: Array) -> None:
     """Set bit `places[basket]` in the row of each item of the basket, unless that row is -1."""
     for basket in range(len(places)):
-        word, bit = places[basket] >> 6, 1 << (places[basket] & 63)
+        word = places[basket] >> 6
+        bit = 1 << (places[basket] & 63)
         for cell in range(offsets[basket], offsets[basket + 1]):
             row = row_of[items[cell]]
             if row >= 0:
@@ -129,10 +135,12 @@ def find_partners(
 
     Returns how many there are, and the effort. `tally` and `marks` are zero before and after.
     """
-    first, last = baskets.starts[root], baskets.starts[root + 1]
+    first = baskets.starts[root]
+    last = baskets.starts[root + 1]
     effort = 0
     for occurrence in range(first, last):
-        start, stop = baskets.spans[occurrence, 0], baskets.spans[occurrence, 1]
+        start = baskets.spans[occurrence, 0]
+        stop = baskets.spans[occurrence, 1]
         prefetch(baskets.ranks, baskets.spans[occurrence + 8 if occurrence + 8 < last else occurrence, 0])
         effort += stop - start
         for cell in range(start, stop):
@@ -144,7 +152,8 @@ def find_partners(
     for word in range(root >> 6, len(marks)):
         while marks[word]:
             partner = 64 * word + lowest_bit(marks[word])
-            partners[found, 0], partners[found, 1] = partner, tally[partner]
+            partners[found, 0] = partner
+            partners[found, 1] = tally[partner]
             marks[word] &= marks[word] - 1
             found += 1
     if 8 * effort > len(tally) - root:

@@ -11,7 +11,8 @@ import numpy as np
 from untaught.core.arrays import Array
 from untaught.kernels.jit import kernel, step
 
-LEAF, ABSENT = -1, -2
+LEAF = -1
+ABSENT = -2
 PENALTY = 1.0
 
 
@@ -29,24 +30,29 @@ def _tally(bins: Array, offsets: Array, pulls: Array, order: Array, start: int, 
 @step
 def _best_split(histogram: Array, offsets: Array, total: complex, lightest: float) -> tuple[Any, Any, complex]:
     """The column, the last bin on the left, and the left side's sum."""
-    best, found = total.real**2 / (total.imag + PENALTY) * (1 + 1e-9), (np.int64(LEAF), np.int64(0), 0j)
+    best = total.real**2 / (total.imag + PENALTY) * (1 + 1e-9)
+    found = (np.int64(LEAF), np.int64(0), 0j)
     for column in range(len(offsets) - 1):
-        left, first = 0j, np.int64(offsets[column])
+        left = 0j
+        first = np.int64(offsets[column])
         for place in range(first, np.int64(offsets[column + 1]) - 1):
             left += histogram[np.uint32(place)]
             right = total - left
             if left.imag >= lightest and right.imag >= lightest:
-                left_weight, right_weight = left.imag + PENALTY, right.imag + PENALTY
+                left_weight = left.imag + PENALTY
+                right_weight = right.imag + PENALTY
                 gain = left.real**2 * right_weight + right.real**2 * left_weight
                 if gain > best * left_weight * right_weight:
-                    best, found = gain / (left_weight * right_weight), (column, place - first, left)
+                    best = gain / (left_weight * right_weight)
+                    found = (column, place - first, left)
     return found
 
 
 @step
 def _divide(bins: Array, column: int, cut: int, order: Array, spare: Array, start: int, stop: int) -> int:
     """Put the rows on the left first, both sides in their order, and return where the right side starts."""
-    middle, n_right = start, 0
+    middle = start
+    n_right = 0
     for at in range(start, stop):
         row = order[at]
         is_left = bins[row, column] <= cut
@@ -76,19 +82,25 @@ def add_tree(
 
     A node is its column, its cut, and the range of `order` that holds its rows.
     """
-    n_rows, n_inner = len(pulls), len(histograms)
+    n_rows = len(pulls)
+    n_inner = len(histograms)
     totals[0] = 0
     for row in range(n_rows):
         order[row] = row
         totals[0] += pulls[row]
     for node in range(len(nodes)):
         nodes[node, 0] = ABSENT
-    nodes[0, 0], nodes[0, 2], nodes[0, 3] = LEAF, 0, n_rows
+    nodes[0, 0] = LEAF
+    nodes[0, 2] = 0
+    nodes[0, 3] = n_rows
     _tally(bins, offsets, pulls, order, nodes[0, 2], nodes[0, 3], histograms[0])
     for node in range(len(nodes)):
         if nodes[node, 0] == ABSENT:
             continue
-        start, stop, left, right = nodes[node, 2], nodes[node, 3], 2 * node + 1, 2 * node + 2
+        start = nodes[node, 2]
+        stop = nodes[node, 3]
+        left = 2 * node + 1
+        right = 2 * node + 2
         if node < n_inner:
             nodes[node, 0], nodes[node, 1], totals[left] = _best_split(
                 histograms[node], offsets, totals[node], lightest
@@ -101,8 +113,12 @@ def add_tree(
             continue
         totals[right] = totals[node] - totals[left]
         middle = _divide(bins, nodes[node, 0], nodes[node, 1], order, spare, start, stop)
-        nodes[left, 0], nodes[left, 2], nodes[left, 3] = LEAF, start, middle
-        nodes[right, 0], nodes[right, 2], nodes[right, 3] = LEAF, middle, stop
+        nodes[left, 0] = LEAF
+        nodes[left, 2] = start
+        nodes[left, 3] = middle
+        nodes[right, 0] = LEAF
+        nodes[right, 2] = middle
+        nodes[right, 3] = stop
         if left < n_inner:
             small, large = (left, right) if middle - start <= stop - middle else (right, left)
             _tally(bins, offsets, pulls, order, nodes[small, 2], nodes[small, 3], histograms[small])
@@ -121,7 +137,8 @@ def find_bins(rows: Array, edges: Array, offsets: Array, bins: Array) -> None:
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             first = np.int64(offsets[column])
-            place, left = first, np.int64(offsets[column + 1]) - first
+            place = first
+            left = np.int64(offsets[column + 1]) - first
             while left > 1:
                 half = left // 2
                 place += half * (edges[place + half - 1] < rows[row, column])

@@ -54,7 +54,8 @@ class KernelCache(NullCache):
         # compiled without its runtime, so loading one needs none of that.
         with suppress(OSError):
             stored = self._path(sig, target_context.codegen()).read_bytes()
-            checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            checksum = stored[:_CHECKSUM_BYTES]
+            payload = stored[_CHECKSUM_BYTES:]
             if hashlib.sha256(payload).digest() == checksum:
                 return CompileResult._rebuild(target_context, *pickle.loads(payload))
         announce_compiling()
@@ -63,7 +64,8 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:
             raise TypeError(f"Kernel {self._name} holds an address of this process, so it cannot be cached.")
-        payload, path = serialize.dumps(cres._reduce()), self._path(sig, cres.codegen)
+        payload = serialize.dumps(cres._reduce())
+        path = self._path(sig, cres.codegen)
         partial = path.with_name(f"{uuid4().hex}.partial")
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -30,20 +30,26 @@ _ROWS_ON_CHAIN = 16  # further from its end, a single row's distances are droppe
 @step
 def _catch_up(row: Array, log: Array, shares: Array, start: int, stop: int, average: bool) -> None:
     for at in range(np.uint64(start), np.uint64(stop)):
-        kept, gone, share = log[at, 0], log[at, 1], shares[at]
-        x, y = row[kept], row[gone]
-        row[kept], row[gone] = (1 - share) * x + share * y if average else max(x, y), np.inf
+        kept = log[at, 0]
+        gone = log[at, 1]
+        share = shares[at]
+        x = row[kept]
+        y = row[gone]
+        row[kept] = (1 - share) * x + share * y if average else max(x, y)
+        row[gone] = np.inf
 
 
 @step
 def _nearest(row: Array) -> int:
-    least, where = np.inf, 0
+    least = np.inf
+    where = 0
     for first in range(0, len(row), STRIP):
         lows = load(row, first)
         for lane in range(LANES, STRIP, LANES):
             lows = minimum(lows, load(row, first + lane))
         if bits_less(lows, least):
-            least, where = min_lanes(lows), first
+            least = min_lanes(lows)
+            where = first
     while row[where] > least:
         where += 1
     return where
@@ -52,7 +58,9 @@ def _nearest(row: Array) -> int:
 @step
 def _release(slot: int, slots: Array, rows: Array, state: Array) -> None:
     row = slots[ROW, slot]
-    rows[SPARE, state[FREE]], rows[SLOT, row], slots[ROW, slot] = row, NONE, NONE
+    rows[SPARE, state[FREE]] = row
+    rows[SLOT, row] = NONE
+    slots[ROW, slot] = NONE
     state[FREE] += 1
 
 
@@ -64,7 +72,9 @@ def _adopt(slot: int, pool: Array, log: Array, rows: Array, state: Array, own: i
             pool[own, rows[SLOT, other]] = pool[other, slot]
     for at in range(state[LOGGED]):
         pool[own, log[at, 1]] = np.inf
-    pool[own, slot], rows[SLOT, own], rows[SEEN, own] = np.inf, slot, state[LOGGED]
+    pool[own, slot] = np.inf
+    rows[SLOT, own] = slot
+    rows[SEEN, own] = state[LOGGED]
 
 
 @kernel
@@ -83,8 +93,13 @@ def follow_chain(
         if state[LOGGED] == len(log):
             break
         if state[DEPTH] == 0:
-            slots[CHAIN, 0], slots[CHAINED, 0], amounts[LINK, 0], state[DEPTH] = 0, 1, np.inf, 1  # slot 0 never goes
-        depth, closing = state[DEPTH], False
+            # slot 0 never goes
+            slots[CHAIN, 0] = 0
+            slots[CHAINED, 0] = 1
+            amounts[LINK, 0] = np.inf
+            state[DEPTH] = 1
+        depth = state[DEPTH]
+        closing = False
         for back in range(1, 3):
             slot = slots[CHAIN, depth - back]
             if slots[ROW, slot] == NONE:
@@ -92,7 +107,8 @@ def follow_chain(
                     state[FREE] -= 1
                     slots[ROW, slot] = rows[SPARE, state[FREE]]
                 else:
-                    slots[ROW, slot], state[USED] = state[USED], state[USED] + 1
+                    slots[ROW, slot] = state[USED]
+                    state[USED] = state[USED] + 1
                 state[WANTED] = slot
                 return slot
             own = slots[ROW, slot]
@@ -104,7 +120,9 @@ def follow_chain(
             # Only rounding can lead back into the chain, and then the last link is as good as any.
             closing = pool[own, other] >= amounts[LINK, depth - 1] or slots[CHAINED, other] != 0
             if not closing:
-                slots[CHAIN, depth], slots[CHAINED, other], amounts[LINK, depth] = other, 1, pool[own, other]
+                slots[CHAIN, depth] = other
+                slots[CHAINED, other] = 1
+                amounts[LINK, depth] = pool[own, other]
                 state[DEPTH] += 1
                 early = slots[CHAIN, max(depth - _ROWS_ON_CHAIN, 0)]
                 if depth > _ROWS_ON_CHAIN and not slots[MERGED, early] and slots[ROW, early] != NONE:
@@ -113,18 +131,28 @@ def follow_chain(
         if not closing:
             continue
 
-        last, before = slots[CHAIN, depth - 1], slots[CHAIN, depth - 2]
-        kept, gone, at = min(last, before), max(last, before), state[LOGGED]
-        into, out_of = pool[slots[ROW, kept]], pool[slots[ROW, gone]]
+        last = slots[CHAIN, depth - 1]
+        before = slots[CHAIN, depth - 2]
+        kept = min(last, before)
+        gone = max(last, before)
+        at = state[LOGGED]
+        into = pool[slots[ROW, kept]]
+        out_of = pool[slots[ROW, gone]]
         share = amounts[SIZE, gone] / (amounts[SIZE, kept] + amounts[SIZE, gone])
         heights[at] = amounts[HEIGHT, kept] = max(into[gone], amounts[HEIGHT, kept], amounts[HEIGHT, gone])
         for first in range(0, len(into), LANES):
-            x, y = load(into, first), load(out_of, first)
+            x = load(into, first)
+            y = load(out_of, first)
             store(into, first, fma(x, 1 - share, y * share) if average else maximum(x, y))
-        log[at, 0], log[at, 1], shares[at] = kept, gone, share
+        log[at, 0] = kept
+        log[at, 1] = gone
+        shares[at] = share
         amounts[SIZE, kept] += amounts[SIZE, gone]
-        slots[MERGED, kept], slots[CHAINED, kept], rows[SEEN, slots[ROW, kept]] = 1, 0, at + 1
-        state[DEPTH], state[LOGGED] = depth - 2, at + 1
+        slots[MERGED, kept] = 1
+        slots[CHAINED, kept] = 0
+        rows[SEEN, slots[ROW, kept]] = at + 1
+        state[DEPTH] = depth - 2
+        state[LOGGED] = at + 1
         _release(gone, slots, rows, state)
     return NONE
 

@@ -24,8 +24,10 @@ def _close(
     bitmaps: Array, n_words: int, depth: int, added: int, count: int, min_count: int, work: ClosedWorkspace
 ) -> bool:
     """Fill the next depth with the closure of the new itemset, unless an earlier item belongs to it."""
-    stack, live = work.stack, work.live
-    end, length = stack[depth, END], stack[depth, LENGTH]
+    stack = work.stack
+    live = work.live
+    end = stack[depth, END]
+    length = stack[depth, LENGTH]
     stack[depth + 1, FIRST] = end
     for index in range(stack[depth, FIRST], stack[depth, END]):
         shared = count_shared(work.holders, (depth + 1) * n_words, bitmaps, live[index] * n_words, n_words)
@@ -39,7 +41,8 @@ def _close(
         elif shared >= min_count:
             live[end] = live[index]
             end += 1
-    stack[depth + 1, END], stack[depth + 1, LENGTH] = end, length
+    stack[depth + 1, END] = end
+    stack[depth + 1, LENGTH] = length
     return True
 
 
@@ -48,7 +51,8 @@ def closures(
     bitmaps: Array, n_words: int, min_count: int, max_length: int, work: ClosedWorkspace, found: Array, members: Array
 ) -> tuple[int, int]:
     """Write (length, count, is maximal) and the members of the next closed itemsets. Returns how many of each."""
-    stack, holders = work.stack, work.holders
+    stack = work.stack
+    holders = work.holders
     depth = work.place[0]
     n_found = n_members = effort = 0
     while depth >= 0 and n_members + len(work.members) <= len(members) and effort < EFFORT:
@@ -57,14 +61,16 @@ def closures(
             depth -= 1
             continue
         stack[depth, NEXT] = stack[depth, END] if depth == 0 else added + 1  # depth 0 adds the root alone
-        own, item = depth * n_words, work.live[added] * n_words
+        own = depth * n_words
+        item = work.live[added] * n_words
         count = count_shared(holders, own, bitmaps, item, n_words)
         for word in range(n_words):
             holders[own + n_words + word] = holders[own + word] & bitmaps[item + word]
         effort += (n_words + 4) * (stack[depth, END] - stack[depth, FIRST])
         if _close(bitmaps, n_words, depth, added, count, min_count, work) and stack[depth + 1, LENGTH] <= max_length:
             depth += 1
-            found[n_found, 0], found[n_found, 1] = stack[depth, LENGTH], count
+            found[n_found, 0] = stack[depth, LENGTH]
+            found[n_found, 1] = count
             found[n_found, 2] = stack[depth, FIRST] == stack[depth, END]
             n_found += 1
             for position in range(stack[depth, LENGTH]):

@@ -30,20 +30,29 @@ def condense(linkage: Array, least: int, ripe: Array, homes: Array, levels: Arra
     A side of a merge is a cluster only if it has `least` rows below that level, so a tie never makes one. `ripe`, the
     level at which a node first has that many, starts as infinity.
     """
-    n_rows, n_clusters = len(linkage) + 1, 1
+    n_rows = len(linkage) + 1
+    n_clusters = 1
     parents, sizes, births, deaths, stabilities = clusters
     for merge in range(len(linkage)):
         if linkage[merge, 3] >= least:
             earlier = min(ripe[np.uint64(linkage[merge, 0])], ripe[np.uint64(linkage[merge, 1])])
             ripe[n_rows + merge] = min(earlier, linkage[merge, 2])
-    homes[-1], levels[-1] = 0, STAYS
-    parents[0], sizes[0], births[0], deaths[0], stabilities[0] = 0, n_rows, np.inf, np.inf, 0.0
+    homes[-1] = 0
+    levels[-1] = STAYS
+    parents[0] = 0
+    sizes[0] = n_rows
+    births[0] = np.inf
+    deaths[0] = np.inf
+    stabilities[0] = 0.0
     for merge in range(len(linkage) - 1, -1, -1):
-        home, left_at, level = homes[n_rows + merge], levels[n_rows + merge], linkage[merge, 2]
+        home = homes[n_rows + merge]
+        left_at = levels[n_rows + merge]
+        level = linkage[merge, 2]
         splits = max(ripe[np.uint64(linkage[merge, 0])], ripe[np.uint64(linkage[merge, 1])]) < level
         for side in range(2):
             node = np.int64(linkage[merge, side])
-            homes[node], levels[node] = home, left_at
+            homes[node] = home
+            levels[node] = left_at
             if left_at != STAYS or (ripe[node] < level and not splits):
                 continue
             size = 1.0 if node < n_rows else linkage[node - n_rows, 3]
@@ -51,8 +60,12 @@ def condense(linkage: Array, least: int, ripe: Array, homes: Array, levels: Arra
             if level > 0:
                 deaths[home] = level
             if splits:
-                homes[node], parents[n_clusters], sizes[n_clusters], births[n_clusters] = n_clusters, home, size, level
-                deaths[n_clusters], stabilities[n_clusters] = level, 0.0
+                homes[node] = n_clusters
+                parents[n_clusters] = home
+                sizes[n_clusters] = size
+                births[n_clusters] = level
+                deaths[n_clusters] = level
+                stabilities[n_clusters] = 0.0
                 n_clusters += 1
             else:
                 levels[node] = level
@@ -70,7 +83,8 @@ def choose_stable(clusters: CondensedTree, allowed: Array, below: Array, chosen:
 @kernel
 def lift(clusters: CondensedTree, movable: Array, epsilon: float, chosen: Array) -> None:
     """Replace each chosen cluster that parts below `epsilon` by its first ancestor that does not."""
-    births, parents = clusters.births, clusters.parents
+    births = clusters.births
+    parents = clusters.parents
     for cluster in range(len(chosen) - 1, 0, -1):
         if chosen[cluster] and movable[cluster] and births[cluster] < epsilon:
             chosen[parents[cluster]] = True

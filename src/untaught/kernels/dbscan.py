@@ -16,7 +16,9 @@ from untaught.kernels.tree import Nodes
 from untaught.kernels.union_find import find, unite
 from untaught.kernels.walk import DEPTH, FINISHED, Walk, begin, lanes_equal, length, pop, visit
 
-MIXED, EMPTY = -1, -2  # otherwise, a node's owner is a core row of the one cluster that it holds
+# otherwise, a node's owner is a core row of the one cluster that it holds
+MIXED = -1
+EMPTY = -2
 
 
 @kernel
@@ -33,24 +35,30 @@ def weigh(
         n_open = 0
         for lane in range(len(packet)):
             lacking[packet[lane]] -= weights[packet[lane]]
-            walk.radii[lane], walk.owners[lane] = radius if lacking[packet[lane]] > 0 else FINISHED, 0
+            walk.radii[lane] = radius if lacking[packet[lane]] > 0 else FINISHED
+            walk.owners[lane] = 0
             n_open += lacking[packet[lane]] > 0
         while n_open and walk.state[DEPTH]:
             node, lanes = pop(walk)
             for at in range(visit(tree, walk, node, lanes)):
-                lane, hits = walk.picked[at], walk.hits[at]
-                row, n_met = packet[lane], np.int64(walk.owners[lane])
+                lane = walk.picked[at]
+                hits = walk.hits[at]
+                row = packet[lane]
+                n_met = np.int64(walk.owners[lane])
                 lacks = lacking[row]
                 while hits and lacks > 0:
-                    other, hits = (node - len(tree.cuts)) * STRIP + lowest_bit(hits), hits & (hits - 1)
+                    other = (node - len(tree.cuts)) * STRIP + lowest_bit(hits)
+                    hits = hits & (hits - 1)
                     if other != row and length(tree.norm, tree.rows, row, tree.rows, other) <= radius:
                         lacks -= weights[np.uint64(other)]
                         if n_met < met.shape[1]:
                             met[np.uint64(row), np.uint64(n_met)] = other
                             n_met += 1
-                lacking[row], walk.owners[lane] = lacks, n_met
+                lacking[row] = lacks
+                walk.owners[lane] = n_met
                 if lacks <= 0:
-                    walk.radii[lane], n_open = FINISHED, n_open - 1
+                    walk.radii[lane] = FINISHED
+                    n_open = n_open - 1
 
 
 def _count_one(_: Any, counts: Any, _row: Any) -> Any:
@@ -84,9 +92,11 @@ def count_pairs(tree: Nodes, walk: Walk, asked: Array, homes: Array, radius: flo
                 leftmost *= 2
             start = (leftmost - len(tree.cuts)) * STRIP
             for at in range(visit(tree, walk, node, lanes if start < packet[-1] else 0)):
-                row, hits = packet[walk.picked[at]], walk.hits[at]
+                row = packet[walk.picked[at]]
+                hits = walk.hits[at]
                 while hits:
-                    other, hits = start + lowest_bit(hits), hits & (hits - 1)
+                    other = start + lowest_bit(hits)
+                    hits = hits & (hits - 1)
                     if other < row and length(tree.norm, tree.rows, row, tree.rows, other) <= radius:
                         for one, two in ((row, other), (other, row)):
                             slot = _take_slot(counts, one)
@@ -113,29 +123,35 @@ def link_met(is_core: Array, met: Array, links: Array, start: int, stop: int) ->
 def nearest_met(tree: Nodes, is_core: Array, met: Array, asked: Array, nearest: Array) -> None:
     """The nearest core row that each row `asked` met, or -1."""
     for at in range(len(asked)):
-        best, least = -1, np.inf
+        best = -1
+        least = np.inf
         for slot in range(met.shape[1]):
             other = np.int64(met[asked[at], slot])
             if other >= 0 and is_core[other]:
                 new = length(tree.norm, tree.rows, asked[at], tree.rows, other)
                 if new < least or (new == least and sorts_before(tree.rows, other, best)):
-                    best, least = other, new
+                    best = other
+                    least = new
         nearest[at] = best
 
 
 @step
 def _owner(tree: Nodes, links: Array, owners: Array, node: int) -> int:
     """The root of the one cluster that a node is known to hold, noticing if it has just become so."""
-    owner, leaf = owners[node], node - len(tree.cuts)
+    owner = owners[node]
+    leaf = node - len(tree.cuts)
     if owner == MIXED and leaf < 0:
-        left, right = owners[2 * node], owners[2 * node + 1]
+        left = owners[2 * node]
+        right = owners[2 * node + 1]
         if left == MIXED or right == MIXED or (min(left, right) >= 0 and find(links, left) != find(links, right)):
             return MIXED
         owner = owners[node] = max(left, right)
     elif owner == MIXED:
-        owner, members = EMPTY, tree.members[leaf]
+        owner = EMPTY
+        members = tree.members[leaf]
         while members:
-            root, members = find(links, leaf * STRIP + lowest_bit(members)), members & (members - 1)
+            root = find(links, leaf * STRIP + lowest_bit(members))
+            members = members & (members - 1)
             if owner != EMPTY and root != owner:
                 return MIXED
             owner = root
@@ -162,24 +178,29 @@ def link(tree: Nodes, walk: Walk, asked: Array, homes: Array, radius: float, lin
         stale = True
         while walk.state[DEPTH]:
             for lane in range(len(packet) if stale else 0):
-                walk.radii[lane], walk.owners[lane] = radius, find(links, packet[lane])
+                walk.radii[lane] = radius
+                walk.owners[lane] = find(links, packet[lane])
             node, lanes = pop(walk)
-            owner, stale = owners[node], False
+            owner = owners[node]
+            stale = False
             if owner >= 0 or node < len(tree.cuts):  # a mixed leaf is dear to check, so that waits until it is hit
                 owner = _owner(tree, links, owners, node)
                 lanes &= ~lanes_equal(walk.owners, 0, float(owner))
             n_hit = visit(tree, walk, node, lanes)
             for at in range(n_hit):
-                row, hits = packet[walk.picked[at]], walk.hits[at]
+                row = packet[walk.picked[at]]
+                hits = walk.hits[at]
                 root = find(links, row)
                 stale |= root != walk.owners[walk.picked[at]]
                 while hits:
-                    other, hits = (node - len(tree.cuts)) * STRIP + lowest_bit(hits), hits & (hits - 1)
+                    other = (node - len(tree.cuts)) * STRIP + lowest_bit(hits)
+                    hits = hits & (hits - 1)
                     if find(links, other) != root:
                         if length(tree.norm, tree.rows, row, tree.rows, other) > radius:
                             continue
                         unite(links, row, other)
-                        root, stale = find(links, row), True
+                        root = find(links, row)
+                        stale = True
                     if owner >= 0:
                         break
             if n_hit and owner == MIXED:

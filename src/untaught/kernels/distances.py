@@ -26,7 +26,8 @@ def _fold_unequal(builder: Builder, x: Value, y: Value, total: Value) -> Value:
 
 def _make_total(name: str, fold: Any) -> Kernel:
     """The tile of `fold`, with a path for a single row, on which the tile would do the work of six."""
-    tile, add = make_tile(fold), operation(3, fold)
+    tile = make_tile(fold)
+    add = operation(3, fold)
 
     @variant(name, step)
     def total(panel: Array, rows: Array, pick: Array, out: Array) -> None:
@@ -36,8 +37,10 @@ def _make_total(name: str, fold: Any) -> Kernel:
         for lane in range(0, STRIP, 2 * LANES):
             low = high = splat64(0.0)
             for column in range(rows.shape[1]):
-                cell, at = rows[np.uint64(pick[0]), column], column * STRIP + lane
-                low, high = add(load(panel, at), cell, low), add(load(panel, at + LANES), cell, high)
+                cell = rows[np.uint64(pick[0]), column]
+                at = column * STRIP + lane
+                low = add(load(panel, at), cell, low)
+                high = add(load(panel, at + LANES), cell, high)
             store(out, lane, low)
             store(out, lane + LANES, high)
 
@@ -115,7 +118,8 @@ def _gower(panel: Array, rows: Array, pick: Array, columns: Array, out: Array) -
             for column in range(last):
                 gap = absolute(load(panel, column * STRIP + lane) - rows[pick[j], column]) * columns[0, column]
                 weight = where_less(-1.0, gap, columns[1, column], 0.0)  # a missing cell compares false
-                total, shared = fma(weight, minimum(gap, 1.0), total), shared + weight
+                total = fma(weight, minimum(gap, 1.0), total)
+                shared = shared + weight
             nothing_shared = maximum(load(panel, last * STRIP + lane), rows[pick[j], last])
             store(out, j * STRIP + lane, where_less(0.0, shared, total / shared, nothing_shared))
 

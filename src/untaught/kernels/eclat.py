@@ -33,7 +33,8 @@ def _project(baskets: Occurrences, root: int, n_partners: int, n_words: int, wor
         work.bitset_of[work.slots[slot, 0]] = (slot + 1) * n_words
     first = baskets.starts[root]
     for holder in range(baskets.starts[root + 1] - first):
-        word, bit = holder >> 6, 1 << (holder & 63)
+        word = holder >> 6
+        bit = 1 << (holder & 63)
         for cell in range(baskets.spans[first + holder, 0], baskets.spans[first + holder, 1]):
             work.bits[np.uint64(work.bitset_of[baskets.ranks[np.uint64(cell)]] + word)] |= bit
     for slot in range(n_partners):
@@ -43,12 +44,14 @@ def _project(baskets: Occurrences, root: int, n_partners: int, n_words: int, wor
 @step
 def _intersect(slots: Array, bits: Array, slot: int, end: int, n_words: int, min_count: int, keep_bits: bool) -> int:
     """Add a slot after `end` for each later sibling that is frequent together with `slot`. Returns the new end."""
-    own, free = (slot + 1) * n_words, end
+    own = (slot + 1) * n_words
+    free = end
     for sibling in range(slot + 1, end):
         other = (sibling + 1) * n_words
         count = count_shared(bits, own, bits, other, n_words)
         if count >= min_count:
-            slots[free, 0], slots[free, 1] = slots[sibling, 0], count
+            slots[free, 0] = slots[sibling, 0]
+            slots[free, 1] = count
             free += 1
             for word in range(n_words if keep_bits else 0):
                 bits[np.uint64(free * n_words + word)] = bits[np.uint64(own + word)] & bits[np.uint64(other + word)]
@@ -58,18 +61,22 @@ def _intersect(slots: Array, bits: Array, slot: int, end: int, n_words: int, min
 @kernel
 def eclat(baskets: Occurrences, min_count: int, max_length: int, work: EclatWorkspace, out: Array) -> int:
     """Write (length, rank, count) of the next itemsets, each before its extensions. Returns how many."""
-    stack, slots = work.stack, work.slots
-    depth, n_words = work.place[0], work.place[1]
+    stack = work.stack
+    slots = work.slots
+    depth = work.place[0]
+    n_words = work.place[1]
     written = effort = 0
     while depth >= 0 and written < len(out) and effort < EFFORT:
-        slot, end = stack[depth, 0], stack[depth, 1]
+        slot = stack[depth, 0]
+        end = stack[depth, 1]
         if slot == end:
             depth -= 1
             continue
         stack[depth, 0] += 1
         first = last = end if depth else 0
         if depth == 0:
-            rank, count = slot, baskets.starts[slot + 1] - baskets.starts[slot]
+            rank = slot
+            count = baskets.starts[slot + 1] - baskets.starts[slot]
             n_words = (count + 63) >> 6
             if max_length > 1:
                 last, spent = find_partners(baskets, rank, min_count, work.tally, work.marks, slots)
@@ -77,13 +84,18 @@ def eclat(baskets: Occurrences, min_count: int, max_length: int, work: EclatWork
             if last > 1 and max_length > 2:
                 _project(baskets, rank, last, n_words, work)
         else:
-            rank, count = slots[slot, 0], slots[slot, 1]
+            rank = slots[slot, 0]
+            count = slots[slot, 1]
             if depth + 1 < max_length:
                 last = _intersect(slots, work.bits, slot, end, n_words, min_count, depth + 2 < max_length)
                 effort += (end - slot) * n_words
-        out[written, 0], out[written, 1], out[written, 2] = depth + 1, rank, count
+        out[written, 0] = depth + 1
+        out[written, 1] = rank
+        out[written, 2] = count
         written += 1
         depth += 1
-        stack[depth, 0], stack[depth, 1] = first, last
-    work.place[0], work.place[1] = depth, n_words
+        stack[depth, 0] = first
+        stack[depth, 1] = last
+    work.place[0] = depth
+    work.place[1] = n_words
     return written

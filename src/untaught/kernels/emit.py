@@ -7,7 +7,8 @@ from numba.core import cgutils
 
 LANES = 16  # the same on every CPU, so that the order of sums is too
 
-INT32, INT64 = ir.IntType(32), ir.IntType(64)
+INT32 = ir.IntType(32)
+INT64 = ir.IntType(64)
 Builder = Any
 Value = Any
 

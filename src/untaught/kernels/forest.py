@@ -26,10 +26,14 @@ def grow_tree(
 
     `nodes[i]` becomes the start and the stop of node i's part of `rows`, and the number of splits above it.
     """
-    nodes[1, 0], nodes[1, 1], nodes[1, 2] = 0, len(rows), 0
+    nodes[1, 0] = 0
+    nodes[1, 1] = len(rows)
+    nodes[1, 2] = 0
     for node in range(1, len(cuts)):
-        start, stop = nodes[node, 0], nodes[node, 1]
-        middle, pick = stop, draws[node, 0]
+        start = nodes[node, 0]
+        stop = nodes[node, 1]
+        middle = stop
+        pick = draws[node, 0]
         untried = len(columns) if stop - start > 1 else 0
         while untried > 0:  # uniform over the columns that vary in this node
             slot = int(pick * untried)
@@ -37,24 +41,32 @@ def grow_tree(
             low = high = sample[rows[start], column]
             for at in range(start + 1, stop):
                 value = sample[rows[at], column]
-                low, high = value if value < low else low, value if value > high else high
+                low = value if value < low else low
+                high = value if value > high else high
             if low < high:
                 cut = low * (1 - draws[node, 1]) + high * draws[node, 1]  # high - low could overflow
                 cut = cut if low <= cut < high else low
-                features[node], cuts[node] = column, cut
+                features[node] = column
+                cuts[node] = cut
                 middle = start
                 for at in range(start, stop):
                     row = rows[at]
-                    rows[at], rows[middle] = rows[middle], row
+                    rows[at] = rows[middle]
+                    rows[middle] = row
                     middle += sample[row, column] <= cut
                 break
             pick = pick * untried - slot + 0.618  # the shift keeps the draw from running out of bits
             pick -= int(pick)
             untried -= 1
-            columns[slot], columns[untried] = columns[untried], column
+            columns[slot] = columns[untried]
+            columns[untried] = column
         splits = nodes[node, 2] + (middle < stop)
-        nodes[2 * node, 0], nodes[2 * node, 1], nodes[2 * node, 2] = start, middle, splits
-        nodes[2 * node + 1, 0], nodes[2 * node + 1, 1], nodes[2 * node + 1, 2] = middle, stop, splits
+        nodes[2 * node, 0] = start
+        nodes[2 * node, 1] = middle
+        nodes[2 * node, 2] = splits
+        nodes[2 * node + 1, 0] = middle
+        nodes[2 * node + 1, 1] = stop
+        nodes[2 * node + 1, 2] = splits
 
 
 @step
@@ -71,7 +83,8 @@ def sum_paths(
     The tile holds a column after a column, and `offsets` point into it. Eight rows walk a tree together, so that their
     loads overlap. Unsigned indices spare every load Numba's check for a negative one.
     """
-    width, one = uint64(cuts.shape[1]), uint64(1)
+    width = uint64(cuts.shape[1])
+    one = uint64(1)
     for first in range(0, len(rows), TILE_ROWS):
         count = len(rows) - first if len(rows) - first < TILE_ROWS else TILE_ROWS
         for row in range(count):
@@ -79,10 +92,13 @@ def sum_paths(
                 value = rows[first + row, column]
                 tile[column * TILE_ROWS + row] = value if value == value else fills[column]
         for tree in range(len(cuts)):
-            offset, cut, length = offsets[tree], cuts[tree], lengths[tree]
+            offset = offsets[tree]
+            cut = cuts[tree]
+            length = lengths[tree]
             for row in range(0, count, 8):
                 a = b = c = d = e = f = g = h = one
-                lane, at = uint64(row), uint64(first + row)
+                lane = uint64(row)
+                at = uint64(first + row)
                 for _ in range(depth):
                     a = _descend(a, lane, tile, offset, cut)
                     b = _descend(b, lane + one, tile, offset, cut)

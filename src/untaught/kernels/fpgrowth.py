@@ -11,7 +11,9 @@ from untaught.kernels.baskets import EFFORT, Occurrences
 from untaught.kernels.jit import kernel, step
 
 RANK, COUNT, FIRST, LAST = range(4)  # a header entry, with the range of its nodes
-PARENT, NEWEST_CHILD = 2, 3  # a node has a rank and a count too; a tree's root has rank -1
+# a node has a rank and a count too; a tree's root has rank -1
+PARENT = 2
+NEWEST_CHILD = 3
 
 
 class FpTree(NamedTuple):
@@ -35,7 +37,10 @@ class FpWorkspace(NamedTuple):
 
 @step
 def _add_node(nodes: Array, node: int, rank: int, parent: int) -> None:
-    nodes[node, RANK], nodes[node, COUNT], nodes[node, PARENT], nodes[node, NEWEST_CHILD] = rank, 0, parent, -1
+    nodes[node, RANK] = rank
+    nodes[node, COUNT] = 0
+    nodes[node, PARENT] = parent
+    nodes[node, NEWEST_CHILD] = -1
 
 
 @step
@@ -55,7 +60,8 @@ def _plant(tree: FpTree, first: int, last: int, root: int, paths: Array, weights
                 free += 1
             reached[path] = nodes[parent, NEWEST_CHILD]
             nodes[reached[path], COUNT] += weights[path]
-        header[entry, FIRST], header[entry, LAST] = oldest, free
+        header[entry, FIRST] = oldest
+        header[entry, LAST] = free
     return free
 
 
@@ -63,9 +69,12 @@ def _plant(tree: FpTree, first: int, last: int, root: int, paths: Array, weights
 def plant_baskets(baskets: Occurrences, tree: FpTree, weights: Array, reached: Array) -> None:
     """Build the FP-tree of all baskets."""
     for rank in range(len(tree.header)):
-        first, last = baskets.starts[rank], baskets.starts[rank + 1]
-        tree.header[rank, RANK], tree.header[rank, COUNT] = rank, last - first
-        tree.header[rank, FIRST], tree.header[rank, LAST] = first, last
+        first = baskets.starts[rank]
+        last = baskets.starts[rank + 1]
+        tree.header[rank, RANK] = rank
+        tree.header[rank, COUNT] = last - first
+        tree.header[rank, FIRST] = first
+        tree.header[rank, LAST] = last
     _plant(tree, 0, len(tree.header), 0, baskets.holders, weights, reached)
 
 
@@ -89,7 +98,8 @@ def _list_base(source: FpTree, entry: int, root: int, min_count: int, work: FpWo
     """List those paths under each frequent item."""
     first = source.header[entry, FIRST]
     for path in range(source.header[entry, LAST] - first):
-        work.weights[path], work.reached[path] = source.nodes[first + path, COUNT], root
+        work.weights[path] = source.nodes[first + path, COUNT]
+        work.reached[path] = root
         node = source.nodes[first + path, PARENT]
         while source.nodes[node, RANK] >= 0:
             rank = source.nodes[node, RANK]
@@ -105,11 +115,15 @@ def fpgrowth(tree: FpTree, min_count: int, max_length: int, work: FpWorkspace, o
 
     It also stops where another tree might not fit in the workspace.
     """
-    stack, tally, header = work.stack, work.tally, work.trees.header
+    stack = work.stack
+    tally = work.tally
+    header = work.trees.header
     depth = work.place[0]
     written = effort = 0
     while depth >= 0 and written < len(out) and effort < EFFORT:
-        entry, end, free = stack[depth, 0], stack[depth, 1], stack[depth, 2]
+        entry = stack[depth, 0]
+        end = stack[depth, 1]
+        free = stack[depth, 2]
         if entry == end:
             depth -= 1
             continue
@@ -118,7 +132,8 @@ def fpgrowth(tree: FpTree, min_count: int, max_length: int, work: FpWorkspace, o
         stack[depth, 0] += 1
         source = work.trees if depth else tree
         out[written, 0] = depth + 1
-        out[written, 1], out[written, 2] = source.header[entry, RANK], source.header[entry, COUNT]
+        out[written, 1] = source.header[entry, RANK]
+        out[written, 2] = source.header[entry, COUNT]
         written += 1
         first = last = end if depth else 0
         spent = _count_base(source, entry, tally) if depth + 1 < max_length else 0
@@ -129,9 +144,12 @@ def fpgrowth(tree: FpTree, min_count: int, max_length: int, work: FpWorkspace, o
             for later in range(entry + 1, end):
                 rank = source.header[later, RANK]
                 if tally[rank, 0] >= min_count:
-                    header[last, RANK], header[last, COUNT] = rank, tally[rank, 0]
-                    header[last, FIRST], header[last, LAST] = n_paths, n_paths + tally[rank, 1]
-                    tally[rank, 1], n_paths = n_paths, header[last, LAST]
+                    header[last, RANK] = rank
+                    header[last, COUNT] = tally[rank, 0]
+                    header[last, FIRST] = n_paths
+                    header[last, LAST] = n_paths + tally[rank, 1]
+                    tally[rank, 1] = n_paths
+                    n_paths = header[last, LAST]
                     last += 1
             if last > first and depth + 2 < max_length:
                 _list_base(source, entry, free, min_count, work)
@@ -139,6 +157,8 @@ def fpgrowth(tree: FpTree, min_count: int, max_length: int, work: FpWorkspace, o
             for later in range(entry + 1, end):
                 tally[source.header[later, RANK], 0] = tally[source.header[later, RANK], 1] = 0
         depth += 1
-        stack[depth, 0], stack[depth, 1], stack[depth, 2] = first, last, free
+        stack[depth, 0] = first
+        stack[depth, 1] = last
+        stack[depth, 2] = free
     work.place[0] = depth
     return written

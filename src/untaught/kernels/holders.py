@@ -48,14 +48,16 @@ def _room(chances: Chances, members: Array, point: int) -> float:
 @step
 def _locate(chances: Chances, members: Array, n_others: float) -> tuple[int, float]:
     """The grid point, and the share of the way to the next, at which a basket holds `n_others` other items."""
-    low, high = 0, len(chances.fullness) - 1
+    low = 0
+    high = len(chances.fullness) - 1
     while high - low > 1:
         middle = (low + high) >> 1
         if _room(chances, members, middle) <= n_others:
             low = middle
         else:
             high = middle
-    below, above = _room(chances, members, low), _room(chances, members, high)
+    below = _room(chances, members, low)
+    above = _room(chances, members, high)
     return low, 0.0 if n_others <= below else 1.0 if n_others >= above else (n_others - below) / (above - below)
 
 
@@ -77,12 +79,14 @@ def expect_consequents(
     """
     start = 0
     while start < len(antecedents):
-        members, stop = antecedents[start], start + 1
+        members = antecedents[start]
+        stop = start + 1
         while stop < len(antecedents) and _same(members, antecedents[stop]):
             stop += 1
         _intersect(bitmaps, members, -n_lacking, holders)
         for size_class in range(len(chances.sizes)):
-            first, last = chances.words[size_class], chances.words[size_class + 1]
+            first = chances.words[size_class]
+            last = chances.words[size_class + 1]
             count = count_shared(holders, first, holders, first, last - first)
             if count:
                 point, share = _locate(chances, members, chances.sizes[size_class] - len(members) + n_lacking)

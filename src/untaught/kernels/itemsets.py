@@ -40,7 +40,9 @@ def arrange(found: Array, starts: Array, filled: Array, nodes: Array) -> None:
     for record in range(len(found)):
         length = found[record, 0]
         node = np.uint64(starts[length] + filled[length])
-        nodes[0, node], nodes[1, node], nodes[2, node] = filled[length - 1] - 1, found[record, 1], found[record, 2]
+        nodes[0, node] = filled[length - 1] - 1
+        nodes[1, node] = found[record, 1]
+        nodes[2, node] = found[record, 2]
         filled[length] += 1
 
 
@@ -53,7 +55,8 @@ def link_subsets(parents: Array, ranks: Array, above: Subsets, children: Childre
         for position in range(last):
             out.members[node, position] = above.members[parent, position]
             out.without[node, position] = find_child(children, above.without[parent, position], ranks[node])
-        out.members[node, last], out.without[node, last] = ranks[node], parent
+        out.members[node, last] = ranks[node]
+        out.without[node, last] = parent
 
 
 @kernel
@@ -61,7 +64,8 @@ def spell(parents: Array, ranks: Array, keys: Array, above: Array, out: Array) -
     """Each itemset's keys in rising order: its parent's, with its own put in place."""
     last = above.shape[1]
     for node in range(len(parents)):
-        parent, carried = np.uint64(parents[node]), keys[ranks[node]]
+        parent = np.uint64(parents[node])
+        carried = keys[ranks[node]]
         for position in range(last):
             key = above[parent, position]
             out[node, position] = key if key < carried else carried
@@ -86,13 +90,17 @@ def shift_item(
     """
     written = 0
     for rule in range(len(rules)):
-        whole, antecedent = rules[rule, 0], np.uint64(rules[rule, 1])
+        whole = rules[rule, 0]
+        antecedent = np.uint64(rules[rule, 1])
         count = counts[whole]
         for position in range(rules[rule, 3], antecedents.members.shape[1]):
             shorter = antecedents.without[antecedent, position]
             if count / shorter_counts[np.uint64(shorter)] >= min_confidence:
                 rank = antecedents.members[antecedent, position]
                 longer = rank if len(consequents.starts) == 2 else find_child(consequents, rules[rule, 2], rank)
-                out[written, 0], out[written, 1], out[written, 2], out[written, 3] = whole, shorter, longer, position
+                out[written, 0] = whole
+                out[written, 1] = shorter
+                out[written, 2] = longer
+                out[written, 3] = position
                 written += 1
     return written

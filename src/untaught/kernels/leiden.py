@@ -30,7 +30,9 @@ def move_nodes(
     starts, ends, weights, volumes = graph
     tally, met = scratch
     n_nodes = len(labels)
-    head, length, budget = cursor[0], cursor[1], cursor[2]
+    head = cursor[0]
+    length = cursor[1]
+    budget = cursor[2]
     while length and budget > 0:
         node = queue[head]
         head = head + 1 if head + 1 < n_nodes else 0
@@ -40,14 +42,17 @@ def move_nodes(
         for link in range(starts[node], starts[node + 1]):
             n_met = _count(tally, met, n_met, labels[ends[link]], weights[link])
         budget -= starts[node + 1] - starts[node] + 1
-        home, cost = labels[node], pull * volumes[node]
+        home = labels[node]
+        cost = pull * volumes[node]
         totals[home] -= volumes[node]
-        best, best_gain = home, tally[home] - cost * totals[home] + TIE * volumes[node]
+        best = home
+        best_gain = tally[home] - cost * totals[home] + TIE * volumes[node]
         for at in range(n_met):
             gain = tally[met[at]] - cost * totals[met[at]]
             tally[met[at]] = 0
             if gain > best_gain:
-                best, best_gain = met[at], gain
+                best = met[at]
+                best_gain = gain
         totals[best] += volumes[node]
         if best != home:
             labels[node] = best
@@ -58,7 +63,8 @@ def move_nodes(
                     tail = head + length
                     queue[tail if tail < n_nodes else tail - n_nodes] = other
                     length += 1
-    cursor[0], cursor[1] = head, length
+    cursor[0] = head
+    cursor[1] = length
 
 
 @kernel
@@ -75,12 +81,14 @@ def refine(
         for link in range(starts[node], starts[node + 1]):
             if labels[ends[link]] == labels[node]:
                 n_met = _count(tally, met, n_met, parts[ends[link]], weights[link])
-        best, best_gain = node, 0.0
+        best = node
+        best_gain = 0.0
         for at in range(n_met):
             gain = tally[met[at]] - pull * volumes[node] * totals[met[at]]
             tally[met[at]] = 0
             if gain > best_gain:
-                best, best_gain = met[at], gain
+                best = met[at]
+                best_gain = gain
         if best != node:
             parts[node] = best
             totals[best] += volumes[node]
@@ -104,14 +112,16 @@ def merge_parts(
     new_starts, new_ends, new_weights = merged
     tally, met = scratch
     for part in range(start, stop):
-        n_met, node = 0, firsts[part]
+        n_met = 0
+        node = firsts[part]
         while node >= 0:
             for link in range(starts[node], starts[node + 1]):
                 n_met = _count(tally, met, n_met, parts[ends[link]], weights[link])
             node = nexts[node]
         written = new_starts[part]
         for at in range(n_met):
-            new_ends[written], new_weights[written] = met[at], tally[met[at]]
+            new_ends[written] = met[at]
+            new_weights[written] = tally[met[at]]
             written += met[at] != part
             tally[met[at]] = 0
         new_starts[part + 1] = written

@@ -13,9 +13,12 @@ EMPTY = -1
 def list_by_node(first: Array, second: Array, weights: Array, cursors: Array, ends: Array, listed: Array) -> None:
     """Write each link under both of its nodes. `cursors` starts as where each node's list does."""
     for link in range(len(first)):
-        one, other = first[link], second[link]
-        ends[cursors[one]], listed[cursors[one]] = other, weights[link]
-        ends[cursors[other]], listed[cursors[other]] = one, weights[link]
+        one = first[link]
+        other = second[link]
+        ends[cursors[one]] = other
+        listed[cursors[one]] = weights[link]
+        ends[cursors[other]] = one
+        listed[cursors[other]] = weights[link]
         cursors[one] += 1
         cursors[other] += 1
 
@@ -72,15 +75,21 @@ def remember_links(first: Array, second: Array, table: Array) -> None:
 def swap_ends(first: Array, second: Array, table: Array, start: int, partners: Array, flips: Array) -> None:
     """Let each link from `start` on trade its second end with its partner's, unless that makes a loop or a repeat."""
     for at in range(len(partners)):
-        link, partner = start + at, partners[at]
+        link = start + at
+        partner = partners[at]
         if flips[at]:
             first[link], second[link] = second[link], first[link]
-        a, b, c, d = first[link], second[link], first[partner], second[partner]
-        one, other = _key(a, d), _key(c, b)
+        a = first[link]
+        b = second[link]
+        c = first[partner]
+        d = second[partner]
+        one = _key(a, d)
+        other = _key(c, b)
         if a == d or c == b or table[_slot(table, one)] != EMPTY or table[_slot(table, other)] != EMPTY:
             continue
         _forget(table, _key(a, b))
         _forget(table, _key(c, d))
         table[_slot(table, one)] = one
         table[_slot(table, other)] = other
-        second[link], second[partner] = d, b
+        second[link] = d
+        second[partner] = b

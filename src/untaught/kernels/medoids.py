@@ -26,7 +26,8 @@ def _add_prices(
         shared = load(changes, shared_at + lane)
         for at in range(stop - start):
             row = np.uint64(start + at)
-            first, own = nearest[0, row], owners[0, row] * STRIP + lane
+            first = nearest[0, row]
+            own = owners[0, row] * STRIP + lane
             rise = minimum(load(distances, at * STRIP + lane), nearest[1, row]) - first
             shared = fma(minimum(rise, 0.0), weights[row], shared)
             store(changes, own, fma(maximum(rise, 0.0), weights[row], load(changes, own)))
@@ -64,10 +65,13 @@ PRICE = {name: _make_price(name, measure) for name, measure in MEASURES.items()}
 @step
 def _offer(row: int, medoid: int, distance: float, owners: Array, nearest: Array) -> None:
     if distance < nearest[0, row]:
-        owners[1, row], nearest[1, row] = owners[0, row], nearest[0, row]
-        owners[0, row], nearest[0, row] = medoid, distance
+        owners[1, row] = owners[0, row]
+        nearest[1, row] = nearest[0, row]
+        owners[0, row] = medoid
+        nearest[0, row] = distance
     elif distance < nearest[1, row]:
-        owners[1, row], nearest[1, row] = medoid, distance
+        owners[1, row] = medoid
+        nearest[1, row] = distance
 
 
 @step
@@ -92,7 +96,8 @@ def make_swaps(
     """Swap in each candidate that still gains more than `least_gain` when its turn comes, and count them."""
     n_swaps = 0
     for at in range(len(candidates)):
-        shared, leaving = 0.0, 0
+        shared = 0.0
+        leaving = 0
         for medoid in range(len(medoids)):
             changes[medoid] = 0.0
         for row in range(len(weights)):
@@ -103,7 +108,8 @@ def make_swaps(
             leaving = medoid if changes[medoid] < changes[leaving] else leaving
         if changes[leaving] + shared >= -least_gain:
             continue
-        medoids[leaving], n_swaps = candidates[at], n_swaps + 1
+        medoids[leaving] = candidates[at]
+        n_swaps = n_swaps + 1
         for row in range(len(weights)):
             to_medoids[row, leaving] = distances[at, row]
             if owners[0, row] == leaving or owners[1, row] == leaving:

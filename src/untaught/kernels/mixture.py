@@ -46,10 +46,12 @@ def _whitened_square(gaps: Array, factor: Array) -> Any:
     first = load(gaps, 0) * (factor[0, 0] * (n_columns & 1))
     total = first * first
     for row in range(n_columns & 1, n_columns, 2):
-        upper, lower = splat64(0.0), load(gaps, (row + 1) * LANES) * factor[row + 1, row + 1]
+        upper = splat64(0.0)
+        lower = load(gaps, (row + 1) * LANES) * factor[row + 1, row + 1]
         for column in range(row + 1):
             gap = load(gaps, column * LANES)
-            upper, lower = fma(gap, factor[row, column], upper), fma(gap, factor[row + 1, column], lower)
+            upper = fma(gap, factor[row, column], upper)
+            lower = fma(gap, factor[row + 1, column], lower)
         total = fma(upper, upper, fma(lower, lower, total))
     return total
 
@@ -63,10 +65,12 @@ def expect(
     `factors` whiten the gaps: a lower triangle each, or one row of inverse deviations. Returns the weighted sum of
     the log-densities.
     """
-    (n_components, n_columns), stride = means.shape, roots.shape[1]
+    (n_components, n_columns) = means.shape
+    stride = roots.shape[1]
     for component in range(n_components):
         for packet in range(len(packets)):
-            start, square = packet * n_columns * LANES, splat64(0.0)
+            start = packet * n_columns * LANES
+            square = splat64(0.0)
             if factors.shape[1] == 1:
                 for column in range(n_columns):
                     gap = load(packets, start + column * LANES) - means[component, column]
@@ -80,7 +84,9 @@ def expect(
 
     likelihood = splat64(0.0)
     for first in range(0, len(packets) * LANES, LANES):
-        top, likeliest, total = splat64(-np.inf), splat64(0.0), splat64(0.0)
+        top = splat64(-np.inf)
+        likeliest = splat64(0.0)
+        total = splat64(0.0)
         for component in range(n_components):
             score = load(roots, component * stride + first)
             top, likeliest = maximum(top, score), where_less(top, score, component, likeliest)
@@ -88,7 +94,8 @@ def expect(
             root = exp((load(roots, at) - top) * 0.5)
             store(roots, at, root)
             total = fma(root, root, total)
-        weight, density = load(weights, first), top + log(total)
+        weight = load(weights, first)
+        density = top + log(total)
         scale = sqrt(weight / total)
         for at in range(first, n_components * stride, stride):
             store(roots, at, load(roots, at) * scale)
@@ -100,7 +107,8 @@ def expect(
 
 def _add_square(_: Any, chunk: Any, top: Any, left: Any, length: Any, out: Any) -> Any:
     """out[top + i, left + j] += chunk[top + i, :length] @ chunk[left + j, :length], for i and j below SIDE."""
-    lanes, cells = 4, list(product(range(SIDE), repeat=2))
+    lanes = 4
+    cells = list(product(range(SIDE), repeat=2))
 
     def generate(context: Any, builder: Builder, signature: Any, given: Any) -> None:
         source = emit.data(context, builder, signature.args[0], given[0])
@@ -144,7 +152,8 @@ def _add_chunk(chunk: Array, length: int, out: Array) -> None:
         first = second = splat64(0.0)
         for at in range(0, length, LANES):
             gap = load(chunk, row * CHUNK_STRIDE + at)
-            first, second = fma(gap, load(chunk, at), first), fma(gap, gap, second)
+            first = fma(gap, load(chunk, at), first)
+            second = fma(gap, gap, second)
         out[row, 0] += sum_lanes(first)
         out[row, 1] += sum_lanes(second)
 
@@ -167,13 +176,15 @@ def add_moments(packets: Array, roots: Array, means: Array, chunk: Array, moment
                 for column in range(n_columns):
                     gap = load(packets, (packet * n_columns + column) * LANES) - means[component, column]
                     store(chunk, (column + 1) * CHUNK_STRIDE + length, gap * root)
-                length, lanes = length + LANES, 0
+                length = length + LANES
+                lanes = 0
             while lanes:
                 lane = np.uint64(lowest_bit(lanes))
                 chunk[0, length] = scale = roots[component, np.uint64(packet * LANES) + lane]
                 for column in range(n_columns):
                     chunk[column + 1, length] = (packets[packet, column, lane] - means[component, column]) * scale
-                length, lanes = length + 1, lanes & (lanes - 1)
+                length = length + 1
+                lanes = lanes & (lanes - 1)
             if length >= _CHUNK_ROWS or (length and packet == len(packets) - 1):
                 _add_chunk(chunk, length, moments[component])
                 length = 0

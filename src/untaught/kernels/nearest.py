@@ -41,9 +41,11 @@ class Shortlists(NamedTuple):
 
 def new_shortlists(k: int) -> Shortlists:
     """Scratch for finding `k` neighbours."""
-    shortest, room = aligned(max(-(-k // LANES), 2) * LANES * STRIP).reshape(STRIP, -1), 8 * k + 2 * STRIP + 8
+    shortest = aligned(max(-(-k // LANES), 2) * LANES * STRIP).reshape(STRIP, -1)
+    room = 8 * k + 2 * STRIP + 8
     shortest[:] = np.inf
-    keys, others = np.empty((STRIP, room), np.float32), np.empty((STRIP, room), np.int32)
+    keys = np.empty((STRIP, room), np.float32)
+    others = np.empty((STRIP, room), np.int32)
     n_logged, n_held = np.zeros((2, STRIP), np.int64)
     return Shortlists(shortest, keys, others, n_logged, n_held, np.empty(k + room, np.int32))
 
@@ -68,19 +70,23 @@ def _log(
     tree: Nodes, walk: Walk, lists: Shortlists, at: int, start: int, hits: int, queries: Array, query: int, k: int
 ) -> float:
     """Log the `hits` of the walk's picked lane `at`, and return the lane's `k`th key."""
-    lane, screened = np.uint64(walk.picked[at]), walk.tile[walk.starts[at] :]
-    n_logged, shortest, trusted = (
-        lists.n_logged[lane],
-        lists.shortest[lane],
-        walk.slack[walk.state[CODED], lane] * _TRUSTED,
-    )
-    first, second = load(shortest, 0), load(shortest, LANES)  # these stay in registers
+    lane = np.uint64(walk.picked[at])
+    screened = walk.tile[walk.starts[at] :]
+    n_logged = lists.n_logged[lane]
+    shortest = lists.shortest[lane]
+    trusted = walk.slack[walk.state[CODED], lane] * _TRUSTED
+    # these stay in registers
+    first = load(shortest, 0)
+    second = load(shortest, LANES)
     while hits:
-        other, key, hits = start + lowest_bit(hits), screened[np.uint64(lowest_bit(hits))], hits & (hits - 1)
+        other = start + lowest_bit(hits)
+        key = screened[np.uint64(lowest_bit(hits))]
+        hits = hits & (hits - 1)
         if key < trusted:
             exact = length(tree.norm, queries, query, tree.rows, other)
             key = np.float32(max(exact, _LEAST_KEY) if exact else 0.0)
-        lists.keys[lane, np.uint64(n_logged)], lists.others[lane, np.uint64(n_logged)] = key, other
+        lists.keys[lane, np.uint64(n_logged)] = key
+        lists.others[lane, np.uint64(n_logged)] = other
         n_logged += 1
         before = second
         first, second = _with_key(splat(0.0), first, key), _with_key(first, second, key)
@@ -99,15 +105,21 @@ def _settle(
     tree: Nodes, lists: Shortlists, lane: int, queries: Array, query: int, found: Array, lengths: Array, cutoff: float
 ) -> None:
     """Empty a lane's log: measure the rows whose keys are within `cutoff`, and insert them in `found` and `lengths`."""
-    k, keys, others, ranked, n_kept = len(found), lists.keys[lane], lists.others[lane], lists.ranked, 0
+    k = len(found)
+    keys = lists.keys[lane]
+    others = lists.others[lane]
+    ranked = lists.ranked
+    n_kept = 0
     for at in range(np.uint64(lists.n_logged[lane])):
         key = keys[at]
-        keys[np.uint64(n_kept)], others[np.uint64(n_kept)] = key, others[at]
+        keys[np.uint64(n_kept)] = key
+        others[np.uint64(n_kept)] = others[at]
         n_kept += key <= cutoff
     # The keys give nearly the right order, so that insertion has next to nothing to move.
     for rank in range(k):
         ranked[rank] = -1
-    n_ranked, n_held = k, lists.n_held[lane]
+    n_ranked = k
+    n_held = lists.n_held[lane]
     for at in range(np.uint64(n_kept)):
         for column in range(0, tree.rows.shape[1], 8):
             prefetch(tree.rows, others[at] * tree.rows.shape[1] + column)
@@ -115,7 +127,8 @@ def _settle(
         for group in range(0, k, LANES):
             rank += count_bits(bits_less(load(lists.shortest[lane], group), keys[at]))
         if rank >= k or ranked[np.uint64(rank)] >= 0:
-            rank, n_ranked = n_ranked, n_ranked + 1
+            rank = n_ranked
+            n_ranked = n_ranked + 1
         ranked[np.uint64(rank)] = others[at]
     for at in range(np.uint64(n_ranked)):
         other = np.int64(ranked[at])
@@ -127,11 +140,15 @@ def _settle(
             if lengths[slot - 1] == new and not sorts_before(tree.rows, other, np.int64(found[slot - 1])):
                 break
             if slot < k:
-                found[slot], lengths[slot] = found[slot - 1], lengths[slot - 1]
+                found[slot] = found[slot - 1]
+                lengths[slot] = lengths[slot - 1]
             slot -= 1
         if slot < k:
-            found[slot], lengths[slot], n_held = other, new, min(n_held + 1, k)
-    lists.n_logged[lane], lists.n_held[lane] = 0, n_held
+            found[slot] = other
+            lengths[slot] = new
+            n_held = min(n_held + 1, k)
+    lists.n_logged[lane] = 0
+    lists.n_held[lane] = n_held
 
 
 @kernel
@@ -144,12 +161,14 @@ def find_nearest(
     Most rows that are among the nearest so far do not stay so. The walk therefore only logs them, and takes its radius
     from their screened lengths, which it keeps sorted without a branch. Just the survivors are measured exactly.
     """
-    k, margin = found.shape[1], stretch(len(tree.centre)) * (1 + 2 / _TRUSTED)
+    k = found.shape[1]
+    margin = stretch(len(tree.centre)) * (1 + 2 / _TRUSTED)
     for first in range(0, len(asked), STRIP):
         packet = asked[first : first + STRIP]
         begin(tree, walk, queries, packet, homes[first:])
         for lane in range(len(packet)):
-            walk.radii[lane], lists.n_held[lane] = lengths[first + lane, k - 1], 0
+            walk.radii[lane] = lengths[first + lane, k - 1]
+            lists.n_held[lane] = 0
             for group in range(0, k, LANES):
                 store(lists.shortest[lane], group, splat(np.inf))
         finished = False
@@ -159,7 +178,8 @@ def find_nearest(
                 node, lanes = pop(walk)
                 for at in range(visit(tree, walk, node, lanes)):
                     start = (node - len(tree.cuts)) * STRIP
-                    lane, hits = walk.picked[at], walk.hits[at]
+                    lane = walk.picked[at]
+                    hits = walk.hits[at]
                     if skip_self and 0 <= packet[lane] - start < STRIP:
                         hits &= ~(1 << packet[lane] - start)
                     kth = _log(tree, walk, lists, at, start, hits, queries, packet[lane], k)
@@ -205,16 +225,21 @@ def gather_nearest(
     """
     begin(tree, walk, tree.rows, asked, homes)
     for lane in range(len(asked)):
-        walk.radii[lane], sizes[lane] = np.inf, 0
+        walk.radii[lane] = np.inf
+        sizes[lane] = 0
     while walk.state[DEPTH]:
         node, lanes = pop(walk)
         for at in range(visit(tree, walk, node, lanes)):
-            lane, hits = walk.picked[at], walk.hits[at]
-            size, radius = sizes[lane], walk.radii[lane]
+            lane = walk.picked[at]
+            hits = walk.hits[at]
+            size = sizes[lane]
+            radius = walk.radii[lane]
             while hits:
-                other, hits = (node - len(tree.cuts)) * STRIP + lowest_bit(hits), hits & (hits - 1)
+                other = (node - len(tree.cuts)) * STRIP + lowest_bit(hits)
+                hits = hits & (hits - 1)
                 new = length(tree.norm, tree.rows, asked[lane], tree.rows, other)
-                lengths[lane, size], held[lane, size] = new, counts[other]
+                lengths[lane, size] = new
+                held[lane, size] = counts[other]
                 size += new < radius
             if size >= (k if radius == np.inf else k + k // 2):
                 size, walk.radii[lane] = k, _keep_nearest(lengths[lane], held[lane], size, k)

@@ -28,7 +28,9 @@ from untaught.kernels.tree import EUCLIDEAN, Nodes
 from untaught.kernels.walk import add_gap, add_gaps, lanes_equal
 
 PLACED = -1.0  # in `waiting`
-DUE, DONE = -1, 2**62  # in `ranks`: ahead of every row's number, and behind
+# in `ranks`: ahead of every row's number, and behind
+DUE = -1
+DONE = 2**62
 
 
 class OpticsState(NamedTuple):
@@ -50,22 +52,30 @@ class OpticsState(NamedTuple):
 
 @step
 def _comes_first(sweep: OpticsState, one: int, other: int) -> int:
-    keys, ranks = sweep.keys, sweep.ranks
+    keys = sweep.keys
+    ranks = sweep.ranks
     return one if keys[one] < keys[other] or (keys[one] == keys[other] and ranks[one] < ranks[other]) else other
 
 
 @step
 def _refresh(sweep: OpticsState, leaf: int) -> None:
     """Bring `winners` and `highest` up to date, from a leaf to the root."""
-    winners, highest, start = sweep.winners, sweep.highest, leaf * STRIP
-    low, high = load(sweep.keys, start), load(sweep.waiting, start)
+    winners = sweep.winners
+    highest = sweep.highest
+    start = leaf * STRIP
+    low = load(sweep.keys, start)
+    high = load(sweep.waiting, start)
     for lane in range(start + LANES, start + STRIP, LANES):
-        low, high = minimum(low, load(sweep.keys, lane)), maximum(high, load(sweep.waiting, lane))
+        low = minimum(low, load(sweep.keys, lane))
+        high = maximum(high, load(sweep.waiting, lane))
     tied = lanes_equal(sweep.keys, start, min_lanes(low))
-    winner, node = start + lowest_bit(tied), leaf + len(winners) // 2
+    winner = start + lowest_bit(tied)
+    node = leaf + len(winners) // 2
     while tied:
-        winner, tied = _comes_first(sweep, start + lowest_bit(tied), winner), tied & (tied - 1)
-    winners[node], highest[node] = winner, max_lanes(high)
+        winner = _comes_first(sweep, start + lowest_bit(tied), winner)
+        tied = tied & (tied - 1)
+    winners[node] = winner
+    highest[node] = max_lanes(high)
     while node > 1:
         winners[node >> 1] = _comes_first(sweep, winners[node], winners[node ^ 1])
         highest[node >> 1] = max(highest[node], highest[node ^ 1])
@@ -75,9 +85,12 @@ def _refresh(sweep: OpticsState, leaf: int) -> None:
 @step
 def _update_leaf(tree: Nodes, sweep: OpticsState, row: int, leaf: int, limit: float, is_new: bool) -> None:
     """Offer `row` as a predecessor. Of equal offers the earliest placed wins, which a new row never is."""
-    start, offers, columns = leaf * STRIP, 0, sweep.columns[leaf]
+    start = leaf * STRIP
+    offers = 0
+    columns = sweep.columns[leaf]
     for lane in range(0, STRIP, LANES):
-        total, waiting = splat64(0.0), load(sweep.waiting, start + lane)
+        total = splat64(0.0)
+        waiting = load(sweep.waiting, start + lane)
         for column in range(tree.rows.shape[1]):
             total = add_gaps(tree.norm, total, load(columns, column * STRIP + lane) - tree.rows[row, column])
         total = maximum(total, sweep.core[row])
@@ -86,9 +99,13 @@ def _update_leaf(tree: Nodes, sweep: OpticsState, row: int, leaf: int, limit: fl
         offers |= (better & bits_at_most(total, limit)) << lane
     changed = False
     while offers:
-        other, offer = start + lowest_bit(offers), sweep.lengths[lowest_bit(offers)]
+        other = start + lowest_bit(offers)
+        offer = sweep.lengths[lowest_bit(offers)]
         if offer < sweep.waiting[other] or sweep.places[row] < sweep.places[sweep.predecessors[other]]:
-            sweep.waiting[other], sweep.keys[other], sweep.predecessors[other], changed = offer, offer, row, True
+            sweep.waiting[other] = offer
+            sweep.keys[other] = offer
+            sweep.predecessors[other] = row
+            changed = True
         offers &= offers - 1
     if changed:
         _refresh(sweep, leaf)
@@ -97,24 +114,30 @@ def _update_leaf(tree: Nodes, sweep: OpticsState, row: int, leaf: int, limit: fl
 @step
 def _update(tree: Nodes, sweep: OpticsState, row: int, radius: float, limit: float, is_new: bool) -> tuple[float, int]:
     """Update the leaves within `radius` of a row. Returns when the nearest of the rest falls due, and the work done."""
-    stack, depth, due, work = sweep.stack, 1, np.inf, 0
+    stack = sweep.stack
+    depth = 1
+    due = np.inf
+    work = 0
     stack[0] = 1
     while depth:
         depth -= 1
-        node, gap = stack[depth], 0.0
+        node = stack[depth]
+        gap = 0.0
         if sweep.highest[node] < sweep.core[row]:
             continue
         for column in range(tree.rows.shape[1]):
             value = tree.rows[row, column]
             nearest = min(max(value, tree.boxes[node, column, 0]), tree.boxes[node, column, 1])
             gap = add_gap(tree.norm, gap, value - nearest)
-        least, work = max(gap, sweep.core[row]), work + 1
+        least = max(gap, sweep.core[row])
+        work = work + 1
         if least > min(limit, sweep.highest[node]) or (is_new and least == sweep.highest[node]):
             continue
         if gap > radius:
             due = min(due, gap)
         elif node < len(tree.cuts):
-            stack[depth], stack[depth + 1] = 2 * node, 2 * node + 1
+            stack[depth] = 2 * node
+            stack[depth + 1] = 2 * node + 1
             depth += 2
         else:
             _update_leaf(tree, sweep, row, node - len(tree.cuts), limit, is_new)
@@ -135,15 +158,19 @@ def advance_sweep(tree: Nodes, sweep: OpticsState, limit: float, n_placed: int, 
     growth = 4.0 if tree.norm == EUCLIDEAN else 2.0  # each return to a row looks twice as far
     while n_placed < len(sweep.places) and budget > 0:
         row = sweep.winners[1]
-        is_new, due = sweep.places[row] < 0, np.inf
+        is_new = sweep.places[row] < 0
+        due = np.inf
         if is_new:
-            sweep.places[row], sweep.reachability[row], sweep.waiting[row] = n_placed, sweep.waiting[row], PLACED
+            sweep.places[row] = n_placed
+            sweep.reachability[row] = sweep.waiting[row]
+            sweep.waiting[row] = PLACED
             n_placed += 1
         if sweep.core[row] < np.inf:
             radius = growth * (sweep.core[row] if is_new else sweep.keys[row])
             due, work = _update(tree, sweep, row, radius, limit, is_new)
             budget -= work
-        sweep.keys[row], sweep.ranks[row] = due, DUE if due < np.inf else DONE
+        sweep.keys[row] = due
+        sweep.ranks[row] = DUE if due < np.inf else DONE
         _refresh(sweep, row // STRIP)
         budget -= 8
     return n_placed

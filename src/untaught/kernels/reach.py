@@ -26,9 +26,11 @@ def sum_within(
     for row in range(len(indices)):
         total = held = 0.0
         for rank in range(indices.shape[1]):
-            other, distance = indices[row, rank], distances[row, rank]
+            other = indices[row, rank]
+            distance = distances[row, rank]
             if distance > cutoffs[row] * TIE:
                 break
             total += counts[other] * (distance if reach and distance > values[other] else values[other])
             held += counts[other]
-        sums[row, 0], sums[row, 1] = total, held
+        sums[row, 0] = total
+        sums[row, 1] = held

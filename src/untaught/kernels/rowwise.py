@@ -46,7 +46,8 @@ _cells_per_line: Kernel = intrinsic(_line_cells)  # a constant, which `itemsize`
 @step
 def prefetch_row(rows: Matrix, row: int) -> None:
     """Ask for every cache line of a row."""
-    first, last = row * rows.shape[1], (row + 1) * rows.shape[1] - 1
+    first = row * rows.shape[1]
+    last = (row + 1) * rows.shape[1] - 1
     prefetch(rows, last)
     while first < last:
         prefetch(rows, first)
@@ -74,7 +75,8 @@ def _each_gap(context: Any, builder: Builder, signature: Any, given: Any, body: 
     """Emit `body(column, gap)` for each chunk of the gap."""
     source, n_columns = _row(context, builder, signature.args[0], given[0], given[1])
     other, _ = _row(context, builder, signature.args[3], given[3], given[4])
-    factor, whole = emit.splat(builder, given[2], CHUNK), builder.and_(n_columns, INT64(-CHUNK))
+    factor = emit.splat(builder, given[2], CHUNK)
+    whole = builder.and_(n_columns, INT64(-CHUNK))
 
     def visit(column: Value, cells: Value) -> None:
         scaled = builder.fmul(builder.fpext(cells, _DOUBLES), factor)
@@ -139,7 +141,8 @@ def _write_gap(_: Any, rows: Any, row: Any, factor: Any, others: Any, other: Any
 
     def generate(context: Any, builder: Builder, signature: Any, given: Any) -> None:
         target, _ = _row(context, builder, out, given[6], given[7])
-        kind, stretch = emit.vector_of(target.type.pointee, CHUNK), emit.splat(builder, given[5], CHUNK)
+        kind = emit.vector_of(target.type.pointee, CHUNK)
+        stretch = emit.splat(builder, given[5], CHUNK)
 
         def write(column: Value, gap: Value) -> None:
             gap = builder.fmul(gap, stretch)

@@ -31,7 +31,8 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, emit.vector_of(manager.lookup(numba_type.dtype).get_value_type()))
 
 
-SINGLE, DOUBLE = VectorType(types.float32), VectorType(types.float64)
+SINGLE = VectorType(types.float32)
+DOUBLE = VectorType(types.float64)
 
 
 def _vector_among(argument_types: Any) -> VectorType | None:

@@ -9,7 +9,8 @@ from untaught.kernels.jit import kernel
 from untaught.kernels.simd import load, minimum, splat, sqrt, store, where_less
 from untaught.kernels.tile import STRIP, pack, squared_tile
 
-SMALLEST_GROUP, N_SIZES = 8, 6
+SMALLEST_GROUP = 8
+N_SIZES = 6
 RUN = SMALLEST_GROUP << (N_SIZES - 1)
 SAME = 1e-9  # a squared distance below this is rounding
 FAR = 1e30
@@ -29,14 +30,16 @@ def sum_nearest(
         for run in range(0, len(pick), RUN):
             squared_tile(panel, anchors, pick[run:], RUN, rows.shape[1], out)
             for lane in range(0, STRIP, LANES):
-                best, carried = splat(FAR), splat(0)
+                best = splat(FAR)
+                carried = splat(0)
                 for group in range(RUN // SMALLEST_GROUP):
                     nearest = splat(FAR)
                     for anchor in range(group * SMALLEST_GROUP, (group + 1) * SMALLEST_GROUP):
                         squared = load(out, anchor * STRIP + lane)
                         squared = where_less(squared, SAME, marks[run + anchor, 0], squared)
                         carried = where_less(squared, best, marks[run + anchor, 1], carried)
-                        best, nearest = minimum(best, squared), minimum(nearest, squared)
+                        best = minimum(best, squared)
+                        nearest = minimum(nearest, squared)
                     store(out, group * STRIP + lane, sqrt(nearest))
                 at = strip * (N_SIZES + 1) * STRIP + lane
                 for size in range(N_SIZES):

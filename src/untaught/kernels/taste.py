@@ -15,10 +15,12 @@ def _offer(best: Array, scores: Array, n_held: int, item: int, score: float) -> 
     at = n_held
     while at and (score > scores[at - 1] or (score == scores[at - 1] and item < best[at - 1])):
         if at < len(best):
-            best[at], scores[at] = best[at - 1], scores[at - 1]
+            best[at] = best[at - 1]
+            scores[at] = scores[at - 1]
         at -= 1
     if at < len(best):
-        best[at], scores[at] = item, score
+        best[at] = item
+        scores[at] = score
     return min(n_held + 1, len(best))
 
 
@@ -49,7 +51,9 @@ def closest_items(
                 met[n_met] = other
                 n_met += tally[np.uint32(other)] == 0
                 tally[np.uint32(other)] += weights[event]
-        best, scores, n_held = closest[item], closeness[item], 0
+        best = closest[item]
+        scores = closeness[item]
+        n_held = 0
         for other in met[:n_met]:
             score = tally[other] * scales[other]
             tally[other] = 0
@@ -60,12 +64,15 @@ def closest_items(
 @step
 def _add_dense(left: tuple, user: int, right: Array, sums: Array) -> None:
     starts, columns, values = left
-    at, stop = starts[user], starts[user + 1]
+    at = starts[user]
+    stop = starts[user + 1]
     while at < stop:
         # Two rows a pass halve the stores. An odd last row is paired with itself, at no weight.
         other = min(at + 1, stop - 1)
-        first, second = right[columns[at]], right[columns[other]]
-        first_weight, second_weight = values[at], values[other] if other > at else np.float32(0)
+        first = right[columns[at]]
+        second = right[columns[other]]
+        first_weight = values[at]
+        second_weight = values[other] if other > at else np.float32(0)
         for item in range(len(first)):
             sums[item] += first_weight * first[item] + second_weight * second[item]
         at += 2
@@ -86,8 +93,11 @@ def rank_items(
     sums, met, scores = scratch
     n_dense = dense_right.shape[1]
     for place in range(len(users)):
-        user, n_met = users[place], 0
-        base, boost, fallback = bases[cohorts[user]], boosts[cohorts[user]], fallbacks[cohorts[user]]
+        user = users[place]
+        n_met = 0
+        base = bases[cohorts[user]]
+        boost = boosts[cohorts[user]]
+        fallback = fallbacks[cohorts[user]]
         _add_dense(dense_left, user, dense_right, sums)
         for item in range(n_dense):
             sums[item] = max(sums[item], np.float32(1e-30))  # not 0, which marks an item as yet to be met
@@ -100,7 +110,9 @@ def rank_items(
         own = seen_items[seen_starts[user] : seen_starts[user + 1]]
         for item in own:
             sums[item] = -np.inf
-        best, n_held, least = top[place], 0, np.float32(0)
+        best = top[place]
+        n_held = 0
+        least = np.float32(0)
         for at in range(n_dense + n_met + len(fallback)):
             is_fallback = at >= n_dense + n_met
             item = at if at < n_dense else fallback[at - n_dense - n_met] if is_fallback else met[at - n_dense]
@@ -133,7 +145,8 @@ def score_dense(users: Array, wanted: Array, left: tuple, right: Array, found: t
                     term = values[at] * row[wanted[place, slot]]
                     sums[place, slot] += term
                     if term > largest[place, slot]:
-                        largest[place, slot], sources[place, slot] = term, columns[at]
+                        largest[place, slot] = term
+                        sources[place, slot] = columns[at]
 
 
 @kernel
@@ -152,6 +165,7 @@ def score_sparse(users: Array, wanted: Array, left: tuple, right: tuple, found: 
                     term = values[at] * right_values[cell]
                     sums[place, slot] += term
                     if term > largest[place, slot]:
-                        largest[place, slot], sources[place, slot] = term, columns[at]
+                        largest[place, slot] = term
+                        sources[place, slot] = columns[at]
         for item in wanted[place]:
             slots[item] = -1

@@ -32,7 +32,8 @@ def _transposed(builder: Builder, halves: list[Value]) -> list[Value]:
         high = [LANES + lane if lane & gap else lane + gap for lane in range(LANES)]
         for row in (row for row in rows if not row & gap):
             pair = vectors[row], vectors[row + gap]
-            vectors[row], vectors[row + gap] = emit.shuffle(builder, *pair, low), emit.shuffle(builder, *pair, high)
+            vectors[row] = emit.shuffle(builder, *pair, low)
+            vectors[row + gap] = emit.shuffle(builder, *pair, high)
     return vectors
 
 

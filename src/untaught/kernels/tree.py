@@ -38,14 +38,19 @@ def select(keys: Array, payload: Array, start: int, stop: int, nth: int) -> floa
     """Reorder `start:stop`, for `start < nth < stop`, and return a value that parts `keys[:nth]` from `keys[nth:]`."""
     while True:
         quarter = (stop - start) >> 2
-        a, b, c = keys[start + quarter], keys[(start + stop) >> 1], keys[stop - 1 - quarter]
+        a = keys[start + quarter]
+        b = keys[(start + stop) >> 1]
+        c = keys[stop - 1 - quarter]
         pivot = max(min(a, b), min(max(a, b), c))
         for take_equal in range(2):  # the second pass is for a pivot that is the smallest key
             middle = np.uint64(start)
             for at in range(np.uint64(start), np.uint64(stop)):
-                key, item = keys[at], payload[at]
-                keys[at], payload[at] = keys[middle], payload[middle]
-                keys[middle], payload[middle] = key, item
+                key = keys[at]
+                item = payload[at]
+                keys[at] = keys[middle]
+                payload[at] = payload[middle]
+                keys[middle] = key
+                payload[middle] = item
                 middle += np.uint64(key <= pivot if take_equal else key < pivot)
             cut = int(np.int64(middle))
             if cut == nth or (take_equal and cut > nth):
@@ -58,15 +63,21 @@ def select(keys: Array, payload: Array, start: int, stop: int, nth: int) -> floa
 @step
 def _widest_axis(points: Array, scale: float, order: Array, start: int, stop: int) -> int:
     """The column with the most variance in a sample."""
-    stride, axis, most = (stop - start) // _SAMPLE, 0, 0.0
+    stride = (stop - start) // _SAMPLE
+    axis = 0
+    most = 0.0
     for column in range(points.shape[1]):
-        origin, total, squares = points[order[start], column], 0.0, 0.0
+        origin = points[order[start], column]
+        total = 0.0
+        squares = 0.0
         for at in range(_SAMPLE):
             value = (points[np.uint64(order[np.uint64(start + at * stride)]), column] - origin) * scale
-            total, squares = total + value, squares + value * value
+            total = total + value
+            squares = squares + value * value
         spread = squares - total * total / _SAMPLE
         if spread > most:
-            axis, most = column, spread
+            axis = column
+            most = spread
     return axis
 
 
@@ -78,7 +89,8 @@ def split(
     for level in range(depth):
         for node in range(top << level, (top + 1) << level):
             start = node * (size >> level) - len(cuts) * STRIP
-            middle, stop = start + (size >> level + 1), min(start + (size >> level), len(order))
+            middle = start + (size >> level + 1)
+            stop = min(start + (size >> level), len(order))
             if middle < stop:
                 axis = axes[node] = _widest_axis(points, scale, order, start, stop)
                 for at in range(np.uint64(start), np.uint64(stop)):
@@ -89,9 +101,13 @@ def split(
 @kernel
 def fill_leaves(tree: Nodes, points: Array, scale: float, order: Array, first: int, last: int) -> None:
     """Copy the rows of leaves `first:last` into place."""
-    rows, panels, centre = tree.rows, tree.panels, tree.centre
+    rows = tree.rows
+    panels = tree.panels
+    centre = tree.centre
     for position in range(np.uint64(first * STRIP), np.uint64(min(last * STRIP, len(order)))):
-        leaf, lane, row = position >> np.uint64(6), position & np.uint64(STRIP - 1), np.uint64(order[position])
+        leaf = position >> np.uint64(6)
+        lane = position & np.uint64(STRIP - 1)
+        row = np.uint64(order[position])
         for column in range(np.uint64(len(centre))):
             value = rows[position, column] = points[row, column] * scale
             panels[leaf, column * np.uint64(STRIP) + lane] = value - centre[column]
@@ -100,10 +116,13 @@ def fill_leaves(tree: Nodes, points: Array, scale: float, order: Array, first: i
 @kernel
 def fit_boxes(tree: Nodes, first: int, last: int) -> None:
     """Shrink-wrap nodes `first:last`, the last first. An empty node is infinitely far from everything."""
-    rows, boxes, n_inner = tree.rows, tree.boxes, len(tree.cuts)
+    rows = tree.rows
+    boxes = tree.boxes
+    n_inner = len(tree.cuts)
     for node in range(last - 1, first - 1, -1):
         for column in range(rows.shape[1]):
-            low, high = np.inf, -np.inf
+            low = np.inf
+            high = -np.inf
             if node < n_inner:
                 low = min(boxes[2 * node, column, 0], boxes[2 * node + 1, column, 0])
                 high = max(boxes[2 * node, column, 1], boxes[2 * node + 1, column, 1])
@@ -112,14 +131,17 @@ def fit_boxes(tree: Nodes, first: int, last: int) -> None:
                 for lane in range(STRIP):
                     if members >> lane & 1:
                         value = rows[np.uint64((node - n_inner) * STRIP + lane), column]
-                        low, high = min(low, value), max(high, value)
-            boxes[node, column, 0], boxes[node, column, 1] = low, high
+                        low = min(low, value)
+                        high = max(high, value)
+            boxes[node, column, 0] = low
+            boxes[node, column, 1] = high
 
 
 @kernel
 def find_homes(tree: Nodes, queries: Array, homes: Array) -> None:
     """The leaf into whose cell each query falls."""
-    axes, cuts = tree.axes, tree.cuts
+    axes = tree.axes
+    cuts = tree.cuts
     for query in range(len(queries)):
         node = 1
         while node < len(cuts):

@@ -35,7 +35,8 @@ def find(links: Array, item: int) -> int:
     while parent != links[np.uint64(parent)]:
         above = links[np.uint64(parent)]
         links[np.uint64(item)] = above
-        item, parent = parent, above
+        item = parent
+        parent = above
     return parent
 
 
@@ -43,7 +44,8 @@ def find(links: Array, item: int) -> int:
 def unite(links: Array, first: int, second: int) -> bool:
     """Join two items' sets, and say whether they were apart."""
     while True:
-        first, second = find(links, first), find(links, second)
+        first = find(links, first)
+        second = find(links, second)
         if first == second:
             return False
         if _adopt(links, max(first, second), min(first, second)):
@@ -69,11 +71,15 @@ def fill_linkage(ends: Array, links: Array, names: Array, linkage: Array) -> Non
     """Merge along a tree's edges in turn, filling columns 0, 1 and 3 of a SciPy linkage. `names` starts as `links`."""
     n_rows = len(links)
     for merge in range(len(ends)):
-        first, second = find(links, ends[merge, 0]), find(links, ends[merge, 1])
-        left, right = min(names[first], names[second]), max(names[first], names[second])
+        first = find(links, ends[merge, 0])
+        second = find(links, ends[merge, 1])
+        left = min(names[first], names[second])
+        right = max(names[first], names[second])
         size = 1.0 if left < n_rows else linkage[left - n_rows, 3]
         size += 1.0 if right < n_rows else linkage[right - n_rows, 3]
-        linkage[merge, 0], linkage[merge, 1], linkage[merge, 3] = left, right, size
+        linkage[merge, 0] = left
+        linkage[merge, 1] = right
+        linkage[merge, 3] = size
         unite(links, first, second)
         names[min(first, second)] = n_rows + merge
 
@@ -84,7 +90,8 @@ def _number_sets(roots: Array, numbers: Array, labels: Array) -> None:
     for row in range(len(roots)):
         root = roots[row]
         if root >= 0 and numbers[root] < 0:
-            numbers[root], n_seen = n_seen, n_seen + 1
+            numbers[root] = n_seen
+            n_seen = n_seen + 1
         labels[row] = numbers[root] if root >= 0 else -1
 
 

@@ -16,15 +16,22 @@ def join_rows(first: Array, second: Array, links: Array, chains: Array, joins: A
     """
     n_joins = 0
     for row in range(len(links)):
-        links[row], chains[row, 0], chains[row, 1], chains[row, 2] = row, -1, row, 1  # next, last, size
+        # next, last, size
+        links[row] = row
+        chains[row, 0] = -1
+        chains[row, 1] = row
+        chains[row, 2] = 1
     for edge in range(len(first)):
-        large, small = find(links, first[edge]), find(links, second[edge])
+        large = find(links, first[edge])
+        small = find(links, second[edge])
         if large == small:
             continue
         if chains[large, 2] < chains[small, 2]:
             large, small = small, large
-        joins[n_joins, 0], joins[n_joins, 1] = edge, large
-        joins[n_joins, 2], joins[n_joins, 3] = chains[large, 2], chains[small, 2]
+        joins[n_joins, 0] = edge
+        joins[n_joins, 1] = large
+        joins[n_joins, 2] = chains[large, 2]
+        joins[n_joins, 3] = chains[small, 2]
         chains[chains[large, 1], 0], chains[large, 1] = small, chains[small, 1]
         chains[large, 2] += chains[small, 2]
         links[small] = large
@@ -33,7 +40,8 @@ def join_rows(first: Array, second: Array, links: Array, chains: Array, joins: A
     for root in range(len(links)):
         row = root if links[root] == root else -1
         while row >= 0:
-            order[place], row = row, chains[row, 0]
+            order[place] = row
+            row = chains[row, 0]
             place += 1
     return n_joins
 
@@ -48,12 +56,19 @@ def count_sides(
     its rows have the other within two radii; and how far from a ball's centre its rows lie on average, in radii.
     """
     for at in range(len(sides)):
-        start, stop, other_start, other_stop = sides[at, 0], sides[at, 1], sides[at, 2], sides[at, 3]
+        start = sides[at, 0]
+        stop = sides[at, 1]
+        other_start = sides[at, 2]
+        other_stop = sides[at, 3]
         for count in range(len(tally)):
             tally[count] = 0
-        n_probes, n_facing, n_counted, total = min(stop - start, PROBES), 0, 0, 0.0
+        n_probes = min(stop - start, PROBES)
+        n_facing = 0
+        n_counted = 0
+        total = 0.0
         for probe in range(n_probes):
-            row, count = order[start + probe * (stop - start) // n_probes], 0
+            row = order[start + probe * (stop - start) // n_probes]
+            count = 0
             for rank in range(near.shape[1]):
                 if distances[row, rank] > radii[at]:
                     break
@@ -69,11 +84,14 @@ def count_sides(
                 if other_start <= places[near[order[place], rank]] < other_stop:
                     n_facing += 1
                     break
-        peak, seen = 0, tally[0]
+        peak = 0
+        seen = tally[0]
         while seen <= int(PEAK_SHARE * (n_probes - 1)):
             peak += 1
             seen += tally[peak]
-        out[at, 0], out[at, 1], out[at, 2] = peak, n_facing, total / (n_counted * radii[at] + 1e-300)
+        out[at, 0] = peak
+        out[at, 1] = n_facing
+        out[at, 2] = total / (n_counted * radii[at] + 1e-300)
 
 
 @kernel
@@ -82,7 +100,8 @@ def flood(first: Array, second: Array, links: Array, cores: Array) -> None:
     for row in range(len(links)):
         links[row] = row
     for edge in range(len(first)):
-        one, other = find(links, first[edge]), find(links, second[edge])
+        one = find(links, first[edge])
+        other = find(links, second[edge])
         if cores[other] < 0:
             links[other] = one
         elif cores[one] < 0:

@@ -73,10 +73,13 @@ class Walk(NamedTuple):
 
 def new_walk(n_columns: int) -> Walk:
     """Scratch for queries of `n_columns`."""
-    columns, singles = aligned(n_columns * STRIP, np.float64), np.zeros((STRIP, n_columns), np.float32)
+    columns = aligned(n_columns * STRIP, np.float64)
+    singles = np.zeros((STRIP, n_columns), np.float32)
     columns[:] = 0
-    halves, slack = np.zeros((STRIP, n_columns + n_columns % 2), np.int16), np.full((2, STRIP), np.inf)
-    floats, integers = np.zeros((4, STRIP)), np.zeros((4, STRIP), np.int64)
+    halves = np.zeros((STRIP, n_columns + n_columns % 2), np.int16)
+    slack = np.full((2, STRIP), np.inf)
+    floats = np.zeros((4, STRIP))
+    integers = np.zeros((4, STRIP), np.int64)
     sizes, radii, homes, owners = floats
     stack = np.zeros((2 * STRIP, 2), np.int64)
     codes = halves.view(np.float32)
@@ -120,10 +123,14 @@ def lanes_equal(values: Array, start: int, value: float) -> int:
 @step
 def begin(tree: Nodes, walk: Walk, queries: Array, asked: Array, homes: Array) -> None:
     """Load up to 64 `queries[asked]`, which are sorted by `homes`. Each visits its home first, for a small radius."""
-    stack, centre, depth = walk.stack, tree.centre, 1
-    stack[0, 0], stack[0, 1] = 1, -1 if len(asked) == STRIP else (1 << len(asked)) - 1
+    stack = walk.stack
+    centre = tree.centre
+    depth = 1
+    stack[0, 0] = 1
+    stack[0, 1] = -1 if len(asked) == STRIP else (1 << len(asked)) - 1
     for lane in range(np.uint64(len(asked))):
-        size, query = 0.0, np.uint64(asked[lane])
+        size = 0.0
+        query = np.uint64(asked[lane])
         for column in range(np.uint64(len(centre))):
             value = walk.columns[column * np.uint64(STRIP) + lane] = queries[query, column]
             value -= centre[column]
@@ -138,12 +145,16 @@ def begin(tree: Nodes, walk: Walk, queries: Array, asked: Array, homes: Array) -
             factor = CODE_LENGTH / max(walk.sizes[lane], _UNDERFLOW)
             for column in range(np.uint64(len(centre))):
                 walk.halves[lane, column] = round((queries[query, column] - centre[column]) * factor)
-        walk.homes[lane], home = homes[lane], homes[lane] + len(tree.cuts)
+        walk.homes[lane] = homes[lane]
+        home = homes[lane] + len(tree.cuts)
         if depth == 1 or stack[depth - 1, 0] != home:
-            stack[depth, 0], stack[depth, 1] = home, 0
+            stack[depth, 0] = home
+            stack[depth, 1] = 0
             depth += 1
         stack[depth - 1, 1] |= 1 << np.int64(lane)
-    walk.state[DEPTH], walk.state[BEEN_HOME], walk.state[IDLE] = depth, 0, 0
+    walk.state[DEPTH] = depth
+    walk.state[BEEN_HOME] = 0
+    walk.state[IDLE] = 0
 
 
 @step
@@ -156,12 +167,15 @@ def pop(walk: Walk) -> tuple[int, int]:
 @step
 def _lanes_in_reach(tree: Nodes, walk: Walk, node: int, lanes: int) -> int:
     """Which of `lanes` are within their radius of the node's box. Summed like `length`, so never more than it."""
-    idle, reached, n_alive = walk.state[IDLE], 0, 0
+    idle = walk.state[IDLE]
+    reached = 0
+    n_alive = 0
     tested = idle < _PATIENCE or idle % _RETRY == 0 or node * _RETRY < len(tree.cuts)
     box = tree.boxes[node]
     for lane in range(0, STRIP, LANES):
         if lanes >> lane & _GROUP:
-            total, radii = splat64(0.0), load(walk.radii, lane)
+            total = splat64(0.0)
+            radii = load(walk.radii, lane)
             n_alive += count_bits(bits_at_most(total, radii) & lanes >> lane)
             for column in range(len(box) if tested else 0):
                 value = load(walk.columns, column * STRIP + lane)
@@ -182,7 +196,8 @@ def stretch(n_columns: int) -> float:
 
 @step
 def _fill_tile(tree: Nodes, walk: Walk, leaf: int, n_picked: int) -> None:
-    picked, tile = walk.picked, walk.tile
+    picked = walk.picked
+    tile = walk.tile
     if walk.state[CODED]:
         for at in range(0, tree.codes.shape[1], LANES):  # the tile's strides would hide these from the CPU
             prefetch(tree.codes[leaf], at)
@@ -205,23 +220,37 @@ def _decoded(tree: Nodes, tile: Array, at: int, position: int, size: float) -> A
 @step
 def _screen(tree: Nodes, walk: Walk, leaf: int, lanes: int) -> int:
     """Measure `lanes` roughly against a leaf, fill `walk.picked` and `walk.hits`, and return how many have hits."""
-    picked, tile, n_picked, n_found, coded = walk.picked, walk.tile, 0, 0, True
+    picked = walk.picked
+    tile = walk.tile
+    n_picked = 0
+    n_found = 0
+    coded = True
     while lanes:
         lane = picked[np.uint64(n_picked)] = np.uint64(lowest_bit(lanes))
         coded &= walk.slack[1, lane] * _CODE_MARGIN < walk.radii[lane]
-        lanes, n_picked = lanes & (lanes - 1), n_picked + 1
+        lanes = lanes & (lanes - 1)
+        n_picked = n_picked + 1
     walk.state[CODED] = coded
     _fill_tile(tree, walk, leaf, n_picked)
-    factor, slack, members = stretch(len(tree.centre)), walk.slack[walk.state[CODED]], tree.members[leaf]
+    factor = stretch(len(tree.centre))
+    slack = walk.slack[walk.state[CODED]]
+    members = tree.members[leaf]
     for at in range(n_picked):
-        lane, row = np.uint64(picked[at]), at * STRIP
+        lane = np.uint64(picked[at])
+        row = at * STRIP
         limit = np.float32(walk.radii[lane] * factor + slack[lane])
         if coded:
-            size, start = walk.sizes[lane], leaf * STRIP
-            a, b = _decoded(tree, tile, row, start, size), _decoded(tree, tile, row + 16, start + 16, size)
-            c, d = _decoded(tree, tile, row + 32, start + 32, size), _decoded(tree, tile, row + 48, start + 48, size)
+            size = walk.sizes[lane]
+            start = leaf * STRIP
+            a = _decoded(tree, tile, row, start, size)
+            b = _decoded(tree, tile, row + 16, start + 16, size)
+            c = _decoded(tree, tile, row + 32, start + 32, size)
+            d = _decoded(tree, tile, row + 48, start + 48, size)
         else:
-            a, b, c, d = load(tile, row), load(tile, row + 16), load(tile, row + 32), load(tile, row + 48)
+            a = load(tile, row)
+            b = load(tile, row + 16)
+            c = load(tile, row + 32)
+            d = load(tile, row + 48)
         if bits_at_most(minimum(minimum(a, b), minimum(c, d)), limit):
             store(tile, row, a)
             store(tile, row + 16, b)
@@ -229,7 +258,9 @@ def _screen(tree: Nodes, walk: Walk, leaf: int, lanes: int) -> int:
             store(tile, row + 48, d)
             hits = bits_at_most(a, limit) | bits_at_most(b, limit) << 16
             hits |= bits_at_most(c, limit) << 32 | bits_at_most(d, limit) << 48
-            picked[n_found], walk.hits[n_found], walk.starts[n_found] = lane, hits & members, row
+            picked[n_found] = lane
+            walk.hits[n_found] = hits & members
+            walk.starts[n_found] = row
             n_found += 1
     return n_found
 
@@ -237,7 +268,8 @@ def _screen(tree: Nodes, walk: Walk, leaf: int, lanes: int) -> int:
 @step
 def visit(tree: Nodes, walk: Walk, node: int, lanes: int) -> int:
     """Queue an inner node's children, or screen a leaf, for the lanes that reach it."""
-    leaf, state = node - len(tree.cuts), walk.state
+    leaf = node - len(tree.cuts)
+    state = walk.state
     if not lanes or (leaf >= 0 and not tree.members[leaf]):
         return 0
     lanes = _lanes_in_reach(tree, walk, node, lanes)
@@ -246,7 +278,8 @@ def visit(tree: Nodes, walk: Walk, node: int, lanes: int) -> int:
     if leaf < 0:
         nearer = 2 * node + (walk.columns[tree.axes[node] * STRIP + lowest_bit(lanes)] > tree.cuts[node])
         for child in (nearer ^ 1, nearer):
-            walk.stack[state[DEPTH], 0], walk.stack[state[DEPTH], 1] = child, lanes
+            walk.stack[state[DEPTH], 0] = child
+            walk.stack[state[DEPTH], 1] = lanes
             state[DEPTH] += 1
         return 0
     at_home = lanes_equal(walk.homes, 0, float(leaf)) & lanes

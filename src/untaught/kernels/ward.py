@@ -20,8 +20,10 @@ STALE = -1  # in `nearest`: the cheapest merge is unknown, and `cost` is only a 
 
 # Rounding two points to float32 moves their distance r by about e = 2**-23 * |point|, and for any t,
 # (r + e)**2 <= (1 + t) * r**2 + (1 + 1 / t) * e**2. Here t is 2**-10, and both terms are rounded well up.
-_STRETCH, _STRETCH_A_COLUMN = 1 + 2.0**-9, 2.0**-22
-_SLACK, _LEAST_SLACK = 2.0**-35, 2.0**-110
+_STRETCH = 1 + 2.0**-9
+_STRETCH_A_COLUMN = 2.0**-22
+_SLACK = 2.0**-35
+_LEAST_SLACK = 2.0**-110
 _BEST, _INVERSE, _ERROR = range(3)
 
 
@@ -50,7 +52,8 @@ class WardScratch(NamedTuple):
 @step
 def _within_reach(queries: Array, bounds: Array, box: Array) -> int:
     """A bit for each query that might find a cheaper merge inside the box."""
-    n_columns, lanes = len(box) // 2, 0
+    n_columns = len(box) // 2
+    lanes = 0
     for first in range(0, STRIP, LANES):
         square = splat64(0.0)
         for column in range(n_columns):
@@ -64,7 +67,8 @@ def _within_reach(queries: Array, bounds: Array, box: Array) -> int:
 
 @step
 def _square(centres: Array, first: int, second: int) -> float:
-    n_columns, total = centres.shape[1], 0.0
+    n_columns = centres.shape[1]
+    total = 0.0
     if n_columns >= LANES:
         sums = splat64(0.0)
         for column in range(0, n_columns - LANES + 1, LANES):
@@ -80,12 +84,18 @@ def _square(centres: Array, first: int, second: int) -> float:
 @step
 def _visit(slots: Slots, scratch: WardScratch, leaf: int, n_picked: int) -> None:
     """Offer the leaf's clusters to the picked queries."""
-    tile, bounds, inverse, n_columns = scratch.tile, scratch.bounds, slots.inverse, slots.centres.shape[1]
+    tile = scratch.tile
+    bounds = scratch.bounds
+    inverse = slots.inverse
+    n_columns = slots.centres.shape[1]
     stretch = _STRETCH + _STRETCH_A_COLUMN * n_columns
     squared_tile(slots.panels[leaf], slots.rough, scratch.pick, n_picked, n_columns, tile)
     for j in range(n_picked):
-        slot, lane = scratch.pick[j], scratch.lanes[j]
-        best, own, slack = bounds[_BEST, lane], bounds[_INVERSE, lane], bounds[_ERROR, lane]
+        slot = scratch.pick[j]
+        lane = scratch.lanes[j]
+        best = bounds[_BEST, lane]
+        own = bounds[_INVERSE, lane]
+        slack = bounds[_ERROR, lane]
         if slot // STRIP == leaf:
             tile[j * STRIP + slot % STRIP] = np.inf
         cheaper = 0
@@ -94,21 +104,25 @@ def _visit(slots: Slots, scratch: WardScratch, leaf: int, n_picked: int) -> None
             cheaper |= bits_less(widen(load(tile, j * STRIP + first)), reach) << first
         while cheaper:
             at = np.uint64(lowest_bit(cheaper))
-            other, cheaper = np.uint64(leaf * STRIP) + at, cheaper & (cheaper - 1)
+            other = np.uint64(leaf * STRIP) + at
+            cheaper = cheaper & (cheaper - 1)
             both = own + inverse[other]
             if tile[np.uint64(j * STRIP) + at] < best * stretch * both + slack:
                 cost = _square(slots.centres, slot, np.int64(other)) / both
                 if cost < best:
-                    best, slots.nearest[slot] = cost, other
+                    best = cost
+                    slots.nearest[slot] = other
         bounds[_BEST, lane] = best
 
 
 @step
 def _set_out(slots: Slots, scratch: WardScratch, asked: Array, first: int, size: int) -> None:
-    queries, bounds = scratch.queries, scratch.bounds
+    queries = scratch.queries
+    bounds = scratch.bounds
     pack(slots.centres, asked, first, slots.centres.shape[1], queries)
     for lane in range(STRIP):
-        bounds[_BEST, lane], bounds[_INVERSE, lane] = np.inf if lane < size else 0.0, slots.inverse[asked[first + lane]]
+        bounds[_BEST, lane] = np.inf if lane < size else 0.0
+        bounds[_INVERSE, lane] = slots.inverse[asked[first + lane]]
     for lane in range(0, STRIP, LANES):
         square = splat64(0.0)
         for column in range(slots.centres.shape[1]):
@@ -119,14 +133,21 @@ def _set_out(slots: Slots, scratch: WardScratch, asked: Array, first: int, size:
 @kernel
 def find_cheapest(slots: Slots, scratch: WardScratch, asked: Array, start: int, stop: int) -> None:
     """Set `nearest` and `cost` for the slots `asked[start:stop]`, which rise. `asked` ends in a spare strip."""
-    queries, bounds, pick, lanes = scratch.queries, scratch.bounds, scratch.pick, scratch.lanes
-    n_leaves, n_branches = len(slots.panels), len(slots.boxes) - len(slots.panels)
+    queries = scratch.queries
+    bounds = scratch.bounds
+    pick = scratch.pick
+    lanes = scratch.lanes
+    n_leaves = len(slots.panels)
+    n_branches = len(slots.boxes) - len(slots.panels)
     for first in range(start, stop, STRIP):
-        size, n_picked = min(STRIP, stop - first), 0
+        size = min(STRIP, stop - first)
+        n_picked = 0
         _set_out(slots, scratch, asked, first, size)
         for lane in range(size):  # each query's own leaf comes first, for a tight bound
-            pick[n_picked], lanes[n_picked] = asked[first + lane], lane
-            n_picked, leaf = n_picked + 1, asked[first + lane] // STRIP
+            pick[n_picked] = asked[first + lane]
+            lanes[n_picked] = lane
+            n_picked = n_picked + 1
+            leaf = asked[first + lane] // STRIP
             if lane == size - 1 or asked[first + lane + 1] // STRIP != leaf:
                 _visit(slots, scratch, leaf, n_picked)
                 n_picked = 0
@@ -136,11 +157,14 @@ def find_cheapest(slots: Slots, scratch: WardScratch, asked: Array, start: int, 
             if not _within_reach(queries, bounds, slots.boxes[n_leaves + branch]):
                 continue
             for leaf in range(branch * BRANCH, min((branch + 1) * BRANCH, n_leaves)):
-                hopeful, n_picked = _within_reach(queries, bounds, slots.boxes[leaf]), 0
+                hopeful = _within_reach(queries, bounds, slots.boxes[leaf])
+                n_picked = 0
                 while hopeful:
                     lane = lowest_bit(hopeful)
-                    pick[n_picked], lanes[n_picked] = asked[first + lane], lane
-                    n_picked, hopeful = n_picked + (asked[first + lane] // STRIP != leaf), hopeful & (hopeful - 1)
+                    pick[n_picked] = asked[first + lane]
+                    lanes[n_picked] = lane
+                    n_picked = n_picked + (asked[first + lane] // STRIP != leaf)
+                    hopeful = hopeful & (hopeful - 1)
                 if n_picked:
                     _visit(slots, scratch, leaf, n_picked)
 
@@ -151,8 +175,12 @@ def find_cheapest(slots: Slots, scratch: WardScratch, asked: Array, start: int, 
 @step
 def _move(slots: Slots, kept: int, gone: int) -> None:
     """Make `kept` the union of the two."""
-    centres, boxes, inverse, leaf = slots.centres, slots.boxes, slots.inverse, kept // STRIP
-    n_columns, share = centres.shape[1], inverse[kept] / (inverse[kept] + inverse[gone])
+    centres = slots.centres
+    boxes = slots.boxes
+    inverse = slots.inverse
+    leaf = kept // STRIP
+    n_columns = centres.shape[1]
+    share = inverse[kept] / (inverse[kept] + inverse[gone])
     for column in range(n_columns):
         cell = centres[kept, column] + (centres[gone, column] - centres[kept, column]) * share
         centres[kept, column] = slots.rough[kept, column] = slots.panels[leaf, column, kept % STRIP] = cell
@@ -166,13 +194,16 @@ def _move(slots: Slots, kept: int, gone: int) -> None:
 @kernel
 def merge_agreed(slots: Slots, touched: Array, pairs: Array, costs: Array) -> int:
     """Merge each cluster with its nearest, if that has nothing cheaper. Lists the pairs of slots, and counts them."""
-    cost, nearest, n_merged = slots.cost, slots.nearest, 0
+    cost = slots.cost
+    nearest = slots.nearest
+    n_merged = 0
     for slot in range(len(nearest)):
         other = nearest[slot]
         if other == STALE or cost[other] < cost[slot] or touched[slot] or touched[other]:
             continue
         kept, gone = (slot, other) if slots.inverse[slot] <= slots.inverse[other] else (other, slot)
-        pairs[n_merged, 0], pairs[n_merged, 1] = kept, gone
+        pairs[n_merged, 0] = kept
+        pairs[n_merged, 1] = gone
         costs[n_merged] = cost[kept] = cost[other]
         _move(slots, kept, gone)
         touched[kept] = touched[gone] = True

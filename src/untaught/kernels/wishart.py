@@ -13,13 +13,15 @@ def invert(matrices: Array, log_determinants: Vector) -> None:
     for each in range(len(matrices)):
         log_determinants[each] = 0.0
         for at in range(size):
-            pivot, matrices[each, at, at] = matrices[each, at, at], 1.0
+            pivot = matrices[each, at, at]
+            matrices[each, at, at] = 1.0
             log_determinants[each] += math.log(math.fabs(pivot))
             for column in range(size):
                 matrices[each, at, column] /= pivot
             for row in range(size):
                 if row != at:
-                    factor, matrices[each, row, at] = matrices[each, row, at], 0.0
+                    factor = matrices[each, row, at]
+                    matrices[each, row, at] = 0.0
                     for column in range(size):
                         matrices[each, row, column] -= factor * matrices[each, at, column]
 

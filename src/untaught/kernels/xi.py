@@ -22,7 +22,9 @@ def _slope_end(steep: Array, turns: Array, start: int, patience: int) -> int:
 @step
 def _level_rims(plot: Array, top: int, foot: int, rise: int, end: int, share: float) -> tuple[int, int]:
     """Where one rim is much higher than the other, move it down its slope to the other's height."""
-    start, left, right = top, plot[top], plot[end + 1]
+    start = top
+    left = plot[top]
+    right = plot[end + 1]
     if left * share >= right:
         while start < foot and plot[start + 1] > right:
             start += 1
@@ -43,7 +45,10 @@ def find_valleys(
     predecessor, or is empty to do without that correction (Schubert and Gertz 2018). `falls` and `floors` are scratch
     for the open falls: their top and foot, and the highest point since.
     """
-    n_open, n_found, place, highest = 0, 0, 0, 0.0
+    n_open = 0
+    n_found = 0
+    place = 0
+    highest = 0.0
     while place < slopes.shape[1]:
         highest = max(highest, plot[place])
         if not (slopes[0, place] or slopes[1, place]):
@@ -58,7 +63,9 @@ def find_valleys(
         n_open = n_kept
         if slopes[0, place]:
             last = _slope_end(slopes[0], slopes[3], place, patience)
-            falls[n_open, 0], falls[n_open, 1], floors[n_open] = place, last, 0.0
+            falls[n_open, 0] = place
+            falls[n_open, 1] = last
+            floors[n_open] = 0.0
             n_open += 1
         else:
             last = _slope_end(slopes[1], slopes[2], place, patience)
@@ -70,7 +77,9 @@ def find_valleys(
                     end -= 1
                 if end >= place and end - start + 1 >= least:
                     if n_found < len(valleys):
-                        valleys[n_found, 0], valleys[n_found, 1] = start, end
+                        valleys[n_found, 0] = start
+                        valleys[n_found, 1] = end
                     n_found += 1
-        place, highest = last + 1, 0.0
+        place = last + 1
+        highest = 0.0
     return n_found

@@ -43,11 +43,14 @@ def compare(truth: Any, labels: Any) -> dict[str, float]:
 
 def overlap(classes: Labels, clusters: Labels) -> tuple[float, float]:
     """The F-measure and the purity of `clusters`. `classes` has no noise."""
-    placed, width = clusters != NOISE, int(clusters.max()) + 2
+    placed = clusters != NOISE
+    width = int(clusters.max()) + 2
     cells, shared = np.unique(classes[placed].astype(np.int64) * width + clusters[placed], return_counts=True)
     of_class, of_cluster = np.divmod(cells, width)
-    class_sizes, cluster_sizes = np.bincount(classes), np.bincount(clusters[placed])
-    best_f1, commonest = np.zeros(len(class_sizes)), np.zeros(len(cluster_sizes))
+    class_sizes = np.bincount(classes)
+    cluster_sizes = np.bincount(clusters[placed])
+    best_f1 = np.zeros(len(class_sizes))
+    commonest = np.zeros(len(cluster_sizes))
     np.maximum.at(best_f1, of_class, 2 * shared / (class_sizes[of_class] + cluster_sizes[of_cluster]))
     np.maximum.at(commonest, of_cluster, shared)
     return float(best_f1 @ class_sizes / len(classes)), float(commonest.sum() / len(classes))

@@ -71,7 +71,9 @@ def calinski_harabasz_score(X: Any, labels: Any) -> float:
     """
     balls = _compared(X, labels, "The Calinski-Harabasz score")
     offsets = balls.centres - np.average(balls.centres, axis=0, weights=balls.sizes)
-    between, within, k = balls.sizes @ (offsets**2).sum(axis=1), balls.squares.sum(), len(balls.sizes)
+    between = balls.sizes @ (offsets**2).sum(axis=1)
+    within = balls.squares.sum()
+    k = len(balls.sizes)
     if within == 0:
         return np.inf if between else 0.0
     return float(between * (balls.sizes.sum() - k) / (within * (k - 1)))
@@ -85,11 +87,14 @@ def _compared(X: Any, labels: Any, score: str) -> _Balls:
 def _balls(rows: Matrix, labels: Labels) -> _Balls:
     clusters = members_of(labels)
     origin = rows[clusters[0][0]].astype(np.float64)
-    centres, radii, squares = np.empty((len(clusters), rows.shape[1])), np.empty(len(clusters)), np.empty(len(clusters))
+    centres = np.empty((len(clusters), rows.shape[1]))
+    radii = np.empty(len(clusters))
+    squares = np.empty(len(clusters))
     for label, members in enumerate(clusters):
         offsets = rows[members] - origin
         centres[label] = offsets.mean(axis=0)
         offsets -= centres[label]
         squared = np.einsum("ij,ij->i", offsets, offsets)
-        radii[label], squares[label] = np.sqrt(squared).mean(), squared.sum()
+        radii[label] = np.sqrt(squared).mean()
+        squares[label] = squared.sum()
     return _Balls(np.array([len(members) for members in clusters]), centres, radii, squares)

@@ -30,8 +30,10 @@ def dbcv_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
         raise InputError("DBCV needs the rows themselves, as it depends on their number of columns.")
     clusters = members_of(two_or_more(labels, len(space), "DBCV"))
     inner, cores, sparseness = zip(*(_skeleton(space, members, rows.shape[1]) for members in clusters), strict=True)
-    apart, widest = _separations(space, inner, np.concatenate(cores)), np.array(sparseness)
-    sizes, larger = np.array([len(members) for members in clusters]), np.maximum(apart, widest)
+    apart = _separations(space, inner, np.concatenate(cores))
+    widest = np.array(sparseness)
+    sizes = np.array([len(members) for members in clusters])
+    larger = np.maximum(apart, widest)
     validity = np.divide(apart - widest, larger, out=np.zeros(len(sizes)), where=(larger > 0) & (sizes > 1))
     return float(np.average(validity, weights=sizes))
 
@@ -66,7 +68,8 @@ def _core_distances(space: Space, power: int) -> Vector:
 
 def _separations(space: Space, inner: tuple[Indices, ...], core: Vector) -> Vector:
     """For each cluster, the least mutual reachability between one of its inner rows and another cluster's."""
-    rows, sizes = np.concatenate(inner), [len(members) for members in inner]
+    rows = np.concatenate(inner)
+    sizes = [len(members) for members in inner]
     labels = np.repeat(np.arange(len(inner)), sizes)
 
     def work(start: int, stop: int, _: int) -> Vector:

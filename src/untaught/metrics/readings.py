@@ -31,10 +31,13 @@ def describe(X: Any, labels: Any, *, random_state: Seed = 0) -> dict[str, Score]
     clustered = np.flatnonzero(codes != NOISE)
     some = clustered[sample_of_each(codes[clustered], MOST_PAIRED_ROWS, generator(random_state))]
     sampled = f" From a sample of {counted(len(some), 'row')}." if len(some) < len(clustered) else ""
-    tight, apart = compactness(rows, codes), separation(rows, codes)
+    tight = compactness(rows, codes)
+    apart = separation(rows, codes)
     width = silhouette_score(rows, codes, sample_size=MOST_PAIRED_ROWS, random_state=random_state)
-    likeness, ratio = davies_bouldin_score(rows, codes), calinski_harabasz_score(rows, codes)
-    dunn, dbcv = dunn_score(rows[some], codes[some]), dbcv_score(rows[some], codes[some])
+    likeness = davies_bouldin_score(rows, codes)
+    ratio = calinski_harabasz_score(rows, codes)
+    dunn = dunn_score(rows[some], codes[some])
+    dbcv = dbcv_score(rows[some], codes[some])
     nearer = _grade(width, {0.5: "much nearer", 0.25: "somewhat nearer", 0: "barely nearer"}, "no nearer")
     readings = {
         "compactness": (tight, f"A row lies {number(tight)} from its group's centre, on average. Lower is tighter."),

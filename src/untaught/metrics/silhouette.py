@@ -95,12 +95,14 @@ class _Strata:
 
 def _cells(labellings: Sequence[Labels]) -> _Strata:
     kept = np.flatnonzero(labellings[0] != NOISE)
-    key, n_keys = np.zeros(len(kept), np.int64), 1
+    key = np.zeros(len(kept), np.int64)
+    n_keys = 1
     for labels in labellings:
         n_clusters = int(labels.max()) + 1
         if n_keys * n_clusters >= 2**62:
             key, n_keys = np.unique(key, return_inverse=True)[1], len(key)
-        key, n_keys = key * n_clusters + labels[kept], n_keys * n_clusters
+        key = key * n_clusters + labels[kept]
+        n_keys = n_keys * n_clusters
     order = np.argsort(key, kind="stable")
     starts = np.flatnonzero(np.diff(key[order], prepend=-1))
     rows = kept[order]
@@ -124,7 +126,8 @@ def _sample(cells: _Strata, size: int, rng: np.random.Generator) -> _Strata:
 
 def _widths(rows: Any, cells: _Strata, metric: Any, params: dict[str, Any]) -> Array:
     """The silhouette of each of the cells' rows: [labelling, row]."""
-    n_rows, (_, n_labellings) = len(cells.rows), cells.slots.shape
+    n_rows = len(cells.rows)
+    (_, n_labellings) = cells.slots.shape
     weights = np.repeat(cells.weights, cells.sizes)
     own = np.repeat(cells.slots, cells.sizes, axis=0)
     masses = np.bincount(cells.slots.ravel(), np.repeat(cells.weights * cells.sizes, n_labellings))
@@ -171,7 +174,8 @@ def _from_space(space: Space, index: Indices, cells: _Strata, n_slots: int) -> S
     def sum_distances(start: int, stop: int, _: int) -> Matrix:
         distances = space.block(index[start:stop], index)
         np.fill_diagonal(distances[:, start:], 0)
-        by_cell, sums = np.add.reduceat(distances, starts, axis=1) * cells.weights, np.zeros((stop - start, n_slots))
+        by_cell = np.add.reduceat(distances, starts, axis=1) * cells.weights
+        sums = np.zeros((stop - start, n_slots))
         for slots in cells.slots.T:
             np.add.at(sums.T, slots, by_cell.T)
         return sums
@@ -181,7 +185,8 @@ def _from_space(space: Space, index: Indices, cells: _Strata, n_slots: int) -> S
 
 def _from_tile(points: Matrix, name: str, cells: _Strata, n_slots: int) -> Summer:
     n_rows, n_columns = points.shape
-    index, edges = np.minimum(np.arange(n_rows + STRIP), n_rows - 1), cells.edges
+    index = np.minimum(np.arange(n_rows + STRIP), n_rows - 1)
+    edges = cells.edges
     scratch = [(buffers.panel(n_columns, points.dtype), buffers.panel(RUN, points.dtype)) for _ in range(n_workers())]
 
     def sum_distances(start: int, stop: int, worker: int) -> Matrix:
@@ -195,7 +200,8 @@ def _from_tile(points: Matrix, name: str, cells: _Strata, n_slots: int) -> Summe
 
 def _points(rows: Array, cells: _Strata) -> Matrix:
     """The tile subtracts rows from each other, which loses nothing. So rows are centred only to be rounded."""
-    frame, largest = frame_of(rows), float(max(rows.max(), -rows.min()))
+    frame = frame_of(rows)
+    largest = float(max(rows.max(), -rows.min()))
     if rows.dtype == np.float64 and len(rows) * rows.size >= _FLOAT32_FROM_WORK:
         points = buffers.padded(*rows.shape)
         place_rows(read_only(rows), read_only(frame.origin), frame.scale, points, np.empty((0, 0)))
@@ -212,7 +218,8 @@ def _resolves_clusters(points: Matrix, cells: _Strata) -> bool:
         return False
     for slots in cells.slots.T:
         clusters = np.repeat(slots - slots.min(), cells.sizes)
-        sizes, totals = np.bincount(clusters), np.bincount(clusters, lengths)
+        sizes = np.bincount(clusters)
+        totals = np.bincount(clusters, lengths)
         spreads = np.bincount(clusters, np.abs(lengths - (totals / sizes.clip(1))[clusters]))
         if ((totals + sizes / _FLOAT32_RANGE > _FLOAT32_REACH * spreads) & (sizes > 1)).any():
             return False

@@ -41,7 +41,8 @@ class NeighbourRule:
     def predict(self, rows: Matrix) -> Labels:
         """The class with the most votes."""
         nearest = self.index.nearest(rows, self.k)
-        classes, weights = self.labels[nearest.indices], 1 / (nearest.distances + 1e-9)
+        classes = self.labels[nearest.indices]
+        weights = 1 / (nearest.distances + 1e-9)
         support = np.column_stack([(weights * (classes == each[:, None])).sum(axis=1) for each in classes.T])
         return classes[np.arange(len(rows)), support.argmax(axis=1)]
 

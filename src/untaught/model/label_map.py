@@ -98,7 +98,8 @@ def label_maps_of(findings: Findings, placed: Mapping[str, Any], rows: Matrix) -
 
 
 def _label_map(noun: str, slices: Sequence[Group], labels: Labels, rows: Matrix) -> LabelMap:
-    centres, radii = np.zeros((len(slices), rows.shape[1])), np.zeros(len(slices))
+    centres = np.zeros((len(slices), rows.shape[1]))
+    radii = np.zeros(len(slices))
     sizes = np.array([each.size for each in slices], np.int64)
     for label, members in enumerate(members_of(labels)):
         some = rows[members[:: -(-len(members) // MOST_MEASURED_ROWS)]]
@@ -139,7 +140,8 @@ def with_names(label_maps: tuple[LabelMap, ...], names: GivenNames) -> tuple[Lab
 def _find(label_maps: Sequence[LabelMap], key: Any) -> tuple[LabelMap, int]:
     if not (parsed := _KEY.fullmatch(str(key).strip())):
         raise InputError(f'A name goes to a number, as in 0=Regulars or "segment 2=Lapsed"; got "{key}".')
-    noun, number = (parsed[1] or leading(label_maps).noun).lower(), int(parsed[2])
+    noun = (parsed[1] or leading(label_maps).noun).lower()
+    number = int(parsed[2])
     for label_map in label_maps:
         if label_map.noun == noun and number in label_map.numbers:
             return label_map, label_map.numbers.tolist().index(number)

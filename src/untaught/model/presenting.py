@@ -25,7 +25,8 @@ def renamed(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
     """Each slice under the name that it was given, or its automatic one. An uncut group lends its segment a name."""
     changes = {}
     for label_map in label_maps:
-        slices, names = getattr(findings, f"{label_map.noun}s"), label_map.names
+        slices = getattr(findings, f"{label_map.noun}s")
+        names = label_map.names
         if label_map is not label_maps[0]:
             pieces = Counter(homes := label_map.homes.tolist())
             lent = [label_maps[0].names[home] if pieces[home] == 1 else "" for home in homes]
@@ -38,7 +39,9 @@ def renamed(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
 
 
 def _renumbered(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
-    first, last, shown = label_maps[0], label_maps[-1], finest(label_maps)
+    first = label_maps[0]
+    last = label_maps[-1]
+    shown = finest(label_maps)
 
     def slices(own: tuple[Group, ...] | None, label_map: LabelMap) -> tuple[Group, ...] | None:
         return own and tuple(
@@ -53,7 +56,10 @@ def _renumbered(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
     def subject(words: re.Match[str]) -> str:
         return re.sub("[0-9]+", lambda label: str(first.numbers[int(label[0])]), words[0])
 
-    verdict, borders, diagram, gallery = findings.verdict, findings.segment_borders, findings.diagram, findings.gallery
+    verdict = findings.verdict
+    borders = findings.segment_borders
+    diagram = findings.diagram
+    gallery = findings.gallery
     if isinstance(diagram, Reachability | Dendrogram):
         diagram = replace(diagram, labels=first.numbered(diagram.labels))
     if gallery:

@@ -59,7 +59,8 @@ class Sites:
                 core_lengths(self.tree, counts[self.tree.order], min_samples)[0]
             )
             return core
-        space, k = self.space, min(min_samples, len(counts))
+        space = self.space
+        k = min(min_samples, len(counts))
 
         def work(start: int, stop: int, _: int) -> None:
             block = space.block(slice(start, stop))
@@ -88,7 +89,8 @@ def core_lengths(tree: Tree, counts: Indices, min_samples: int, least_listed: in
         return _far_core_lengths(tree, counts, min_samples), found, lengths
     if counts.max() == 1 and n_needed:
         return lengths[:, n_needed - 1].copy(), found, lengths
-    core, held = np.zeros(len(tree)), counts.copy()
+    core = np.zeros(len(tree))
+    held = counts.copy()
     for rank in range(n_needed):
         np.copyto(core, lengths[:, rank], where=held < min_samples)
         held += counts.take(found[:, rank])
@@ -96,7 +98,8 @@ def core_lengths(tree: Tree, counts: Indices, min_samples: int, least_listed: in
 
 
 def _far_core_lengths(tree: Tree, counts: Indices, min_samples: int) -> Vector:
-    k, core = min(min_samples, len(tree)), np.empty(len(tree))
+    k = min(min_samples, len(tree))
+    core = np.empty(len(tree))
     shape = STRIP, 2 * k + STRIP
     scratch = [(np.empty(STRIP, np.int64), np.empty(shape), np.empty(shape, np.int64)) for _ in range(n_workers())]
 

@@ -37,17 +37,23 @@ def distinct_rows(rows: Array) -> Distinct:
 def dictionary_order(rows: Array) -> tuple[Indices, Array]:
     """The order that sorts `rows`, and for each place in it, whether its row differs from the one before."""
     order = np.argsort(rows[:, 0])
-    starts, column = _changes(rows[order, 0]), 1
+    starts = _changes(rows[order, 0])
+    column = 1
     # Later columns are read only for the rows that still tie, and as many at once as fit in one integer key.
     while column < rows.shape[1] and not starts.all():
         places = np.flatnonzero(~(starts & np.append(starts[1:], True)))
-        tied, key = order[places], np.cumsum(starts[places])
-        n_keys, n_levels = int(key[-1]) + 1, 0
+        tied = order[places]
+        key = np.cumsum(starts[places])
+        n_keys = int(key[-1]) + 1
+        n_levels = 0
         while column < rows.shape[1] and n_keys * len(tied) < _KEY_LIMIT and n_levels <= _FEW_LEVELS:
             n_levels, codes = _codes(rows[tied, column])
-            key, n_keys, column = key * n_levels + codes, n_keys * n_levels, column + 1
+            key = key * n_levels + codes
+            n_keys = n_keys * n_levels
+            column = column + 1
         by_key = np.argsort(key)
-        order[places], starts[places] = tied[by_key], _changes(key[by_key])
+        order[places] = tied[by_key]
+        starts[places] = _changes(key[by_key])
     return order, starts
 
 

@@ -85,11 +85,15 @@ class NeighbourIndex:
 
 def nearest_positions(tree: Tree, asked: Indices, k: int, radius: float = np.inf) -> tuple[Array, Matrix]:
     """For the ascending positions `asked`: the `k` nearest others (-1 past `radius`) and their reduced lengths."""
-    found, lengths = np.empty((len(asked), k), np.int32), np.empty((len(asked), k))
+    found = np.empty((len(asked), k), np.int32)
+    lengths = np.empty((len(asked), k))
     lists = [new_shortlists(k) for _ in range(n_workers())]
 
     def work(rows: slice, walk: Walk, worker: int) -> None:
-        found[rows], lengths[rows], nodes, some = -1, radius, tree.nodes, asked[rows]
+        found[rows] = -1
+        lengths[rows] = radius
+        nodes = tree.nodes
+        some = asked[rows]
         find_nearest(nodes, walk, lists[worker], nodes.rows, some, some // STRIP, True, found[rows], lengths[rows])
 
     tree.search(work, len(asked), STAGE, k)
@@ -107,14 +111,18 @@ def _search(
     tree: Tree, queries: Matrix, asked: Indices, homes: Indices, places: Indices, out: Neighbours, radius: float
 ) -> Neighbours:
     """Put the neighbours of `queries[asked]` in rows `places` of `out`."""
-    k, names = out.indices.shape[1], np.append(tree.order, -1)
-    lists, skip_self = [new_shortlists(k) for _ in range(n_workers())], queries is tree.nodes.rows
+    k = out.indices.shape[1]
+    names = np.append(tree.order, -1)
+    lists = [new_shortlists(k) for _ in range(n_workers())]
+    skip_self = queries is tree.nodes.rows
 
     def work(rows: slice, walk: Walk, worker: int) -> None:
         shape = rows.stop - rows.start, k
-        found, lengths = np.full(shape, -1, np.int32), np.full(shape, radius)
+        found = np.full(shape, -1, np.int32)
+        lengths = np.full(shape, radius)
         find_nearest(tree.nodes, walk, lists[worker], queries, asked[rows], homes[rows], skip_self, found, lengths)
-        out.indices[places[rows]], out.distances[places[rows]] = names.take(found), tree.distances(lengths)
+        out.indices[places[rows]] = names.take(found)
+        out.distances[places[rows]] = tree.distances(lengths)
 
     tree.search(work, len(asked), STAGE, k)
     return out
@@ -132,7 +140,8 @@ def _scan(measure: Callable[[slice], Matrix], block_rows: int, out: Neighbours) 
             rows, columns = np.nonzero(block <= cutoff)
             ranked = columns[np.lexsort((block[rows, columns], rows))]
             nearest = ranked[np.searchsorted(rows, np.arange(len(block)))[:, None] + np.arange(k)]
-        out.indices[start:stop], out.distances[start:stop] = nearest, np.take_along_axis(block, nearest, axis=1)
+        out.indices[start:stop] = nearest
+        out.distances[start:stop] = np.take_along_axis(block, nearest, axis=1)
 
     run_rows(work, len(out.indices), block_rows, STAGE)
     return out

@@ -128,7 +128,8 @@ class Anchors:
 
     def nearest(self, queries: Space) -> tuple[Indices, Vector]:
         """Each query's nearest anchor (of several, the first) and the distance to it, by measuring every pair."""
-        index, distance = np.empty(len(queries), np.int64), np.empty(len(queries))
+        index = np.empty(len(queries), np.int64)
+        distance = np.empty(len(queries))
 
         def work(start: int, stop: int, _: int) -> None:
             block = self.block(queries, slice(start, stop))
@@ -201,7 +202,8 @@ def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, inde
             raise InputError("The metric function returned a distance that is negative, NaN or infinite.")
         return out
     if metric.zoom != 1:
-        some, other = as_points(rows[picked] * metric.zoom), as_points(others[index] * metric.zoom)
+        some = as_points(rows[picked] * metric.zoom)
+        other = as_points(others[index] * metric.zoom)
         return (
             _measure(replace(metric, zoom=1.0), some, np.arange(len(some)), other, np.arange(len(other))) / metric.zoom
         )
@@ -219,7 +221,8 @@ def _require_distances(matrix: Matrix) -> None:
     size = len(matrix)
     if matrix.shape[1] != size:
         raise InputError(f"Precomputed distances must be a square matrix; got shape {matrix.shape}.")
-    slack, side = _ROUNDING * matrix.max(), 256
+    slack = _ROUNDING * matrix.max()
+    side = 256
     if matrix.diagonal().max() > slack:
         raise InputError("Precomputed distances must be 0 from each row to itself. Are these similarities?")
 

@@ -42,21 +42,25 @@ def spanning_tree(space: Space, min_samples: int = 1) -> SpanningTree:
     """
     require_rows(len(space), min_samples)
     sites = Sites(space)
-    first, inverse = sites.distinct.first, sites.distinct.inverse
+    first = sites.distinct.first
+    inverse = sites.distinct.inverse
     if space.norm is None or len(first) == 1:
         core = sites.core_distances(min_samples)
         ends, costs = prim(sites.space, core)
     else:
         core, ends, costs = _boruvka(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)
     by_cost = dictionary_order(costs)[0]
-    ends, weights, core = first.take(ends.take(by_cost, axis=0)), costs[by_cost, 0], core.take(inverse)
+    ends = first.take(ends.take(by_cost, axis=0))
+    weights = costs[by_cost, 0]
+    core = core.take(inverse)
     if len(first) < len(space):
         copies = np.flatnonzero(first[inverse] != np.arange(len(space)))
         copies = copies[np.argsort(inverse[copies], kind="stable")]
         ends = np.concatenate([np.column_stack([first[inverse[copies]], copies]), ends])
         weights = np.concatenate([core[copies], weights])
         by_weight = np.argsort(weights, kind="stable")
-        ends, weights = ends[by_weight], weights[by_weight]
+        ends = ends[by_weight]
+        weights = weights[by_weight]
     return SpanningTree(ends, weights, core, sites)
 
 
@@ -83,7 +87,9 @@ def _boruvka(tree: Tree, counts: Indices, min_samples: int) -> tuple[Vector, Ind
         costs=np.empty((n_rows, 2)),
         floors=np.column_stack([np.maximum(core, farthest), farthest]),
     )
-    ends, costs, spent = np.empty((n_rows - 1, 2), np.int64), np.empty((n_rows - 1, 2)), np.zeros(n_rows, np.uint8)
+    ends = np.empty((n_rows - 1, 2), np.int64)
+    costs = np.empty((n_rows - 1, 2))
+    spent = np.zeros(n_rows, np.uint8)
 
     def recall(start: int, stop: int, _: int) -> None:
         boruvka.recall(forest, neighbours, lengths, spent, start, stop)
@@ -102,7 +108,8 @@ def _boruvka(tree: Tree, counts: Indices, min_samples: int) -> tuple[Vector, Ind
 
 def _ways_out(tree: Tree, forest: boruvka.SpanningForest, n_components: int) -> Indices:
     """The position from which each component's cheapest edge leaves. The largest rests (-1): others will find it."""
-    bounds, sources = np.full((n_components, 2), np.inf), np.full(n_components, -1)
+    bounds = np.full((n_components, 2), np.inf)
+    sources = np.full(n_components, -1)
     boruvka.best_known(forest, bounds, sources)
     resting = int(np.bincount(forest.components[:: 1 + len(tree) // 4096].astype(np.int64)).argmax())
     asked = np.empty(len(tree), np.int64)
@@ -122,20 +129,26 @@ def _ways_out(tree: Tree, forest: boruvka.SpanningForest, n_components: int) -> 
 def prim(space: Space, core: Vector) -> tuple[Indices, Matrix]:
     """Grow one tree, measuring each new row against the rest: quadratic time, linear memory."""
     n_edges = len(space) - 1
-    ends, costs = np.zeros((n_edges, 2), np.int64), np.full((n_edges, 2), np.inf, order="F")
+    ends = np.zeros((n_edges, 2), np.int64)
+    costs = np.full((n_edges, 2), np.inf, order="F")
     ends[:, 1] = np.arange(1, len(space))
     newest = 0
     with stage(_STAGE, n_edges) as advance:
         for n_left in range(n_edges, 0, -1):  # the rows outside the tree come first, each with its best edge
-            outside, weights, spans = ends[:n_left, 1], costs[:n_left, 0], costs[:n_left, 1]
+            outside = ends[:n_left, 1]
+            weights = costs[:n_left, 0]
+            spans = costs[:n_left, 1]
             span = space.block(np.array([newest]), outside)[0]
             weight = np.maximum(np.maximum(span, core[newest]), core.take(outside))
             better = np.flatnonzero(weight <= weights)
             better = better[(weight[better] < weights[better]) | (span[better] < spans[better])]
-            ends[better, 0], weights[better], spans[better] = newest, weight[better], span[better]
+            ends[better, 0] = newest
+            weights[better] = weight[better]
+            spans[better] = span[better]
             lightest = np.flatnonzero(weights == weights.min())
             swap = [lightest[spans[lightest].argmin()], n_left - 1]
-            ends[swap], costs[swap] = ends[swap[::-1]], costs[swap[::-1]]
+            ends[swap] = ends[swap[::-1]]
+            costs[swap] = costs[swap[::-1]]
             newest = ends[n_left - 1, 1]
             advance(1)
     return ends, costs

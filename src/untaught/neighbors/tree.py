@@ -46,7 +46,9 @@ class Tree:
 
     def radius(self, distance: float) -> float:
         """The largest reduced length whose distance is at most `distance`, to the last bit."""
-        low, high = 0, int(np.float64(np.inf).view(np.int64)) + 1  # floats sort as their bits do
+        # floats sort as their bits do
+        low = 0
+        high = int(np.float64(np.inf).view(np.int64)) + 1
         with np.errstate(over="ignore"):
             while high - low > 1:
                 stride = -(-(high - low) // 256)
@@ -91,10 +93,12 @@ def build_tree(metric: Metric, points: Matrix) -> Tree:
     order, axes, cuts = _split(points, scale, (n_leaves - 1).bit_length())
     panels = aligned(n_leaves * n_columns * STRIP).reshape(n_leaves, -1)
     panels[-1] = 0
-    members, boxes = _bit_masks(np.ones(n_rows, bool), len(cuts)), np.empty((2 * len(cuts), n_columns, 2))
+    members = _bit_masks(np.ones(n_rows, bool), len(cuts))
+    boxes = np.empty((2 * len(cuts), n_columns, 2))
     centre = frame_of(points).origin * scale
     n_pairs = -(-n_columns // 2) if metric.norm == "euclidean" and n_columns >= _LEAST_CODED else 0
-    codes, sizes = aligned(n_leaves * n_pairs * STRIP).reshape(n_leaves, n_pairs * STRIP), aligned(n_leaves * STRIP)
+    codes = aligned(n_leaves * n_pairs * STRIP).reshape(n_leaves, n_pairs * STRIP)
+    sizes = aligned(n_leaves * STRIP)
     rows = np.empty(points.shape)
     nodes = Nodes(NORMS[str(metric.norm)], rows, centre, panels, codes, sizes, members, boxes, axes, cuts)
 
@@ -109,8 +113,10 @@ def build_tree(metric: Metric, points: Matrix) -> Tree:
 
 def _split(points: Matrix, scale: float, n_levels: int) -> tuple[Indices, Indices, Vector]:
     """Halve the points level by level, and then a whole subtree at a time."""
-    order, keys = np.arange(len(points)), np.empty(len(points))
-    axes, cuts = np.zeros(2**n_levels, np.int64), np.full(2**n_levels, np.inf)
+    order = np.arange(len(points))
+    keys = np.empty(len(points))
+    axes = np.zeros(2**n_levels, np.int64)
+    cuts = np.full(2**n_levels, np.inf)
     for level in range(n_levels):
         size = STRIP << n_levels - level
         depth = n_levels - level if size <= _SUBTREE_ROWS else 1
@@ -131,8 +137,10 @@ def _encode(panels: Array, codes: Array, sizes: Array) -> None:
     cells *= (CODE_LENGTH / np.maximum(lengths, 1e-100))[:, None]
     np.rint(cells, out=cells)
     halves = codes.view(np.int16).reshape(len(codes), -1, STRIP, 2)
-    halves[:, -1], sizes[:] = 0, lengths.ravel()
-    halves[..., 0], halves[:, : cells.shape[1] // 2, :, 1] = cells[:, ::2], cells[:, 1::2]
+    halves[:, -1] = 0
+    sizes[:] = lengths.ravel()
+    halves[..., 0] = cells[:, ::2]
+    halves[:, : cells.shape[1] // 2, :, 1] = cells[:, 1::2]
 
 
 def _block_leaves(nodes: Nodes) -> int:

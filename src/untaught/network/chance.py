@@ -11,7 +11,8 @@ from untaught.network.links import Network
 from untaught.network.repeats import n_repeats, repeat
 from untaught.network.rewiring import Activities, rewired
 
-FEWEST_REWIRINGS, MOST_REWIRINGS = 4, 60
+FEWEST_REWIRINGS = 4
+MOST_REWIRINGS = 60
 LEAST_DEVIATIONS = 3.5
 LEAST_LEAD = 0.015  # in a large network the scatter is next to nothing, and a lead this small is of no use
 

@@ -34,7 +34,9 @@ def leiden(
             return renumbered(labels[homes])
         of_parts = np.empty(n_parts, np.int32)
         of_parts[parts] = labels
-        graph, labels, homes = _merge(graph, parts, n_parts, scratch), renumbered(of_parts), parts[homes]
+        graph = _merge(graph, parts, n_parts, scratch)
+        labels = renumbered(of_parts)
+        homes = parts[homes]
 
 
 def renumbered(labels: Array) -> Labels:
@@ -44,23 +46,28 @@ def renumbered(labels: Array) -> Labels:
 
 def _move(graph: Adjacency, pull: float, labels: Labels, queue: Labels, scratch: MoveScratch) -> None:
     totals = np.bincount(labels, graph.volumes, len(labels))
-    waiting, cursor = np.ones(len(labels), bool), np.array([0, len(labels), LINKS_A_CALL])
+    waiting = np.ones(len(labels), bool)
+    cursor = np.array([0, len(labels), LINKS_A_CALL])
     while cursor[1]:
         kernels.move_nodes(tuple(graph), pull, labels, totals, queue, waiting, cursor, scratch)
 
 
 def _refine(graph: Adjacency, pull: float, labels: Labels, order: Labels, scratch: MoveScratch) -> Labels:
-    parts, totals, alone = np.arange(len(labels), dtype=np.int32), graph.volumes.copy(), np.ones(len(labels), bool)
+    parts = np.arange(len(labels), dtype=np.int32)
+    totals = graph.volumes.copy()
+    alone = np.ones(len(labels), bool)
     for start, stop in _spans(graph, len(labels)):
         kernels.refine(tuple(graph), pull, labels, order[start:stop], parts, totals, alone, scratch)
     return renumbered(parts)
 
 
 def _merge(graph: Adjacency, parts: Labels, n_parts: int, scratch: MoveScratch) -> Adjacency:
-    firsts, nexts = np.full(n_parts, -1, np.int32), np.empty_like(parts)
+    firsts = np.full(n_parts, -1, np.int32)
+    nexts = np.empty_like(parts)
     kernels.chain_members(parts, firsts, nexts)
     starts = np.zeros(n_parts + 1, np.int64)
-    ends, weights = np.empty(len(graph.ends) + 1, np.int32), np.empty(len(graph.ends) + 1)
+    ends = np.empty(len(graph.ends) + 1, np.int32)
+    weights = np.empty(len(graph.ends) + 1)
     for start, stop in _spans(graph, n_parts):
         kernels.merge_parts(tuple(graph), parts, firsts, nexts, start, stop, (starts, ends, weights), scratch)
     return Adjacency(starts, ends[: starts[-1]], weights[: starts[-1]], np.bincount(parts, graph.volumes))

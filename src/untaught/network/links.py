@@ -46,7 +46,8 @@ class Network:
     def adjacency(self) -> Adjacency:
         """The links, listed under both of their nodes."""
         starts = np.concatenate(([0], np.cumsum(self.degrees)))
-        ends, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1])
+        ends = np.empty(starts[-1], np.int32)
+        weights = np.empty(starts[-1])
         list_by_node(self.first, self.second, self.weights, starts[:-1].copy(), ends, weights)
         return Adjacency(starts, ends, weights, self.at_nodes(self.weights))
 
@@ -75,7 +76,8 @@ class Network:
 
 def connect(n_nodes: int, first: Labels, second: Labels) -> tuple[Indices, Array]:
     """For each node the lowest one that it is connected to, and links that could all go without changing that."""
-    roots, is_spare = np.arange(n_nodes), np.empty(len(first), bool)
+    roots = np.arange(n_nodes)
+    is_spare = np.empty(len(first), bool)
     join_nodes(first, second, roots, is_spare)
     flatten(roots)
     return roots, is_spare

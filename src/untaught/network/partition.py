@@ -10,8 +10,10 @@ from untaught.network.leiden import leiden, renumbered
 from untaught.network.links import Network
 from untaught.network.repeats import n_repeats, repeat
 
-FEWEST_STARTS, MOST_STARTS = 2, 16
-MOST_PASSES, LEAST_GAIN = 4, 1e-4
+FEWEST_STARTS = 2
+MOST_STARTS = 16
+MOST_PASSES = 4
+LEAST_GAIN = 1e-4
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def partition(network: Network, resolution: float = 1.0, seed: Seed = 0) -> Part
     cores = network.pieces(np.logical_and.reduce(inside))
     best, labels = max([*starts, scored(random, renumbered(cores))], key=lambda found: found[0])
     for _ in range(MOST_PASSES):
-        before, (best, labels) = best, scored(random, labels)
+        before = best
+        (best, labels) = scored(random, labels)
         if best - before < LEAST_GAIN:
             break
     labels = renumbered(network.pieces(network.within(labels)))

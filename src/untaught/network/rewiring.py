@@ -16,7 +16,9 @@ FITTING_ROUNDS = 20
 
 def rewired(network: Network, random: np.random.Generator) -> Network:
     """Swap the ends of links at random. Every node keeps its degree, and in a two-sided network its side."""
-    first, second, n_links = network.first.copy(), network.second.copy(), len(network.first)
+    first = network.first.copy()
+    second = network.second.copy()
+    n_links = len(network.first)
     table = np.full(2 << n_links.bit_length(), EMPTY)
     remember_links(first, second, table)
     # In a dense network most swaps would repeat a link, so it takes more tries.
@@ -42,10 +44,12 @@ def _join_pieces(network: Network, first: Labels, second: Labels, random: np.ran
             return
         pieces = roots[first]
         in_host = pieces == np.bincount(pieces[is_spare]).argmax()
-        spare, outside = np.flatnonzero(in_host & is_spare), random.permutation(np.flatnonzero(~in_host))
+        spare = np.flatnonzero(in_host & is_spare)
+        outside = random.permutation(np.flatnonzero(~in_host))
         one_a_piece = outside[np.unique(pieces[outside], return_index=True)[1]]
         n = min(n_surplus, len(spare))
-        given, taken = random.choice(spare, n, replace=False), random.choice(one_a_piece, n, replace=False)
+        given = random.choice(spare, n, replace=False)
+        taken = random.choice(one_a_piece, n, replace=False)
         second[given], second[taken] = second[taken], second[given]
 
 
@@ -64,7 +68,8 @@ class Activities:
         """Each is shrunk toward 0, as far as links that share a node fail to resemble each other."""
         of_links = np.log(network.weights)
         of_links -= of_links.mean()
-        degrees, logs = network.degrees, np.zeros(network.n_nodes)
+        degrees = network.degrees
+        logs = np.zeros(network.n_nodes)
         products = (network.at_nodes(of_links) ** 2).sum() - 2 * (of_links**2).sum()
         shared = products / max((degrees * (degrees - 1)).sum(), 1)
         if shared <= 0:

@@ -35,14 +35,17 @@ from untaught.tables.options import ROLES
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 DOWNLOADS = {"report.html": "Report", "rows.csv": "Rows", "model.untaught": "Model"}
-MOST_RUNS_KEPT, SMALL_RUN_BYTES = 3, 50_000_000  # another page may still show an earlier run
+# another page may still show an earlier run
+MOST_RUNS_KEPT = 3
+SMALL_RUN_BYTES = 50_000_000
 
 
 class Playground:
     """The app, and all that it holds. Uploads go in `folder`, which the caller deletes."""
 
     def __init__(self, folder: Path, is_stopping: Callable[[], bool]) -> None:
-        self._folder, self._is_stopping = folder, is_stopping
+        self._folder = folder
+        self._is_stopping = is_stopping
         self._uploads = uploads.Uploads(folder)
         self._runs: dict[str, Explored] = {}
         self._worker = Worker(warm_up=partial(explore_upload, EXAMPLE, Choices()))
@@ -92,7 +95,9 @@ class Playground:
 
     async def _follow(self, job: Callable[[], Explored | Refusal], earlier: Explored | None) -> AsyncIterator[str]:
         """A line of JSON for each piece of news, and then the answer. Hanging up stops the job."""
-        loop, lines, hung_up = asyncio.get_running_loop(), asyncio.Queue[str](), Event()
+        loop = asyncio.get_running_loop()
+        lines = asyncio.Queue[str]()
+        hung_up = Event()
 
         def tell(news: News) -> None:
             loop.call_soon_threadsafe(lines.put_nowait, as_json(news) + "\n")
@@ -120,7 +125,8 @@ class Playground:
         return {"run": run, **outcome.view(earlier)}
 
     async def _download(self, request: Request) -> Response:
-        fields, folder = await read_fields(request), self._folder / token_hex(16)
+        fields = await read_fields(request)
+        folder = self._folder / token_hex(16)
         require_choice("file", name := fields.text("file"), DOWNLOADS)
         try:
             await run_in_threadpool(lambda: self._run(fields).named(fields).save(folder))

@@ -21,9 +21,12 @@ from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.search import Evidence, gather_evidence
 
-MOST_ARROWS, MOST_GROUPS = 2000, 8
-MOST_DEGREES, FARTHEST_APART = 24, 1.4
-SHORTEST_SHOT, LONGEST_SHOT = 32, 48
+MOST_ARROWS = 2000
+MOST_GROUPS = 8
+MOST_DEGREES = 24
+FARTHEST_APART = 1.4
+SHORTEST_SHOT = 32
+LONGEST_SHOT = 48
 FIELD = ((-50, 0), (50, 0), (50, 75), (-50, 75))  # the archer stands at (0, 0)
 N_KINDS = len(ARROW_CENTRES)
 
@@ -48,7 +51,8 @@ class Volleys:
     def land(self) -> tuple[Matrix, Labels]:
         """Where each arrow lands, and its kind."""
         aims = np.array([aim for aim, count in self.shots for _ in range(count)]).reshape(-1, 2)
-        (strays, kinds), shot = _quiver(self.seed), slice(len(aims))
+        (strays, kinds) = _quiver(self.seed)
+        shot = slice(len(aims))
         return aims + (self.pulls[kinds[shot]] + strays[shot]), kinds[shot]
 
     @property
@@ -69,7 +73,8 @@ class Move:
 
 def show_field(fields: Fields) -> dict[str, Any]:
     """The arrows and, given `k`, their groups: the finished ones, or those after `move` moves from a random start."""
-    volleys, aim = Volleys.of(fields), _aim(fields)
+    volleys = Volleys.of(fields)
+    aim = _aim(fields)
     rows, kinds = volleys.land()
     causes = aim + volleys.pulls
     shown = {"arrows": rows.round(2).tolist(), "kinds": kinds.tolist(), "aim": aim, "causes": causes.tolist()}

@@ -6,7 +6,8 @@ from typing import Any
 
 from untaught.playground.fields import Fields
 
-MOST_GROUPS, MOST_WEIGHT = 12, 4
+MOST_GROUPS = 12
+MOST_WEIGHT = 4
 # In the command's own order. No option that names a file or a model may be among them.
 READING = ("encoding", "separator", "decimal", "dates", "sheet")
 
@@ -23,7 +24,9 @@ class Choices:
     @classmethod
     def of(cls, fields: Fields) -> "Choices":
         """As the page sends them."""
-        roles, weights, reading = fields.part("roles"), fields.part("weights"), fields.part("reading")
+        roles = fields.part("roles")
+        weights = fields.part("weights")
+        reading = fields.part("reading")
         return cls(
             fields.count("k", 1, MOST_GROUPS) if fields.has("k") else None,
             {name: roles.text(name) for name in roles.given},

@@ -28,7 +28,8 @@ class Guard:
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self.key = token_urlsafe(18)
-        self._app, self._ticket = app, ""
+        self._app = app
+        self._ticket = ""
         self._hosts = {name + ("" if port == 80 else f":{port}") for name in ("127.0.0.1", "localhost")}
 
     def issue_ticket(self) -> str:
@@ -45,7 +46,8 @@ class Guard:
         await (self._own_answer(scope["path"], Headers(scope=scope)) or self._app)(scope, receive, send_guarded)
 
     def _own_answer(self, path: str, headers: Headers) -> Response | None:
-        host, secret = headers.get("host", "").lower(), headers.get("authorization", "").removeprefix("Bearer ")
+        host = headers.get("host", "").lower()
+        secret = headers.get("authorization", "").removeprefix("Bearer ")
         if host not in self._hosts:
             return _refusal("The playground answers only at the address that untaught play printed.")
         if headers.get("origin") not in (None, f"http://{host}"):

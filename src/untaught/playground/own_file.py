@@ -88,7 +88,8 @@ class Explored:
         """Where the map's rows lie under other weights, and their groups in this run."""
         if not (self.is_quick_to_map and (shown := self.result.findings.map)):
             raise InputError("This table is too large to preview.")
-        weights, dataset = Choices.of(fields).weights, self._dataset
+        weights = Choices.of(fields).weights
+        dataset = self._dataset
         try:
             encoding, rows = encode_table(dataset.table, weights, pool_rare=True, media=dataset.request.media)
         except InputError:
@@ -119,7 +120,8 @@ def explore_upload(path: Path, choices: Choices) -> Explored | Refusal:
         # A large file's rows are made on demand from open files, which cannot pass to another process.
         return Explored(path, choices, replace(result, tables={**result.tables, "rows": result.rows}))
     except InputError as error:
-        message, specs = str(error).replace(f"{path.parent}{os.sep}", ""), ()
+        message = str(error).replace(f"{path.parent}{os.sep}", "")
+        specs = ()
     with suppress(InputError):
         specs = read_table(path, request_for(path, choices.table_options).reading).specs
     return Refusal(message, {spec.name: ColumnReading(spec.role, spec.note, False) for spec in specs})
@@ -130,7 +132,8 @@ def heirs(earlier: Findings, later: Findings) -> dict[int, int]:
     if not (earlier.map and later.map):
         return {}
     _, in_earlier, in_later = np.intersect1d(earlier.map.rows, later.map.rows, return_indices=True)
-    before, after = earlier.map.labels[in_earlier], later.map.labels[in_later]
+    before = earlier.map.labels[in_earlier]
+    after = later.map.labels[in_later]
     return {
         int(old): int(new)
         for old, new in np.unique(np.c_[before, after], axis=0)

@@ -15,7 +15,8 @@ from untaught.core.errors import InputError
 from untaught.playground.app import Playground
 from untaught.playground.guard import Guard
 
-LOOPBACK, USUAL_PORT = "127.0.0.1", 8765
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8765
 STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 

@@ -25,7 +25,9 @@ from untaught.steps.methods.settings import Settings
 from untaught.verdict.auto import AutoFit, auto_cluster
 from untaught.verdict.judge import verdict_on
 
-FEWEST_POINTS, MOST_POINTS, MOST_GROUPS = 20, 2000, 8
+FEWEST_POINTS = 20
+MOST_POINTS = 2000
+MOST_GROUPS = 8
 SHAPES = {"Rings": "rings", "Moons": "moons", "Blobs": "balls", "Spirals": "spirals", "Noise": "box"}
 
 
@@ -120,7 +122,8 @@ _plane_of = lru_cache(8)(_Plane)
 
 
 def _asked(fields: Fields) -> tuple[_Plane, int]:
-    points, k = fields.items("points", MOST_POINTS), fields.count("k", 2, MOST_GROUPS)
+    points = fields.items("points", MOST_POINTS)
+    k = fields.count("k", 2, MOST_GROUPS)
     if len(points) < FEWEST_POINTS or not all(isinstance(point, list) and len(point) == 2 for point in points):
         raise InputError(f"points must hold at least {FEWEST_POINTS} pairs of numbers.")
     if not all(type(each) in (int, float) and 0 <= each <= 1 for point in points for each in point):

@@ -9,7 +9,8 @@ from secrets import token_hex
 from untaught.core.errors import InputError
 from untaught.core.wording import printable
 
-MOST_BYTES, MOST_KEPT = 100_000_000, 4
+MOST_BYTES = 100_000_000
+MOST_KEPT = 4
 TOO_LARGE = f"The playground takes files of up to {MOST_BYTES // 10**6} MB. Give a larger one to untaught explore."
 MOST_NAME_BYTES = 120
 

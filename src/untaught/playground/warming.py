@@ -17,7 +17,8 @@ class Warming:
     """Warms the range and the shapes in a thread, and calls `then` when they are done."""
 
     def __init__(self, then: Callable[[], None]) -> None:
-        self._then, self._thread = then, Thread(target=self._warm)
+        self._then = then
+        self._thread = Thread(target=self._warm)
         self._news: News = {"compiling": False, "share": 0}
         self._is_stopped = False
 

@@ -31,7 +31,8 @@ class Watcher:
 
     @contextmanager
     def stage(self, name: str, total: float | None) -> Generator[Advance]:
-        done, told_at = 0.0, time.monotonic()
+        done = 0.0
+        told_at = time.monotonic()
 
         def advance(more: float) -> None:
             nonlocal done, told_at

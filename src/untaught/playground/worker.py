@@ -23,7 +23,8 @@ class Worker:
     """Runs one job at a time. The process outlives a job, so that the next finds the library loaded."""
 
     def __init__(self, warm_up: Job) -> None:
-        self._warm_up, self._turn = warm_up, Lock()
+        self._warm_up = warm_up
+        self._turn = Lock()
         self._process: Any = None
         self._pipe: Any = None
 

@@ -37,7 +37,8 @@ def advise(
 ) -> RankedItems:
     """Try the methods on held-back events, then learn the chosen one from all events. `by` is "auto" or a route."""
     holdout = hold_out(history, generator(seed), with_newcomers=bool(companies))
-    n_dense, top = n_dense_items(history), min(top, history.n_items)
+    n_dense = n_dense_items(history)
+    top = min(top, history.n_items)
     trial = run_trial(holdout, companies, n_dense, top) if len(holdout.users) >= FEWEST_USERS else None
     chosen = _choose(trial, by) if trial else "blend" if by == "auto" else by
     signals = gather(history, companies, n_dense)
@@ -45,7 +46,9 @@ def advise(
     for_newcomers = trial.newcomers if trial and by == "auto" else blend
 
     users = np.concatenate(parts := [np.flatnonzero(history.sizes), np.flatnonzero(history.sizes == 0)])
-    back, items, reasons = np.argsort(users), [], []
+    back = np.argsort(users)
+    items = []
+    reasons = []
     for own, own_blend in zip(parts, (blend, for_newcomers), strict=True):
         items.append(signals.best(own_blend, own, top, "Recommending"))
         with stage("Finding reasons"):

@@ -11,7 +11,8 @@ from untaught.recommender.signals import Signal, scaled_rows
 
 N_CLOSEST = 64
 WIDEST_SPAN = 1000  # events to either side, so that a robot with every item costs no more than its share
-NEXT_SPAN, NEARBY_SPAN = 3, 8
+NEXT_SPAN = 3
+NEARBY_SPAN = 8
 HALF_LIVES = (15, 1.5)  # in a user's later events
 SHARPNESS = 3  # a power of closeness, at which one near twin outweighs many loose ties
 FAINTEST = 0.03
@@ -47,7 +48,8 @@ def neighbour_signals(history: Interactions, lefts: list[csr_array]) -> list[Sig
 
 def _closest(history: Interactions, lows: Indices, highs: Indices, discount: float) -> csr_array:
     """For each item, those most often within its events' spans. `discount` is how far popular ones are marked down."""
-    events, n_items = np.arange(len(lows)), history.n_items
+    events = np.arange(len(lows))
+    n_items = history.n_items
     lows = np.maximum(lows, np.maximum(history.starts[history.users], events - WIDEST_SPAN))
     highs = np.minimum(highs, np.minimum(history.starts[history.users + 1], events + WIDEST_SPAN))
     spans = lows, highs, (np.maximum(highs - lows, 1) ** -0.5).astype(np.float32)

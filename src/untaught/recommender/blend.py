@@ -45,7 +45,8 @@ class Signals:
 
     def alone(self, signal: int | None = None, share: int = 0) -> Blend:
         """One signal, with popularity to break ties and fill up; or with None, one share."""
-        weights, share_weights = np.zeros(len(self.personal)), np.zeros(self.shares.n_kinds)
+        weights = np.zeros(len(self.personal))
+        share_weights = np.zeros(self.shares.n_kinds)
         share_weights[share] = 1 if signal is None else TIE_BREAK
         if signal is not None:
             weights[signal] = 1
@@ -53,9 +54,11 @@ class Signals:
 
     def best(self, blend: Blend, users: Indices, n: int, name: str | None = None) -> Labels:
         """For each of `users`, the `n` best items that they do not have, and -1 where those run out."""
-        history, everyone = self.history, self._for_cohorts(blend)
+        history = self.history
+        everyone = self._for_cohorts(blend)
         dense, sparse = self._joined(blend)
-        seen, top = (history.starts, history.items), np.full((len(users), n), -1, np.int32)
+        seen = (history.starts, history.items)
+        top = np.full((len(users), n), -1, np.int32)
         scratch = [
             (np.zeros(history.n_items, np.float32), np.empty(history.n_items + 1, np.int32), np.empty(n, np.float32))
             for _ in range(n_workers())
@@ -69,9 +72,11 @@ class Signals:
 
     def _for_cohorts(self, blend: Blend) -> tuple:
         """Each user's cohort, and for each cohort the items' sums of shares, their boosts, and their order by both."""
-        shares, cohorts = self.shares.values, self.shares.cohorts
+        shares = self.shares.values
+        cohorts = self.shares.cohorts
         if not (blend.share_weights[-1] or blend.powers[-1]):
-            shares, cohorts = shares[:1], np.zeros_like(cohorts)
+            shares = shares[:1]
+            cohorts = np.zeros_like(cohorts)
         bases = np.einsum("k,cki->ci", blend.share_weights, shares).astype(np.float32)
         boosts = np.exp(np.einsum("k,cki->ci", blend.powers, np.log(shares * shares.shape[2]))).astype(np.float32)
         return cohorts, bases, boosts, np.argsort(-(bases * boosts), kind="stable").astype(np.int32)
@@ -82,12 +87,15 @@ class Signals:
         rights: dict[int, Array | csr_array] = {}
         for signal, weight in zip(self.personal, blend.weights, strict=True):
             if weight:
-                key, left = id(signal.right), signal.left * np.float32(weight)
-                lefts[key], rights[key] = lefts[key] + left if key in lefts else left, signal.right
+                key = id(signal.right)
+                left = signal.left * np.float32(weight)
+                lefts[key] = lefts[key] + left if key in lefts else left
+                rights[key] = signal.right
         no_left = csr_array((self.history.n_users, 0), dtype=np.float32)
         dense = parts_of(no_left), np.empty((0, 0), np.float32)
         for key in [key for key, right in rights.items() if isinstance(right, np.ndarray)]:
             dense = parts_of(lefts.pop(key)), rights.pop(key)
         no_right = csr_array((0, self.history.n_items), dtype=np.float32)
-        left, right = hstack([no_left, *lefts.values()], "csr"), vstack([no_right, *rights.values()], "csr")
+        left = hstack([no_left, *lefts.values()], "csr")
+        right = vstack([no_right, *rights.values()], "csr")
         return dense, (parts_of(left), parts_of(right))

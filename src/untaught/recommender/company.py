@@ -34,7 +34,8 @@ class Company:
 def friends_of(users: Array, friends: Array, n_users: int) -> Company:
     """Each link counts both ways."""
     apart = users != friends
-    one_way, other_way = users[apart], friends[apart]
+    one_way = users[apart]
+    other_way = friends[apart]
     links = _ones(np.r_[one_way, other_way], np.r_[other_way, one_way], (n_users, n_users))
     return Company("friends", links, _ones(np.arange(n_users), np.arange(n_users), (n_users, n_users)))
 
@@ -50,9 +51,11 @@ def similar_people(traits: Matrix, users: Array, history: Interactions) -> list[
 
     People with equal traits are asked all together or not at all.
     """
-    distinct, is_active = distinct_rows(traits), history.sizes[users] > 0
+    distinct = distinct_rows(traits)
+    is_active = history.sizes[users] > 0
     sizes = np.bincount(distinct.inverse, is_active)
-    profiles, known = traits[distinct.first], np.flatnonzero(sizes)
+    profiles = traits[distinct.first]
+    known = np.flatnonzero(sizes)
     index = NeighbourIndex(make_space(profiles[known]).keep())
     crowds = [max(min(most, int(is_active.sum()) // one_in), 2) for most, one_in in CROWDS]
     near = known[index.nearest(profiles, min(max(crowds) + 1, len(known))).indices]

@@ -17,7 +17,9 @@ def shared_users(history: Interactions, n_items: int) -> Matrix:
     """For each pair of the first `n_items` items, how many users have both."""
     head = history if n_items == history.n_items else history.only(history.items < n_items)
     counts = np.zeros((n_items, n_items), np.float32)
-    by_item, lows, highs = head.by_item, head.starts[head.users], head.starts[head.users + 1]
+    by_item = head.by_item
+    lows = head.starts[head.users]
+    highs = head.starts[head.users + 1]
     run_rows(lambda start, stop, _: count_pairs(by_item, head.items, lows, highs, start, stop, counts), n_items, 16)
     return counts
 

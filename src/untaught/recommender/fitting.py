@@ -38,7 +38,8 @@ class Contest:
         items[:, 1:][items[:, 1:] == items[:, :-1]] = -1
         hits = holdout.hits(items)
         places = np.flatnonzero(hits.any(axis=1))
-        items, hits = items[places], hits[places]
+        items = items[places]
+        hits = hits[places]
         is_item = items >= 0
         values = [signal.terms(holdout.users[places], items).sums[is_item] for signal in signals.personal]
         owners = places[np.nonzero(is_item)[0]]
@@ -50,8 +51,10 @@ class Contest:
         """Blend the signals that `is_used` marks and the shares, with a weight for each held-back user."""
         n_signals = len(is_used)
         n_shares = len(self.values) - n_signals
-        used, kept = np.r_[is_used, np.ones(n_shares, bool)], importance[self.owners] > 0
-        weights, powers = np.zeros(len(used)), np.zeros(n_shares)
+        used = np.r_[is_used, np.ones(n_shares, bool)]
+        kept = importance[self.owners] > 0
+        weights = np.zeros(len(used))
+        powers = np.zeros(n_shares)
         weights[n_signals] = 1
         if kept.any():
             is_dense = np.r_[self.is_dense, np.zeros(n_shares, bool)][used]
@@ -67,16 +70,20 @@ def _fit(values: Array, is_dense: Array, n_shares: int, owners: Array, wanted: V
     logs -= logs.mean(axis=1, keepdims=True)
     scales = np.maximum(np.abs(values).mean(axis=1), 1e-20)
     values = values / scales[:, None]
-    dense, others = values[is_dense], values[~is_dense]
+    dense = values[is_dense]
+    others = values[~is_dense]
     starts = np.flatnonzero(changes(owners))
     sizes = np.diff(starts, append=len(owners))
     wanted = (wanted * len(starts) / wanted.sum()).astype(np.float32)
-    masses, n = np.add.reduceat(wanted, starts), len(values)
+    masses = np.add.reduceat(wanted, starts)
+    n = len(values)
     first = np.r_[np.zeros(n + n_shares), 1.0]
 
     def loss(parameters: Vector) -> tuple[float, Vector]:
         own = parameters.astype(np.float32)
-        weights, powers, sharpness = np.exp(own[:n]), own[n:-1], own[-1]
+        weights = np.exp(own[:n])
+        powers = own[n:-1]
+        sharpness = own[-1]
         from_dense = weights[is_dense] @ dense
         sums = np.maximum(from_dense, 0) + weights[~is_dense] @ others
         scores = np.log(sums) + powers @ logs
@@ -87,7 +94,8 @@ def _fit(values: Array, is_dense: Array, n_shares: int, owners: Array, wanted: V
         excess = odds * np.repeat(masses / totals, sizes) - wanted
         by_sum = sharpness * excess / sums
         slope = np.r_[np.empty(n), sharpness * (logs @ excess), scores @ excess]
-        slope[:n][is_dense], slope[:n][~is_dense] = dense @ (by_sum * (from_dense > 0)), others @ by_sum
+        slope[:n][is_dense] = dense @ (by_sum * (from_dense > 0))
+        slope[:n][~is_dense] = others @ by_sum
         slope[:n] *= weights
         misfit = (masses * np.log(totals)).sum(dtype=float) - (wanted * logits).sum(dtype=float)
         pulls = PRIOR * np.r_[np.full(n, 0.2), np.full(n_shares + 1, 10)]

@@ -50,7 +50,8 @@ class Interactions:
         """For each event, where those of the same user and time begin and end."""
         assert self.times is not None
         is_first = changes(self.users, self.times)
-        bounds, visit = np.append(np.flatnonzero(is_first), len(is_first)), np.cumsum(is_first)
+        bounds = np.append(np.flatnonzero(is_first), len(is_first))
+        visit = np.cumsum(is_first)
         return bounds[visit - 1], bounds[visit]
 
     @cached_property
@@ -82,7 +83,8 @@ def history_of(users: Labels, items: Labels, times: Indices | None, n_users: int
     pairs = users.astype(np.int64) * n_given + items
     order = np.argsort(pairs)
     firsts = np.flatnonzero(changes(pairs[order]))
-    users, items = users[order[firsts]], items[order[firsts]]
+    users = users[order[firsts]]
+    items = items[order[firsts]]
     counts = np.bincount(items)
     given = largest_first(counts)
     ranks = np.empty(n_given, np.int32)
@@ -91,5 +93,6 @@ def history_of(users: Labels, items: Labels, times: Indices | None, n_users: int
         times = np.minimum.reduceat(times[order], firsts)
         moments = np.unique(times, return_inverse=True)[1]
         order = np.argsort(users.astype(np.int64) * len(moments) + moments, kind="stable")
-        items, times = items[order], times[order]
+        items = items[order]
+        times = times[order]
     return Interactions(n_users, len(given), users.astype(np.int32), ranks[items], times), given

@@ -10,8 +10,11 @@ from untaught.recommender.history import Interactions
 
 HoldoutKind = Literal["day", "moment", "random"]
 
-FEWEST_USERS, MOST_USERS = 20, 5000  # with fewer, a trial would say nothing
-ENOUGH_USERS, ENOUGH_SHARE = 300, 0.25
+# with fewer, a trial would say nothing
+FEWEST_USERS = 20
+MOST_USERS = 5000
+ENOUGH_USERS = 300
+ENOUGH_SHARE = 0.25
 RANDOM_SHARE = 0.2
 DAY = 86_400_000_000
 

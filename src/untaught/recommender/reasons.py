@@ -34,22 +34,27 @@ def reasons_for(signals: Signals, blend: Blend, users: Indices, items: Labels) -
     shares = signals.shares.values[signals.shares.cohorts[users, None], :, items]
     methods = np.zeros(items.shape, np.int8)
     sources, counts, crowds = (np.full(items.shape, -1, np.int32) for _ in range(3))
-    total, most = np.zeros(items.shape), np.zeros(items.shape)
+    total = np.zeros(items.shape)
+    most = np.zeros(items.shape)
     for signal, weight in zip(signals.personal, blend.weights, strict=True):
         if not weight:
             continue
         terms = signal.terms(users, items)
         added = weight * terms.sums.clip(0).astype(float)
         leads = added > most
-        total, most = total + added, np.maximum(most, added)
+        total = total + added
+        most = np.maximum(most, added)
         methods[leads] = METHODS.index(signal.method)
         sources[leads] = terms.sources[leads] if signal.crowd is None else -1
         if signal.crowd is not None:
             crowd = np.broadcast_to(signal.crowd[users, None], items.shape)[leads]
-            counts[leads], crowds[leads] = np.rint(terms.sums[leads] * crowd), crowd
+            counts[leads] = np.rint(terms.sums[leads] * crowd)
+            crowds[leads] = crowd
     is_popular = total <= (shares * blend.share_weights).sum(axis=2)
-    methods[is_popular], sources[is_popular] = METHODS.index("popular"), -1
-    counts[is_popular], crowds[is_popular] = signals.history.counts[items[is_popular]], -1
+    methods[is_popular] = METHODS.index("popular")
+    sources[is_popular] = -1
+    counts[is_popular] = signals.history.counts[items[is_popular]]
+    crowds[is_popular] = -1
     if blend.share_weights[1:].any():
         is_rising = shares[:, :, 1:-1].mean(axis=2) > RISING * shares[:, :, 0]
         methods[is_popular & is_rising] = METHODS.index("recent")

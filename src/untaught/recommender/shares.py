@@ -34,7 +34,8 @@ def shares_of(history: Interactions) -> Shares:
     overall = (history.counts + 0.5) / (history.counts + 0.5).sum()
     if history.times is None:
         return Shares(overall[None, None], np.zeros(history.n_users, np.int64))
-    n_items, periods = history.n_items, (history.ages * N_COHORTS).astype(np.int64)
+    n_items = history.n_items
+    periods = (history.ages * N_COHORTS).astype(np.int64)
     # One large basket is less evidence of a trend than as many small ones.
     weights = (history.visits[1] - history.visits[0]) ** -0.5
     weights *= weights.sum() / (weights**2).sum()

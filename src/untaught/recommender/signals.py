@@ -48,7 +48,8 @@ class Signal:
 
     def terms(self, users: Indices, items: Labels) -> Terms:
         """Score a row of different `items` for each of `users`. -1 is no item."""
-        shape, (left, right) = items.shape, self._parts
+        shape = items.shape
+        (left, right) = self._parts
         found = Terms(np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.full(shape, -1, np.int32))
         slots = np.full((n_workers(), self.right.shape[1] + 1), -1, np.int32)
 

@@ -49,7 +49,8 @@ class Evaluation:
 
 def gather(history: Interactions, companies: Sequence[Company], n_dense: int) -> Signals:
     """Every signal, always in the same order. EASE covers the first `n_dense` items."""
-    lefts, dense = memories(history), []
+    lefts = memories(history)
+    dense = []
     if n_dense:
         # Recall is flat over a wide range of ridges, and each try would cost an inverse.
         table = ease(shared_users(history, n_dense), float(np.sqrt(len(history.items))))
@@ -67,7 +68,8 @@ def n_dense_items(history: Interactions) -> int:
 def run_trial(holdout: Holdout, companies: Sequence[Company], n_dense: int, top: int) -> Evaluation:
     """Score lists of up to `top` items by each method alone, and by blends."""
     top = min(top, max(int(MOST_LISTED * holdout.rest.n_items), 1))
-    users, depth = holdout.users, max(N_CANDIDATES, top)
+    users = holdout.users
+    depth = max(N_CANDIDATES, top)
     signals = gather(holdout.rest, companies, n_dense)
     methods = [signal.method for signal in signals.personal]
     singles = [("recent" if at else "popular", signals.alone(share=at)) for at in range(signals.shares.n_kinds)]
@@ -84,7 +86,8 @@ def run_trial(holdout: Holdout, companies: Sequence[Company], n_dense: int, top:
     with stage("Blending"):
         lists = [each[:, :N_CANDIDATES] for each in lists]
         contest = Contest.of(signals, holdout, lists)
-        is_behaviour, importance = np.isin(methods, ROUTES["behaviour"]), _importance(holdout)
+        is_behaviour = np.isin(methods, ROUTES["behaviour"])
+        importance = _importance(holdout)
         entries["blend"] = _blended(contest, signals, holdout, np.ones(len(methods), bool), importance, top)
         newcomers = entries["popular"].blend
         if companies:

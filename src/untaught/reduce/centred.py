@@ -47,7 +47,9 @@ class Centred:
     """
 
     def __init__(self, rows: Any, centre: bool = True) -> None:
-        self.rows, self.shape, self._centre = rows, rows.shape, centre
+        self.rows = rows
+        self.shape = rows.shape
+        self._centre = centre
         self.known_scatter: Matrix | None = None
         self._frame = frame_of(rows[:: rows.shape[0] // 63 + 1].toarray() if is_sparse(rows) else rows)
         self._moments: Matrix | None = None
@@ -92,7 +94,8 @@ class Centred:
     def scatter(self, dtype: DTypeLike, axes: Matrix | None = None) -> Matrix:
         """The product of each column with each; given `axes` (a column each), of the coordinates along them."""
         if axes is not None:  # along a faint axis, the rough origin may lie far from every row
-            self._frame, self._moments = Frame(self.mean, self.scale), None
+            self._frame = Frame(self.mean, self.scale)
+            self._moments = None
 
         def product(piece: Matrix) -> Matrix:
             piece = piece if axes is None else piece @ axes
@@ -151,10 +154,13 @@ class Centred:
 
     def _sparse_moments(self) -> Matrix:
         """From the stored cells, and the number of zeros in each column."""
-        columns, n_columns, origin = self.rows.indices, self.shape[1], self._frame.origin
+        columns = self.rows.indices
+        n_columns = self.shape[1]
+        origin = self._frame.origin
         n_zeros = self.shape[0] - np.bincount(columns, minlength=n_columns)
         with np.errstate(over="ignore", invalid="ignore"):
-            cells, zero = (self.rows.data - origin[columns]) * self.scale, np.where(n_zeros, -origin * self.scale, 0)
+            cells = (self.rows.data - origin[columns]) * self.scale
+            zero = np.where(n_zeros, -origin * self.scale, 0)
             return np.array([np.bincount(columns, cells**power, n_columns) + n_zeros * zero**power for power in (1, 2)])
 
     def _keep(self, moments: Matrix) -> None:
@@ -194,7 +200,8 @@ def _sum_of_pieces(of_piece: Callable[[int, int], Matrix], length: int, piece: i
     """The float64 sum of `of_piece(start, stop)` over `length` items that take `work` each, in a fixed order."""
     least, most = (limit // work for limit in _BLOCK_WORK)
     n_blocks = max(length // max(min(max(length // _BLOCKS, least), most), piece), 1)
-    edges, at_once = np.arange(n_blocks + 1) * length // n_blocks, max(_RESULT_CELLS // cells, 2)
+    edges = np.arange(n_blocks + 1) * length // n_blocks
+    at_once = max(_RESULT_CELLS // cells, 2)
 
     def of_block(block: int) -> Matrix:
         start, stop = edges[block : block + 2]

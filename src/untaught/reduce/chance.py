@@ -15,10 +15,15 @@ from untaught.core.limits import require_memory
 from untaught.core.pool import n_workers, run_blocks
 from untaught.core.seeds import Seed, generator
 
-SAMPLE_CELLS, FEWEST_SAMPLED = 2_000_000, 500
-SHUFFLED_CELLS, FEWEST_SHUFFLES, MOST_SHUFFLES = 5_000_000, 19, 99
+SAMPLE_CELLS = 2_000_000
+FEWEST_SAMPLED = 500
+SHUFFLED_CELLS = 5_000_000
+FEWEST_SHUFFLES = 19
+MOST_SHUFFLES = 99
 DEVIATIONS = 3.0
-CLEARLY, CLIFF, LOOK_AHEAD = 1.5, 2.0, 10
+CLEARLY = 1.5
+CLIFF = 2.0
+LOOK_AHEAD = 10
 ROUNDING = 1e-9
 
 
@@ -50,7 +55,8 @@ def against_chance(
     >>> against_chance(noise[:, 1:]).n_needed, against_chance(noise[:, 1:] + noise[:, :1]).n_needed
     (0, 1)
     """
-    rows, rng = as_rows(data), generator(seed)
+    rows = as_rows(data)
+    rng = generator(seed)
     picked = sample_rows(rows.shape, SAMPLE_CELLS, rng)
     require_memory(8 * len(picked) * rows.shape[1] * (4 + n_workers()), "Shuffling the columns", "Use fewer columns.")
     columns = np.array(as_matrix(rows[picked].toarray() if is_sparse(rows) else rows[picked]).T, np.float64, order="C")
@@ -63,7 +69,8 @@ def against_chance(
     starts = np.arange(len(columns)) if starts is None else starts
     n_shuffles = int(np.clip(SHUFFLED_CELLS // columns.size, FEWEST_SHUFFLES, MOST_SHUFFLES))
     with serial_blas():
-        shares, seeds = _spectrum(columns), rng.integers(2**63, size=n_shuffles)
+        shares = _spectrum(columns)
+        seeds = rng.integers(2**63, size=n_shuffles)
         shuffled = np.array(
             run_blocks(lambda at, _: _spectrum(_shuffled(columns, starts, int(seeds[at]))), n_shuffles, "Shuffling")
         )
@@ -96,8 +103,10 @@ def _spectrum(columns: Matrix) -> Vector:
 
 
 def _shuffled(columns: Matrix, starts: Indices, seed: Seed) -> Matrix:
-    rng, stops = generator(seed), np.append(starts[1:], len(columns))
-    shuffled, is_block = rng.permuted(columns, axis=1), stops - starts > 1
+    rng = generator(seed)
+    stops = np.append(starts[1:], len(columns))
+    shuffled = rng.permuted(columns, axis=1)
+    is_block = stops - starts > 1
     for start, stop in zip(starts[is_block], stops[is_block], strict=True):
         shuffled[start:stop] = rng.permutation(columns[start:stop], axis=1)
     return shuffled
@@ -110,13 +119,17 @@ def _with_overshadowed(
 
     So those that come before a cliff get a second test, against shuffles of what the earlier components leave.
     """
-    shares, first, (n_columns, n_rows) = chance.shares, chance.n_needed, columns.shape
+    shares = chance.shares
+    first = chance.n_needed
+    (n_columns, n_rows) = columns.shape
     ahead = np.arange(first, min(first + LOOK_AHEAD, 2 * len(shares) // 3))
     cliffs = ahead[(shares[ahead] > CLIFF * shares[ahead + 1]) & (shares[ahead] > ROUNDING)]
     if not first or not len(cliffs):
         return chance
     vectors = np.linalg.eigh(_products(columns))[1][:, ::-1]
-    line, is_real, lower = chance.line.copy(), chance.is_real.copy(), chance.line.copy()
+    line = chance.line.copy()
+    is_real = chance.is_real.copy()
+    lower = chance.line.copy()
     for at in range(first, cliffs[-1] + 1):
         axes = vectors[:, :at]
         left = columns - (axes @ (axes.T @ columns) if n_columns <= n_rows else columns @ axes @ axes.T)
@@ -126,5 +139,6 @@ def _with_overshadowed(
         if shares[at] <= lower[at]:
             break
         if at in cliffs:
-            line[first : at + 1], is_real[first : at + 1] = lower[first : at + 1], True
+            line[first : at + 1] = lower[first : at + 1]
+            is_real[first : at + 1] = True
     return ParallelAnalysis(shares, line, is_real, chance.n_rows, chance.n_shuffles)

@@ -13,7 +13,8 @@ from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred
 from untaught.reduce.pca import Components, how_many, n_wanted, signed
 
-_WAITING_CELLS, _MOST_WAITING = 2**17, 1024
+_WAITING_CELLS = 2**17
+_MOST_WAITING = 1024
 _FAINTEST = 1e-290  # smaller products have lost digits
 
 
@@ -50,7 +51,8 @@ class Scatter:
         return cls(table.shape[0], table.mean, products) if is_held else None
 
     def __add__(self, other: "Scatter") -> "Scatter":
-        n_rows, gap = self.n_rows + other.n_rows, other.mean - self.mean
+        n_rows = self.n_rows + other.n_rows
+        gap = other.mean - self.mean
         between = np.outer(gap * (self.n_rows * other.n_rows / n_rows), gap)
         return Scatter(n_rows, self.mean + gap * (other.n_rows / n_rows), self.products + other.products + between)
 

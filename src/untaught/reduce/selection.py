@@ -35,9 +35,11 @@ def select_columns(rows: Matrix, count: int, starts: Indices | None = None, *, s
     left -= left.mean(axis=0)
     left /= np.linalg.norm(left) or 1
     starts = np.arange(rows.shape[1]) if starts is None else starts
-    stops, n_rows = np.append(starts[1:], rows.shape[1]), len(left)
+    stops = np.append(starts[1:], rows.shape[1])
+    n_rows = len(left)
     floors = ROUNDING * np.add.reduceat((left**2).sum(axis=0), starts)
-    chosen, gains = [], []
+    chosen = []
+    gains = []
     with serial_blas(), stage("Choosing columns", count) as advance:
         if n_rows > left.shape[1]:
             left = np.asarray(np.linalg.qr(left, mode="r"))  # as few rows as columns, with the same products

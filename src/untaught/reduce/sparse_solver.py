@@ -53,12 +53,14 @@ def sparse_directions(
     directions than asked for, and is exact where that makes it as wide as that side.
     """
     rows, unit = _near_one(rows)
-    is_tall, flipped = rows.shape[0] > rows.shape[1], rows.T.tocsr()
+    is_tall = rows.shape[0] > rows.shape[1]
+    flipped = rows.T.tocsr()
     to_long, to_short = (rows, flipped) if is_tall else (flipped, rows)
     long, short = to_long.shape
     along_long = along_short = None
     if mean is not None:
-        ones, centre = np.ones(rows.shape[0], rows.dtype), (mean / unit).astype(rows.dtype)
+        ones = np.ones(rows.shape[0], rows.dtype)
+        centre = (mean / unit).astype(rows.dtype)
         along_long, along_short = (ones, centre) if is_tall else (centre, ones)
 
     def lengthened(basis: Matrix, out: Matrix) -> Matrix:
@@ -71,7 +73,8 @@ def sparse_directions(
     require_memory(3 * (short + long) * width * rows.dtype.itemsize, "The decomposition", "Ask for fewer components.")
     basis, grown, image = (padded(size, width, rows.dtype) for size in (short, short, long))
     if width == short:
-        basis[:], rounds = np.eye(short), 0
+        basis[:] = np.eye(short)
+        rounds = 0
     else:
         generator(seed).random(dtype=rows.dtype, out=basis)
         basis -= 0.5

@@ -23,8 +23,11 @@ Wanted = Callable[[Array], int]  # how many to keep, given all the sums of squar
 _FAINTEST = {np.dtype(np.float32): 1e-4, np.dtype(np.float64): 1e-9}  # share of the first that can be trusted
 _RESIDUAL = {np.dtype(np.float32): 2e-4, np.dtype(np.float64): 1e-7}
 _SPARE_DIRECTIONS = 8
-_PASSES, _MOST_PASSES = 7, 20  # past the first number, only while converging fast
-_SPARSE_WORK, _SPARSE_ROUNDS = 10**7, 10
+# past the first number, only while converging fast
+_PASSES = 7
+_MOST_PASSES = 20
+_SPARSE_WORK = 10**7
+_SPARSE_ROUNDS = 10
 
 
 def suits_iteration(shape: tuple[int, int], count: int) -> bool:
@@ -123,24 +126,29 @@ def _whole_svd(table: Centred) -> Spectrum:
 
 def _krylov(table: Centred, count: int, block: Matrix, dtype: np.dtype) -> Spectrum | None:
     """None, if the products overflow."""
-    width, residual = len(block), np.inf
+    width = len(block)
+    residual = np.inf
     room = min(_MOST_PASSES * width, table.shape[1] + width)
     require_memory(16 * _PASSES * block.size, "This PCA", "Ask for fewer components.")
     basis, images = np.empty((2, room, table.shape[1]))
-    products, size = np.zeros((room, room)), 0
+    products = np.zeros((room, room))
+    size = 0
     for n_passes in range(1, _MOST_PASSES + 1):
         block = _orthonormal(_orthonormal(block, basis[:size]), basis[:size])[: room - size]
         if len(block) == 0:
             break
-        new, size = slice(size, size + len(block)), size + len(block)
-        basis[new], images[new] = block, table.times_scatter(block.astype(dtype))
+        new = slice(size, size + len(block))
+        size = size + len(block)
+        basis[new] = block
+        images[new] = table.times_scatter(block.astype(dtype))
         if not np.isfinite(block := images[new]).all():
             return None
         products[new, :size] = block @ basis[:size].T
         squares, mixtures = (each[:count] for each in _eigen(products[:size, :size]))
         directions = mixtures @ basis[:size]
         errors = np.linalg.norm(mixtures @ images[:size] - squares[:, None] * directions, axis=1)
-        before, residual = residual, (errors / squares.clip(1e-300)).max()
+        before = residual
+        residual = (errors / squares.clip(1e-300)).max()
         if residual <= _RESIDUAL[dtype] or (n_passes >= _PASSES and residual > before / 3):
             break
     return squares, directions
@@ -170,7 +178,9 @@ def _sparse(table: Centred, count: int, rng: np.random.Generator) -> Spectrum:
     """Centring would fill a sparse table, so here the mean is taken out of each product."""
     from scipy.sparse.linalg import aslinearoperator, eigsh
 
-    rows, mean, n_columns = table.rows.astype(np.float64) * table.scale, table.mean * table.scale, table.shape[1]
+    rows = table.rows.astype(np.float64) * table.scale
+    mean = table.mean * table.scale
+    n_columns = table.shape[1]
     if table.squares == 0:
         return np.zeros(count), np.eye(count, n_columns)
 

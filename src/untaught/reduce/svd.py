@@ -49,7 +49,8 @@ def truncated_svd(
         raise InputError(
             f"n_components={count} is more than this table has: n_samples={rows.shape[0]}, n_features={rows.shape[1]}."
         )
-    rounds, spare = require_count("n_iter", rounds, 0), require_count("n_oversamples", spare, 0)
+    rounds = require_count("n_iter", rounds, 0)
+    spare = require_count("n_oversamples", spare, 0)
     if is_sparse(rows) and not exact:
         values, directions = sparse_directions(rows, count, rounds=rounds, spare=spare, seed=seed)
         return Singular(values, signed(directions))

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from untaught.core.wording import counted, listed
 from untaught.findings.whole import Findings
 
-MOST_ROWS, MOST_ROWS_IN_EXPLORE, MOST_PATTERNS = 10, 3, 4
+MOST_ROWS = 10
+MOST_ROWS_IN_EXPLORE = 3
+MOST_PATTERNS = 4
 
 
 def anomaly_lines(findings: Findings) -> Iterator[str]:
     """The verdict, each clump, and the strangest rows with their reasons."""
     if not (found := findings.anomalies):
         return
-    in_full, n_flagged = findings.command == "anomalies", findings.n_flagged or 0
+    in_full = findings.command == "anomalies"
+    n_flagged = findings.n_flagged or 0
     yield found.sentence if in_full or n_flagged else f"{found.headline}."
     for clump in found.clumps:
         rows = [f"{row:,}" for row in clump.rows[:3]]

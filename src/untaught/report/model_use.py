@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.whole import Findings
 
-MOST_CHANGES, MOST_CLASSES = 8, 10
+MOST_CHANGES = 8
+MOST_CLASSES = 10
 
 
 def drift_lines(findings: Findings) -> Iterator[str]:

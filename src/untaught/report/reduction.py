@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.whole import Findings
 
-MOST_COMPONENTS, MOST_COLUMNS = 10, 50
+MOST_COMPONENTS = 10
+MOST_COLUMNS = 50
 
 
 def component_lines(findings: Findings) -> Iterator[str]:

@@ -40,7 +40,8 @@ def with_item_in_front(n_baskets: int, code: int, beside: Itemsets, count: Calla
 
 def count_itemsets(bitmaps: Array, itemsets: Array) -> Array:
     """How many baskets hold each itemset, given as rows of the bitmaps."""
-    counts, n_words = np.empty(len(itemsets), np.int32), bitmaps.shape[1]
+    counts = np.empty(len(itemsets), np.int32)
+    n_words = bitmaps.shape[1]
     run_rows(
         lambda start, stop, _: count_holders(
             bitmaps, itemsets[start:stop], np.empty_like(bitmaps[0]), counts[start:stop]

@@ -18,7 +18,9 @@ MAX_RESULTS = 10_000_000
 SECONDS_BEFORE_PROBING = 0.5
 # A probe is unbiased, so it overshoots 8 times over in at most one try of 8 (Markov's inequality). The chance that
 # 8 of 12 do, and so refuse a search that would have fitted, is under 1 in 50,000 for any data.
-N_PROBES, N_PROBES_TO_REFUSE, OVERSHOOT = 12, 8, 8
+N_PROBES = 12
+N_PROBES_TO_REFUSE = 8
+OVERSHOOT = 8
 
 
 class ExplosionError(LimitError):
@@ -65,12 +67,14 @@ class Allowance:
         with self._lock:
             self._spent += n_results
             if monotonic() - self._started > SECONDS_BEFORE_PROBING:
-                probe, self.probe = self.probe, None
+                probe = self.probe
+                self.probe = None
         if self._spent > self.limit or (probe and self._foresees_explosion(probe)):
             raise ExplosionError(self.refusal)
 
     def _foresees_explosion(self, probe: Callable[[np.random.Generator], float]) -> bool:
-        random, n_small = np.random.default_rng(0), 0
+        random = np.random.default_rng(0)
+        n_small = 0
         for n_done in range(1, N_PROBES + 1):
             n_small += probe(random) <= OVERSHOOT * self.limit
             if n_done - n_small == N_PROBES_TO_REFUSE or n_small > N_PROBES - N_PROBES_TO_REFUSE:
@@ -83,7 +87,8 @@ def estimate_itemsets(
 ) -> float:
     """An unbiased guess at the number of frequent itemsets, from growing one at random (Knuth's estimate of a tree)."""
     chosen: list[int] = []
-    total, like_this = 0.0, 1.0
+    total = 0.0
+    like_this = 1.0
     while True:
         frequent = np.setdiff1d(np.flatnonzero(baskets.counts >= min_count), chosen)
         if chosen and not (closed and (baskets.counts[frequent] == len(baskets)).any()):

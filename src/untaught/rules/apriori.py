@@ -15,7 +15,8 @@ from untaught.rules.search import PIECE, Search, partner_scratch
 
 def apriori(search: Search) -> Itemsets:
     """Every frequent itemset."""
-    n_items, allowance = len(search.codes), search.allowance()
+    n_items = len(search.codes)
+    allowance = search.allowance()
     allowance.spend(n_items)
     levels = [empty_set(len(search.baskets))]
     counts = search.baskets.counts[search.codes].astype(np.int32)
@@ -27,14 +28,17 @@ def apriori(search: Search) -> Itemsets:
         if len(levels) == 2:
             level = _next_level(search, allowance, level, partial(pairs, search.occurrences(), search.min_count))
             paired = np.union1d(level.parents, level.ranks)
-            bitmaps, row_of = search.baskets.bitmaps(search.codes[paired]), np.searchsorted(paired, np.arange(n_items))
+            bitmaps = search.baskets.bitmaps(search.codes[paired])
+            row_of = np.searchsorted(paired, np.arange(n_items))
         else:
             level = _next_level(search, allowance, level, partial(joins, level, bitmaps, row_of, search.min_count))
     return Itemsets(tuple(levels), search.codes)
 
 
 def _next_level(search: Search, allowance: Allowance, level: Level, extend: Callable[..., Iterator[Array]]) -> Level:
-    cuts, _ = search.cuts(len(level)), level.subsets  # linked here, and not once in each thread
+    # linked here, and not once in each thread
+    cuts = search.cuts(len(level))
+    _ = level.subsets
     pieces = allowance.gather(lambda block, _: extend(cuts[block], cuts[block + 1]), len(cuts) - 1, "Finding itemsets")
     parents, ranks, counts = np.concatenate(pieces).T.copy()
     return Level(parents, ranks, counts, level)
@@ -52,7 +56,8 @@ def pairs(baskets: Occurrences, min_count: int, root: int, stop: int) -> Iterato
 
 def joins(level: Level, bitmaps: Array, row_of: Array, min_count: int, node: int, stop: int) -> Iterator[Array]:
     """Records of (itemset, added rank, count), for the itemsets from `node` to `stop`."""
-    holders, out = np.empty((2, bitmaps.shape[1] + 1), np.int64), np.empty((PIECE + len(row_of), 3), np.int32)
+    holders = np.empty((2, bitmaps.shape[1] + 1), np.int64)
+    out = np.empty((PIECE + len(row_of), 3), np.int32)
     while node < stop:
         node, written = join_and_count(
             level.subsets, level.children, bitmaps, row_of, (node, stop), min_count, holders, out

@@ -63,7 +63,8 @@ class Baskets:
     def take(self, chosen: Array) -> Baskets:
         """Some of the baskets, with the same codes."""
         offsets = np.concatenate(([0], np.cumsum(self.sizes[chosen])))
-        items, counts = np.empty(offsets[-1], np.uint32), np.zeros_like(self.counts)
+        items = np.empty(offsets[-1], np.uint32)
+        counts = np.zeros_like(self.counts)
         copy_baskets(self.offsets, self.items, chosen.astype(np.int64), items, counts)
         return Baskets(offsets, items, self.labels, counts)
 
@@ -82,7 +83,8 @@ class Baskets:
         places = np.arange(len(self)) if places is None else places
         shape = len(codes), int(places.max(initial=0)) // 64 + 1
         require_memory(8 * shape[0] * shape[1], f"Indexing {len(codes):,} items", "Raise min_support.")
-        row_of, bitmaps = np.full(len(self.labels), -1), np.zeros(shape, np.int64)
+        row_of = np.full(len(self.labels), -1)
+        bitmaps = np.zeros(shape, np.int64)
         row_of[codes] = np.arange(len(codes))
         set_bits(self.offsets, self.items, row_of, places, bitmaps)
         return bitmaps
@@ -92,7 +94,8 @@ def from_codes(sizes: Array, codes: Array, labels: Array | Sequence[Any]) -> Bas
     """Baskets from their sizes and their codes end to end, in which an item may repeat."""
     if len(codes) > MOST_CELLS:
         raise LimitError(f"The baskets hold {len(codes):,} items; the limit is {MOST_CELLS:,}. Use a sample of them.")
-    offsets, items = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64))), codes.astype(np.uint32)
+    offsets = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    items = codes.astype(np.uint32)
     counts = np.zeros(len(labels), np.int64)
     drop_repeats(offsets, items, np.zeros_like(counts), counts)
     labels = labels if isinstance(labels, np.ndarray) else np.fromiter(labels, object, len(labels))
@@ -111,7 +114,8 @@ def from_lists(baskets: Iterable[Any]) -> Baskets:
             return from_codes(np.diff(offsets), numbers, np.arange(largest + 1))
     codes, labels = _encode(cells)
     if (missing := np.flatnonzero(codes < 0)).size:
-        offsets, codes = offsets - np.searchsorted(missing, offsets), np.delete(codes, missing)
+        offsets = offsets - np.searchsorted(missing, offsets)
+        codes = np.delete(codes, missing)
     return from_codes(np.diff(offsets), codes, labels)
 
 
@@ -121,10 +125,12 @@ def from_matrix(matrix: Any, labels: Sequence[Any] | None = None) -> Baskets:
         raise InputError(f"A matrix of baskets has a row a basket and a column an item; got {matrix.ndim}D.")
     if is_sparse(matrix):
         held = matrix.tocsr(copy=True) > 0
-        sizes, codes = np.diff(held.indptr), held.indices
+        sizes = np.diff(held.indptr)
+        codes = held.indices
     else:
         held = np.asarray(matrix) > 0
-        sizes, codes = held.sum(axis=1), np.flatnonzero(held) % max(held.shape[1], 1)
+        sizes = held.sum(axis=1)
+        codes = np.flatnonzero(held) % max(held.shape[1], 1)
     return from_codes(sizes, codes, np.arange(matrix.shape[1]) if labels is None else labels)
 
 
@@ -143,7 +149,8 @@ def from_array(cells: Array) -> Baskets:
 
 def _end_to_end(baskets: Iterator[Any]) -> tuple[Sequence[Any], list[int]]:
     """All items, and where each basket ends. While they are whole numbers they go straight into an array."""
-    numbers, ends = array("I"), [0]
+    numbers = array("I")
+    ends = [0]
     for basket in baskets:
         items = basket if type(basket) is list else _items_of(basket)
         try:
@@ -196,7 +203,8 @@ def _number_texts(cells: Sequence[Any]) -> tuple[Indices, dict[Any, int]] | None
         return None
     if len(text) - np.count_nonzero(text) != len(cells):
         return None
-    slots, firsts = np.zeros(2 << len(cells).bit_length(), np.uint32), np.empty((len(cells), 2), np.int64)
+    slots = np.zeros(2 << len(cells).bit_length(), np.uint32)
+    firsts = np.empty((len(cells), 2), np.int64)
     arrivals = np.empty(len(cells), np.int64)
     n_distinct = number_words(text, slots, firsts, arrivals)
     return arrivals, {cells[first]: arrival for arrival, first in enumerate(firsts[:n_distinct, 0].tolist())}

@@ -71,7 +71,8 @@ def search_closures(search: Search, *, maximal: bool) -> list[Listed]:
     pieces = allowance.gather(below, len(search.codes), "Finding closed itemsets")
     lengths, counts, is_maximal = np.concatenate([np.empty((0, 3), np.int32), *(piece.found for piece in pieces)]).T
     members = np.concatenate([np.empty(0, np.int32), *(piece.members for piece in pieces)])
-    starts, wanted = np.cumsum(lengths) - lengths, (is_maximal == 1) | (not maximal)
+    starts = np.cumsum(lengths) - lengths
+    wanted = (is_maximal == 1) | (not maximal)
     listed = []
     for length in np.unique(lengths[wanted]):
         chosen = np.flatnonzero(wanted & (lengths == length))
@@ -96,8 +97,10 @@ def _closures_with(search: Search, baskets: Baskets, root: int) -> Iterator[_Pie
         np.empty(n_items, np.int32),
     )
     work.stack[0] = 0, np.searchsorted(ranks, root), n_items, 0
-    work.live[:n_items], work.holders[:n_words] = np.arange(n_items), -1
-    found, members = np.empty((PIECE + n_items, 3), np.int32), np.empty(PIECE + n_items, np.int32)
+    work.live[:n_items] = np.arange(n_items)
+    work.holders[:n_words] = -1
+    found = np.empty((PIECE + n_items, 3), np.int32)
+    members = np.empty(PIECE + n_items, np.int32)
     while work.place[0] >= 0:
         n_found, n_members = kernels.closures(
             bitmaps.ravel(), n_words, search.min_count, search.max_length, work, found, members

@@ -57,7 +57,9 @@ def derive_rules(
         f"More than {max_results:,} rules meet the thresholds. "
         "Raise min_support or min_confidence, or set a lower max_length."
     )
-    allowance, levels, found = Allowance(max_results, refusal), itemsets.levels, []
+    allowance = Allowance(max_results, refusal)
+    levels = itemsets.levels
+    found = []
     for length in range(2, len(levels)):
         level = levels[length]
         size = int((level.subsets.members[:, 0] == 0).sum()) if about_first else len(level)
@@ -88,7 +90,9 @@ def _shift(
 
 def measures(counts: Array, antecedent_counts: Array, consequent_counts: Array, n_baskets: int) -> dict[str, Vector]:
     """The usual measures of a rule. Conviction is infinite for a rule without exception."""
-    support, confidence, base_rate = counts / n_baskets, counts / antecedent_counts, consequent_counts / n_baskets
+    support = counts / n_baskets
+    confidence = counts / antecedent_counts
+    base_rate = consequent_counts / n_baskets
     conviction = np.divide(1 - base_rate, 1 - confidence, out=np.full(len(counts), np.inf), where=confidence < 1)
     return {
         "support": support,

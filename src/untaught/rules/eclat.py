@@ -13,7 +13,8 @@ from untaught.rules.search import PIECE, Search, partner_scratch
 
 def eclat(search: Search) -> Itemsets:
     """Every frequent itemset."""
-    baskets, n_items = search.occurrences(), len(search.codes)
+    baskets = search.occurrences()
+    n_items = len(search.codes)
     words_a_depth = ((np.diff(baskets.starts) + 63) // 64 * np.arange(n_items, 0, -1)).max(initial=0)
 
     @cache
@@ -30,7 +31,8 @@ def eclat(search: Search) -> Itemsets:
 
     def below(first: int, last: int, worker: int) -> Iterator[Array]:
         work, out = scratch(worker)
-        work.place[0], work.stack[0] = 0, (first, last)
+        work.place[0] = 0
+        work.stack[0] = (first, last)
         while work.place[0] >= 0:
             yield out[: kernels.eclat(baskets, search.min_count, search.depth, work, out)].copy()
 

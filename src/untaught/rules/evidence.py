@@ -32,10 +32,8 @@ class Contrast:
 
     def expected(self, odds_ratio: Vector | float) -> Vector:
         """The count of both at which the table has this odds ratio, its margins being as they are."""
-        product, middle = (
-            odds_ratio * self.n_left * self.n_right,
-            self.n + (odds_ratio - 1) * (self.n_left + self.n_right),
-        )
+        product = odds_ratio * self.n_left * self.n_right
+        middle = self.n + (odds_ratio - 1) * (self.n_left + self.n_right)
         return 2 * product / (middle + np.sqrt(np.maximum(middle**2 - 4 * (odds_ratio - 1) * product, 0)))
 
     def score(self, odds_ratio: Vector | float = 1.0) -> Vector:

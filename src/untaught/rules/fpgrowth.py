@@ -13,7 +13,9 @@ from untaught.rules.search import PIECE, Search
 
 def fpgrowth(search: Search) -> Itemsets:
     """Every frequent itemset."""
-    baskets, n_items, n_baskets = search.occurrences(), len(search.codes), len(search.baskets)
+    baskets = search.occurrences()
+    n_items = len(search.codes)
+    n_baskets = len(search.baskets)
     tree = kernels.FpTree(np.empty((n_items, 4), np.int32), np.empty((len(baskets.ranks) + 1, 4), np.int32))
     kernels.plant_baskets(baskets, tree, np.ones(n_baskets, np.int32), np.zeros(n_baskets, np.int32))
     later_items = baskets.spans[:, 1] - baskets.spans[:, 0]
@@ -34,7 +36,8 @@ def fpgrowth(search: Search) -> Itemsets:
 
     def below(first: int, last: int, worker: int) -> Iterator[Array]:
         work, out = scratch(worker)
-        work.place[0], work.stack[0] = 0, (first, last, 0)
+        work.place[0] = 0
+        work.stack[0] = (first, last, 0)
         while (depth := work.place[0]) >= 0:
             if (n_used := work.stack[depth, 2]) + largest_base >= len(work.trees.nodes):
                 nodes = np.empty((2 * (n_used + largest_base), 4), np.int32)

@@ -13,7 +13,8 @@ from untaught.core.pool import run_blocks
 from untaught.rules.derive import Rules, measures
 from untaught.rules.itemsets import BLOCK, Itemsets
 
-BYTES_AN_ITEM, BYTES_A_ROW = 24, 80
+BYTES_AN_ITEM = 24
+BYTES_A_ROW = 80
 COLUMN_TYPES = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean, date: pl.Date}
 
 

@@ -85,7 +85,8 @@ def _spell_level(level: Level, keys: Indices, above: Array) -> Array:
 def from_depth_first(pieces: list[Array], n_baskets: int, codes: Indices) -> Itemsets:
     """The tree of (length, rank, count) records in which each itemset comes just before its extensions."""
     sizes = sum((np.bincount(piece[:, 0], minlength=65) for piece in pieces), np.zeros(65, np.int64))
-    starts, filled = np.cumsum(sizes) - sizes, np.zeros_like(sizes)
+    starts = np.cumsum(sizes) - sizes
+    filled = np.zeros_like(sizes)
     filled[0] = 1
     nodes = np.empty((3, sizes.sum()), np.int32)
     for piece in pieces:

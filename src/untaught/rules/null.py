@@ -16,8 +16,10 @@ from untaught.kernels.holders import Chances, expect_consequents
 from untaught.rules.baskets import Baskets
 
 SIZE_STEP = 1.05  # sizes up to 20 have a class each, and larger ones share it with those within 5%
-GRID_POINTS, GRID_MARGIN = 160, 6.0
-MOST_ROUNDS, TOLERANCE = 60, 1e-3
+GRID_POINTS = 160
+GRID_MARGIN = 6.0
+MOST_ROUNDS = 60
+TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,13 @@ class SizeNull:
     def expected(self, antecedents: Array, consequents: Array, *, lacking_last: bool = False) -> Vector:
         """How many of the baskets that hold each antecedent (or all of it but its last item) hold the consequent."""
         order = np.lexsort(antecedents.T[::-1])
-        left, right, sums = (
-            antecedents[order].astype(np.int32),
-            consequents[order].astype(np.int32),
-            np.zeros(len(order)),
-        )
+        left = antecedents[order].astype(np.int32)
+        right = consequents[order].astype(np.int32)
+        sums = np.zeros(len(order))
 
         def expect(start: int, stop: int, _: int) -> None:
-            part, holders = slice(start, stop), np.empty_like(self.bitmaps[0])
+            part = slice(start, stop)
+            holders = np.empty_like(self.bitmaps[0])
             expect_consequents(
                 self.bitmaps, self.chances, left[part], right[part], int(lacking_last), holders, sums[part]
             )
@@ -62,16 +63,15 @@ def fit_null(baskets: Baskets, codes: Indices) -> SizeNull:
     places = np.empty(len(baskets), np.int64)
     padding = 64 * words[:-1] - (np.cumsum(n_in_class) - n_in_class)
     places[np.argsort(size_class, kind="stable")] = np.arange(len(baskets)) + np.repeat(padding, n_in_class)
-    fullness, of_item = (
-        (n_with_count[:, None] * chances).sum(axis=0),
-        chances[np.searchsorted(counts, baskets.counts[codes])],
-    )
+    fullness = (n_with_count[:, None] * chances).sum(axis=0)
+    of_item = chances[np.searchsorted(counts, baskets.counts[codes])]
     return SizeNull(Chances(sizes, words, fullness, of_item), baskets.bitmaps(codes, places))
 
 
 def _fit_log_odds(sizes: Vector, n_of_size: Array, counts: Array, n_with_count: Array) -> tuple[Vector, Vector]:
     """Log odds for each size and each count, at which both margins are as observed."""
-    of_size, of_count = np.log(sizes), np.log(counts / (counts * n_with_count).sum())
+    of_size = np.log(sizes)
+    of_count = np.log(counts / (counts * n_with_count).sum())
     for _ in range(MOST_ROUNDS):
         _newton_step(of_size, of_count, n_with_count, sizes)
         if _newton_step(of_count, of_size, n_of_size, counts) < TOLERANCE:

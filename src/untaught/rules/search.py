@@ -39,7 +39,8 @@ def least_count(min_support: Any, n_baskets: int) -> int:
             "min_support must be a share above 0 and up to 1, such as 0.01, or a whole number of baskets; "
             f"got {min_support!r}."
         )
-    share, n_baskets = as_written(min_support), max(n_baskets, 1)
+    share = as_written(min_support)
+    n_baskets = max(n_baskets, 1)
     near = math.ceil(share * n_baskets)
     return next(count for count in (near - 1, near, near + 1) if count / n_baskets >= share)
 

@@ -81,7 +81,8 @@ class RuleTests:
     @cached_property
     def leaders(self) -> Indices:
         """For each code, the first of the items that are in exactly the same baskets: often just itself."""
-        leaders, codes = np.arange(len(self.baskets.labels)), self.itemsets.codes
+        leaders = np.arange(len(self.baskets.labels))
+        codes = self.itemsets.codes
         for pairs in self.itemsets.levels[2:3]:
             singles = self.itemsets.levels[1].counts
             are_twins = (pairs.counts == singles[pairs.parents]) & (pairs.counts == singles[pairs.ranks])
@@ -112,13 +113,15 @@ def judge_rules(trial: RuleTests, groups: list[Rules]) -> Judged:
 
 
 def _judge(trial: RuleTests, rules: Rules, width: int) -> Judged:
-    length, codes = rules.antecedent_length, trial.itemsets.codes
+    length = rules.antecedent_length
+    codes = trial.itemsets.codes
     n_tests = trial.n_tests(length + 1)
     bar = -NormalDist().inv_cdf(FALSE_ALARMS / n_tests)
     members = trial.itemsets.levels[length].subsets.members[rules.antecedents]
 
     overall = Contrast.of(rules.counts, rules.antecedent_counts, rules.consequent_counts, len(trial.baskets))
-    by_chance, odds_ratio = np.zeros(len(rules)), 1.0
+    by_chance = np.zeros(len(rules))
+    odds_ratio = 1.0
     if trial.by_size:
         by_chance = trial.null.expected(members, rules.consequents)
         if length == 1:  # either item's baskets give an estimate; the higher makes one verdict for both directions
@@ -129,7 +132,8 @@ def _judge(trial: RuleTests, rules: Rules, width: int) -> Judged:
     standing = np.flatnonzero((scores >= bar) & (overall.n_both >= overall.expected(LEAST_ODDS_RATIO * odds_ratio)))
 
     for position in range(length if length > 1 else 0):
-        simpler, odds = _without(rules.take(standing), position), 1.0
+        simpler = _without(rules.take(standing), position)
+        odds = 1.0
         if trial.by_size:
             moved_last = members[standing][:, np.roll(np.arange(length), -position - 1)]
             outside = trial.null.expected(moved_last, rules.consequents[standing], lacking_last=True)
@@ -159,7 +163,8 @@ def _mark_repeats(trial: RuleTests, judged: Judged) -> Judged:
     real = np.flatnonzero(judged.verdicts == RuleStatus.REAL)
     rules = judged.take(real)
     # Of twins only the leader speaks, and the one rule from it to them stands for all.
-    left, right = rules.antecedents, trial.leaders[rules.consequents]
+    left = rules.antecedents
+    right = trial.leaders[rules.consequents]
     has_leaders = ((left < 0) | (trial.leaders[left] == left)).all(axis=1)
     may_speak = has_leaders & ((right == rules.consequents) | (right == left[:, 0]))
     items = np.sort(np.column_stack((left, right)), axis=1)

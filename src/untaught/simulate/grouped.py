@@ -22,8 +22,10 @@ def arrows(scale: float = 1.0, *, each: int = 30, scatter: float = 4.0, seed: in
     >>> arrows(seed=3).rows.shape
     (90, 2)
     """
-    scale, scatter = require_number("scale", scale), require_number("scatter", scatter)
-    each, gauss = require_count("each", each), random.Random(require_count("seed", seed, 0)).gauss
+    scale = require_number("scale", scale)
+    scatter = require_number("scatter", scatter)
+    each = require_count("each", each)
+    gauss = random.Random(require_count("seed", seed, 0)).gauss
     shots = [[[gauss(x * scale, scatter), gauss(y * scale, scatter)] for _ in range(each)] for x, y in ARROW_CENTRES]
     return stacked([np.array(kind) for kind in shots])
 
@@ -44,7 +46,8 @@ def stretched(rng: Generator, n_rows: int, n_columns: int, n_groups: int, scale:
 def unequal(rng: Generator, n_rows: int, n_columns: int, n_groups: int, scale: float) -> Simulated:
     """Gaussians that differ tenfold in size and threefold in spread."""
     centres = spaced_centres(rng, n_groups, n_columns) * APART * scale
-    sizes, spreads = _sizes(n_rows, np.geomspace(10, 1, n_groups)), rng.permutation(np.geomspace(1.2, 0.4, n_groups))
+    sizes = _sizes(n_rows, np.geomspace(10, 1, n_groups))
+    spreads = rng.permutation(np.geomspace(1.2, 0.4, n_groups))
     groups = zip(centres, spreads, sizes, strict=True)
     return stacked([rng.normal(centre, spread, (size, n_columns)) for centre, spread, size in groups])
 
@@ -80,7 +83,8 @@ def noisy(rng: Generator, n_rows: int, n_columns: int, n_groups: int, scale: flo
 
 def mixed(rng: Generator, n_rows: int, n_columns: int, n_groups: int, scale: float) -> Simulated:
     """Numbers in unlike units, and categories in which each group has a favourite level."""
-    n_numbers, n_levels = n_columns // 2, min(max(n_groups, 3), 8)
+    n_numbers = n_columns // 2
+    n_levels = min(max(n_groups, 3), 8)
     made = balls(rng, n_rows, n_numbers, n_groups, 0.7 * scale)
     codes = []
     for _ in range(n_columns - n_numbers):

@@ -9,7 +9,8 @@ from untaught.core.seeds import generator
 from untaught.simulate import grouped, structureless
 from untaught.simulate.simulated import Simulated
 
-MOST_GROUPS, MOST_COLUMNS = 1000, 2000
+MOST_GROUPS = 1000
+MOST_COLUMNS = 2000
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
 
     dataset = open_dataset(Request(data.to_frame().drop("truth"), seed=seed))
     auto = auto_cluster(dataset.rows, seed=seed, origins=dataset.encoding.origins, trusted=dataset.trusted)
-    k, geometry = data.n_groups if data.n_groups > 1 else None, Geometry(dataset, "euclidean")
+    k = data.n_groups if data.n_groups > 1 else None
+    geometry = Geometry(dataset, "euclidean")
     tried = {name: Settings(name, k if "k" in OPTIONS[name] else None) for name in RUNNERS}
     tried["hierarchical --linkage genie"] = Settings("hierarchical", k, linkage="genie")
     found = {name: RUNNERS[each.method](geometry, each, seed).labels for name, each in tried.items()}

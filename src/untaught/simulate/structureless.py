@@ -103,7 +103,8 @@ def zero_inflated(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
 
 def capped(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
     """One Gaussian, with a floor and a cap on each column."""
-    floors, caps = rng.uniform(-3, -0.5, n_columns), rng.uniform(0.3, 2, n_columns)
+    floors = rng.uniform(-3, -0.5, n_columns)
+    caps = rng.uniform(0.3, 2, n_columns)
     return stacked([_sometimes_correlated(rng, n_rows, n_columns).clip(floors, caps)])
 
 
@@ -136,7 +137,8 @@ def band(rng: Generator, n_rows: int, n_columns: int) -> Simulated:
 
 
 def _correlated(rng: Generator, n_rows: int, n_columns: int, correlation: float) -> Array:
-    shared, own = rng.normal(size=(n_rows, 1)), rng.normal(size=(n_rows, n_columns))
+    shared = rng.normal(size=(n_rows, 1))
+    own = rng.normal(size=(n_rows, n_columns))
     return np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * own
 
 

@@ -29,7 +29,8 @@ from untaught.steps.anomaly_summary import MOST_LISTED, AnomalySummary, Candidat
 from untaught.steps.draft import Draft
 from untaught.tables.table import Table
 
-MOST_IN_EXPLORE, MOST_PATTERNS = 10, 8
+MOST_IN_EXPLORE = 10
+MOST_PATTERNS = 8
 _PATTERN_WORDS = {
     "extreme": "an extreme {}",
     "relation": "{} at odds with the rest of the row",
@@ -93,14 +94,13 @@ def add_anomalies(
     in_full: bool = False,
 ) -> Draft:
     """Score every row. `in_full` lists more rows, draws a chart, and names the runners-up where none is flagged."""
-    dataset, all_rows = draft.dataset, draft.dataset.all_rows
+    dataset = draft.dataset
+    all_rows = draft.dataset.all_rows
     with stage("Finding unusual rows"):
         sources = fit_sources(dataset.table, {coder.source for coder in dataset.coders}, within, dataset.coders)
         _require_histories(sources)
-        cells, weights = (
-            sources.cells(dataset.table),
-            [dataset.request.weights.get(name, 1) for name in sources.columns],
-        )
+        cells = sources.cells(dataset.table)
+        weights = [dataset.request.weights.get(name, 1) for name in sources.columns]
         found = detect(
             cells,
             keyed=bool(within),
@@ -119,7 +119,8 @@ def add_anomalies(
         all_rows.known.append((part, swept.then(itemgetter(0))))
         summary = reduce(add, swept.map(itemgetter(1), small=True))
     shown = summary.listed(MOST_LISTED if in_full else MOST_IN_EXPLORE)
-    n_flagged, n_beyond = summary.n_flagged, len(summary.beyond)
+    n_flagged = summary.n_flagged
+    n_beyond = len(summary.beyond)
     anomalies = Anomalies(
         headline=_headline(n_flagged, part.threshold),
         sentence=" ".join([_sentence(n_flagged, n_beyond, summary.n_rows), *_history_note(sources, cells)]),
@@ -142,9 +143,13 @@ def _caught(part: AnomalyPart, cells: Cells, found: Detection) -> tuple[dict[str
 
 def _sweep(part: AnomalyPart, batch: Table) -> tuple[dict[str, Any], AnomalySummary]:
     """Only the few rows beyond ordinary variation need their evidence, or can be in a clump."""
-    detector, cells = part.detector, part.sources.cells(batch)
-    scores, evidence, clumps = _rounded(detector.score(cells)), np.zeros(len(cells)), np.full(len(cells), -1, np.int32)
-    beyond, step = np.flatnonzero(scores > THRESHOLD), detector.views.block_rows
+    detector = part.detector
+    cells = part.sources.cells(batch)
+    scores = _rounded(detector.score(cells))
+    evidence = np.zeros(len(cells))
+    clumps = np.full(len(cells), -1, np.int32)
+    beyond = np.flatnonzero(scores > THRESHOLD)
+    step = detector.views.block_rows
     for rows in (beyond[start : start + step] for start in range(0, len(beyond), step)):
         _, evidence[rows], clumps[rows] = detector.weigh(
             measure(detector.views, cells[rows], detector.views.look(cells[rows]))
@@ -221,10 +226,13 @@ def _clumps(
     dataset: Dataset, sources: Sources, cells: Cells, found: Detection, summary: AnomalySummary
 ) -> Iterator[Clump]:
     for label in sorted(summary.flagged_clumps):
-        members, traits = np.flatnonzero(found.clumps == label), []
+        members = np.flatnonzero(found.clumps == label)
+        traits = []
         for column in telling_columns(found.model, label):
-            name, values = sources.names.numbers[column], cells.numbers[:, column]
-            own, most = np.quantile(values[members], [0, 1]), np.nanquantile(np.delete(values, members), [0.025, 0.975])
+            name = sources.names.numbers[column]
+            values = cells.numbers[:, column]
+            own = np.quantile(values[members], [0, 1])
+            most = np.nanquantile(np.delete(values, members), [0.025, 0.975])
             traits.append(f"{name.label} {name.span(own, estimated=False)} (most rows: {name.span(most)})")
         traits += _shared_levels(sources, cells.codes, members)
         size, rows = summary.clumps[label]
@@ -270,8 +278,10 @@ def _listed_rows(dataset: Dataset, leads: Sequence[Candidate], threshold: float)
 
 def _curve(summary: AnomalySummary, ordinary: Vector) -> EvidenceCurve:
     """`ordinary` is the evidence of the rows that are not beyond, or of a sample of them."""
-    n_beyond, spread = len(summary.beyond), np.geomspace(1, summary.n_rows, 300).round()
+    n_beyond = len(summary.beyond)
+    spread = np.geomspace(1, summary.n_rows, 300).round()
     ranks = np.unique(np.append(spread, [n_beyond, n_beyond + 1]).clip(1, summary.n_rows).astype(np.int64))
     lower = (ranks[ranks > n_beyond] - 1 - n_beyond) * len(ordinary) // max(summary.n_rows - n_beyond, 1)
-    beyond, ordinary = np.sort(summary.beyond)[::-1], np.sort(ordinary)[::-1]
+    beyond = np.sort(summary.beyond)[::-1]
+    ordinary = np.sort(ordinary)[::-1]
     return EvidenceCurve(ranks, np.append(beyond[ranks[ranks <= n_beyond] - 1], ordinary[lower]))

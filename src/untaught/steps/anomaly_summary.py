@@ -10,7 +10,8 @@ from untaught.anomaly.detector import THRESHOLD
 from untaught.anomaly.reasons import Reason
 from untaught.core.arrays import Indices, Labels, Vector
 
-MOST_LISTED, RUNNERS_UP = 25, 3
+MOST_LISTED = 25
+RUNNERS_UP = 3
 MOST_ALIKE = 5  # in a list that cannot hold every flagged row
 MOST_CLUMP_ROWS = 10
 
@@ -102,7 +103,8 @@ def _worth_keeping(ranked: Sequence[Candidate]) -> tuple[Candidate, ...]:
 
 
 def _varied(ranked: Sequence[Candidate]) -> list[Candidate]:
-    seen, kept = Counter(), []
+    seen = Counter()
+    kept = []
     for lead in ranked:
         seen[pattern := (lead.reason.kind, lead.reason.columns)] += 1
         if seen[pattern] <= MOST_ALIKE:

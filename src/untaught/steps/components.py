@@ -28,7 +28,9 @@ from untaught.stream.pca import pca_in_parts
 from untaught.tables.table import Table
 
 KEY_COLUMNS = 10
-MOST_LOADINGS, MOST_IN_NAME, MOST_IN_SCREE = 8, 3, 100
+MOST_LOADINGS = 8
+MOST_IN_NAME = 3
+MOST_IN_SCREE = 100
 NAMED = 0.6  # of the strongest loading, what it takes to be in the name
 DECIMALS = 6
 
@@ -63,12 +65,11 @@ def find_components(request: Request, *, n: float | None, columns: int | None) -
     if n and n > (most := min(dataset.rows.shape)):
         raise InputError(f"-n is {n:,}, but this table has only {counted(most, 'component')}. Ask for fewer.")
     chance = against_chance(dataset.rows, dataset.starts, blank=_blanks(dataset), seed=request.seed)
-    wanted, parts = (
-        n or chance.n_needed or min(2, *dataset.rows.shape),
-        dataset.all_rows.matrices if dataset.all_rows else None,
-    )
+    wanted = n or chance.n_needed or min(2, *dataset.rows.shape)
+    parts = dataset.all_rows.matrices if dataset.all_rows else None
     fitted = pca_in_parts(parts, wanted, seed=request.seed) if parts else pca(dataset.rows, wanted, seed=request.seed)
-    part, loadings = ComponentPart(fitted, len(dataset.coders)), _loadings(dataset, fitted)
+    part = ComponentPart(fitted, len(dataset.coders))
+    loadings = _loadings(dataset, fitted)
     selection = select_columns(dataset.rows, min(n_key, len(dataset.coders)), dataset.starts, seed=request.seed)
     names = [origin.name for origin in dataset.encoding.origins]
     is_real = np.append(chance.is_real, np.zeros(len(loadings), bool))

@@ -18,7 +18,9 @@ from untaught.neighbors.nearest import nearest_neighbours
 from untaught.neighbors.space import make_space
 from untaught.tables.formats.pictures import opened, saved
 
-MOST_SHEETS, ON_A_SHEET, MOST_ODD = 24, 24, 12
+MOST_SHEETS = 24
+ON_A_SHEET = 24
+MOST_ODD = 12
 THUMBNAIL_SIDE = 128
 N_NEIGHBOURS = 3
 

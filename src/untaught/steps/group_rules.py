@@ -22,7 +22,8 @@ from untaught.model.label_map import finest
 from untaught.steps.draft import Draft
 from untaught.tables.table import Column
 
-MOST_ROWS, MOST_COLUMNS = 4000, 20
+MOST_ROWS = 4000
+MOST_COLUMNS = 20
 MOST_RULES = 24  # or, for SQL, one for each slice up to MOST_SQL_RULES
 MOST_SQL_RULES = 100
 SIZE_POWER = 0.7  # below 1, so that a small slice is worth a leaf
@@ -32,8 +33,10 @@ _NO_RULE = -2
 
 def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
     """A rule for each segment or, where there are none, each group. Texts and pictures have no part in them."""
-    dataset, label_map = draft.dataset, finest(draft.label_maps)
-    labels, noun = draft.placed[label_map.noun], label_map.noun
+    dataset = draft.dataset
+    label_map = finest(draft.label_maps)
+    labels = draft.placed[label_map.noun]
+    noun = label_map.noun
     usable = [at for at, coder in enumerate(dataset.coders) if isinstance(coder, NumberCoder | CategoryCoder)]
     n_ruled = min(len(label_map.numbers), MOST_SQL_RULES if sql else MOST_RULES)
     rules = _find_rules(dataset, usable, labels, n_ruled) if usable and np.ptp(labels) else {}
@@ -48,7 +51,8 @@ def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
     right, n_given = (np.bincount(own[own >= 0], minlength=n_ruled) for own in (given[given == labels], given))
     slices = list(getattr(draft.findings, f"{noun}s"))
     for label in rules.keys() - {NOISE}:
-        precision, recall = right[label] / max(n_given[label], 1), right[label] / label_map.sizes[label]
+        precision = right[label] / max(n_given[label], 1)
+        recall = right[label] / label_map.sizes[label]
         slices[label] = replace(slices[label], rule=SliceRule(in_words(rules[label]), float(precision), float(recall)))
 
     accuracy = float(np.mean(given == labels))
@@ -73,7 +77,8 @@ def _find_rules(dataset: Dataset, usable: Sequence[int], labels: Labels, n_ruled
     labels = np.minimum(labels, n_ruled)  # the smallest slices are one, which gets no rule
     some = sample_of_each(labels, MOST_ROWS, generator(dataset.request.seed))
     found, codes, n_drawn = np.unique(labels[some], return_inverse=True, return_counts=True)
-    sizes, codes = np.bincount(labels + 1)[found + 1], codes.astype(np.int32)
+    sizes = np.bincount(labels + 1)[found + 1]
+    codes = codes.astype(np.int32)
     columns = [dataset.table.column(dataset.coders[at].source) for at in _telling(dataset, usable, some, codes)]
     sample = [Column(column.spec, column.values.gather(some)) for column in columns]
     clauses = shortened(

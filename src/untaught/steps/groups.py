@@ -88,7 +88,8 @@ def describe_groups(draft: Draft) -> Draft:
 
 
 def _automatic(draft: Draft, settings: Settings) -> Draft:
-    dataset, seed = draft.dataset, draft.dataset.request.seed
+    dataset = draft.dataset
+    seed = draft.dataset.request.seed
     fit = auto_cluster(
         dataset.rows,
         k=settings.k,

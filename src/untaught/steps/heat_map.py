@@ -9,13 +9,18 @@ from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import pca
 from untaught.steps.draft import Draft
 
-WIDE, FEWEST_COLUMNS = 50, 10  # fewer than WIDE must outnumber the rows
-MOST_ROWS, MOST_COLUMNS, N_COMPONENTS = 200, 50, 10
+# fewer than WIDE must outnumber the rows
+WIDE = 50
+FEWEST_COLUMNS = 10
+MOST_ROWS = 200
+MOST_COLUMNS = 50
+N_COMPONENTS = 10
 
 
 def add_heat_map(draft: Draft) -> Draft:
     """The number columns that weigh most in the leading components. The groups have no say in that choice."""
-    dataset, origins = draft.dataset, draft.dataset.encoding.origins
+    dataset = draft.dataset
+    origins = draft.dataset.encoding.origins
     numbers = np.flatnonzero([origin.kind == "number" for origin in origins])
     if dataset.request.no_rows or len(numbers) < np.clip(len(dataset.rows) + 1, FEWEST_COLUMNS, WIDE):
         return draft
@@ -27,7 +32,8 @@ def add_heat_map(draft: Draft) -> Draft:
     cells = cells[:, shown] - cells[:, shown].mean(axis=0)
     cells /= cells.std(axis=0).clip(1e-9)
     groups = [np.flatnonzero(labels[picked] == label) for label in np.unique(labels[picked])]
-    rows, columns = np.concatenate([group[_like_by_like(cells[group])] for group in groups]), _like_by_like(cells.T)
+    rows = np.concatenate([group[_like_by_like(cells[group])] for group in groups])
+    columns = _like_by_like(cells.T)
     names = tuple(origins[at].name for at in numbers[shown[columns]])
     values = cells[np.ix_(rows, columns)].T.round(1)
     return draft.add(heat_map=HeatMap(values, names, picked[rows] + 1, labels[picked[rows]]))

@@ -19,7 +19,9 @@ from untaught.steps.outcome import share_estimate
 from untaught.supervised.folds import deal
 from untaught.tables.table import Column
 
-MOST_CLASSES, MOST_LABELLED, N_FOLDS = 100, 5000, 10
+MOST_CLASSES = 100
+MOST_LABELLED = 5000
+N_FOLDS = 10
 FEWEST_SCORED = 4
 _RULES = {"linear": fit_discriminant, "neighbours": fit_neighbours}
 _WAYS = {
@@ -62,7 +64,8 @@ class _Learner:
 
     def votes(self, noun: str, known: _Examples) -> Labels:
         """Each slice's class, or -1. One with no labelled row goes by the nearest, unless its group is a real one."""
-        label_map, places = next(each for each in self.label_maps if each.noun == noun), known.places[noun]
+        label_map = next(each for each in self.label_maps if each.noun == noun)
+        places = known.places[noun]
         counts = np.zeros((len(label_map.numbers) + 1, known.classes.max() + 1))
         np.add.at(counts, (places, known.classes), 1)
         votes = counts[:-1].argmax(axis=1).astype(np.int32)
@@ -81,23 +84,24 @@ class _Learner:
 def add_classes(draft: Draft, column: Column) -> Draft:
     """Name the slices after their labelled rows or, where that is clearly worse, learn the classes directly."""
     names, codes = _classes(column)
-    rng, labelled = generator(draft.dataset.request.seed), np.flatnonzero(codes != NOISE)
+    rng = generator(draft.dataset.request.seed)
+    labelled = np.flatnonzero(codes != NOISE)
     labelled = labelled[sample_of_each(codes[labelled], MOST_LABELLED, rng)]
     places = {label_map.noun: draft.placed[label_map.noun] for label_map in draft.label_maps}
-    known, learner = (
-        _Examples(draft.dataset.rows, codes, places)[labelled],
-        _Learner(draft.label_maps, _real_groups(draft)),
-    )
+    known = _Examples(draft.dataset.rows, codes, places)[labelled]
+    learner = _Learner(draft.label_maps, _real_groups(draft))
 
     # A way that never gives some class is no answer to the question, however often it is right.
     ways = [way for way in learner.ways if way in _RULES or set(learner.votes(way, known)) >= set(known.classes)]
-    dealt, sizes = deal(known.classes, np.arange(len(labelled)), rng, N_FOLDS), np.bincount(known.classes)
+    dealt = deal(known.classes, np.arange(len(labelled)), rng, N_FOLDS)
+    sizes = np.bincount(known.classes)
     folds = [dealt == fold for fold in np.unique(dealt)]
     right = np.zeros((len(ways), len(labelled)))
     for held in folds:
         right[:, held] = [learner.guess(way, known[~held], known[held]) == known.classes[held] for way in ways]
     weights = 1 / sizes[known.classes]
-    way, hits = ways[_simplest(right * weights)], np.empty(len(labelled))
+    way = ways[_simplest(right * weights)]
+    hits = np.empty(len(labelled))
     for held in folds:  # the choice of a way is part of what is scored
         hits[held] = right[_simplest((right * weights)[:, ~held]), held]
     hits[sizes[known.classes] < 2] = np.nan  # with its only row held back, a class cannot be found
@@ -125,7 +129,8 @@ def _classes(column: Column) -> tuple[tuple[str, ...], Labels]:
 
 def _real_groups(draft: Draft) -> Labels:
     """Those with no border that is a mere cut."""
-    verdict, first = draft.findings.verdict, draft.label_maps[0]
+    verdict = draft.findings.verdict
+    first = draft.label_maps[0]
     if verdict is None or verdict.kind == "none" or first.noun != "group":
         return np.empty(0, np.int32)
     cut = [int(side) for pair in verdict.pairs if pair.kind == "cut" for side in (pair.first, pair.second)]

@@ -31,7 +31,8 @@ def follow(
         table = replace(old, preparer=None, transposed=False).read(request.source, request.reading)
     except InputError as error:
         raise InputError(f"For --like, the earlier model must place these rows. {error}") from error
-    followed, found = [], []
+    followed = []
+    found = []
     with old.blaming_the_file():
         rows = old.encode(table)
         before = old.run_parts(table, rows, until=shared)
@@ -73,7 +74,8 @@ def _partners(old: Labels, new: Labels, votes: Vector, n_old: int, sizes: np.nda
 
 def _continued(label_map: LabelMap, was: LabelMap, partners: Labels) -> LabelMap:
     """A number is never used again, so a report that filters on one cannot silently get other rows."""
-    numbers, is_new = was.numbered(partners), partners == NOISE
+    numbers = was.numbered(partners)
+    is_new = partners == NOISE
     numbers[is_new] = was.n_taken + np.arange(is_new.sum())
     return replace(
         label_map,
@@ -88,7 +90,8 @@ def _continued(label_map: LabelMap, was: LabelMap, partners: Labels) -> LabelMap
 
 
 def _continuity(label_map: LabelMap, was: LabelMap, partners: Labels, old: Labels, new: Labels) -> Continuity:
-    noun, n_kept = label_map.noun, int(np.count_nonzero(was.numbered(old) == label_map.numbered(new)))
+    noun = label_map.noun
+    n_kept = int(np.count_nonzero(was.numbered(old) == label_map.numbered(new)))
     fresh = tuple(label_map.numbers[partners == NOISE].tolist())
     gone = np.setdiff1d(np.arange(len(was.numbers)), partners).tolist()
     vanished = tuple(Vanished(int(was.numbers[at]), was.names[at] or was.descriptions[at]) for at in gone)

@@ -20,7 +20,8 @@ from untaught.steps.neighbour_map import NeighbourMapPart, fit_neighbour_map
 from untaught.tables.table import Column, Table
 
 MOST_POINTS = 5000
-MOST_HOVER_COLUMNS, MOST_COLOURINGS = 8, 30
+MOST_HOVER_COLUMNS = 8
+MOST_COLOURINGS = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class MapPart:
 
 def add_map(draft: Draft) -> Draft:
     """The map's columns, and its picture coloured by the finest partition so far."""
-    dataset, part = draft.dataset, fit_map(draft.dataset)
+    dataset = draft.dataset
+    part = fit_map(draft.dataset)
     placed = part.place(dataset.table, dataset.rows, {})
     leading = [driver.column for driver in draft.findings.drivers or ()]
     return draft.add(part, placed, map=draw_map(dataset, part, placed, draft.slice_labels, leading))
@@ -63,7 +65,8 @@ def draw_map(
     picked = sample_of_each(labels, MOST_POINTS, generator(dataset.request.seed))
     names = list(dict.fromkeys([*leading, *(coder.source for coder in dataset.coders)]))
     columns = [*dataset.held_out.values(), *(dataset.table.column(name) for name in names[:MOST_COLOURINGS])]
-    axes, shown = ("", ""), None
+    axes = ("", "")
+    shown = None
     if isinstance(part, MapPart):
         axes = _axis_title(dataset, part, 0), _axis_title(dataset, part, 1)
         shown = float(part.components.variance_shares.sum()) if part.components else 1.0

@@ -16,7 +16,8 @@ from untaught.neighbors.space import make_space
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Table
 
-FEWEST_ROWS, MOST_ROWS = 30, 10_000
+FEWEST_ROWS = 30
+MOST_ROWS = 10_000
 MOST_AXES = 50
 N_NEIGHBOURS = 5
 
@@ -42,7 +43,8 @@ class NeighbourMapPart:
 
 def fit_neighbour_map(rows: Matrix, seed: int) -> NeighbourMapPart:
     """Lay out the distinct rows, or a sample of them."""
-    distinct, rng = distinct_rows(rows).first, generator(seed)
+    distinct = distinct_rows(rows).first
+    rng = generator(seed)
     if len(distinct) < FEWEST_ROWS:
         raise InputError(
             f"A map of neighbours takes {FEWEST_ROWS} different rows, and there are {len(distinct)}. Leave out --map."

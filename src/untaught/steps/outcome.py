@@ -45,9 +45,11 @@ class Measure:
 
 def share_estimate(count: int, n: int) -> Estimate:
     """The share that `count` is of `n`, with Wilson's interval."""
-    share, middle = count / n, (count + Z**2 / 2) / (n + Z**2)
+    share = count / n
+    middle = (count + Z**2 / 2) / (n + Z**2)
     reach = Z * float(np.sqrt(count * (1 - share) + Z**2 / 4)) / (n + Z**2)
-    low, high = max(round(middle - reach, 12), 0.0), min(round(middle + reach, 12), 1.0)
+    low = max(round(middle - reach, 12), 0.0)
+    high = min(round(middle + reach, 12), 1.0)
     return Estimate(share, low, high, f"{percent(share)} ({percent(low)} to {percent(high)})")
 
 
@@ -60,7 +62,8 @@ def add_outcome(draft: Draft, outcome: str | None) -> Draft:
     """Compare the column `outcome` across the groups and the segments."""
     if outcome is None:
         return draft
-    measure, findings = measure_of(draft.dataset.held_out[outcome]), draft.findings
+    measure = measure_of(draft.dataset.held_out[outcome])
+    findings = draft.findings
     groups = with_outcomes(findings.groups or (), draft.placed["group"], measure)
     segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], measure)
     noun = "segment" if findings.is_cut else "group"
@@ -69,7 +72,8 @@ def add_outcome(draft: Draft, outcome: str | None) -> Draft:
 
 def measure_of(column: Column) -> Measure:
     """A number's mean; a category's share of its rarer level or, of many levels, of its most common one."""
-    spec, name = column.spec, clipped(column.spec.name)
+    spec = column.spec
+    name = clipped(column.spec.name)
     if spec.role not in ("number", "category") or column.values.count() < 2:
         raise InputError(
             f'The outcome "{spec.name}" must hold numbers or categories. {spec.note} '
@@ -98,8 +102,10 @@ def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
     known = ~np.isnan(measure.values) & (labels >= 0)
-    values, codes = measure.values[known] - overall.value, np.unique(labels[known], return_inverse=True)[1]
-    sizes, name = np.bincount(codes), clipped(measure.column)
+    values = measure.values[known] - overall.value
+    codes = np.unique(labels[known], return_inverse=True)[1]
+    sizes = np.bincount(codes)
+    name = clipped(measure.column)
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
     if 1 < len(sizes) < len(values) and np.ptp(values) > 0:
         left = ((values - (np.bincount(codes, values) / sizes)[codes]) ** 2).mean() / values.var()

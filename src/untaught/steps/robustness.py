@@ -16,10 +16,14 @@ from untaught.metrics.clusters import sample_of_each
 from untaught.neighbors.distinct import distinct_rows
 from untaught.verdict.second_search import found_again
 
-SAME_ROWS, NEARLY = 0.98, 0.9  # of the rows in either, the share that are in both
+# of the rows in either, the share that are in both
+SAME_ROWS = 0.98
+NEARLY = 0.9
 MOST_RESTATED = 12
-MOST_COMPARED_ROWS, MOST_COMPARED_GROUPS = 1000, 30
-AGREES, AGREES_IN_PART = 0.9, 0.7
+MOST_COMPARED_ROWS = 1000
+MOST_COMPARED_GROUPS = 30
+AGREES = 0.9
+AGREES_IN_PART = 0.7
 
 
 def left_out(dataset: Dataset) -> list[str]:
@@ -46,7 +50,8 @@ def restatements(dataset: Dataset, labels: Labels) -> list[str]:
     for column, groups in by_column.items():
         repeats = min(len(matches[group]) for group in groups) - 1
         repeated = f" (repeated in {counted(repeats, 'more column')})" if repeats else ""
-        levels, numbers = listed([matches[group][0][1] for group in groups]), listed([str(group) for group in groups])
+        levels = listed([matches[group][0][1] for group in groups])
+        numbers = listed([str(group) for group in groups])
         nearly = "nearly " if any(matches[group][0][2] < SAME_ROWS for group in groups) else ""
         who = f"Group {numbers} {nearly}restates" if len(groups) == 1 else f"Groups {numbers} {nearly}restate"
         sentences.append(f"{who} {column} = {levels}{repeated}. To look past that, leave it out with --ignore.")
@@ -55,7 +60,8 @@ def restatements(dataset: Dataset, labels: Labels) -> list[str]:
 
 def agreement(dataset: Dataset, labels: Labels) -> tuple[str, ...]:
     """Find as many groups again, on a sample, with nothing logged and every column scaled by its range."""
-    n_groups, seed = int(labels.max()) + 1, dataset.request.seed
+    n_groups = int(labels.max()) + 1
+    seed = dataset.request.seed
     if not 1 < n_groups <= MOST_COMPARED_GROUPS or len(dataset.coders) < 2:
         return ()
     pool = np.arange(len(labels)) if dataset.trusted is None else np.flatnonzero(dataset.trusted)
@@ -75,7 +81,8 @@ def agreement(dataset: Dataset, labels: Labels) -> tuple[str, ...]:
 
 def _same_rows(labels: Labels, sizes: Indices, codes: Indices) -> list[tuple[int, int, float]]:
     """The pairs of one of the largest groups and a level that hold nearly the same rows, and how nearly."""
-    totals, shown = np.bincount(codes), (labels != NOISE) & (labels < MOST_RESTATED)
+    totals = np.bincount(codes)
+    shown = (labels != NOISE) & (labels < MOST_RESTATED)
     n_groups = min(len(sizes), MOST_RESTATED)
     both = np.bincount(labels[shown] * len(totals) + codes[shown], minlength=n_groups * len(totals)).reshape(
         n_groups, -1
@@ -88,7 +95,8 @@ def _same_rows(labels: Labels, sizes: Indices, codes: Indices) -> list[tuple[int
 
 def _by_range(dataset: Dataset, some: Indices) -> tuple[Matrix, list[Origin]]:
     """Each origin's weight is then the spread that its column is left with."""
-    rows, origins = dataset.rows[some], []
+    rows = dataset.rows[some]
+    origins = []
     for coder, start in zip(dataset.coders, dataset.starts, strict=True):
         own = rows[:, start : start + len(coder.origins)]
         if isinstance(coder, NumberCoder) and coder.scaling.log_knee:

@@ -7,7 +7,8 @@ import numpy as np
 from untaught.core.arrays import Array
 from untaught.findings.rules import ItemGraph, Rule
 
-MOST_ITEMS, MOST_LINKS = 26, 40
+MOST_ITEMS = 26
+MOST_LINKS = 40
 FARTHEST = 3.0  # unlinked items are held this many links apart, which keeps separate parts in one picture
 ROUNDS = 300
 

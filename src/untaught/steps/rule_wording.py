@@ -38,7 +38,8 @@ class RuleWording:
     @cached_property
     def _twins(self) -> dict[int, list[str]]:
         """By code: a leader stands for itself and its twins, and a twin for all but the leader."""
-        leaders, followers = self.sifted.leaders, {}
+        leaders = self.sifted.leaders
+        followers = {}
         codes = np.flatnonzero(leaders != np.arange(len(leaders))).tolist() if self.joins_twins else []
         for code in codes:
             followers.setdefault(int(leaders[code]), []).append(self._names[code])
@@ -98,7 +99,9 @@ class RuleWording:
     def _rule(self, rules: Judged, at: int, p_value: float) -> Rule:
         left = tuple(self._names[code] for code in rules.antecedents[at] if code >= 0)
         right = tuple(self._consequent(rules.consequents[at]))
-        count, n_left, expected = int(rules.counts[at]), int(rules.antecedent_counts[at]), float(rules.expected[at])
+        count = int(rules.counts[at])
+        n_left = int(rules.antecedent_counts[at])
+        expected = float(rules.expected[at])
         lift = count / n_left * len(self.baskets) / int(self.baskets.counts[rules.consequents[at]])
         sides = [listed([clipped(name) for name in side], most) for side, most in ((left, 8), (right, 2))]
         by_chance = "under 1" if expected < 1 else f"about {expected:,.0f}"

@@ -30,8 +30,12 @@ MOST_IN_REPORT = 500
 SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
 
 # `explore` bounds its search: the work grows with the rows times the square of the columns.
-N_STRONGEST, MOST_CANDIDATES = 5, 2_000
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS, MOST_PAIRS_OF_CELLS = 50_000, 500, 1_200_000, 120_000_000
+N_STRONGEST = 5
+MOST_CANDIDATES = 2_000
+MOST_ROWS = 50_000
+MOST_COLUMNS = 500
+MOST_CELLS = 1_200_000
+MOST_PAIRS_OF_CELLS = 120_000_000
 MOST_ITEMSETS = 60_000
 
 
@@ -58,7 +62,8 @@ def find_rules(
         with stage("Reading"):
             reading = read_baskets(request.source, basket=basket, item=item, form=form, options=options)
     _require_company(reading)
-    baskets, is_table = many.totals if many else reading.baskets, reading.form == "table"
+    baskets = many.totals if many else reading.baskets
+    is_table = reading.form == "table"
     code = None if about is None else baskets.code(about)
     sifted = sift(baskets, asked, by_size=not is_table, about=code, mine=many.mine if many else mine_in_memory)
 
@@ -101,7 +106,8 @@ def _real(sifted: Sifted) -> Judged:
 
 def add_rules(draft: Draft) -> Draft:
     """The strongest rules of the table, each on columns of its own."""
-    table, random = draft.dataset.table, generator(draft.dataset.request.seed)
+    table = draft.dataset.table
+    random = generator(draft.dataset.request.seed)
     used = {coder.source for coder in draft.dataset.coders}
     columns = [column for column in table.columns if column.spec.name in used and column.spec.role in ROLES]
     if len(columns) < 2:

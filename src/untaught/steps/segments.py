@@ -20,7 +20,8 @@ from untaught.steps.draft import Draft
 from untaught.tables.table import Table
 from untaught.verdict.judge import verdict_on
 
-FEWEST, MOST = 3, 8
+FEWEST = 3
+MOST = 8
 MOST_ASKED = 100
 DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
 USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
@@ -45,7 +46,9 @@ class SegmentPart:
 
 def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Draft:
     """Cut `asked` segments in all. By default, 3 to 8 where one group holds most rows, and otherwise one a group."""
-    dataset, groups, labels = draft.dataset, draft.findings.groups or (), draft.placed["group"]
+    dataset = draft.dataset
+    groups = draft.findings.groups or ()
+    labels = draft.placed["group"]
     if asked is not None and not len(groups) <= require_count("--segments", asked) <= max(MOST_ASKED, len(groups)):
         raise InputError(
             f"Segments lie inside groups, and there are {len(groups):,} of those, so --segments must be from "
@@ -85,7 +88,10 @@ class _Cutter:
     """One group's present cut, and the next finer one."""
 
     def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, seed: int) -> None:
-        self._sample, self._rows_each, self._fewest_rows, self._seed = sample, rows_each, fewest_rows, seed
+        self._sample = sample
+        self._rows_each = rows_each
+        self._fewest_rows = fewest_rows
+        self._seed = seed
         self.cut: Centroids | None = None
         self.inertia = float(sample.var(axis=0).sum()) * len(sample) * rows_each
         self._next = self._fit(2)
@@ -100,7 +106,8 @@ class _Cutter:
 
     def advance(self) -> None:
         if fit := self._next:
-            self.cut, self.inertia = fit.model, fit.inertia * self._rows_each
+            self.cut = fit.model
+            self.inertia = fit.inertia * self._rows_each
             self._next = self._fit(len(fit.model.centres) + 1)
 
     def _fit(self, k: int) -> KMeansFit | None:
@@ -110,11 +117,13 @@ class _Cutter:
 
 def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: int) -> tuple[Centroids | None, ...]:
     """Add one segment at a time where it removes the most spread, then stop at the elbow of that curve."""
-    rng, cutters = generator(seed), []
+    rng = generator(seed)
+    cutters = []
     for members in groups:
         some = members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
         cutters.append(_Cutter(rows[some], len(members) / len(some), max(USABLE_SHARE * len(rows), 2), seed))
-    plans, spreads = [], []
+    plans = []
+    spreads = []
     for total in range(len(groups), (asked or MOST + 2) + 1):
         plans.append(tuple(cutter.cut for cutter in cutters))
         spreads.append(sum(cutter.inertia for cutter in cutters))

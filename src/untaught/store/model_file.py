@@ -24,7 +24,8 @@ from untaught.store.soundness import require_sound
 
 FORMAT = "untaught model"
 INDEX = "model.json"
-MOST_INDEX_BYTES, MOST_BYTES = 2**27, 2**32
+MOST_INDEX_BYTES = 2**27
+MOST_BYTES = 2**32
 PARSED_TIMES = 25  # JSON as Python objects, at worst
 
 _DAMAGE = (
@@ -83,12 +84,14 @@ def load(path: str | PathLike[str]) -> TableModel:
 
 
 def _index(archive: ZipFile, path: Path) -> dict[str, Any]:
-    members, name = archive.infolist(), path.name
+    members = archive.infolist()
+    name = path.name
     if sum(each.compress_size for each in members) > path.stat().st_size:
         raise BadZipFile("The members claim more than the file holds.")
     if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in members):
         raise BadZipFile("Other methods cannot be unpacked up to a limit.")
-    size, index_size = sum(each.file_size for each in members), archive.getinfo(INDEX).file_size
+    size = sum(each.file_size for each in members)
+    index_size = archive.getinfo(INDEX).file_size
     if size > MOST_BYTES or index_size > MOST_INDEX_BYTES:
         raise LimitError(f'"{name}" unpacks to {size / 1e6:,.0f} MB, which is more than a model may hold.')
     needed = 2 * size + PARSED_TIMES * index_size

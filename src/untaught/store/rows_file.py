@@ -48,7 +48,9 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
     """Polars cannot append to a file, only pull from a source. It does so on a thread, and this one hears Ctrl-C."""
     from polars.io.plugins import register_io_source
 
-    first, waiting, abandoned = next(frames), Queue[pl.DataFrame | None](1), Event()
+    first = next(frames)
+    waiting = Queue[pl.DataFrame | None](1)
+    abandoned = Event()
 
     def source(*_: Any) -> Iterator[pl.DataFrame]:
         while not abandoned.is_set():

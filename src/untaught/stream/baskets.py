@@ -89,7 +89,8 @@ def read_many_baskets(
 ) -> ManyBaskets:
     """As `read_baskets`, for CSV or Parquet files."""
     sources.require_form(basket, item, form)
-    form, headings = "long" if item else form, []
+    form = "long" if item else form
+    headings = []
 
     def as_lines(text: str) -> tuple[Records, LineParser] | None:
         top = first_lines(text, options.separator).top
@@ -138,7 +139,8 @@ def _read_table(first_pass: FirstPass, options: ReadOptions) -> ManyBaskets:
     columns = [column for column in table.columns if column.spec.role in ROLES]
     specs = [spec if spec.role in ROLES else replace(spec, role="ignored") for spec in table.specs]
     batches = first_pass.records(specs).then(partial(typed, specs=specs, options=options))
-    levels, gaps = {column.spec.name: set() for column in columns if column.spec.role == "category"}, MissingCounts()
+    levels = {column.spec.name: set() for column in columns if column.spec.role == "category"}
+    gaps = MissingCounts()
     for own_levels, own_gaps in batches.map(partial(_levels, list(levels)), name="Checking the columns", small=True):
         gaps += own_gaps
         for name, own in own_levels.items():
@@ -203,7 +205,8 @@ def _gathered(
     pairs: Iterable[_Pairs], first_pass: FirstPass, keeps_empty: bool
 ) -> tuple[Baskets, LongForm, tuple[str, ...]]:
     """One numbering for the items of all pieces, and one for their baskets, whose rows may lie far apart."""
-    each, spellings = [], Counter()
+    each = []
+    spellings = Counter()
     for own in pairs:
         if not each:
             _require_room(len(own.codes) / own.n_rows * first_pass.cells.n_rows)

@@ -38,13 +38,15 @@ def encode_sample(
     sample: Table, batches: Parts[Typed], weights: Mapping[str, float] | None, *, pool_rare: bool, media: MediaOptions
 ) -> tuple[Table, Encoding, Matrix]:
     """The sample with the notes of all rows, the encoding of all rows, and the sample's matrix."""
-    census, gaps = Census(), MissingCounts()
+    census = Census()
+    gaps = MissingCounts()
 
     def refit(coders: tuple[Coder, ...]) -> tuple[Coder, ...]:
         nonlocal census, gaps
         count = partial(_count, CensusForm.of(coders, sample))
         for own_census, own_gaps in batches.map(count, name="Measuring the columns", small=True):
-            census, gaps = census + own_census, gaps + own_gaps
+            census = census + own_census
+            gaps = gaps + own_gaps
         return census.refit(coders, pool_rare=pool_rare)
 
     encoding, rows = encode_table(sample, weights, pool_rare=pool_rare, media=media, refit=refit)

@@ -27,7 +27,8 @@ from untaught.tables.parse.batches import is_plain_number
 from untaught.tables.table import ColumnSpec
 
 SPARE = 1.25  # the number of rows is only an estimate yet, so a few more are drawn than are needed
-WITNESSES, MOST_SOUGHT = 2, 5000
+WITNESSES = 2
+MOST_SOUGHT = 5000
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,13 @@ def first_pass_over(
     A column that the sample shows as constant, and is not, gets a few rows more that say so. A `sought` column that
     is nearly all blank, as a few known labels are, gets its filled rows. Of a small file, all rows are the sample.
     """
-    lease, scan = Lease(scheduler), scan_files(source, options, expected, other_form)
-    pieces, reader, bulk = _pieces(scan, lease), scan.reader, scan.bulk
-    size, top = bulk.n_sampled if bulk.is_large else sys.maxsize, scan.files[0].top.cells
+    lease = Lease(scheduler)
+    scan = scan_files(source, options, expected, other_form)
+    pieces = _pieces(scan, lease)
+    reader = scan.reader
+    bulk = scan.bulk
+    size = bulk.n_sampled if bulk.is_large else sys.maxsize
+    top = scan.files[0].top.cells
     usual = {
         column.name: (column.first(), WITNESSES)
         for column in top
@@ -117,7 +122,11 @@ def first_pass_over(
     usual |= {name: (None, MOST_SOUGHT) for name in sought if name in top.columns}
     usual |= {name: (value, WITNESSES) for name, value in scan.files[0].origin.tags.items() if name not in top.columns}
 
-    tracker, sizes, plain, drawn, odd = Tracker(), [], [], [], {name: [] for name in usual}
+    tracker = Tracker()
+    sizes = []
+    plain = []
+    drawn = []
+    odd = {name: [] for name in usual}
     with stage("Reading", RowCount(bulk.n_rows)) as advance:
         while len(sizes) < len(pieces):
             left = replace(pieces, sources=pieces.sources[len(sizes) :], known_sizes=[])

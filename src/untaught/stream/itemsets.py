@@ -44,7 +44,9 @@ class MineInParts:
         max_results: int = MAX_RESULTS,
         columns: Sequence[Any] | None = None,
     ) -> None:
-        self._parts, self._max_length, self._max_results = parts, max_length, max_results
+        self._parts = parts
+        self._max_length = max_length
+        self._max_results = max_results
         self.n_baskets, counts = _count_items(parts, _View())
         if self.n_baskets > MOST_CELLS:
             raise LimitError(f"There are {self.n_baskets:,} baskets; the limit is {MOST_CELLS:,}. Use a sample.")
@@ -80,7 +82,8 @@ class MineInParts:
 
     def _mine(self, n_baskets: int, counts: Indices, view: "_View", max_length: int) -> Itemsets:
         codes = rarest_first(counts, self.min_count)
-        view, levels = replace(view, items=self.labels[codes].tolist()), [empty_set(n_baskets)]
+        view = replace(view, items=self.labels[codes].tolist())
+        levels = [empty_set(n_baskets)]
         allowance = Allowance(self._max_results, refusal(self._max_results, self.min_count, n_baskets))
         found = np.array([np.zeros(len(codes)), np.arange(len(codes)), counts[codes]], np.int32)
         while found.size:
@@ -103,7 +106,9 @@ class MineInParts:
         return np.array([listed.row, listed.col, listed.data])
 
     def _joins(self, view: "_View", level: Level) -> Array:
-        most, pieces, n_found = max(self._max_results, MAX_RESULTS), [], 0
+        most = max(self._max_results, MAX_RESULTS)
+        pieces = []
+        n_found = 0
         for piece in joins(level, np.zeros((1, 1), np.int64), np.zeros(len(view.items), np.int64), 0, 0, len(level)):
             pieces.append(piece)
             if (n_found := n_found + len(piece)) > most:
@@ -162,7 +167,8 @@ def _count_items(parts: Parts[Baskets], view: _View) -> tuple[int, Counter[Any]]
         held = np.flatnonzero(baskets.counts)
         return len(baskets), dict(zip(whole.labels[held].tolist(), baskets.counts[held].tolist(), strict=True))
 
-    n_baskets, counts = 0, Counter[Any]()
+    n_baskets = 0
+    counts = Counter[Any]()
     for size, own in parts.map(of_part, name="Counting items"):
         n_baskets += size
         counts.update(own)
@@ -175,7 +181,8 @@ def _count_pairs(baskets: Baskets, codes: Indices) -> Array:
 
 def _count_joins(level: Level, baskets: Baskets, codes: Indices) -> Array:
     used = np.unique(level.subsets.members)
-    bitmaps, row_of = baskets.bitmaps(codes[used]), np.searchsorted(used, np.arange(len(codes)))
+    bitmaps = baskets.bitmaps(codes[used])
+    row_of = np.searchsorted(used, np.arange(len(codes)))
     return np.concatenate([piece[:, 2] for piece in joins(level, bitmaps, row_of, 0, 0, len(level))])
 
 

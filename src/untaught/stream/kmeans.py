@@ -34,10 +34,14 @@ from untaught.kernels.frame import Frame, frame_of
 from untaught.stream.parts import Parts
 from untaught.stream.rows import drawn_rows, frame_rows, rows_at, summaries
 
-_LEAST_ROWS_PER_CENTRE, _MOST_ROWS_PER_CENTRE = 256, 8192  # the larger the sample, the fewer passes follow it
-_LEAST_SAMPLE_ROWS, _MOST_SAMPLE_CELLS = 4096, 2**22
+# the larger the sample, the fewer passes follow it
+_LEAST_ROWS_PER_CENTRE = 256
+_MOST_ROWS_PER_CENTRE = 8192
+_LEAST_SAMPLE_ROWS = 4096
+_MOST_SAMPLE_CELLS = 2**22
 _SAMPLE_SHARE = 1 / 64
-_SAMPLE_ITERATIONS, _SAMPLE_TOL = 300, 1e-5
+_SAMPLE_ITERATIONS = 300
+_SAMPLE_TOL = 1e-5
 
 
 def kmeans_in_parts(
@@ -62,10 +66,13 @@ def kmeans_in_parts(
     """
     if metric == "manhattan":
         raise InputError("Medians cannot be added up from parts, so manhattan k-means needs its rows in memory.")
-    max_iter, tol = require_count("max_iter", max_iter), require_number("tol", tol)
-    n_init, spaced = require_count("n_init", n_init), frame_rows(parts)
+    max_iter = require_count("max_iter", max_iter)
+    tol = require_number("tol", tol)
+    n_init = require_count("n_init", n_init)
+    spaced = frame_rows(parts)
     require_fit((parts.n_rows, spaced.shape[1]), k, metric)
-    lens, rng = _Lens(metric, frame_of(spaced)), generator(seed)
+    lens = _Lens(metric, frame_of(spaced))
+    rng = generator(seed)
     if isinstance(init, str):
         with stage("Finding a start"):
             sample = _sample(parts, lens, int(k), rng)
@@ -75,7 +82,8 @@ def kmeans_in_parts(
         patient = False  # any plateau was crossed on the sample
     else:
         patient = needs_patience(init)
-    points, clusters = lens.points(spaced), _ClustersInParts(parts, lens)
+    points = lens.points(spaced)
+    clusters = _ClustersInParts(parts, lens)
     with stage("Moving the centres") as advance:
         start = next(starts(points, int(k), init, 1, rng))
         centres, losses, n_iter = iterate(clusters, start, max_iter, tol, patient, advance)
@@ -131,8 +139,12 @@ class _ClustersInParts:
     summary: Tallied
 
     def __init__(self, parts: Parts[Any], lens: _Lens) -> None:
-        self.metric, self.n_columns, self.undirected_mass = lens.metric, lens.n_columns, 0.0
-        self._parts, self._lens, self._checksums = parts, lens, [-1]
+        self.metric = lens.metric
+        self.n_columns = lens.n_columns
+        self.undirected_mass = 0.0
+        self._parts = parts
+        self._lens = lens
+        self._checksums = [-1]
 
     def assign(self, centres: Matrix) -> bool:
         before = self._checksums
@@ -145,14 +157,16 @@ class _ClustersInParts:
         costs, rows, points = map(np.concatenate, zip(*found, strict=True))
         if not costs.any():
             return None
-        chosen, refilled = farthest(costs, len(empty)), centres.copy()
+        chosen = farthest(costs, len(empty))
+        refilled = centres.copy()
         refilled[empty[: len(chosen)]] = points[chosen]
         self._tally(centres, refilled, dict(zip(rows[chosen].tolist(), empty.tolist(), strict=False)))
         return refilled
 
     def _tally(self, centres: Matrix, anchors: Matrix, moved: dict[int, int]) -> None:
         total: Any = 0.0
-        self._checksums, self.undirected_mass = [], 0.0
+        self._checksums = []
+        self.undirected_mass = 0.0
         for tallies, checksum, undirected in self._each(partial(_tally_part, self._lens, centres, anchors, moved)):
             total += tallies
             self._checksums.append(checksum)
@@ -175,7 +189,8 @@ def _tally_part(
     first: int,
 ) -> tuple[Matrix, int, float]:
     """Each row counts for its nearest centre, unless its number is among those `moved` to another cluster."""
-    points, all_labels = lens.points(rows, weights), np.empty(len(rows), np.int32)
+    points = lens.points(rows, weights)
+    all_labels = np.empty(len(rows), np.int32)
 
     def of_block(start: int, block: Points, labels: Labels) -> Matrix:
         for row, cluster in moved.items():

@@ -15,7 +15,8 @@ class Lease:
     """Holds them until nothing refers to it any more. The parts that it hands out do, and so do those made of them."""
 
     def __init__(self, scheduler: str | None) -> None:
-        self._stack, self.client = ExitStack(), None
+        self._stack = ExitStack()
+        self.client = None
         weakref.finalize(self, self._stack.close)
         if scheduler is not None:
             from untaught.stream.scheduler import connect

@@ -70,7 +70,8 @@ class _PassesInParts(MixturePasses):
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Matrix, Vector | None]:
         if self.n_rows <= 2 * size:
             return self._spaced_rows(self.n_rows), None
-        whole, per_row = self.whole, size / self.n_rows
+        whole = self.whole
+        per_row = size / self.n_rows
         mean_cost = (self._mean_and_variances[1] * whole.factors**2).sum() / 2 or 1.0
 
         def chances(rows: Matrix, _: Any) -> Vector:

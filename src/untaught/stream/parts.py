@@ -145,7 +145,8 @@ class _Here(Parts[T]):
         if at_once <= 1:
             yield from (visit.run(source, n_workers()) for source, visit in zip(sources, visits, strict=True))
             return
-        executor, waiting = ThreadPoolExecutor(at_once, "untaught-parts"), deque[Future[Any]]()
+        executor = ThreadPoolExecutor(at_once, "untaught-parts")
+        waiting = deque[Future[Any]]()
         try:
             for source, visit in zip(sources, visits, strict=True):
                 waiting.append(executor.submit(copy_context().run, visit.run, source, -(-n_workers() // at_once)))

@@ -30,7 +30,8 @@ class CentredParts(Centred):
 
     def __init__(self, parts: Parts[Any]) -> None:
         super().__init__(frame_rows(parts))
-        self._parts, self.shape = parts, (parts.n_rows, self.shape[1])
+        self._parts = parts
+        self.shape = (parts.n_rows, self.shape[1])
 
     def against_chance(self, seed: Seed) -> ParallelAnalysis:
         rng = generator(seed)

@@ -34,7 +34,9 @@ def spill_file(folder: Path | None = None) -> Generator[Callable[[Any], Callable
 def _write(file: IO[bytes], folder: Path, part: Any) -> Callable[[], Any]:
     arrays: list[pickle.PickleBuffer] = []
     pieces = [memoryview(pickle.dumps(part, 5, buffer_callback=arrays.append)), *(array.raw() for array in arrays)]
-    start, end, spans = _rounded_up(file.tell(), mmap.ALLOCATIONGRANULARITY), 0, []
+    start = _rounded_up(file.tell(), mmap.ALLOCATIONGRANULARITY)
+    end = 0
+    spans = []
     with _explained(folder):
         for piece in pieces:
             first = _rounded_up(end, _ALIGNMENT) if piece else end

@@ -41,7 +41,8 @@ class OnWorkers(Parts[T]):
     def _run(self, sources: Sequence[Any], visits: Sequence[Visit], small: bool) -> Iterator[Any]:
         with _explained():
             ahead = len(sources) if small else _AHEAD * max(sum(self.client.nthreads().values()), 1)
-            waiting, n_sent = deque[Any](), 0
+            waiting = deque[Any]()
+            n_sent = 0
             while n_sent < len(sources) or waiting:
                 more = slice(n_sent, min(n_sent + ahead - len(waiting), len(sources)))
                 waiting.extend(self._submit(sources[more], visits[more]))
@@ -74,7 +75,8 @@ class InGraph(Parts[T]):
     """The sources are delayed partitions of a Dask collection."""
 
     def _run(self, sources: Sequence[Any], visits: Sequence[Visit], small: bool) -> Iterator[Any]:
-        tasks, at_once = self._tasks(sources, visits), _GATHERED if small else _AHEAD * n_workers()
+        tasks = self._tasks(sources, visits)
+        at_once = _GATHERED if small else _AHEAD * n_workers()
         for first in range(0, len(tasks), at_once):
             yield from dask.compute(*tasks[first : first + at_once])
 

@@ -9,10 +9,19 @@ from untaught.kernels.boosting import add_tree, find_bins
 from untaught.supervised.target import Target, log_loss, probabilities
 
 ROUNDS = 100
-LONG, SHORT = (5, 0.15), (4, 0.07)  # depth and rate: with no rows to watch, the trees must be more careful
-FEWEST_IN_LEAF, LIGHTEST_LEAF = 20, 2.0  # rows for a number; curvature for classes
-FEWEST_BINS, MOST_BINS, ROWS_A_BIN, MOST_BINNED_ROWS = 32, 255, 64, 8000
-FEWEST_TO_WATCH, WATCHED_SHARE, PATIENCE = 2000, 0.1, 10
+# depth and rate: with no rows to watch, the trees must be more careful
+LONG = (5, 0.15)
+SHORT = (4, 0.07)
+# rows for a number; curvature for classes
+FEWEST_IN_LEAF = 20
+LIGHTEST_LEAF = 2.0
+FEWEST_BINS = 32
+MOST_BINS = 255
+ROWS_A_BIN = 64
+MOST_BINNED_ROWS = 8000
+FEWEST_TO_WATCH = 2000
+WATCHED_SHARE = 0.1
+PATIENCE = 10
 CELLS_BETWEEN_PAUSES = 20_000_000
 
 
@@ -27,7 +36,8 @@ def boost(rows: Matrix, target: Target, new_rows: Matrix, seed: int) -> Generato
         rows[order[:MOST_BINNED_ROWS]], int(np.clip(n_fitted // ROWS_A_BIN, FEWEST_BINS, MOST_BINS))
     )
     bins = np.concatenate([_binned(rows, edges, offsets)[order], _binned(new_rows, edges, offsets)])
-    fitted, watched = target.take(order[:n_fitted]), target.take(order[n_fitted:])
+    fitted = target.take(order[:n_fitted])
+    watched = target.take(order[n_fitted:])
     n_scores = target.n_classes if target.n_classes > 2 else 1
     truth = np.ascontiguousarray(fitted.matrix().T[-n_scores:])
     scores = np.repeat(_start(fitted, n_scores)[:, None], len(bins), axis=1)
@@ -44,7 +54,8 @@ def boost(rows: Matrix, target: Target, new_rows: Matrix, seed: int) -> Generato
     def predicted(start: int, stop: int) -> Matrix:
         return probabilities(scores[:, start:stop].T) if target.n_classes else scores[:, start:stop].T
 
-    losses, n_cells = [], 0
+    losses = []
+    n_cells = 0
     for _ in range(ROUNDS):
         for own, wanted, now in zip(scores, truth, predicted(0, n_fitted).T[-n_scores:], strict=True):
             pulls.real = now - wanted

@@ -39,5 +39,6 @@ def corrected_interval(by_fold: Vector) -> Interval:
     (3.0, 5.94)
     """
     variance = by_fold.var(ddof=1) * (1 / len(by_fold) + 1 / (N_FOLDS - 1))
-    mean, reach = float(by_fold.mean()), T_BOUNDS[len(by_fold)] * float(np.sqrt(variance))
+    mean = float(by_fold.mean())
+    reach = T_BOUNDS[len(by_fold)] * float(np.sqrt(variance))
     return Interval(mean, mean - reach, mean + reach)

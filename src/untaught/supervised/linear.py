@@ -9,7 +9,9 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.supervised.target import Target, log_loss, probabilities
 
 PENALTY = 1.0
-MOST_STEPS, MOST_HALVINGS, MOST_REFINEMENTS = 50, 30, 30
+MOST_STEPS = 50
+MOST_HALVINGS = 30
+MOST_REFINEMENTS = 30
 SETTLED = 1e-6  # the loss a row that one more step would remove
 SLIGHT = 1e-8  # keeps the intercepts' equations solvable
 
@@ -92,7 +94,8 @@ def _newton(design: Matrix, classes: Array, penalties: Vector, weights: Matrix) 
             step /= 2
         else:
             break
-        weights, (loss, predicted) = weights - step, tried
+        weights = weights - step
+        (loss, predicted) = tried
     return weights
 
 
@@ -109,7 +112,8 @@ def _step(design: Matrix, predicted: Matrix, penalties: Vector, gradient: Matrix
     def steered(residual: Matrix) -> Matrix:
         return (inverses @ residual.T[:, :, None])[:, :, 0].T
 
-    step, residual = np.zeros_like(gradient), gradient.copy()
+    step = np.zeros_like(gradient)
+    residual = gradient.copy()
     direction = steered(residual)
     first = size = np.vdot(residual, direction)
     for _ in range(MOST_REFINEMENTS):
@@ -120,6 +124,7 @@ def _step(design: Matrix, predicted: Matrix, penalties: Vector, gradient: Matrix
         length = size / np.vdot(direction, curved)
         step += length * direction
         residual -= length * curved
-        before, size = size, np.vdot(residual, turned := steered(residual))
+        before = size
+        size = np.vdot(residual, turned := steered(residual))
         direction = turned + size / before * direction
     return step

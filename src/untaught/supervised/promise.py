@@ -15,7 +15,9 @@ class Promise:
 
     def __init__(self, inputs: Matrix, target: Target, predicted: Matrix) -> None:
         errors, self._curvatures = _pulls(target, predicted)
-        self._target, self._predicted, self._errors = target, predicted, errors / (np.abs(errors).max() or 1)
+        self._target = target
+        self._predicted = predicted
+        self._errors = errors / (np.abs(errors).max() or 1)
         self.interactions = _interactions(inputs - inputs.mean(axis=0), self._errors)
         kept = np.sort(np.argsort(-self.interactions, kind="stable")[:MOST_INPUTS])
         self._design = np.column_stack([inputs[:, kept], np.ones(len(inputs))])
@@ -25,7 +27,9 @@ class Promise:
         parts = self._parts(labels, fewest_rows)
         gain = 0.0 if parts else -np.inf
         for members in parts:
-            design, errors, curvatures = self._design[members], self._errors[members], self._curvatures[members]
+            design = self._design[members]
+            errors = self._errors[members]
+            curvatures = self._curvatures[members]
             solved, reach = _leverage(design, curvatures)
             steps = (solved @ (design.T @ errors) - reach * errors) / np.maximum(1 - reach * curvatures, 1e-9)
             gain += float((steps * (2 * errors - curvatures * steps)).sum())
@@ -38,7 +42,8 @@ class Promise:
         parts = self._parts(labels, fewest_rows)
         gain = 0.0 if parts else -np.inf
         for members in parts:
-            design, target = self._design[members], self._target.take(members)
+            design = self._design[members]
+            target = self._target.take(members)
             predicted = fit_linear(design[:, :-1], target).predict(design[:, :-1])
             errors, curvatures = _pulls(target, predicted)
             reach = _leverage(design, curvatures)[1]

@@ -16,7 +16,8 @@ def area_under_curve(is_positive: Array, scores: Array) -> float:
     >>> area_under_curve(np.array([False, True, False, True]), np.array([1, 2, 2, 3]))
     0.875
     """
-    negatives, positives = np.sort(scores[~is_positive]), np.sort(scores[is_positive])
+    negatives = np.sort(scores[~is_positive])
+    positives = np.sort(scores[is_positive])
     beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(beaten.sum() / (2 * len(negatives) * len(positives)))
 

@@ -73,16 +73,23 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     clues = DecimalClues.of(records, numerals.values(), options.decimal)
     order = table_order(stamps.values())
 
-    columns, notes = [], list(records.notes)
+    columns = []
+    notes = list(records.notes)
     for spec in used:
-        own, remarks, n_unread = cells[spec.name], (), 0
+        own = cells[spec.name]
+        remarks = ()
+        n_unread = 0
         if spec.role == "number":
             numbers = read_numbers(numerals[own.name], clues, spec)
-            values, remarks, n_unread = number_series(spec.name, numbers.values), numbers.remarks, numbers.n_unread
+            values = number_series(spec.name, numbers.values)
+            remarks = numbers.remarks
+            n_unread = numbers.n_unread
             spec = replace(spec, decimal=numbers.decimal or spec.decimal)
         elif spec.role == "date":
             dates = read_dates(stamps[spec.name], options.dates, order, spec.date_order)
-            values, remarks, n_unread = dates.values, dates.remarks, int(stamps[spec.name].is_stray.sum())
+            values = dates.values
+            remarks = dates.remarks
+            n_unread = int(stamps[spec.name].is_stray.sum())
             spec = replace(spec, date_order=dates.order or spec.date_order)
         else:
             values = reread_labels(own, spec.levels) if spec.role == "category" else read_text(own)

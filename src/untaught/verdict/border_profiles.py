@@ -37,13 +37,16 @@ def profile(rows: Matrix, labels: Indices, first: int, second: int) -> Profile:
     means = [side.mean(axis=0) for side in sides]
     pooled = sum((side - mean).T @ (side - mean) / len(side) for side, mean in zip(sides, means, strict=True))
     whiten = np.linalg.inv(np.linalg.cholesky(pooled + 1e-9 * np.eye(rows.shape[1]))).T
-    white, step = (rows - (means[0] + means[1]) / 2) @ whiten, (means[1] - means[0]) @ whiten
-    along, own = white @ step / (np.linalg.norm(step) + 1e-12), (labels == first) | (labels == second)
+    white = (rows - (means[0] + means[1]) / 2) @ whiten
+    step = (means[1] - means[0]) @ whiten
+    along = white @ step / (np.linalg.norm(step) + 1e-12)
+    own = (labels == first) | (labels == second)
     if np.mean(along[labels == first] < 0) + np.mean(along[labels == second] > 0) >= 2 * STRAIGHT_ENOUGH:
         aside = np.einsum("ij,ij->i", white, white) - along**2
         counted = aside <= np.quantile(aside[own], TUBE_SHARE) + 1e-6
     else:
-        along[own], counted = distances_to(rows[own], sides[0]) - distances_to(rows[own], sides[1]), own
+        along[own] = distances_to(rows[own], sides[0]) - distances_to(rows[own], sides[1])
+        counted = own
     low, high = np.quantile(along[own], [0.005, 0.995])
     kinds = labels == first, labels == second, ~own
     bins = np.linspace(low, max(high, low + 1e-9), N_BINS + 1)
@@ -53,7 +56,8 @@ def profile(rows: Matrix, labels: Indices, first: int, second: int) -> Profile:
 def distances_to(rows: Matrix, group: Matrix) -> Array:
     """To the fourth nearest of some of the group's rows, so that a row's own presence among them hardly counts."""
     anchors = group[:: -(-len(group) // MOST_ANCHORS)]
-    squares, rank = -2 * rows @ anchors.T, min(3, len(anchors) - 1)
+    squares = -2 * rows @ anchors.T
+    rank = min(3, len(anchors) - 1)
     squares += (anchors**2).sum(axis=1)
     squares.partition(rank, axis=1)
     return np.sqrt(np.maximum(squares[:, rank] + (rows**2).sum(axis=1), 0))

@@ -14,10 +14,13 @@ from untaught.verdict.border_profiles import neighbouring, profile
 from untaught.verdict.evidence.dip_test import connecting
 from untaught.verdict.search import FEWEST_IN_GROUP, Found
 
-GAP_DEPTH, GAP_STRENGTH = 1 / 3, 2.0
+GAP_DEPTH = 1 / 3
+GAP_STRENGTH = 2.0
 GAP_DEPTH_WITH_LEVELS = 0.5  # spreading a category's levels until they touch fills part of any gap between them
 STRAYS = 0.2  # the share of a group's rows that may be strewn on the wrong side of a gap
-SLICE, TOGETHER = 0.04, 0.7  # so large a share of a real group, whose neighbours have its label this often, is a slice
+# so large a share of a real group, whose neighbours have its label this often, is a slice
+SLICE = 0.04
+TOGETHER = 0.7
 BLEND_OVERLAP = 0.5
 MOSTLY_GAPS = 0.8
 AGREEMENT = 0.3
@@ -27,7 +30,8 @@ def find_borders(
     found: Found, labels: Indices, names: Sequence[int | str], with_profiles: bool
 ) -> tuple[Kind, tuple[Border, ...]]:
     """The verdict on the sample's `labels`, which count from 0 or are -1, and the border of each neighbouring pair."""
-    measured, table = found.grouping.measured, np.zeros((len(names), found.grouping.n_groups))
+    measured = found.grouping.measured
+    table = np.zeros((len(names), found.grouping.n_groups))
     np.add.at(table, (labels[labels >= 0], found.labels[labels >= 0]), 1)
     pairs = neighbouring(measured.rows, measured.graph, labels)
     profiles = (profile(measured.rows, labels, *pair) if with_profiles else Profile((), (), ()) for pair in pairs)
@@ -47,14 +51,16 @@ def find_borders(
 def _border(found: Found, labels: Indices, table: Array, first: int, second: int) -> tuple[BorderKind, float, float]:
     """`table` counts each label's rows in each found group."""
     counts = table[[first, second]]
-    shares, sides = counts / counts.sum(axis=1, keepdims=True), counts.argmax(axis=1)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    sides = counts.argmax(axis=1)
     shared = shares.min(axis=0)
     if not found.grouping.real or sides[0] == sides[1] or shared.sum() > BLEND_OVERLAP:
         return "cut", 0.0, 1.0
     held = [np.flatnonzero((own >= own.max() / 4) & (own > other)).tolist() for own, other in (shares, shares[::-1])]
     pairs = [(a, b) for a in held[0] for b in held[1]] or [sides.tolist()]
     valley = max((found.grouping.valley(a, b) for a, b in pairs), key=lambda valley: valley.depth)
-    strength, depth = max(float(valley.strength), 0.0), min(float(valley.depth), 1.0)
+    strength = max(float(valley.strength), 0.0)
+    depth = min(float(valley.depth), 1.0)
     if depth > (GAP_DEPTH_WITH_LEVELS if found.with_levels else GAP_DEPTH) or strength < GAP_STRENGTH:
         return "blend", strength, depth
     for group in np.flatnonzero(counts.min(axis=0) >= np.maximum(SLICE * counts.sum(axis=0), FEWEST_IN_GROUP)):

@@ -34,15 +34,15 @@ DOUBT = CriticalValues(
 )  # for proof, where a band fits
 COUNT = CriticalValues(valley=2.0, dip=2.7, strand=3.0, slight=1.5, unimodal=3.0, pooled=1.2)
 # Beside a decisive gap, a faint break in a curve is far likelier to be chance than one more group.
-DECISIVE, BESIDE_GAPS = 4.0, replace(COUNT, valley=2.5, strand=5.0)
+DECISIVE = 4.0
+BESIDE_GAPS = replace(COUNT, valley=2.5, strand=5.0)
 HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's critical value: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
 STRAND = 2.2  # the elongation from which pieces are stretches of a curve, whose bends can pass for dips
-SHOULDER, FAINT_DIP = (
-    -1.5,
-    0.3,
-)  # enough between pieces of one shape: a few that beat a single mode; many with pooled dips
+# enough between pieces of one shape: a few that beat a single mode; many with pooled dips
+SHOULDER = -1.5
+FAINT_DIP = 0.3
 CLEAR_DEPTH = 0.2  # beyond so deep a valley, a core keeps its rows whatever the pieces say
 CROSSING_GAIN = 0.3  # nats a row over one mode, for long pieces that cross
 
@@ -65,7 +65,9 @@ class Grouping:
 
     def valley(self, first: int, second: int) -> Dip:
         """The clearer of the graph's valley and the pieces' dip between two groups."""
-        found, dips, sides = [], self.measured.dips, self.homes[[first, second]]
+        found = []
+        dips = self.measured.dips
+        sides = self.homes[[first, second]]
         if sides[0] != sides[1]:
             found.append(Dip(self.regions.strengths[sides].max(), self.regions.depths[sides].min(), np.inf))
         pairs = np.argwhere((self.piece_groups[:, None] == first) & (self.piece_groups == second))
@@ -107,10 +109,12 @@ def find_groups(measured: Measurements) -> Grouping:
 
 def _group(measured: Measurements, regions: Regions, critical: CriticalValues, *, real: bool) -> Grouping:
     """Split each region among the groups of pieces that lie in it."""
-    dips, n_regions = measured.dips, len(regions.strengths)
+    dips = measured.dips
+    n_regions = len(regions.strengths)
     table = np.zeros((len(dips.sizes), n_regions))
     np.add.at(table, (dips.piece_of, regions.labels), np.where(regions.cores >= 0, 1, 0.1))
-    piece_homes, pure = table.argmax(axis=1), table.max(axis=1) >= MOSTLY * table.sum(axis=1)
+    piece_homes = table.argmax(axis=1)
+    pure = table.max(axis=1) >= MOSTLY * table.sum(axis=1)
     least = np.empty(len(table))
     for region in np.unique(piece_homes):
         pieces = np.flatnonzero(piece_homes == region)

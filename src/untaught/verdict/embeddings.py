@@ -31,7 +31,8 @@ def has_axes(origins: Sequence[Origin] | None) -> bool:
 
 def theme_model(evidence: Evidence, origins: Sequence[Origin], k: int | None) -> PieceModel | None:
     """`k` themes, or as many as the evidence supports. None where the groups are not about themes."""
-    found, view = evidence.found, evidence.view.projection
+    found = evidence.found
+    view = evidence.view.projection
     projection = replace(view, axes=np.eye(len(view.mean)))
     rows = projection.transform(evidence.rows[evidence.sample.chosen])
     if k is None:

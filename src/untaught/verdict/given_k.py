@@ -17,7 +17,8 @@ MANY_COLUMNS = 20
 
 def with_k(grouping: Grouping, k: int, rows: Matrix) -> tuple[GroupedMixture, str]:
     """Join the found groups across their weakest borders, or cut them, until there are `k`; and say which was done."""
-    measured, labels = grouping.measured, np.unique(grouping.labels, return_inverse=True)[1]
+    measured = grouping.measured
+    labels = np.unique(grouping.labels, return_inverse=True)[1]
     if grouping.n_groups >= k > 1 and labels.max() + 1 == grouping.n_groups:
         mixture, groups = grouping.pieces()
         names = _joined(grouping, k) if rows.shape[1] < MANY_COLUMNS else _joined_by_centres(rows, labels, k)
@@ -41,7 +42,8 @@ def best_guess(grouping: Grouping) -> GroupedMixture:
         return grouping.pieces()
     if (n_pieces := len(measured.dips.sizes)) > 1:
         return measured.mixture, np.arange(n_pieces)
-    total, ks = measured.rows.var(axis=0).sum() * len(measured.rows), range(2, MOST_GUESSED + 1)
+    total = measured.rows.var(axis=0).sum() * len(measured.rows)
+    ks = range(2, MOST_GUESSED + 1)
     return centroids(
         measured.rows, max(ks, key=lambda k: (total / (kmeans(measured.rows, k).inertia + FLOOR) - 1) / (k - 1))
     )
@@ -63,7 +65,9 @@ def centroids(rows: Matrix, k: int, n_init: int = 4) -> GroupedMixture:
 
 def _joined(grouping: Grouping, k: int) -> Indices:
     """A new name for each group. Borders that are shallow, narrow or around a small group go first."""
-    measured, names, firmness = grouping.measured, np.arange(grouping.n_groups), []
+    measured = grouping.measured
+    names = np.arange(grouping.n_groups)
+    firmness = []
     pairs = neighbouring(measured.rows, measured.graph, grouping.labels)
     for pair in pairs:
         small, large = sorted((measured.rows[grouping.labels == group] for group in pair), key=len)
@@ -77,14 +81,16 @@ def _joined(grouping: Grouping, k: int) -> Indices:
 
 def _joined_by_centres(rows: Matrix, labels: Indices, k: int) -> Indices:
     """By Ward's rule. Among many columns every border is empty, so only distance says which groups are kin."""
-    sizes, names = np.bincount(labels).astype(float), np.arange(labels.max() + 1)
+    sizes = np.bincount(labels).astype(float)
+    names = np.arange(labels.max() + 1)
     centres = np.array([rows[labels == group].mean(axis=0, dtype=float) for group in names])
     while len(left := np.unique(names)) > k:
         squares = np.array([((centres[left] - centres[group]) ** 2).sum(axis=1) for group in left])
         costs = squares / (1 / sizes[left] + 1 / sizes[left, None])
         np.fill_diagonal(costs, np.inf)
         kept, gone = pair = left[list(divmod(costs.argmin(), len(left)))]
-        centres[kept], sizes[kept] = np.average(centres[pair], axis=0, weights=sizes[pair]), sizes[pair].sum()
+        centres[kept] = np.average(centres[pair], axis=0, weights=sizes[pair])
+        sizes[kept] = sizes[pair].sum()
         names[names == gone] = kept
     return np.unique(names, return_inverse=True)[1]
 
@@ -93,7 +99,8 @@ def _cut(rows: Matrix, labels: Indices, k: int) -> Indices:
     """Give each further part to the group whose parts are the most spread out, and cut each group by k-means."""
     members = [np.flatnonzero(labels == group) for group in range(labels.max() + 1)]
     spreads = np.array([rows[each].var(axis=0).sum() * len(each) for each in members])
-    sizes, n_parts = np.bincount(labels), np.ones(len(members), int)
+    sizes = np.bincount(labels)
+    n_parts = np.ones(len(members), int)
     while n_parts.sum() < k:
         n_parts[np.where(n_parts < sizes, spreads / n_parts**2, -1).argmax()] += 1
     parts = np.empty_like(labels)

@@ -41,7 +41,9 @@ def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | No
 
 def verdict_on(evidence: Evidence, labels: Any, *, with_profiles: bool = True) -> Verdict:
     """Set a label for each of the table's rows against evidence that is already gathered. Profiles are for charts."""
-    codes, chosen, found = as_labels(labels, len(evidence.rows)), evidence.sample.chosen, evidence.found
+    codes = as_labels(labels, len(evidence.rows))
+    chosen = evidence.sample.chosen
+    found = evidence.found
     notes = notes_on(evidence)
     if found is None:
         return Verdict("none", cannot_judge(evidence), (), notes, len(chosen))

@@ -14,7 +14,9 @@ from untaught.core.stored import is_within
 from untaught.verdict.prepare.projections import Projection
 
 BLOCK_CELLS = 2**19
-FRINGE_SHARE, BEYOND_FRINGE = 0.01, 4.0  # confidence halves this many nats below the density at that share of the rows
+# confidence halves this many nats below the density at that share of the rows
+FRINGE_SHARE = 0.01
+BEYOND_FRINGE = 4.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class PieceModel:
 
     def only(self, wanted: Array) -> "PieceModel":
         """Without the pieces of the groups that are not `wanted`."""
-        whole, kept = self.mixture, wanted[self.groups]
+        whole = self.mixture
+        kept = wanted[self.groups]
         mixture = Mixture.of(whole.covariance, whole.weights[kept], whole.means[kept], whole.covariances[kept])
         return replace(self, mixture=mixture, groups=self.groups[kept])
 

@@ -63,7 +63,8 @@ def gather_evidence(
         if len(sample.chosen) < len(sample.pool):
             sample = with_small_groups(rows, sample, origins)
         evidence = _search(rows, sample, origins)
-        found, chosen = evidence.found, sample.chosen
+        found = evidence.found
+        chosen = sample.chosen
         if found is None or not found.grouping.real or not np.ptp(found.labels):
             return evidence
         measured = [not origin.is_date and origin.kind == "number" for origin in origins] if origins else slice(None)
@@ -104,7 +105,8 @@ def _best(views: Sequence[View], groupings: list[Grouping]) -> tuple[View, Group
 def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
     """Real groups first; then those that the categories take part in; then the view that tells the most apart."""
     sizes = np.bincount(grouping.labels)
-    shares, with_levels = sizes[sizes > 0] / sizes.sum(), False
+    shares = sizes[sizes > 0] / sizes.sum()
+    with_levels = False
     if view.levels is not None:
         levels = view.levels - view.levels.mean(axis=0)
         sums = np.array([np.bincount(grouping.labels, column) for column in levels.T])

@@ -19,7 +19,8 @@ MOST_COMPARED = 400
 
 def found_again(rows: Matrix, origins: Sequence[Origin], earlier: Labels) -> Iterator[Array]:
     """As many groups as `earlier` has, from one view at a time. They pick the views, and have no other part."""
-    k, chosen = int(earlier.max()) + 1, draw_sample(rows, 0).chosen
+    k = int(earlier.max()) + 1
+    chosen = draw_sample(rows, 0).chosen
     if has_axes(origins) or len(chosen) < FEWEST_ROWS:
         yield centroids(rows, k, N_STARTS)[0].predict(rows)
         return
@@ -34,7 +35,8 @@ def found_again(rows: Matrix, origins: Sequence[Origin], earlier: Labels) -> Ite
 def _purity(view: View, labels: Labels) -> float:
     """How often a row's nearest neighbour is of its own group."""
     every = -(-len(labels) // MOST_COMPARED)
-    points, labels = view.rows[::every], labels[::every]
+    points = view.rows[::every]
+    labels = labels[::every]
     squares = (points**2).sum(axis=1) - 2 * points @ points.T
     np.fill_diagonal(squares, np.inf)
     return float(np.mean(labels[squares.argmin(axis=1)] == labels))

@@ -13,7 +13,8 @@ FEW_ROWS = 200
 
 def cannot_judge(evidence: Evidence) -> str:
     """Why there is no evidence either way."""
-    n_rows, different = len(evidence.sample.chosen), "different " if evidence.sample.n_copies else ""
+    n_rows = len(evidence.sample.chosen)
+    different = "different " if evidence.sample.n_copies else ""
     if evidence.thinning and n_rows < FEWEST_ROWS:
         return f"No evidence of groups: the table is worth only {counted(n_rows, 'independent row')}, too few to judge."
     if n_rows >= FEWEST_ROWS:
@@ -52,7 +53,9 @@ def sentence(kind: Kind, borders: Sequence[Border], n_groups: int, n_real: int, 
 
 def notes_on(evidence: Evidence) -> tuple[str, ...]:
     """What else a reader should know."""
-    sample, thinning, notes = evidence.sample, evidence.thinning, []
+    sample = evidence.sample
+    thinning = evidence.thinning
+    notes = []
     if sample.n_copies > len(evidence.rows) / 100:
         notes.append(
             f"Rows that repeat were counted once, which leaves {len(sample.pool):,} of {len(evidence.rows):,}."

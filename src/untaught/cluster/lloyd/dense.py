@@ -19,12 +19,15 @@ from untaught.kernels.lloyd.screens import UNDERFLOW, ScaledRows, ScreenScratch
 from untaught.kernels.tile import STRIP
 
 _CODES_ARE_FAST = platform.machine().lower() in ("x86_64", "amd64")  # elsewhere there is no instruction for them
-_CODES_FROM_COLUMNS, _CODES_FROM_CENTRES, _CODES_FROM_WORK = 16, 12, 2**26
+_CODES_FROM_COLUMNS = 16
+_CODES_FROM_CENTRES = 12
+_CODES_FROM_WORK = 2**26
 _BYTES_BESIDE_CODES = 32  # of a row's label, bounds and so on
 _PAIRS_PER_EXACT = 12  # an exact distance takes as long as the codes save on this many
 _PACKING = 16  # bringing a row to the screen takes as long as measuring it against this many centres
 _PROBES = 64
-_NO_CODES, _NO_LENGTHS = np.empty((0, 0), np.float32), np.empty(0, np.float32)
+_NO_CODES = np.empty((0, 0), np.float32)
+_NO_LENGTHS = np.empty(0, np.float32)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class DensePoints(Points):
     @cached_property
     def coded_source(self) -> ScaledRows:
         """The rows with their 16-bit codes."""
-        codes, lengths = buffers.padded(len(self), self.width // 2), np.empty(len(self), np.float32)
+        codes = buffers.padded(len(self), self.width // 2)
+        lengths = np.empty(len(self), np.float32)
         halves = codes.view(np.int16)
         self.each_block(lambda *rows: encode(self.rows, self.factors, *rows[:2], self.origin, halves, lengths), 16)
         return self.source._replace(codes=codes, lengths=lengths)
@@ -51,15 +55,18 @@ class DensePoints(Points):
 
     def cost_reader(self, centres: Matrix) -> Callable[[int, int], Matrix]:
         def read(start: int, stop: int) -> Matrix:
-            k, queue = len(centres), np.empty(2 * STRIP, np.int64)
-            costs, copies = np.empty((k, -(-(stop - start) // STRIP) * STRIP)), _copies(k, self.rows.shape[1])
+            k = len(centres)
+            queue = np.empty(2 * STRIP, np.int64)
+            costs = np.empty((k, -(-(stop - start) // STRIP) * STRIP))
+            copies = _copies(k, self.rows.shape[1])
             ROUGH_COSTS[self.measure](self.source, start, stop, centres, copies, queue, _scratch(k, self.width), costs)
             return costs[:, : stop - start]
 
         return read
 
     def own_costs(self, centres: Matrix, labels: Labels) -> Vector:
-        costs, measure = np.empty(len(self)), OWN_COSTS[self.measure]
+        costs = np.empty(len(self))
+        measure = OWN_COSTS[self.measure]
         self.each_block(lambda *rows: measure(self.rows, self.factors, *rows[:2], centres, labels, costs), 1)
         return costs
 
@@ -68,11 +75,16 @@ class DenseFinder:
     """Nearest centres, with each row's margin kept from one update to the next."""
 
     def __init__(self, points: DensePoints, k: int) -> None:
-        n_rows, block_rows = len(points), points.block_rows(k)
-        self.labels, self._margins = np.zeros(n_rows, np.int32), np.zeros(n_rows, np.float32)
-        self._points, self._block_rows, self._centres = points, block_rows, None
+        n_rows = len(points)
+        block_rows = points.block_rows(k)
+        self.labels = np.zeros(n_rows, np.int32)
+        self._margins = np.zeros(n_rows, np.float32)
+        self._points = points
+        self._block_rows = block_rows
+        self._centres = None
         self._terms = np.empty((k, 4), np.float32)
-        self._drifts, self._erosion = np.empty(k, np.float32), np.empty(k, np.float32)
+        self._drifts = np.empty(k, np.float32)
+        self._erosion = np.empty(k, np.float32)
         self._scratch = [
             (np.empty(block_rows + 2 * STRIP, np.int64), _scratch(k, points.width))
             for _ in range(min(n_workers(), -(-n_rows // block_rows)))
@@ -80,18 +92,24 @@ class DenseFinder:
         self._use("codes" if _suits_codes(points, k) else points.measure)
 
     def _use(self, screen: str) -> None:
-        self._screen, coded = screen, screen == "codes"
+        self._screen = screen
+        coded = screen == "codes"
         self._source = self._points.coded_source if coded else self._points.source
         self._copies = _copies(len(self._drifts), (self._source.codes if coded else self._source.rows).shape[1])
         self._bounds = np.zeros((len(self.labels) if coded else 0, 2), np.float32)
 
     def update(self, centres: Matrix) -> None:
-        source, copies, terms, coded = self._source, self._copies, self._terms, self._screen == "codes"
-        before, self._centres = centres if self._centres is None else self._centres, centres
+        source = self._source
+        copies = self._copies
+        terms = self._terms
+        coded = self._screen == "codes"
+        before = centres if self._centres is None else self._centres
+        self._centres = centres
         STAGE[self._screen](
             centres, before, source.origin, copies, copies.view(np.int16), terms, self._drifts, self._erosion
         )
-        movers, rows = self._movers() if coded else (), (self.labels, self._margins, self._bounds)
+        movers = self._movers() if coded else ()
+        rows = (self.labels, self._margins, self._bounds)
         erosion = np.zeros_like(self._erosion) if coded else self._erosion
 
         def work(start: int, stop: int, worker: int) -> int:
@@ -112,7 +130,8 @@ class DenseFinder:
 
         The drift of the rest uses up a row's margin at a certain rate, and then the row needs the whole screen.
         """
-        order, k = np.argsort(-self._drifts, kind="stable"), len(self._drifts)
+        order = np.argsort(-self._drifts, kind="stable")
+        k = len(self._drifts)
         probes = slice(None, None, len(self.labels) // _PROBES + 1)
         margins = np.fmax(self._margins[probes], 4 * UNDERFLOW, dtype=np.float64)
         self._bounds[probes] = 0  # so these rows always take the whole screen, and show what margin it gives
@@ -120,13 +139,16 @@ class DenseFinder:
         work = np.minimum(rest[:, None] / margins, 1).mean(axis=1)
         work[1:] += (np.arange(1, k) + _PACKING) / k
         n_movers = int(work.argmin())
-        places, kept = np.full(k, -1), order[: n_movers + 1]
+        places = np.full(k, -1)
+        kept = order[: n_movers + 1]
         places[order[:n_movers]] = np.arange(n_movers)
         most, most_of_rest = self._drifts[order[[0, n_movers]]]
         return self._copies[kept], self._terms[kept], places, self._drifts, most, most_of_rest
 
     def relabel(self, row: int, cluster: int) -> None:
-        self.labels[row], self._margins[row], self._bounds[row : row + 1] = cluster, 0, 0
+        self.labels[row] = cluster
+        self._margins[row] = 0
+        self._bounds[row : row + 1] = 0
 
 
 def _suits_codes(points: DensePoints, k: int) -> bool:
@@ -147,10 +169,8 @@ def _copies(k: int, n_columns: int) -> Matrix:
 def _scratch(k: int, width: int) -> ScreenScratch:
     cuts = STRIP * width, STRIP * (2 * width + 8), STRIP * (2 * width + k + 16)
     memory = buffers.aligned(cuts[2] + 5 * STRIP)
-    staged, panel, out, found = (
-        memory[: cuts[0]],
-        memory[cuts[0] : cuts[1]],
-        memory[cuts[1] : cuts[2]],
-        memory[cuts[2] :],
-    )
+    staged = memory[: cuts[0]]
+    panel = memory[cuts[0] : cuts[1]]
+    out = memory[cuts[1] : cuts[2]]
+    found = memory[cuts[2] :]
     return ScreenScratch(np.arange(max(k + 1, STRIP)), staged.reshape(STRIP, width), panel, out, found)

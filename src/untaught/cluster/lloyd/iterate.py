@@ -66,12 +66,14 @@ def iterate(
     Returns the centres, the loss at the start and after each move, and the number of iterations.
     """
     clusters.assign(centres)
-    history, n_iter = [clusters.summary.loss], 0
+    history = [clusters.summary.loss]
+    n_iter = 0
     while n_iter < max_iter:
         n_iter += 1
         if clusters.summary.n_empty:
             clusters.fill_empty(centres)
-        before, centres = centres, clusters.summary.middles()
+        before = centres
+        centres = clusters.summary.middles()
         any_moved = clusters.assign(centres)
         history.append(clusters.summary.loss)
         if advance:
@@ -103,7 +105,9 @@ class InMemory:
     """`Clusters` whose rows keep their labels and margins, so that a later pass visits few of them."""
 
     def __init__(self, points: Points, centres: Matrix) -> None:
-        self.metric, self.n_columns, self._points = points.metric, points.rows.shape[1], points
+        self.metric = points.metric
+        self.n_columns = points.rows.shape[1]
+        self._points = points
         self.finder = points.finder(len(centres))
         self.summary = summarise(points, self.finder, centres)
 
@@ -135,7 +139,8 @@ def spare_costs(points: Points, centres: Matrix, labels: Labels) -> Vector:
 
 def farthest(costs: Vector, most: int) -> Indices:
     """The places of the highest costs above 0. Of equal costs only the first is taken: a row's copies follow it."""
-    left, places = costs.copy(), []
+    left = costs.copy()
+    places = []
     while len(places) < most and left[place := int(left.argmax())] != 0:
         left[left == left[place]] = 0
         places.append(place)

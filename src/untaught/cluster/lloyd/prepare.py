@@ -29,10 +29,12 @@ def prepare(rows: Any, metric: str, weights: Vector | None = None, frame: Frame 
         undirected_mass = float((weights * (factors == 0)).sum())
         return replace(points, weights=read_only(weights * (factors > 0)), undirected_mass=undirected_mass)
     if frame is None and is_sparse(rows):
-        scale, origin = scale_for(np.median(np.abs(rows.data[:: rows.nnz // 255 + 1])) if rows.nnz else 0), None
+        scale = scale_for(np.median(np.abs(rows.data[:: rows.nnz // 255 + 1])) if rows.nnz else 0)
+        origin = None
     else:
         frame = frame or frame_of(rows)
-        scale, origin = frame.scale, frame.origin * frame.scale
+        scale = frame.scale
+        origin = frame.origin * frame.scale
     return _points(rows, metric, scale, read_only(np.full(1, scale)), weights, origin)
 
 
@@ -48,7 +50,8 @@ def _inverse_lengths(points: Points) -> Vector:
     def squares_of(some: Points) -> Vector:
         return some.own_costs(np.zeros((1, some.width)), np.zeros(len(some), np.int32))
 
-    squares, rescue = squares_of(points), ONES
+    squares = squares_of(points)
+    rescue = ONES
     if squares.min() < _SAFE_SQUARES[0] or squares.max() > _SAFE_SQUARES[1]:
         rescue = np.select([squares < _SAFE_SQUARES[0], squares > _SAFE_SQUARES[1]], [2.0**600, 2.0**-600], 1.0)
         squares = squares_of(replace(points, factors=read_only(rescue)))

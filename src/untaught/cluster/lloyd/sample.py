@@ -43,7 +43,8 @@ def coreset(points: Points, k: int, size: int, rng: np.random.Generator) -> Poin
     jitter = rng.random(_N_JITTERS)
 
     def draw(start: int, part: Points, labels: Labels) -> tuple[Indices, Vector]:
-        costs, drawn = part.own_costs(odds.centres, labels), np.empty(len(part), np.int64)
+        costs = part.own_costs(odds.centres, labels)
+        drawn = np.empty(len(part), np.int64)
         n_drawn = draw_rows(costs, labels, part.weights, odds.per_cost, odds.per_cluster, np.roll(jitter, start), drawn)
         return start + drawn[:n_drawn], costs[:n_drawn].copy()
 

@@ -32,7 +32,8 @@ def random_rows(points: Points, k: int, rng: np.random.Generator) -> Matrix:
 
 def plus_plus(points: Points, k: int, rng: np.random.Generator) -> Matrix:
     """Greedy k-means++ (Arthur and Vassilvitskii, 2007): the best of a few rows drawn by their cost, `k` times."""
-    centres, closest = [points.take(by_weight(points, 1, rng))], np.full(len(points), np.inf)
+    centres = [points.take(by_weight(points, 1, rng))]
+    closest = np.full(len(points), np.inf)
     while len(centres) < k:
         _lower(points, centres[-1], closest)
         trials = points.take(_draw(points, closest, 2 + int(math.log(k)), rng))
@@ -49,7 +50,8 @@ def spread_rows(points: Points, k: int, n_rounds: int, rng: np.random.Generator)
     centre, and that common cost would drown the excess that marks a group without one.
     """
     probes = by_weight(points, _PROBES, rng)
-    batches, closest = [points.take(probes[:1])], np.full(len(points), np.inf)
+    batches = [points.take(probes[:1])]
+    closest = np.full(len(points), np.inf)
     for left in range(n_rounds, 0, -1):
         if (missing := k - sum(map(len, batches))) == 0 or len(batches[-1]) == 0:
             break

@@ -39,8 +39,10 @@ class SparsePoints(Points):
 
     def cost_reader(self, centres: Matrix) -> Callable[[int, int], Matrix]:
         """These costs are good to twelve digits."""
-        k, lanes = len(centres), -(-len(centres) // LANES) * LANES
-        columns, sizes = np.zeros((self.width, lanes)), np.full(lanes, np.inf)
+        k = len(centres)
+        lanes = -(-len(centres) // LANES) * LANES
+        columns = np.zeros((self.width, lanes))
+        sizes = np.full(lanes, np.inf)
         columns[:, :k] = centres.T
         sizes[:k] = (
             np.einsum("ij,ij->i", centres, centres) if self.measure == "squared" else np.abs(centres).sum(axis=1)
@@ -68,7 +70,8 @@ class SparseFinder:
 
     def __init__(self, points: SparsePoints) -> None:
         self._points = points
-        self.labels, self.costs = np.zeros(len(points), np.int32), np.zeros(len(points))
+        self.labels = np.zeros(len(points), np.int32)
+        self.costs = np.zeros(len(points))
 
     def update(self, centres: Matrix) -> None:
         read = self._points.cost_reader(centres)
@@ -83,4 +86,5 @@ class SparseFinder:
             self._points.refuse()
 
     def relabel(self, row: int, cluster: int) -> None:
-        self.labels[row], self.costs[row] = cluster, 0
+        self.labels[row] = cluster
+        self.costs[row] = 0

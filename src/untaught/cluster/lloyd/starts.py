@@ -18,10 +18,14 @@ from untaught.kernels.lloyd.merging import UNKNOWN, merge_cheapest
 
 _SPARE_CENTRES = 8  # beyond twice k
 _MOST_SEEDING_ROUNDS = 8
-_SETTLING_ITERATIONS, _SETTLING_ITERATIONS_OF_SAMPLE, _SETTLING_TOL = 2, 8, 1e-3
-_SAMPLE_ROWS_PER_CENTRE, _LEAST_SAMPLE_ROWS = 256, 16384
+_SETTLING_ITERATIONS = 2
+_SETTLING_ITERATIONS_OF_SAMPLE = 8
+_SETTLING_TOL = 1e-3
+_SAMPLE_ROWS_PER_CENTRE = 256
+_LEAST_SAMPLE_ROWS = 16384
 _MOST_SAMPLE_SHARE = 0.25
-_SAMPLE_ITERATIONS, _SAMPLE_TOL = 100, 1e-4
+_SAMPLE_ITERATIONS = 100
+_SAMPLE_TOL = 1e-4
 _MERGE_WORK = 2**26  # multiplications between returns to Python
 
 
@@ -51,12 +55,16 @@ class Merger:
     """Weighted centres that merge, the cheapest pair first. The heavier keeps its place, and the other has mass 0."""
 
     def __init__(self, centres: Matrix, masses: Vector, metric: str) -> None:
-        self.centres, self.masses, self._squared = centres.copy(), masses.copy(), metric != "manhattan"
-        self._partners, self._costs = np.full(len(centres), UNKNOWN), np.zeros(len(centres))
+        self.centres = centres.copy()
+        self.masses = masses.copy()
+        self._squared = metric != "manhattan"
+        self._partners = np.full(len(centres), UNKNOWN)
+        self._costs = np.zeros(len(centres))
 
     def merge_to(self, k: int) -> None:
         """Merge until at most `k` are left."""
-        n_left, n_searches = np.count_nonzero(self.masses), _MERGE_WORK // self.centres.size + 1
+        n_left = np.count_nonzero(self.masses)
+        n_searches = _MERGE_WORK // self.centres.size + 1
         state = self.centres, self.masses, self._partners, self._costs
         while n_left > k:
             n_left = merge_cheapest(*state, n_left, k, self._squared, n_searches)

@@ -41,8 +41,12 @@ class Tallied(Totals):
     """The totals of tallies that are anchored at the centres."""
 
     def __init__(self, tallies: Matrix, centres: Matrix, metric: str) -> None:
-        self._centres, self._metric, self._means = centres, metric, np.empty_like(centres)
-        self.counts, self.masses, self.losses = tallies[:, COUNT], tallies[:, MASS], np.empty(len(centres))
+        self._centres = centres
+        self._metric = metric
+        self._means = np.empty_like(centres)
+        self.counts = tallies[:, COUNT]
+        self.masses = tallies[:, MASS]
+        self.losses = np.empty(len(centres))
         spoilt = np.empty(len(centres), bool)
         self.loss, self.n_empty, _ = read_tallies(tallies, centres, centres, self._means, self.losses, spoilt)
 
@@ -54,7 +58,9 @@ class Summary(Totals):
     """The totals of a finder's labels."""
 
     def __init__(self, points: Points, finder: Finder) -> None:
-        self._points, self._finder, self._metric = points, finder, points.metric
+        self._points = points
+        self._finder = finder
+        self._metric = points.metric
         self._counted = np.full(len(points), -1, np.int32)
 
     @abstractmethod
@@ -91,17 +97,22 @@ class _Tallies(Summary):
     def __init__(self, points: Points, finder: Finder, centres: Matrix) -> None:
         super().__init__(points, finder)
         k = len(centres)
-        self._anchors, self._tallies = centres.copy(), np.zeros((k, points.width + N_FIELDS))
-        self.counts, self.masses = self._tallies[:, COUNT], self._tallies[:, MASS]
-        self.losses, self._spoilt = np.empty(k), np.empty(k, bool)
+        self._anchors = centres.copy()
+        self._tallies = np.zeros((k, points.width + N_FIELDS))
+        self.counts = self._tallies[:, COUNT]
+        self.masses = self._tallies[:, MASS]
+        self.losses = np.empty(k)
+        self._spoilt = np.empty(k, bool)
         self._n_moved = len(points)
 
     def update(self, centres: Matrix) -> int:
-        self._centres, self._means = centres, np.empty_like(centres)
+        self._centres = centres
+        self._means = np.empty_like(centres)
         self._n_moved = self._tally(self._n_moved)
         if self._read():
             spoilt = self._spoilt  # tally these clusters afresh, anchored at their centres
-            self._anchors[spoilt], self._tallies[spoilt] = centres[spoilt], 0
+            self._anchors[spoilt] = centres[spoilt]
+            self._tallies[spoilt] = 0
             again = spoilt[self._counted]
             self._counted[again] = -1
             self._tally(int(np.count_nonzero(again)))
@@ -114,7 +125,8 @@ class _Tallies(Summary):
         return n_spoilt
 
     def _tally(self, n_expected: int) -> int:
-        points, n_rows = self._points, len(self._counted)
+        points = self._points
+        n_rows = len(self._counted)
 
         def add(start: int, stop: int, tallies: Matrix) -> int:
             return _move_rows(points, start, stop, self._finder.labels, self._counted, self._anchors, tallies)
@@ -123,7 +135,8 @@ class _Tallies(Summary):
         n_parts = min(work // _PART_WORK, n_expected // (_ROWS_PER_TALLY * len(self._anchors)), _MOST_PARTS)
         if n_parts < 2:
             return add(0, n_rows, self._tallies)
-        parts, size = np.zeros((n_parts, *self._tallies.shape)), -(-n_rows // (n_parts // 2 * 2))
+        parts = np.zeros((n_parts, *self._tallies.shape))
+        size = -(-n_rows // (n_parts // 2 * 2))
         n_moved = run_rows(lambda start, stop, _: add(start, stop, parts[start // size]), n_rows, size)
         self._tallies += parts.sum(axis=0)
         return sum(n_moved)
@@ -141,18 +154,24 @@ class _Recounted(Summary):
         self._changed: set[int] = set()
 
     def update(self, centres: Matrix) -> int:
-        finder, labels, k = self._finder, self._finder.labels, len(centres)
+        finder = self._finder
+        labels = self._finder.labels
+        k = len(centres)
         moved = np.flatnonzero((labels != self._counted) & (self._weights > 0))
         self._changed.update(np.union1d(labels[moved], self._counted[moved]).tolist())
-        self._counted[:], self._centres = labels, centres
+        self._counted[:] = labels
+        self._centres = centres
         costs = finder.costs if isinstance(finder, SparseFinder) else self._points.own_costs(centres, labels)
         self.counts = np.bincount(labels, self._weights > 0, k)
-        self.masses, self.losses = np.bincount(labels, self._weights, k), np.bincount(labels, self._weights * costs, k)
-        self.loss, self.n_empty = float(self.losses.sum()), k - int(np.count_nonzero(self.counts))
+        self.masses = np.bincount(labels, self._weights, k)
+        self.losses = np.bincount(labels, self._weights * costs, k)
+        self.loss = float(self.losses.sum())
+        self.n_empty = k - int(np.count_nonzero(self.counts))
         return len(moved)
 
     def _middles(self) -> Matrix:
-        middles, changed = self._centres.copy(), [at for at in sorted(self._changed - {-1}) if self.counts[at]]
+        middles = self._centres.copy()
+        changed = [at for at in sorted(self._changed - {-1}) if self.counts[at]]
         self._changed.clear()
         weighed = np.flatnonzero(self._weights)
         order = weighed[np.argsort(self._counted[weighed].astype(np.min_scalar_type(len(middles))), kind="stable")]
@@ -188,9 +207,11 @@ class _SparseMeans(_Recounted):
 
 class _Medians(_Recounted):
     def _write_middle(self, members: Indices, span: slice, middle: Vector) -> None:
-        rows, place = self._points.rows, span
+        rows = self._points.rows
+        place = span
         if is_sparse(rows):
-            rows, weights = rows[members], self._weights[members]
+            rows = rows[members]
+            weights = self._weights[members]
             place = np.flatnonzero(weights @ (rows != 0) >= 0.49 * weights.sum())  # the other medians are 0
             cells = rows[:, place].toarray()
         else:
@@ -206,7 +227,8 @@ def _middle_values(columns: Matrix, weights: Vector) -> tuple[Array, Array]:
         columns.partition(size // 2, axis=1)
         return columns[:, : (size + 1) // 2].max(axis=1), columns[:, size // 2]
     order = columns.argsort(axis=1)
-    below, each = weights[order].cumsum(axis=1), np.arange(len(columns))
+    below = weights[order].cumsum(axis=1)
+    each = np.arange(len(columns))
     half = below[:, -1:] / 2
     return columns[each, order[each, (below < half).sum(axis=1)]], columns[
         each, order[each, (below <= half).sum(axis=1)]

@@ -16,7 +16,9 @@ LIGHTEST = 1e-30  # as a share of the heaviest, so that sums and logarithms stay
 
 def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]]:
     """The network, which does not depend on the order of the rows, and notes on what was left out or joined."""
-    sources, targets, notes = links.sources, links.targets, []
+    sources = links.sources
+    targets = links.targets
+    notes = []
     values = np.ones(len(sources)) if weights is None else _checked(weights, notes)
     is_kept = np.ones(len(sources), bool)
     for is_out, what in (
@@ -29,7 +31,10 @@ def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]
         is_kept &= ~is_out
     if not is_kept.any():
         raise InputError(f"No row links two different nodes. {' '.join(notes)} Check --source and --target.")
-    sources, targets, values, n_nodes = sources[is_kept], targets[is_kept], values[is_kept], len(links.names)
+    sources = sources[is_kept]
+    targets = targets[is_kept]
+    values = values[is_kept]
+    n_nodes = len(links.names)
 
     is_source = np.bincount(sources, minlength=n_nodes) > 0
     is_two_sided = not is_source[targets].any()
@@ -43,7 +48,8 @@ def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]
 
 
 def _checked(weights: Column, notes: list[str]) -> Vector:
-    name, values = weights.spec.name, weights.values
+    name = weights.spec.name
+    values = weights.values
     if (values < 0).any():
         raise InputError(
             f'Column "{name}" has negative numbers, and a link cannot weigh less than nothing. '
@@ -61,11 +67,14 @@ def _joined(keys: Indices, values: Vector, is_weighted: bool, notes: list[str]) 
     """Each pair and its weight. A key is twice the pair's number, plus 1 for the way back."""
     if is_weighted:
         order = np.lexsort((values, keys))  # so that sums do not depend on the order of the rows
-        keys, values = keys[order], values[order]
+        keys = keys[order]
+        values = values[order]
     else:
         keys = np.sort(keys)
     starts = np.flatnonzero(changes(keys))
-    n_repeats, totals, pairs = len(keys) - len(starts), np.add.reduceat(values, starts), keys[starts] // 2
+    n_repeats = len(keys) - len(starts)
+    totals = np.add.reduceat(values, starts)
+    pairs = keys[starts] // 2
     is_counted = is_weighted or (len(keys) > ROWS_A_PAIR_IN_A_LOG * len(starts) and np.ptp(totals) > 0)
     if n_repeats:
         effect = "their weights add up" if is_weighted else "a link weighs as much as it has rows"

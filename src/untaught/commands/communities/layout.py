@@ -8,7 +8,9 @@ from untaught.findings.communities import NetworkPicture
 from untaught.network.links import Network
 
 MOST_COMMUNITIES = 12  # as many as there are colours
-MOST_NODES, MOST_LINKS, FEWEST_EACH = 360, 2500, 8
+MOST_NODES = 360
+MOST_LINKS = 2500
+FEWEST_EACH = 8
 ROUNDS = 90
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -40,7 +42,8 @@ def network_picture(
 
 def _layout(groups: Labels, links: Indices, random: np.random.Generator) -> Array:
     """Points in the complex plane: all repel each other, while links and a community's centre attract."""
-    n_nodes, is_inside = len(groups), groups[links[:, 0]] == groups[links[:, 1]]
+    n_nodes = len(groups)
+    is_inside = groups[links[:, 0]] == groups[links[:, 1]]
     springs = np.zeros((n_nodes, n_nodes), np.float32)
     springs[links[:, 0], links[:, 1]] = springs[links[:, 1], links[:, 0]] = np.where(is_inside, 1, 0.3)
     springs /= max(springs.sum() / n_nodes / 4, 1)

@@ -23,8 +23,12 @@ from untaught.tables.logs.edges import Links, read_links, read_weights
 from untaught.tables.parse.words import quoted
 from untaught.tables.table import Column
 
-N_HUBS, MOST_WITH_HUBS, MOST_BRIDGES = 3, 100, 12
-LEAST_INSIDE, LEAST_STEADINESS = 0.5, 0.6  # for communities to be distinct
+N_HUBS = 3
+MOST_WITH_HUBS = 100
+MOST_BRIDGES = 12
+# for communities to be distinct
+LEAST_INSIDE = 0.5
+LEAST_STEADINESS = 0.6
 FEW_LINKS = 50
 
 
@@ -41,8 +45,10 @@ def find_communities(
         network, notes = network_of(links, weights)
     if weights and strength is None:
         notes.insert(0, f"Links are weighed by {quoted(weights.spec.name)}; --ignore it to let all count alike.")
-    found, chance = partition(network, resolution, random), chance_modularity(network, resolution, random)
-    labels, names = found.labels, None if request.no_rows else links.names
+    found = partition(network, resolution, random)
+    chance = chance_modularity(network, resolution, random)
+    labels = found.labels
+    names = None if request.no_rows else links.names
     inner_degrees = network.at_nodes(network.within(labels).astype(float)).astype(np.int64)
     communities = Communities(
         n_nodes=network.n_nodes,
@@ -105,7 +111,8 @@ def _each(network: Network, labels: Labels, inner_degrees: Array, names: pl.Seri
 
 def _bridges(network: Network, labels: Labels, names: pl.Series | None) -> tuple[Bridge, ...]:
     across = ~network.within(labels)
-    ends, weights = np.stack((network.first[across], network.second[across])), network.weights[across]
+    ends = np.stack((network.first[across], network.second[across]))
+    weights = network.weights[across]
     ends = np.where(labels[ends[0]] < labels[ends[1]], ends, ends[::-1])
     pairs = np.unique(labels[ends[0]].astype(np.int64) * len(labels) + labels[ends[1]], return_inverse=True)[1]
     bridges = []
@@ -134,20 +141,25 @@ def _links(whole: Communities) -> str:
 
 def _verdict(found: Communities, beats_chance: bool) -> Verdict:
     figures = f"modularity is {found.modularity:z.2f}, against {found.rewired_modularity:z.2f} with the links rewired"
-    n_groups, notes = len(found.each), []
+    n_groups = len(found.each)
+    notes = []
     inside = f"{percent(found.share_inside)} of the {_links(found)} lie within one"
     if n_groups == 1:
-        kind, sentence = "none", "No communities: the linked nodes hold together better than any split of them."
+        kind = "none"
+        sentence = "No communities: the linked nodes hold together better than any split of them."
     elif not beats_chance:
-        kind, sentence = "none", f"No evidence of communities: {figures}."
+        kind = "none"
+        sentence = f"No evidence of communities: {figures}."
         notes.append(f"The {n_groups:,} groups here are the best split on offer, and a random network has one as good.")
         if found.n_links < FEW_LINKS:
             notes.append(f"With {counted(found.n_links, 'link')}, only a very clear split could beat chance.")
     elif found.share_inside >= LEAST_INSIDE and found.steadiness >= LEAST_STEADINESS:
-        kind, sentence = "distinct", f"{n_groups:,} communities, well beyond chance: {figures}."
+        kind = "distinct"
+        sentence = f"{n_groups:,} communities, well beyond chance: {figures}."
         notes.append(f"{inside}, and separate searches draw much the same borders.")
     else:
-        kind, sentence = "overlapping", f"{n_groups:,} communities that blend: {figures}."
+        kind = "overlapping"
+        sentence = f"{n_groups:,} communities that blend: {figures}."
         if found.share_inside < LEAST_INSIDE:
             notes.append(f"Only {inside}.")
         if found.steadiness < LEAST_STEADINESS:

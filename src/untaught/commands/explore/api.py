@@ -43,7 +43,8 @@ def explore(
     >>> found.rows["group"].len()
     600
     """
-    request, publishing = request_for(source, options, streams=True), publish_options(like, names, labels, sql)
+    request = request_for(source, options, streams=True)
+    publishing = publish_options(like, names, labels, sql)
     answer = exploring.explore(request, k=k, segments=segments, outcome=column_name(outcome), publishing=publishing)
     return result_of(answer, source)
 
@@ -75,7 +76,8 @@ def find_groups(
     (3, 'none')
     """
     settings = Settings(method, k, metric, raw, eps, min_samples, min_size, linkage, covariance)
-    request, publishing = request_for(source, options, streams=True), publish_options(like, names, labels, sql)
+    request = request_for(source, options, streams=True)
+    publishing = publish_options(like, names, labels, sql)
     return result_of(exploring.cluster(request, settings, outcome=column_name(outcome), publishing=publishing), source)
 
 

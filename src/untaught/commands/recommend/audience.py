@@ -49,10 +49,12 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
             tables.insert(0, (Ids(persons.names, np.arange(len(persons.names), dtype=np.int32)), persons.table.cells))
         circle = None if friends is None else read_friends(friends, user, known, tables)
         names = pl.concat(each.names for each in (known, persons, circle) if each).unique(maintain_order=True)
-        everyone, notes = Ids(names, known.codes), []
+        everyone = Ids(names, known.codes)
+        notes = []
         history, given = _history(log, known, log.ids[item], date, len(names), notes)
 
-    companies, of_people = [], None
+    companies = []
+    of_people = None
     if persons:
         with stage("Comparing people"):
             dataset = Dataset.of(request, persons.table)

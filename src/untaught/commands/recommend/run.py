@@ -20,7 +20,9 @@ from untaught.recommender.advice import RankedItems, advise
 from untaught.recommender.trial import ROUTES
 from untaught.tables.logs.events import spellings
 
-N_EXAMPLES, N_SHOWN, N_MOST_RECOMMENDED = 3, 5, 8
+N_EXAMPLES = 3
+N_SHOWN = 5
+N_MOST_RECOMMENDED = 8
 BYTES_A_RECOMMENDATION = 250
 
 
@@ -69,7 +71,8 @@ def recommend(
 
 def _table(advice: RankedItems, users: Indices, user_names: pl.Series, item_names: pl.Series) -> pl.DataFrame:
     places, ranks = np.nonzero(advice.items[users] >= 0)
-    at, reasons = (users[places], ranks), advice.reasons
+    at = (users[places], ranks)
+    reasons = advice.reasons
     parts = {"method": reasons.methods[at], "count": reasons.counts[at], "crowd": reasons.crowds[at]}
     because = wording.because(pl.DataFrame(parts | {"source": item_names.gather(reasons.sources[at])}))
     names = {"user": user_names.gather(at[0]), "item": item_names.gather(advice.items[at])}
@@ -80,7 +83,8 @@ def _item_labels(audience: Audience, show: tuple[str, ...], user: str, item: str
     """What the report calls each item, and whether it may name users. A shown column describes the items."""
     log = audience.log
     shown = list(spellings(list(dict.fromkeys(show)), log.table.cells.columns).values())
-    labels, codes = audience.items, log.ids[item].codes
+    labels = audience.items
+    codes = log.ids[item].codes
     for name in shown:
         if name not in (log.spelled[user], log.spelled[item]):
             pairs = pl.DataFrame({"item": codes, "text": log.table.cells[name].cast(pl.String)}).drop_nulls()

@@ -34,7 +34,8 @@ LEAK = " Items chosen together can give each other away; --date makes it a forec
 
 def because(reasons: pl.DataFrame) -> pl.Series:
     """A phrase for each row of `method`, `source` (an item's name), `count` and `crowd`."""
-    count, source = pl.col("count"), pl.col("source")
+    count = pl.col("count")
+    source = pl.col("source")
     users = pl.format("chosen by {} user{}", count, pl.when(count == 1).then(pl.lit("")).otherwise(pl.lit("s")))
     phrases = {
         "popular": users,
@@ -58,7 +59,8 @@ def scores_of(advice: RankedItems) -> tuple[MethodScore, ...]:
     scores = []
     for name, entry in advice.trial.entries.items():
         leads = entry.recalls - advice.trial.entries["popular"].recalls
-        lead, margin = float(leads.mean()), ERRORS_A_MARGIN * standard_error(leads)
+        lead = float(leads.mean())
+        margin = ERRORS_A_MARGIN * standard_error(leads)
         standing = "beats" if lead > margin else "loses" if lead < -margin else "matches"
         recall = float(entry.recalls.mean()), ERRORS_A_MARGIN * standard_error(entry.recalls)
         scores.append(MethodScore(name, TITLES[name], *recall, lead, margin, standing, name == advice.chosen))
@@ -71,8 +73,10 @@ def verdict_of(advice: RankedItems, scores: tuple[MethodScore, ...], n_items: in
         too_few = f"a test takes {FEWEST_USERS} users with events to hold back, and there are too few"
         how = "The methods were blended evenly." if advice.chosen == "blend" else f"They go by {TITLES[advice.chosen]}."
         return f"These recommendations are untested: {too_few}.", (how,)
-    by_name, top = {score.method: score for score in scores}, advice.trial.top
-    used, popular = by_name[advice.chosen], by_name["popular"]
+    by_name = {score.method: score for score in scores}
+    top = advice.trial.top
+    used = by_name[advice.chosen]
+    popular = by_name["popular"]
     found = f"the top {top} holds {used.recall:.1%} of held-back items"
     relation = {"beats": "beats", "matches": "is no clear gain on", "loses": "loses to"}[used.standing]
     sentence = f"Going by {used.title} {relation} popularity: {found}, against {popular.recall:.1%}."

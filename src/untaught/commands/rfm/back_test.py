@@ -17,16 +17,19 @@ from untaught.metrics.clusters import members_of
 from untaught.steps.outcome import share_estimate
 from untaught.supervised.scores import area_under_curve
 
-DAYS, FEWEST_DAYS = 90, 7
+DAYS = 90
+FEWEST_DAYS = 7
 FEWEST_CUSTOMERS = 20
-FALSE_ALARMS, SHUFFLES = 0.01, 2000
+FALSE_ALARMS = 0.01
+SHUFFLES = 2000
 WEAK = 0.6  # a ranking below this is little better than a coin
 NEAR = 1.0  # in standard deviations: centres this close are of one kind
 
 
 def back_test(accounts: Accounts, now: Segmented, shown: Sequence[Group], unit: str, asked: int | None) -> BackTest:
     """`shown` are today's segments under their final numbers. They only label the result."""
-    period, sales = accounts.period, accounts.sales
+    period = accounts.period
+    sales = accounts.sales
     end = min(period.as_of, period.last)
     span = end - period.first + 1
     days = DAYS if span >= 2 * DAYS else span // 3
@@ -46,7 +49,8 @@ def back_test(accounts: Accounts, now: Segmented, shown: Sequence[Group], unit: 
     comebacks = []
     for segment, members, at in zip(then.segments, members_of(then.labels), counterparts, strict=True):
         label = None if at is None else shown[at].id
-        n_back, share = int(is_back[members].sum()), share_of(spent[members].sum(), spent.sum())
+        n_back = int(is_back[members].sum())
+        share = share_of(spent[members].sum(), spent.sum())
         comebacks.append(
             Comeback(label, segment.name, len(members), n_back, share_estimate(n_back, len(members)), share)
         )
@@ -87,7 +91,8 @@ def _sentence(passed: bool, rates: Array, overall: Estimate, days: int, ranking:
 
 def _is_beyond_chance(labels: Labels, is_back: Array) -> bool:
     """Pearson's statistic against those of shuffled customers, which holds for small counts too."""
-    sizes, n_back = np.bincount(labels), int(is_back.sum())
+    sizes = np.bincount(labels)
+    n_back = int(is_back.sum())
     shuffled = np.random.default_rng(0).multivariate_hypergeometric(sizes, n_back, SHUFFLES)
     counts = np.vstack([np.bincount(labels, is_back), shuffled])
     statistics = ((counts - sizes * n_back / len(labels)) ** 2 / sizes).sum(axis=1)

@@ -18,7 +18,8 @@ MOST_LISTED = 5
 
 def shown_columns(request: Request, log: Log, customer: str, people: People | None) -> dict[str, pl.Series]:
     """For each column of `--show`, a cell for each of the log's customers: from the people, or their first line."""
-    ids, shown = log.ids[customer], {}
+    ids = log.ids[customer]
+    shown = {}
     theirs = people.table.cells.columns if people else []
     for name in request.show:
         in_log = match_names([name], log.table.cells.columns).get(name)

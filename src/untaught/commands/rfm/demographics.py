@@ -32,10 +32,12 @@ def with_people(
 ) -> tuple[tuple[CustomerSegment, ...], str]:
     """The segments with the differences that are beyond chance, and a sentence. `labels` are of the dataset's rows."""
     present, codes = np.unique(labels, return_inverse=True)
-    codes, n_rows = codes.astype(np.int32), len(labels)
+    codes = codes.astype(np.int32)
+    n_rows = len(labels)
     bound = NormalDist().inv_cdf(FALSE_ALARMS / 2 / len(present) / len(dataset.coders)) ** 2
     variances = dataset.by_column(dataset.rows.var(axis=0))
-    described, telling = list(segments), {}
+    described = list(segments)
+    telling = {}
     for label, group, members in zip(present, Profiler(dataset).describe(codes), members_of(codes), strict=True):
         shifts = dataset.by_column((dataset.rows[members].mean(axis=0) - dataset.centre) ** 2)
         by_chance = variances * (n_rows - len(members)) / (n_rows - 1) / len(members)

@@ -40,10 +40,12 @@ class Sales:
 
     def visits(self) -> tuple[Indices, Indices]:
         """The customer and the day of each day with a purchase, by customer and then by day."""
-        customers, days = self.customers[self.is_purchase], self.days[self.is_purchase]
+        customers = self.customers[self.is_purchase]
+        days = self.days[self.is_purchase]
         if not len(days):
             return np.empty(0, np.int64), np.empty(0, np.int64)
-        first, n_days = int(days.min()), int(np.ptp(days)) + 1
+        first = int(days.min())
+        n_days = int(np.ptp(days)) + 1
         keys = customers.astype(np.int64) * n_days + (days - first)
         keys = np.sort(keys[changes(keys)])  # an invoice's lines mostly come together
         customers, days = np.divmod(keys[changes(keys)], n_days)

@@ -18,7 +18,8 @@ from untaught.tables.options import ReadOptions
 from untaught.tables.table import ColumnSpec
 
 LARGEST_AMOUNT = 1e100  # sums and squares of these stay finite
-STRAY_YEARS, STRAY_SHARE = 1, 0.001
+STRAY_YEARS = 1
+STRAY_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Ledger:
 
     def prepare(self, source: Any, reading: ReadOptions) -> tuple[pl.DataFrame, tuple[str, ...]]:
         """A new log's customers. One that ends within the fitted days, as an extract does, keeps the fitted date."""
-        log, fitted = self.read(source, reading), self.period
+        log = self.read(source, reading)
+        fitted = self.period
         last = int(np.nanmax(self._days(log)))
         is_extract = fitted and fitted.first <= last <= max(fitted.last, fitted.as_of)
         window = fitted.window if fitted else None
@@ -76,9 +78,11 @@ class Ledger:
 
     def accounts(self, log: Log, as_of: int | None, window: int | None) -> Accounts:
         """Each customer's figures, and what became of the lines."""
-        ids, days = log.ids[self.customer], self._days(log)
+        ids = log.ids[self.customer]
+        days = self._days(log)
         amounts, is_purchase, is_unknown = self._amounts(log)
-        first, last = int(np.nanmin(days)), int(np.nanmax(days))
+        first = int(np.nanmin(days))
+        last = int(np.nanmax(days))
         if as_of is None:
             _refuse_stray_end(days, last, log.spelled[self.date])
         period = Period(first, last, last if as_of is None else as_of, window)
@@ -115,7 +119,8 @@ class Ledger:
         if (is_wild := sizes > LARGEST_AMOUNT).any():
             raise InputError(f"The amount in row {is_wild.argmax() + 1:,} is too large to be money. Correct it.")
         # Some tills write a return with both signs turned, which must not multiply into a sale.
-        is_return, is_unknown = (prices < 0) | (quantities < 0), np.isnan(sizes)
+        is_return = (prices < 0) | (quantities < 0)
+        is_unknown = np.isnan(sizes)
         sizes[is_unknown] = 0
         return np.negative(sizes, out=sizes, where=is_return), ~is_return & (quantities != 0), is_unknown
 

@@ -11,7 +11,9 @@ from untaught.commands.rfm.figures import Figures
 from untaught.core.arrays import Array, Indices
 from untaught.core.wording import counted, number, with_unit
 
-MOSTLY, STILL = 0.75, 0.5  # of a segment: for a word in a new name, and in one that is kept
+# of a segment: for a word in a new name, and in one that is kept
+MOSTLY = 0.75
+STILL = 0.5
 GAPS_TO_LAPSE = 3  # in usual waits between two purchases
 FEWEST_DAYS_TO_LAPSE = 14
 
@@ -56,10 +58,13 @@ def _chosen(choices: Sequence[list[Word]], members: Indices, before: str | None)
 
 def _words(figures: Figures, unit: str) -> tuple[list[Word], ...]:
     """For each of the three figures, the words on offer, the more telling ones first."""
-    recency, frequency, amount = figures.recency_days, figures.frequency, figures.amount
+    recency = figures.recency_days
+    frequency = figures.frequency
+    amount = figures.amount
     recent = int(np.median(recency))
     lapsed = int(max(np.quantile(recency, 0.6), GAPS_TO_LAPSE * figures.usual_gap, FEWEST_DAYS_TO_LAPSE))
-    usual, often = int(np.median(frequency)), int(max(np.quantile(frequency, 0.75, method="higher"), 3))
+    usual = int(np.median(frequency))
+    often = int(max(np.quantile(frequency, 0.75, method="higher"), 3))
     often += often == usual
     # The bounds are rounded as they are printed, so that the glossary is exact.
     small, big, top = (float(f"{bound:.2g}") for bound in np.quantile(amount, [0.4, 0.6, 0.85]))

@@ -54,8 +54,10 @@ def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptio
         people = None if asked.people is None else read_people(asked.people, log.spelled[ledger.customer], ids, reading)
     shown = shown_columns(request, log, ledger.customer, people)
     as_of = as_of_day(asked.as_of, reading.dates or log.values[ledger.date].spec.date_order or None)
-    accounts, unit = ledger.accounts(log, as_of, window), log.values[ledger.amount].spec.unit
-    figures, period = accounts.figures, accounts.period
+    accounts = ledger.accounts(log, as_of, window)
+    unit = log.values[ledger.amount].spec.unit
+    figures = accounts.figures
+    period = accounts.period
     like = publishing.like
     cautions = ()
     if like:
@@ -66,7 +68,9 @@ def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptio
     with stage("Cutting segments"):
         now = segment_customers(request, figures, ids.names, unit, k, like)
 
-    segments, of_people, theirs = now.segments, None, None
+    segments = now.segments
+    of_people = None
+    theirs = None
     if people:
         dataset = people_dataset(request, people, figures)
         segments, of_people = with_people(segments, now.labels[people.rows[figures.customers] >= 0], dataset)
@@ -111,7 +115,8 @@ def _check(request: Request, asked: Asked) -> None:
 
 
 def _remarks(accounts: Accounts, n_asked: int | None, n_found: int) -> list[str]:
-    remarks, period = [], accounts.period
+    remarks = []
+    period = accounts.period
     if period.as_of > period.last:
         remarks.append(f"The log ends {counted(period.as_of - period.last, 'day')} before --as-of.")
     if n_asked and n_found < n_asked:

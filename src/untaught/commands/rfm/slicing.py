@@ -13,7 +13,8 @@ from untaught.describe.profiles import size_ranks
 from untaught.metrics.clusters import members_of
 from untaught.tables.table import Table
 
-USUAL_SEGMENTS, FEWEST_EACH = 5, 4
+USUAL_SEGMENTS = 5
+FEWEST_EACH = 4
 LEAST_SHARE = 0.02
 TAILS = (0.01, 0.05)  # tried in turn: the share at each end of a figure that is pulled in
 MOST_FITTED = 20_000

@@ -18,7 +18,8 @@ from untaught.tables.read import read_table
 from untaught.tables.roles.hints import match_names
 from untaught.tables.table import Column, Table
 
-FEWEST_ROWS, MOST_CLASSES = 20, 50
+FEWEST_ROWS = 20
+MOST_CLASSES = 50
 LARGEST_TARGET = 1e100
 
 
@@ -71,7 +72,8 @@ def read_labelled(request: Request, name: str, role: str | None) -> Labelled:
 
 
 def _target(column: Column) -> Target:
-    values, name = column.values.drop_nulls(), column.spec.name
+    values = column.values.drop_nulls()
+    name = column.spec.name
     if column.spec.role not in ("number", "category"):
         raise InputError(
             f'The target "{name}" must hold numbers or categories. {column.spec.note} '

@@ -31,14 +31,17 @@ from untaught.supervised.scores import ScoreName, score
 from untaught.supervised.target import Target
 from untaught.tables.table import Column
 
-MOST_SLOPES, SLIGHTEST_SLOPE = 3, 0.25
+MOST_SLOPES = 3
+SLIGHTEST_SLOPE = 0.25
 
 
 def segment_models(request: Request, name: str, role: str | None, plan: Plan) -> Answer:
     """Compare the models on held-out rows, and describe the segments of a fit on all rows."""
     with stage("Reading"):
         labelled = read_labelled(request, name, role)
-    whole, target, name = labelled.table, labelled.target, labelled.column.spec.name
+    whole = labelled.table
+    target = labelled.target
+    name = labelled.column.spec.name
     for shown in request.show:
         whole.column(shown)
     if name in plan.by:
@@ -52,7 +55,8 @@ def segment_models(request: Request, name: str, role: str | None, plan: Plan) ->
     models = contenders(folds, target, measure, plan.learner.title(bool(target.n_classes)))
     is_helped = helps(models, measure)
     rows = encoded.rows if table is whole else fit.inputs.encoding.transform(whole)
-    dataset, placed = Dataset(request, whole, {}, fit.inputs.encoding, rows), fit.cut.place(rows)
+    dataset = Dataset(request, whole, {}, fit.inputs.encoding, rows)
+    placed = fit.cut.place(rows)
     outcome = measure_of(labelled.column)
     groups = with_outcomes(_profiles(dataset, fit, placed), placed, outcome)
     held_out = _held_out(folds[:N_FOLDS])
@@ -92,7 +96,8 @@ def _profiles(dataset: Dataset, fit: SegmentedFit, labels: Labels) -> tuple[Grou
     narrow = replace(
         dataset, encoding=replace(dataset.encoding, coders=coders), rows=dataset.rows.take(fit.cut.view, axis=1)
     )
-    groups, column = Profiler(narrow).describe(labels), dataset.table.column(coders[0].source)
+    groups = Profiler(narrow).describe(labels)
+    column = dataset.table.column(coders[0].source)
     if len(fit.cut.view) > 1 or column.spec.role not in ("number", "date") or len(groups) == 1:
         return groups
     # "High" and "low" cannot tell several slices of one column apart.
@@ -124,7 +129,8 @@ def _segment(
     group: Group, members: Indices, target: Target, held_out: tuple[Matrix, Matrix], measure: ScoreName, plan: Plan
 ) -> ModelledSegment:
     theirs = target.take(members)
-    why, variance = why_falls_back(theirs, plan.min_size), float(theirs.values.var())
+    why = why_falls_back(theirs, plan.min_size)
+    variance = float(theirs.values.var())
     one, own = (None if why or not variance else score(measure, theirs, each[members], variance) for each in held_out)
     described = {each.name: getattr(group, each.name) for each in fields(group)}
     return ModelledSegment(**described, falls_back=why or None, overall_score=one, segmented_score=own, slopes=())
@@ -132,11 +138,13 @@ def _segment(
 
 def _slopes(fit: SegmentedFit, label: int, inputs: Matrix) -> tuple[str, ...]:
     """Where a segment's linear model differs most from the one for all."""
-    own, overall = fit.own[label], fit.overall
+    own = fit.own[label]
+    overall = fit.overall
     if not (isinstance(own, Linear) and isinstance(overall, Linear)) or own.n_classes > 2:
         return ()
     here, everywhere = (model.slopes[:, 0] * inputs.std(axis=0) for model in (own, overall))
-    shifts, names = np.abs(here - everywhere), fit.inputs.names
+    shifts = np.abs(here - everywhere)
+    names = fit.inputs.names
     return tuple(
         f"{clipped(names[at])}: {_signed(here[at], shifts[at])}, against {_signed(everywhere[at], shifts[at])}"
         for at in np.argsort(-shifts, kind="stable")[:MOST_SLOPES]

@@ -56,7 +56,8 @@ def beats(first: Contender, second: Contender) -> bool:
 
 def sentence(models: dict[str, Contender], measure: ScoreName, has_own_models: bool) -> str:
     """The answer."""
-    one, each = models["global"], models["segmented"]
+    one = models["global"]
+    each = models["segmented"]
     scores = f"{measure} {each.score.value:z.3f} against {one.score.value:z.3f}"
     if helps(models, measure):
         return f"A model for each segment beats one for all: {scores}, a gain beyond the folds' noise."
@@ -78,8 +79,10 @@ def helps(models: dict[str, Contender], measure: ScoreName) -> bool:
 
 def remarks(models: dict[str, Contender], measure: ScoreName) -> list[str]:
     """What the trees add to the answer, and scores that are too good or too poor."""
-    trees, is_helped = models["boosted_trees"], helps(models, measure)
-    rival, reached = models["segmented" if is_helped else "global"], f"Boosted trees reach {trees.score.value:z.3f}"
+    trees = models["boosted_trees"]
+    is_helped = helps(models, measure)
+    rival = models["segmented" if is_helped else "global"]
+    reached = f"Boosted trees reach {trees.score.value:z.3f}"
     if beats(trees, rival):
         said = [f"{reached}, better still. If only the predictions matter, use those."]
     elif beats(rival, trees):
@@ -101,5 +104,7 @@ def _guess(measure: ScoreName) -> float:
 
 def _estimate(by_fold: Vector, form: str, most: float = np.inf) -> Estimate:
     found = corrected_interval(by_fold)
-    value, low, high = found.value, found.low, min(found.high, most)
+    value = found.value
+    low = found.low
+    high = min(found.high, most)
     return Estimate(value, low, high, f"{value:{form}} ({low:{form}} to {high:{form}})")

@@ -45,7 +45,9 @@ class Span:
         return format(Decimal(repr(bound)).normalize(), "zf") if 1e-9 < abs(bound) < 1e15 or not bound else repr(bound)
 
     def __str__(self) -> str:
-        name, low, high = clipped(self.spec.name), self._printed(self.low), self._printed(self.high)
+        name = clipped(self.spec.name)
+        low = self._printed(self.low)
+        high = self._printed(self.high)
         if self.low >= self.high:
             return f"{name} is blank"
         if not (low or high):

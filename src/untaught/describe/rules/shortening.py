@@ -11,7 +11,9 @@ from untaught.describe.rules.tree import binned
 from untaught.tables.table import Column
 
 LONG = 6  # conditions
-MORE_ERRORS, MORE_IF_LONG = 1.1, 1.6  # times as many as the tree's rule makes, so a perfect rule stays perfect
+# times as many as the tree's rule makes, so a perfect rule stays perfect
+MORE_ERRORS = 1.1
+MORE_IF_LONG = 1.6
 MOST_SHARED = 0.01  # of a slice: rows that another rule picks too, and so depend on the order of the rules
 MOST_LEVELS = 3
 
@@ -33,14 +35,19 @@ def shortened(
     rules: Mapping[int, list[Clause]], columns: Sequence[Column], labels: Labels, weights: Vector
 ) -> dict[int, list[Clause]]:
     """Each rule in the fewest conditions that do about as well. A row of `columns` stands for `weights` rows."""
-    rules, holds, singles = dict(rules), tester(columns), list(_by_levels(columns, labels, weights))
+    rules = dict(rules)
+    holds = tester(columns)
+    singles = list(_by_levels(columns, labels, weights))
     rows = {label: picked(clauses, holds) for label, clauses in rules.items()}
     for label, clauses in rules.items():
-        own, taken = weights * (labels == label), weights * (sum(rows.values()) > rows[label])
+        own = weights * (labels == label)
+        taken = weights * (sum(rows.values()) > rows[label])
         at_first = _errors(rows[label], own, weights)
         while (length := _length(clauses)) > 1:
-            allowed, fitting = at_first * (MORE_IF_LONG if length > LONG else MORE_ERRORS), []
-            for option in (*([(single,)] for each, single in singles if each == label), *_shorter(clauses)):
+            allowed = at_first * (MORE_IF_LONG if length > LONG else MORE_ERRORS)
+            fitting = []
+            alone: list[list[Clause]] = [[(single,)] for each, single in singles if each == label]
+            for option in (*alone, *_shorter(clauses)):
                 errors = _errors(theirs := picked(option, holds), own, weights)
                 if (errors <= allowed).all() and taken @ theirs <= MOST_SHARED * own.sum():
                     fitting.append((errors[0], _length(option), option, theirs))

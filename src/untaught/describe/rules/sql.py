@@ -49,19 +49,22 @@ class _SqlColumn:
     """One column: how the file spells each value, and the SQL that gets at the value."""
 
     def __init__(self, column: Column, cells: pl.Series) -> None:
-        self._column, self._name = column, _quoted(column.spec.name, '"')
+        self._column = column
+        self._name = _quoted(column.spec.name, '"')
         self._is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
         self._is_numeric = cells.dtype.is_numeric()
         spelled = as_strings(cells).fill_null("") if self._is_text else as_strings(cells)  # importers may keep it so
         pairs = pl.DataFrame({"cell": spelled, "value": column.values.alias("value")})
         self._pairs = pairs.drop_nulls("cell").unique("cell").sort("cell")
         self._blanks = self._pairs.filter(pl.col("value").is_null())["cell"].to_list()
-        self.is_readable, self._value = True, self._name
+        self.is_readable = True
+        self._value = self._name
         if column.spec.role != "category":
             readings = list(self._readings(self._name))
             fits = (own for own, tried in zip(readings, self._readings("cell"), strict=True) if self._is_right(tried))
             found = next(fits, None)
-            self.is_readable, self._value = found is not None, found or readings[0]
+            self.is_readable = found is not None
+            self._value = found or readings[0]
 
     def test(self, condition: Condition) -> str:
         """SQL that is true where the condition holds."""

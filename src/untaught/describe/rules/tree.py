@@ -80,7 +80,9 @@ class _Grower:
     """Finds a node's best column from counts in bins, and then the bound from that column's own values."""
 
     def __init__(self, columns: Sequence[Column], labels: Labels, weights: Vector) -> None:
-        self._columns, self._labels, self._weights = columns, labels, weights
+        self._columns = columns
+        self._labels = labels
+        self._weights = weights
         self._is_category = np.array([column.spec.role == "category" for column in columns])
         self._levels, bins = zip(*map(binned, columns), strict=True)
         self._bins = np.column_stack(bins)
@@ -100,13 +102,17 @@ class _Grower:
         running = np.take_along_axis(counts, order[None], axis=2).cumsum(axis=2)
         # The other splits are one level against the rest or, for a number, those with the blanks on the right.
         others = np.where(self._is_category[:, None], counts, running - counts[:, :, :1])
-        lefts, totals = np.stack([running, others], axis=1), node.weights[present]
-        gains, sides = _gains(lefts, totals), lefts.sum(axis=0)
+        lefts = np.stack([running, others], axis=1)
+        totals = node.weights[present]
+        gains = _gains(lefts, totals)
+        sides = lefts.sum(axis=0)
         # A clean split goes first, however small: made later, it would have to be made in several branches.
         is_clean = (gains > 0) & (_stranded(lefts, totals) <= CLEAN * np.minimum(sides, totals.sum() - sides))
         gains = gains * is_clean if is_clean.any() else gains
         is_other, column, at = np.unravel_index(gains.argmax(), gains.shape)
-        node.gain, node.column, node.left_bins = float(gains.max()), int(column), np.zeros(N_BINS, bool)
+        node.gain = float(gains.max())
+        node.column = int(column)
+        node.left_bins = np.zeros(N_BINS, bool)
         if is_other:
             node.left_bins[at if self._is_category[column] else slice(1, at + 1)] = True
         else:
@@ -129,21 +135,27 @@ class _Grower:
         return (Choice(spec, levels), Choice(spec, levels, negated=True)), named[bins]
 
     def _by_size(self, node: _Node) -> tuple[tuple[Condition, Condition], Array]:
-        spec, values = self._columns[node.column].spec, magnitudes(self._columns[node.column])[node.members]
-        order, blanks = np.argsort(values), np.isnan(values)
-        n_known, blanks_left = len(values) - int(blanks.sum()), bool(node.left_bins[0])
-        labels, ordered = self._labels[node.members[order]], values[order[:n_known]]
+        spec = self._columns[node.column].spec
+        values = magnitudes(self._columns[node.column])[node.members]
+        order = np.argsort(values)
+        blanks = np.isnan(values)
+        n_known = len(values) - int(blanks.sum())
+        blanks_left = bool(node.left_bins[0])
+        labels = self._labels[node.members[order]]
+        ordered = values[order[:n_known]]
         present = np.flatnonzero(node.weights)
         running = (labels == present[:, None]).cumsum(axis=1)
         steps = np.flatnonzero(ordered[1:] > ordered[:-1])
         lefts = running[:, steps] + blanks_left * (running[:, -1] - running[:, n_known - 1])[:, None]
-        lefts, totals = lefts * self._weights[present, None], node.weights[present]
+        lefts = lefts * self._weights[present, None]
+        totals = node.weights[present]
         gains = _gains(lefts, totals)
         if blanks.any() and gains.max(initial=0) < NEARLY_BEST * node.gain:  # it is the blanks that differ
             return (Span(spec, math.inf, -math.inf, True), Span(spec)), blanks
         best = int(gains.argmax())
         worse = np.flatnonzero(gains < NEARLY_BEST * gains[best] - SLACK * _stranded(lefts[:, best], totals))
-        first, last = worse[worse < best].max(initial=-1) + 1, worse[worse > best].min(initial=len(steps)) - 1
+        first = worse[worse < best].max(initial=-1) + 1
+        last = worse[worse > best].min(initial=len(steps)) - 1
         bound = roundest(float(ordered[steps[first]]), float(ordered[steps[last] + 1]), is_date=spec.role == "date")
         left = Span(spec, high=bound, blank=bool(blanks.any()) and blanks_left)
         right = Span(spec, low=bound, blank=bool(blanks.any()) and not blanks_left)
@@ -178,7 +190,8 @@ def _stranded(lefts: Array, totals: Vector) -> Array:
 def _gains(lefts: Array, totals: Vector) -> Array:
     """The Gini impurity that each split removes. Labels lie along the first axis."""
     whole = totals.sum()
-    weights, squares = lefts.sum(axis=0), np.einsum("l...,l...->...", lefts, lefts)
+    weights = lefts.sum(axis=0)
+    squares = np.einsum("l...,l...->...", lefts, lefts)
     right_squares = totals @ totals - 2 * np.einsum("l,l...->...", totals, lefts) + squares
     least = 1e-7 * whole  # a lighter side is empty, but for rounding
     gains = squares / weights.clip(least) + right_squares / (whole - weights).clip(least) - totals @ totals / whole

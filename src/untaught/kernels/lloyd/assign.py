@@ -38,7 +38,9 @@ _COARSE = 1e3  # a cost is measured again unless the distance is this many times
 
 
 def _make_stage(screen: Screen) -> Kernel:
-    copy_centre, exact, squared = screen.copy_centre, screen.exact, screen.squared
+    copy_centre = screen.copy_centre
+    exact = screen.exact
+    squared = screen.squared
 
     @variant(screen.name)
     def stage(
@@ -52,7 +54,9 @@ def _make_stage(screen: Screen) -> Kernel:
         erosion: Array,
     ) -> None:
         """Copy the centres for the screen, and work out the most that each cluster's margins can have lost."""
-        farthest, most, next_most = 0, 0.0, 0.0
+        farthest = 0
+        most = 0.0
+        next_most = 0.0
         for centre in range(len(centres)):
             copy_centre(centres, centre, origin, copies, halves, terms)
             cost = exact(centres, centre, 1.0, before, centre)
@@ -69,7 +73,9 @@ def _make_stage(screen: Screen) -> Kernel:
 
 
 def _make_assign(screen: Screen) -> Kernel:
-    search, exact, squared = screen.search, screen.exact, screen.squared
+    search = screen.search
+    exact = screen.exact
+    squared = screen.squared
     keeps_bounds = screen.name == "codes"
 
     @variant(screen.name)
@@ -98,7 +104,10 @@ def _make_assign(screen: Screen) -> Kernel:
         for place in range(n_queued, n_queued + 2 * STRIP):
             queue[place] = start
 
-        out, found, shrink, n_exact = scratch.out, scratch.found, 1 - stretch(centres.shape[1]), 0
+        out = scratch.out
+        found = scratch.found
+        shrink = 1 - stretch(centres.shape[1])
+        n_exact = 0
         for first in range(0, n_queued, STRIP):
             search(source, queue, first, copies, terms, scratch)
             unsure = 0
@@ -113,16 +122,21 @@ def _make_assign(screen: Screen) -> Kernel:
                 labels[place] = np.int32(found[NEAREST + lane])
                 margins[place] = found[SECOND + lane] - found[UPPER + lane]
                 if keeps_bounds:
-                    bounds[place, 0], bounds[place, 1] = found[UPPER + lane], found[SECOND + lane]
+                    bounds[place, 0] = found[UPPER + lane]
+                    bounds[place, 1] = found[SECOND + lane]
 
             unsure &= (2 << (n_lanes - 1)) - 1
             while unsure:
                 lane = lowest_bit(unsure)
                 unsure &= unsure - 1
-                doubted, slack = queue[first + lane], found[SLACK + lane]
+                doubted = queue[first + lane]
+                slack = found[SLACK + lane]
                 reach = (found[UPPER + lane] + slack) / shrink
                 reach = reach * reach if squared else reach
-                nearest, best, next_best, ruled_out = 0, math.inf, math.inf, LARGEST_COST
+                nearest = 0
+                best = math.inf
+                next_best = math.inf
+                ruled_out = LARGEST_COST
                 for centre in range(len(centres)):
                     if reach < LARGEST_COST and out[centre * STRIP + lane] > reach:
                         ruled_out = min(ruled_out, out[centre * STRIP + lane])
@@ -131,23 +145,32 @@ def _make_assign(screen: Screen) -> Kernel:
                     n_exact += 1
                     next_best = min(next_best, max(cost, best))
                     if cost < best:
-                        nearest, best = centre, cost
+                        nearest = centre
+                        best = cost
                 if not best < math.inf:
                     return -1
                 if squared:
-                    best, next_best, ruled_out = math.sqrt(best), math.sqrt(next_best), math.sqrt(ruled_out)
+                    best = math.sqrt(best)
+                    next_best = math.sqrt(next_best)
+                    ruled_out = math.sqrt(ruled_out)
                 rival = min(ruled_out * shrink - slack, next_best * shrink)
-                labels[doubted], margins[doubted] = nearest, rival - best
+                labels[doubted] = nearest
+                margins[doubted] = rival - best
                 if keeps_bounds:
-                    bounds[doubted, 0], bounds[doubted, 1] = best * GROW + UNDERFLOW, rival
+                    bounds[doubted, 0] = best * GROW + UNDERFLOW
+                    bounds[doubted, 1] = rival
         return n_exact
 
     return assign
 
 
 def _make_costs(screen: Screen) -> Kernel:
-    fill, copy_centre, exact, squared = FILLS[screen.name], screen.copy_centre, screen.exact, screen.squared
-    coarse, least = (_COARSE * 2 * ROUNDING) ** (1 + squared), (_COARSE * UNDERFLOW) ** (1 + squared)
+    fill = FILLS[screen.name]
+    copy_centre = screen.copy_centre
+    exact = screen.exact
+    squared = screen.squared
+    coarse = (_COARSE * 2 * ROUNDING) ** (1 + squared)
+    least = (_COARSE * UNDERFLOW) ** (1 + squared)
 
     @variant(screen.name)
     def rough_costs(
@@ -161,7 +184,8 @@ def _make_costs(screen: Screen) -> Kernel:
         costs: Matrix,
     ) -> None:
         """`costs[centre, row - start]`, good to three digits however small. Its rows must be whole strips long."""
-        k, out = len(centres), scratch.out
+        k = len(centres)
+        out = scratch.out
         for centre in range(k):
             copy_centre(centres, centre, source.origin, copies, copies, copies)
         for first in range(start, stop, STRIP):
@@ -170,7 +194,8 @@ def _make_costs(screen: Screen) -> Kernel:
             fill(source, queue, 0, copies, scratch)
             for centre in range(k):
                 for lane in range(0, STRIP, LANES):
-                    cost, floor = load(out, centre * STRIP + lane), load(out, k * STRIP + lane) * coarse + least
+                    cost = load(out, centre * STRIP + lane)
+                    floor = load(out, k * STRIP + lane) * coarse + least
                     store(costs, centre * costs.shape[1] + first - start + lane, widen(cost))
                     unsure = (bits_less(floor, cost) & bits_less(cost, splat(LARGEST_COST))) ^ _ALL_LANES
                     while unsure:

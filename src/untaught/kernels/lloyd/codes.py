@@ -23,7 +23,8 @@ LONGEST = 1e17  # beyond this, a length cannot be squared in float32
 
 def _fold_pairs(builder: Builder, x: Value, y: Value, total: Value) -> Value:
     lanes = total.type.count
-    halves, wide = emit.vector_of(ir.IntType(16), 2 * lanes), emit.vector_of(INT32, 2 * lanes)
+    halves = emit.vector_of(ir.IntType(16), 2 * lanes)
+    wide = emit.vector_of(INT32, 2 * lanes)
     products = builder.mul(*(builder.sext(builder.bitcast(pairs, halves), wide) for pairs in (x, y)))
     even, odd = (emit.shuffle(builder, products, products, list(range(first, 2 * lanes, 2))) for first in (0, 1))
     return builder.bitcast(builder.add(builder.bitcast(total, even.type), builder.add(even, odd)), total.type)

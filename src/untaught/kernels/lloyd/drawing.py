@@ -16,12 +16,16 @@ def draw_rows(
     A row's chance is `weight * (cost * per_cost + per_cluster[label])`; one of 1 or more is certain. Returns how
     many were drawn, and overwrites that many `costs` with the weights that they now stand for.
     """
-    n_drawn, n_marks, until_mark = 0, 1, jitter[0]
+    n_drawn = 0
+    n_marks = 1
+    until_mark = jitter[0]
     for row in range(len(costs)):
         odds = costs[row] * per_cost + per_cluster[np.uint32(labels[row])]
-        weight, times = of_row(weights, row), 0
+        weight = of_row(weights, row)
+        times = 0
         if weight * odds >= 1:
-            drawn[n_drawn], costs[n_drawn] = row, weight
+            drawn[n_drawn] = row
+            costs[n_drawn] = weight
             n_drawn += 1
         elif weight > 0:
             until_mark -= weight * odds
@@ -30,6 +34,7 @@ def draw_rows(
                 n_marks += 1
                 times += 1
             if times:
-                drawn[n_drawn], costs[n_drawn] = row, times / odds
+                drawn[n_drawn] = row
+                costs[n_drawn] = times / odds
                 n_drawn += 1
     return n_drawn

@@ -27,10 +27,12 @@ def merge_cheapest(
     partner is looked for again only when that bound is the lowest.
     """
     while n_left > k and n_searches > 0:
-        one, least = 0, math.inf
+        one = 0
+        least = math.inf
         for centre in range(len(centres)):
             if masses[centre] > 0 and (costs[centre] < least or masses[one] == 0):
-                one, least = centre, costs[centre]
+                one = centre
+                least = costs[centre]
         if partners[one] == UNKNOWN:
             n_searches -= 1
             for other in range(len(centres)):
@@ -42,7 +44,8 @@ def merge_cheapest(
                 else:
                     cost = min(masses[one], masses[other]) * absolute_gap(centres, one, 1.0, centres, other)
                 if partners[one] == UNKNOWN or cost < costs[one]:
-                    partners[one], costs[one] = other, cost
+                    partners[one] = other
+                    costs[one] = cost
             continue
         kept, gone = (one, partners[one]) if masses[one] >= masses[partners[one]] else (partners[one], one)
         masses[kept] += masses[gone]

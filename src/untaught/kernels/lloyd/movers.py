@@ -44,12 +44,15 @@ def renew_margins(
 
     `copies` and `terms` are the movers', if any; `places[centre]` is a centre's place among them, or -1.
     """
-    n_queued, has_movers = 0, len(copies) > 1
+    n_queued = 0
+    has_movers = len(copies) > 1
     for row in range(np.uint64(start), np.uint64(stop)):
-        upper, lower = (bounds[row, 0] + drifts[np.uint32(labels[row])]) * GROW, bounds[row, 1] * SHRINK
+        upper = (bounds[row, 0] + drifts[np.uint32(labels[row])]) * GROW
+        lower = bounds[row, 1] * SHRINK
         margins[row] = lower - most - upper
         queued = has_movers & (lower - most <= upper) & (lower > most_of_rest)
-        bounds[row, 0], bounds[row, 1] = upper, lower - (most_of_rest if queued else most)
+        bounds[row, 0] = upper
+        bounds[row, 1] = lower - (most_of_rest if queued else most)
         queue[np.uint64(n_queued)] = row
         n_queued += queued
     for place in range(n_queued, n_queued + 2 * STRIP):
@@ -58,10 +61,12 @@ def renew_margins(
     for first in range(0, n_queued, STRIP):
         search_codes(source, queue, first, copies, terms, scratch)
         for lane in range(min(STRIP, n_queued - first)):
-            measured, nearest = np.uint64(queue[first + lane]), np.int64(scratch.found[NEAREST + lane])
+            measured = np.uint64(queue[first + lane])
+            nearest = np.int64(scratch.found[NEAREST + lane])
             rival = scratch.out[nearest * STRIP + lane]
             if places[labels[measured]] == nearest:
-                bounds[measured, 0], rival = scratch.found[UPPER + lane], scratch.found[SECOND + lane]
+                bounds[measured, 0] = scratch.found[UPPER + lane]
+                rival = scratch.found[SECOND + lane]
             gap = np.sqrt(rival) * SHRINK - UNDERFLOW
             if not gap >= bounds[measured, 1]:  # NaN too
                 bounds[measured, 1] = gap

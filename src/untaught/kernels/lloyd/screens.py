@@ -21,7 +21,9 @@ from untaught.kernels.tile import STRIP, manhattan_tile, pack, squared_tile
 NEAREST, UPPER, SECOND, SLACK = range(0, 4 * STRIP, STRIP)  # places in `found`
 LARGEST_COST = 1e35  # a cost that overflowed is known only to be at least this
 ROUNDING = 2.0**-23  # twice float32's
-SHRINK, GROW = np.float32(1 - 2 * ROUNDING), np.float32(1 + 2 * ROUNDING)  # keep a bound on its side as it is rounded
+# keep a bound on its side as it is rounded
+SHRINK = np.float32(1 - 2 * ROUNDING)
+GROW = np.float32(1 + 2 * ROUNDING)
 UNDERFLOW = 1e-17  # a distance of which float32 may lose the square
 
 _CODE_ROUNDING = 1e-6  # of the float32 sum of the two squared lengths and the product
@@ -79,7 +81,10 @@ def _make_fill(name: str, tile: Kernel) -> Kernel:
     @variant(name, step)
     def fill(source: ScaledRows, queue: Indices, first: int, copies: Array, scratch: ScreenScratch) -> None:
         """The last of the `copies` is the origin, so the last costs give the rows' lengths."""
-        rows, factors, origin, staged = source.rows, source.factors, source.origin, scratch.staged
+        rows = source.rows
+        factors = source.factors
+        origin = source.origin
+        staged = scratch.staged
         for lane in range(STRIP):
             row = queue[np.uint64(first + lane)]
             prefetch_row(rows, queue[np.uint64(first + STRIP + lane)])
@@ -96,9 +101,14 @@ def _float_screen(name: str, fill: Kernel, exact: Kernel, squared: bool) -> Scre
         source: ScaledRows, queue: Indices, first: int, copies: Array, _terms: Array, scratch: ScreenScratch
     ) -> None:
         fill(source, queue, first, copies, scratch)
-        out, found, k = scratch.out, scratch.found, len(copies) - 1
+        out = scratch.out
+        found = scratch.found
+        k = len(copies) - 1
         for lane in range(0, STRIP, LANES):
-            best, second, nearest, number = splat(math.inf), splat(LARGEST_COST), splat(0), splat(0)
+            best = splat(math.inf)
+            second = splat(LARGEST_COST)
+            nearest = splat(0)
+            number = splat(0)
             for centre in range(k):
                 best, second, nearest = _rank(load(out, centre * STRIP + lane), number, best, second, nearest)
                 number += 1
@@ -129,8 +139,11 @@ def search_codes(
     source: ScaledRows, queue: Indices, first: int, copies: Array, terms: Array, scratch: ScreenScratch
 ) -> None:
     """The costs are lower bounds already, so the only slack is for underflow."""
-    codes, out, found = source.codes, scratch.out, scratch.found
-    k, depth = len(copies) - 1, codes.shape[1]
+    codes = source.codes
+    out = scratch.out
+    found = scratch.found
+    k = len(copies) - 1
+    depth = codes.shape[1]
     pack(codes, queue, first, depth, scratch.panel)
     fetched = 0
     for centre in range(0, k, _CENTRES_AT_ONCE):
@@ -144,7 +157,10 @@ def search_codes(
     for lane in range(0, STRIP, LANES):
         length = load(found, SLACK + lane)
         own = length * length * (1 - _CODE_ROUNDING)
-        best, second, nearest, number = splat(math.inf), splat(LARGEST_COST), splat(0), splat(0)
+        best = splat(math.inf)
+        second = splat(LARGEST_COST)
+        nearest = splat(0)
+        number = splat(0)
         for centre in range(k):
             product = as_number(load(out, centre * STRIP + lane))
             cost = fma(fma(product, terms[centre, 1], terms[centre, 2]), length, own + terms[centre, 0])
@@ -157,7 +173,8 @@ def search_codes(
     for lane in range(STRIP):
         found[SLACK + STRIP + lane] = terms[np.uint64(np.int64(found[NEAREST + lane])), 3]
     for lane in range(0, STRIP, LANES):
-        length, other = load(found, SLACK + lane), load(found, SLACK + STRIP + lane)
+        length = load(found, SLACK + lane)
+        other = load(found, SLACK + STRIP + lane)
         error = length * other * (4 * product_error(2 * depth)) + (length * length + other * other) * 2 * _CODE_ROUNDING
         store(found, UPPER + lane, sqrt(load(found, UPPER + lane) + error) * (1 + ROUNDING) + UNDERFLOW)
         store(found, SLACK + lane, splat(UNDERFLOW))

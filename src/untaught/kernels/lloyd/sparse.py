@@ -32,11 +32,14 @@ def _make_costs(name: str, squared: bool) -> Kernel:
         """
         width = columns.shape[1]
         for row in range(start, stop):
-            first, last, factor = stored.starts[row], stored.starts[row + 1], of_row(stored.factors, row)
+            first = stored.starts[row]
+            last = stored.starts[row + 1]
+            factor = of_row(stored.factors, row)
             for lane in range(0, width, LANES):
                 total = splat64(0)
                 for cell in range(first, last):
-                    value, centre = stored.values[cell] * factor, load(columns, stored.columns[cell] * width + lane)
+                    value = stored.values[cell] * factor
+                    centre = load(columns, stored.columns[cell] * width + lane)
                     if squared:
                         total = fma(fma(centre, -2.0, value), value, total)
                     else:
@@ -44,7 +47,8 @@ def _make_costs(name: str, squared: bool) -> Kernel:
                 store(costs, (row - start) * width + lane, total + load(sizes, lane))
             for number in range(width):
                 if costs[row - start, number] < _CANCELLED * sizes[number]:
-                    cost, n_shared = 0.0, 0
+                    cost = 0.0
+                    n_shared = 0
                     for cell in range(first, last):
                         value = columns[stored.columns[cell], number]
                         gap = stored.values[cell] * factor - value

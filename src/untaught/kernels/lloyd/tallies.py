@@ -35,7 +35,8 @@ def tally(
     queue: Indices,
 ) -> int:
     """Move each row from the tally where it is `counted` (-1 for none) to that of its label. Returns how many."""
-    n_moved, n_queued = 0, 0
+    n_moved = 0
+    n_queued = 0
     for first in range(start, stop, LANES):
         moved = unequal_bits(labels, counted, first) if first + LANES <= stop else (1 << (stop - first)) - 1
         while moved:
@@ -47,7 +48,9 @@ def tally(
         for place in range(n_queued):
             row = queue[np.uint64(place)]
             prefetch_row(rows, queue[np.uint64(min(place + _ROWS_AHEAD, n_queued - 1))])
-            new, old, weight = labels[np.uint64(row)], counted[np.uint64(row)], of_row(weights, row)
+            new = labels[np.uint64(row)]
+            old = counted[np.uint64(row)]
+            weight = of_row(weights, row)
             counted[np.uint64(row)] = new
             if weight == 0 or new == old:
                 continue
@@ -74,11 +77,17 @@ def read_tallies(
 ) -> tuple[float, int, int]:
     """Each cluster's mean (an empty one keeps its centre), its loss about its centre, and whether rounding has spoilt
     them. Returns the whole loss, and the numbers of empty and of spoilt clusters."""
-    total, n_empty, n_spoilt = 0.0, 0, 0
+    total = 0.0
+    n_empty = 0
+    n_spoilt = 0
     for cluster in range(len(tallies)):
-        mass, loss, empty = tallies[cluster, MASS], tallies[cluster, SQUARES], tallies[cluster, COUNT] == 0
+        mass = tallies[cluster, MASS]
+        loss = tallies[cluster, SQUARES]
+        empty = tallies[cluster, COUNT] == 0
         for column in range(centres.shape[1]):
-            anchor, centre, gaps = anchors[cluster, column], centres[cluster, column], tallies[cluster, column]
+            anchor = anchors[cluster, column]
+            centre = centres[cluster, column]
+            gaps = tallies[cluster, column]
             loss += (centre - anchor) * (mass * (centre - anchor) - 2 * gaps)
             means[cluster, column] = centre if empty else anchor + gaps / mass
         terms = tallies[cluster, SQUARES] + tallies[cluster, SQUARES_GONE]

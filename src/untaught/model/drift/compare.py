@@ -20,7 +20,9 @@ from untaught.tables.table import ColumnSpec
 
 CHANCE = 0.05  # a loose bound on false alarms over all comparisons together
 LARGE_GAP = 0.1  # between two shares; in a bell, a shift of a quarter of a standard deviation
-SMALL_GAP, MANY_TIMES = 0.02, 3  # a rare thing counts sooner, if it has become many times more or less common
+# a rare thing counts sooner, if it has become many times more or less common
+SMALL_GAP = 0.02
+MANY_TIMES = 3
 # Training rows vouch for themselves, so fresh ones are more often in no group, or unusual.
 OUTSIDER_GAP = 0.25
 FEW_ROWS = 50
@@ -35,10 +37,13 @@ class Judge:
 
     def gaps(self, old: Any, n_old: int, new: Any, n_new: int) -> Vector:
         """For each pair of counts the new share less the old, or 0 where that is chance or trivial."""
-        old, new = np.atleast_1d(old).astype(np.float64), np.atleast_1d(new).astype(np.float64)
+        old = np.atleast_1d(old).astype(np.float64)
+        new = np.atleast_1d(new).astype(np.float64)
         if not (n_old and n_new and len(old)):
             return np.zeros(len(old))
-        before, now, pooled = old / n_old, new / n_new, (old + new) / (n_old + n_new)
+        before = old / n_old
+        now = new / n_new
+        pooled = (old + new) / (n_old + n_new)
         # Chernoff's bound: counts as uneven as these have a chance of at most exp(-surprise).
         surprise = n_old * _divergence(before, pooled) + n_new * _divergence(now, pooled)
         gaps = now - before
@@ -48,7 +53,8 @@ class Judge:
 
 
 def _divergence(shares: Vector, pooled: Vector) -> Vector:
-    own, other = np.array([shares, 1 - shares]).clip(1e-300), np.array([pooled, 1 - pooled]).clip(1e-300)
+    own = np.array([shares, 1 - shares]).clip(1e-300)
+    other = np.array([pooled, 1 - pooled]).clip(1e-300)
     return (own * np.log(own / other)).sum(axis=0)
 
 
@@ -56,12 +62,17 @@ def compare_columns(
     judge: Judge, baseline: Baseline, census: BinCounts, specs: Sequence[ColumnSpec]
 ) -> Iterator[tuple[ColumnComparison, list[Change]]]:
     """Each column then and now, and its changes."""
-    by_name, n_old, n_new = {spec.name: spec for spec in specs}, baseline.n_rows, census.n_rows
+    by_name = {spec.name: spec for spec in specs}
+    n_old = baseline.n_rows
+    n_new = census.n_rows
     for at, name in enumerate(baseline.columns):
-        spec, old, new = by_name[name], baseline.counts[at], census.counts[at]
+        spec = by_name[name]
+        old = baseline.counts[at]
+        new = census.counts[at]
         changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, census.unseen[at]))
         if spec.role == "category":
-            levels, filled = baseline.levels[at], (n_old - old[BLANK], n_new - new[BLANK])
+            levels = baseline.levels[at]
+            filled = (n_old - old[BLANK], n_new - new[BLANK])
             marks = old[FIRST_MARK:][: len(levels)], new[FIRST_MARK:][: len(levels)]
             changes += _level_changes(judge, spec, levels, marks[0], filled[0], marks[1], filled[1])
             shown = [_top_levels(levels, own, n) for own, n in zip(marks, filled, strict=True)]
@@ -77,7 +88,8 @@ def compare_columns(
 
 def compare_slices(judge: Judge, label_map: LabelMap, counts: Indices) -> Iterator[Change]:
     """`counts` are the new rows of each label."""
-    n_old, n_new = int(label_map.sizes.sum()), int(counts.sum())
+    n_old = int(label_map.sizes.sum())
+    n_new = int(counts.sum())
     if (gaps := judge.gaps(label_map.sizes, n_old, counts, n_new)).any():
         moves = [
             f"{label_map.noun} {label_map.numbers[at]} holds {_shares(counts[at] / n_new, label_map.sizes[at] / n_old)}"
@@ -138,7 +150,8 @@ def _level_changes(
 
 def _number_change(spec: ColumnSpec, gaps: Vector, old: Array, new: Array, up_to: Vector) -> Change:
     name = f"The length of {clipped(spec.name)}" if spec.role == "text" else clipped(spec.name)
-    size, figures = float(np.abs(gaps).max()), f"{_typical(spec, new)}, against {_typical(spec, old)} before"
+    size = float(np.abs(gaps).max())
+    figures = f"{_typical(spec, new)}, against {_typical(spec, old)} before"
     if spec.role == "number" and (factor := _factor(old, new)):
         times = f"{number(factor, factor)} times" if factor > 1 else f"1/{number(1 / factor, 1 / factor)} of"
         return Change(

@@ -43,7 +43,8 @@ def applied(model: TableModel, tally: Tally, name: str) -> Findings:
 
 def _slices(model: TableModel, label_map: LabelMap, tally: Tally) -> tuple[Group, ...]:
     n_before = model.baseline.n_rows if model.baseline else int(label_map.sizes.sum())
-    first, sizes = model.label_maps[0], tally.slices[label_map.noun][1:].tolist()
+    first = model.label_maps[0]
+    sizes = tally.slices[label_map.noun][1:].tolist()
     return tuple(
         Group(
             int(label_map.numbers[at]),

@@ -12,7 +12,10 @@ from untaught.core.stored import are_finite, is_within
 from untaught.features.encoding import measurements
 from untaught.tables.table import Column, ColumnSpec, Table
 
-BLANK, ODD, FIRST_MARK = 0, 1, 2  # the places of a column's counts
+# the places of a column's counts
+BLANK = 0
+ODD = 1
+FIRST_MARK = 2
 EDGE_SHARES = np.array([0.01, *np.linspace(0.05, 0.95, 19), 0.99])
 N_MARKS = len(EDGE_SHARES) + 2  # and a fence beyond each end
 SKETCH_SHARES = (np.arange(50) + 0.5) / 50
@@ -95,8 +98,10 @@ class Baseline:
 def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
     """For the columns that `specs` use."""
     columns = [table.column(spec.name) for spec in specs if spec.role not in ("ignored", "image")]
-    edges, counts = np.zeros((len(columns), N_MARKS)), np.zeros((len(columns), FIRST_MARK + N_MARKS), np.int64)
-    landmarks, levels = np.zeros((len(columns), len(LANDMARKS))), []
+    edges = np.zeros((len(columns), N_MARKS))
+    counts = np.zeros((len(columns), FIRST_MARK + N_MARKS), np.int64)
+    landmarks = np.zeros((len(columns), len(LANDMARKS)))
+    levels = []
     for at, column in enumerate(columns):
         common = ()
         if column.spec.role == "category":

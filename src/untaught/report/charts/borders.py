@@ -33,7 +33,8 @@ def shown_borders(findings: Findings) -> list[ShownBorder]:
 
 def border_chart(shown: ShownBorder) -> Chart:
     """Stacked counts: a gap is a dip between the two colours, and a cut has none."""
-    border, profile = shown.border, shown.border.profile
+    border = shown.border
+    profile = shown.border.profile
     names = f"{shown.noun} {border.first}", f"{shown.noun} {border.second}", "Other rows"
     traces = [
         {"type": "bar", "y": list(counts), "marker": {"color": fill}, "hovertemplate": f"{name}: %{{y}}<extra></extra>"}

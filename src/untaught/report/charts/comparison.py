@@ -6,7 +6,9 @@ from untaught.report.charts.style import GREY, INK, Chart, axis, chart, marker_l
 
 def gain_chart(comparison: Comparison) -> Chart:
     """For each rival, a dot a fold, and under them the mean with its interval."""
-    base, traces, names = comparison.models["global"].by_fold, [], []
+    base = comparison.models["global"].by_fold
+    traces = []
+    names = []
     rivals = [(model, model.gain) for model in comparison.models.values() if model.gain]
     for place, (model, gain) in enumerate(rivals):
         by_fold = [own - other for own, other in zip(model.by_fold, base, strict=True)]

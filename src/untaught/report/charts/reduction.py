@@ -4,7 +4,8 @@ from untaught.findings.pictures import HeatMap
 from untaught.findings.reduction import Scree
 from untaught.report.charts.style import GREY, PALETTE, Chart, axis, chart, colour, plain
 
-LOW, HIGH = PALETTE[0], PALETTE[5]
+LOW = PALETTE[0]
+HIGH = PALETTE[5]
 DEEPEST = 2.5  # in standard deviations
 LINE_HEIGHT = 13
 
@@ -41,7 +42,8 @@ def scree_chart(scree: Scree) -> Chart:
 
 def heat_chart(heat: HeatMap, noun: str | None) -> Chart:
     """The table's rows run across, so that its columns' names can be read. With a `noun`, a band shows their groups."""
-    across, n_columns = [f"row {row:,}" for row in heat.rows], len(heat.columns)
+    across = [f"row {row:,}" for row in heat.rows]
+    n_columns = len(heat.columns)
     traces: list[Chart] = [
         {
             "type": "heatmap",

@@ -13,7 +13,10 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d6c91c"),
     *("#332288", "#882255", "#999933", "#44aa99", "#aa4499"),
 )
-INK, MUTED, GRID, GREY = "#1c2430", "#5b6675", "#e6e9ee", "#aab2bd"
+INK = "#1c2430"
+MUTED = "#5b6675"
+GRID = "#e6e9ee"
+GREY = "#aab2bd"
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
 

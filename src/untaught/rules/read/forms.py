@@ -43,7 +43,8 @@ def count_headings(rows: list[list[str]]) -> int:
 
     Where every basket shares an item with another, rows at the top that share none are headings too.
     """
-    cells, n_headings = Counter(cell for row in rows for cell in row), 0
+    cells = Counter(cell for row in rows for cell in row)
+    n_headings = 0
     baskets = [row for row in rows[10:-LAST_ROWS] if row]
     all_share = len(baskets) >= MANY_BASKETS and all(any(cell and cells[cell] > 1 for cell in row) for row in baskets)
     for at, (row, below) in enumerate(pairwise(rows[:10])):
@@ -153,7 +154,10 @@ def quantities(cells: pl.Series) -> Array | None:
 
 def matrix_columns(cells: pl.DataFrame, *, is_sure: bool) -> dict[str, Array] | None:
     """Which rows hold each column, if the table is a matrix of marks or quantities beside at most two others."""
-    held, others, n_zeros, all_binary = {}, [], 0, True
+    held = {}
+    others = []
+    n_zeros = 0
+    all_binary = True
     for column in cells:
         values = quantities(column)
         if values is None or (values.max() > 1 and len(column) > 2 and column.n_unique() == len(column)):

@@ -79,7 +79,8 @@ def open_lines(source: Any, options: ReadOptions, expected: Collection[str]) -> 
 def basket_cells(pieces: Iterable[pl.DataFrame], n_headings: int, *, ends: bool) -> tuple[Indices, pl.Series, Oddities]:
     """As `filled_cells`, without the headings and, where the file `ends` here, the notes and totals below."""
     rows, cells = filled_cells(pieces)
-    kept, n_footnotes = rows >= n_headings, 0
+    kept = rows >= n_headings
+    n_footnotes = 0
     for row in np.unique(rows[kept & (rows > rows.max(initial=0) - LAST_ROWS)])[:0:-1] if ends else ():
         own = cells.filter(rows == row)
         if words := [word for word in map(tidy, own) if word]:
@@ -87,7 +88,8 @@ def basket_cells(pieces: Iterable[pl.DataFrame], n_headings: int, *, ends: bool)
             is_note = is_detail(words[0]) and (":" in words[0] or all(map(looks_like_value, words[1:])))
             if not (is_total or is_note) or (cells == own[0]).sum() > 1:
                 break
-            kept, n_footnotes = kept & (rows < row), n_footnotes + 1
+            kept = kept & (rows < row)
+            n_footnotes = n_footnotes + 1
     return rows[kept], cells.filter(kept), Oddities(n_footnotes=n_footnotes)
 
 
@@ -98,14 +100,17 @@ def _end_of_piece(text: str, start: int) -> int:
     first = stop = text.find("\n", start + size) + 1 or len(text)
     n_quotes = text.count('"', start, stop)
     while n_quotes % 2 and stop < min(first + PIECE_CHARACTERS, len(text)):
-        before, stop = stop, text.find("\n", stop) + 1 or len(text)
+        before = stop
+        stop = text.find("\n", stop) + 1 or len(text)
         n_quotes += text.count('"', before, stop)
     return stop
 
 
 def filled_cells(pieces: Iterable[pl.DataFrame]) -> tuple[Indices, pl.Series]:
     """Every cell that is there, and the number of its row."""
-    rows, cells, n_rows = [], [], 0
+    rows = []
+    cells = []
+    n_rows = 0
     for piece in pieces:
         by_column = pl.concat(piece.get_columns())
         filled = by_column.is_not_null()

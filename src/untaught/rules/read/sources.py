@@ -215,17 +215,20 @@ class LongForm:
         if items.dtype == pl.String:
             require_unrounded(items)
         tidy = as_whole_numbers(read_text(keys)) if keys.dtype in (pl.String, pl.Categorical) else keys
-        rows, n_unsold = coded(tidy)[0].copy(), Counter()
+        rows = coded(tidy)[0].copy()
+        n_unsold = Counter()
         n_blank = int(((rows < 0) | items.is_null().to_numpy()).sum())
         for name in (name for name in cells.columns if name_key(name) in ("quantity", "qty")):
             unsold = to_numerals([cells[name]])[name].values <= 0
             if name not in (keys.name, items.name) and unsold.any():
-                rows[unsold], n_unsold[name] = -1, int(unsold.sum())
+                rows[unsold] = -1
+                n_unsold[name] = int(unsold.sum())
         return cls(rows, items, tidy.drop_nulls().unique().sort(), n_blank, n_unsold)
 
     def reading(self, records: Records, baskets: Baskets, n_rows: int, remarks: tuple[str, ...]) -> Reading:
         """With the notes on how `records` were read."""
-        item, notes = self.items.name, list(records.notes)
+        item = self.items.name
+        notes = list(records.notes)
         uses = {item: "The items."} | dict.fromkeys(self.n_unsold, "Rows in which it is not above 0 were left out.")
         if self.keys is None:
             notes.append(f'Each row was read as one basket, with its items in "{item}".')
@@ -244,7 +247,8 @@ class LongForm:
 
 
 def _read_long(records: Records, basket: str | None, item: str, is_file: bool) -> Reading:
-    long, n_rows = LongForm.of(records.cells, basket, item), records.cells.height
+    long = LongForm.of(records.cells, basket, item)
+    n_rows = records.cells.height
     baskets, remarks = _from_pairs(long.rows, long.items, tidied=is_file, n_rows=0 if basket else n_rows)
     return long.reading(records, baskets, n_rows, remarks)
 
@@ -309,7 +313,8 @@ def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0)
     remarks = ()
     if tidied and items.dtype == pl.String:
         labels = read_labels(items)
-        items, remarks = labels.values, labels.remarks
+        items = labels.values
+        remarks = labels.remarks
     return baskets_of(rows, *item_codes(items), n_rows), remarks
 
 
@@ -321,7 +326,8 @@ def item_codes(items: pl.Series) -> tuple[Array, list]:
 def baskets_of(rows: Array, codes: Array, names: list, n_rows: int = 0) -> Baskets:
     """From each item's row and code. Either is -1 to leave it out."""
     if not (kept := (rows >= 0) & (codes >= 0)).all():
-        rows, codes = rows[kept], codes[kept]
+        rows = rows[kept]
+        codes = codes[kept]
     sizes = np.bincount(rows, minlength=n_rows)
     in_order = codes if (rows[1:] >= rows[:-1]).all() else codes[np.argsort(rows, kind="stable")]
     return from_codes(sizes if n_rows else sizes[sizes > 0], in_order, names)

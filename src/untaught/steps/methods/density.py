@@ -14,7 +14,9 @@ from untaught.steps.methods.clustering import Clustering, described
 from untaught.steps.methods.diagrams import dendrogram, k_distance_curve, reachability_plot
 from untaught.steps.methods.settings import Settings
 
-KNEE_SAMPLES, MOST_SAMPLES = 5, 20  # the knee of the k-distance curve is clearest with few neighbours
+# the knee of the k-distance curve is clearest with few neighbours
+KNEE_SAMPLES = 5
+MOST_SAMPLES = 20
 SMALLEST_SHARE = 0.02
 
 
@@ -33,11 +35,13 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     if settings.min_size is None:
         min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
         eps, curve = _eps(geometry, settings, min_samples, chosen)
-        fit, used = optics(geometry.space, min_samples, extraction="dbscan", eps=eps), {"eps": curve.eps}
+        fit = optics(geometry.space, min_samples, extraction="dbscan", eps=eps)
+        used = {"eps": curve.eps}
     else:
         min_samples, chosen = _min_samples(geometry, settings)
         size = _min_size(geometry, settings, chosen)
-        fit, used = optics(geometry.space, min_samples, min_cluster_size=size), {"min_size": size}
+        fit = optics(geometry.space, min_samples, min_cluster_size=size)
+        used = {"min_size": size}
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
@@ -54,7 +58,8 @@ def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 
 def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:
     """eps in the space's own unit, and the curve in the user's."""
-    curve, given = k_distance(geometry.space, min_samples), settings.eps
+    curve = k_distance(geometry.space, min_samples)
+    given = settings.eps
     shown = curve.eps * geometry.scale if given is None else given
     source = "from the knee of the k-distance curve" if given is None else "as given"
     chosen.append(f"eps is {with_unit(number(shown), geometry.unit)}, {source}.")
@@ -76,7 +81,8 @@ def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLE
 
 
 def _min_size(geometry: Geometry, settings: Settings, chosen: list[str]) -> int:
-    n_rows, all_rows = len(geometry.rows), geometry.dataset.all_rows
+    n_rows = len(geometry.rows)
+    all_rows = geometry.dataset.all_rows
     if settings.min_size is not None:
         size = require_count("--min-size", settings.min_size, 2)
         if all_rows:

@@ -42,7 +42,8 @@ def dendrogram(linkage: Matrix, labels: Labels, *, least: int = 1) -> Dendrogram
         return node
 
     # Merges are numbered from the lowest, so the highest split left is the largest number.
-    split_of, opened = {2 * n_rows - 2: descend(2 * n_rows - 2, least)}, {}
+    split_of = {2 * n_rows - 2: descend(2 * n_rows - 2, least)}
+    opened = {}
     while len(split_of) < MOST_LEAVES and split_of[node := max(split_of, key=lambda leaf: split_of[leaf])] >= n_rows:
         opened[node] = split_of.pop(node) - n_rows
         split_of |= {child: descend(child, least) for child in children[opened[node]]}
@@ -60,6 +61,7 @@ def dendrogram(linkage: Matrix, labels: Labels, *, least: int = 1) -> Dendrogram
 
     draw(2 * n_rows - 2)
     x, tops = np.reshape(links, (-1, 2, 4)).transpose(1, 0, 2)
-    heights, n_merged = np.concatenate([[0], linkage[:, 2], linkage[-1:, 2] * 1.1]), n_rows - int(labels.max()) - 1
+    heights = np.concatenate([[0], linkage[:, 2], linkage[-1:, 2] * 1.1])
+    n_merged = n_rows - int(labels.max()) - 1
     cut = float(heights[n_merged : n_merged + 2].mean()) if least == 1 else None
     return Dendrogram(x, tops, sizes[leaves], labels[[descend(leaf, np.inf) for leaf in leaves]], cut)

@@ -71,7 +71,8 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     linkage = settings.linkage or ("ward" if geometry.metric == "euclidean" else "average")
-    hierarchy, some = agglomerate(geometry.space, linkage), scored_rows(geometry.rows, settings.k, seed)
+    hierarchy = agglomerate(geometry.space, linkage)
+    some = scored_rows(geometry.rows, settings.k, seed)
     elbow = _by_silhouette(geometry, some, lambda k: hierarchy.cut(k).labels[some], settings.k)
     cut = hierarchy.cut(elbow.chosen)
     method = _told(f"a hierarchy by {linkage} linkage", geometry, settings, elbow, linkage=linkage)
@@ -93,7 +94,8 @@ def _by_silhouette(geometry: Geometry, some: Indices, labels_for: Callable[[int]
     space = geometry.space.subset(some)
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
-        labellings, scores = [labels_for(k) for k in ks], np.full(len(ks), np.nan)
+        labellings = [labels_for(k) for k in ks]
+        scores = np.full(len(ks), np.nan)
         if split := [at for at, labels in enumerate(labellings) if np.ptp(labels)]:
             scores[split] = mean_silhouettes(
                 geometry.rows[some], [labellings[at] for at in split], space.metric, None, 0

@@ -79,10 +79,12 @@ def copies(table: Table, target: Target) -> Array:
 
 
 def _fold(table: Table, target: Target, plan: Plan, is_held: Array) -> Generator[None, None, Fold]:
-    kept, held = np.flatnonzero(~is_held), np.flatnonzero(is_held)
+    kept = np.flatnonzero(~is_held)
+    held = np.flatnonzero(is_held)
     fit, seen, _ = yield from fit_segmented(table.take(kept), target.take(kept), plan)
     new = fit.inputs.transform(table.take(held))
-    overall, segmented = fit.overall.predict(new.inputs), fit.predict(new)
+    overall = fit.overall.predict(new.inputs)
+    segmented = fit.predict(new)
     yield
     trees = yield from boost(seen.rows, target.take(kept), new.rows, plan.seed)
     return Fold(held, overall, segmented, trees, len(fit.cut), fit.columns)

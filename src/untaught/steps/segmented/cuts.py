@@ -14,11 +14,15 @@ from untaught.supervised.promise import Promise
 
 ColumnSet = tuple[int, ...]  # the coordinates that a cut looks at
 
-FIRST_TRIED, MOST_SEGMENTS, MOST_LEVELS = 3, 8, 12
+FIRST_TRIED = 3
+MOST_SEGMENTS = 8
+MOST_LEVELS = 12
 MOST_CLUSTERED = 2000
 MULTIMODAL = 2.5  # kurtosis less squared skewness: 3 for a bell, 1.8 for a flat spread, and 1 for two spikes
-FEWEST_VALUES, MOST_MULTIMODAL = 10, 8
-N_ALONE, N_FINALISTS = 3, 2
+FEWEST_VALUES = 10
+MOST_MULTIMODAL = 8
+N_ALONE = 3
+N_FINALISTS = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ class Cutter:
     """Cuts of `rows`, which must be in random order."""
 
     def __init__(self, rows: Matrix, origins: Sequence[Origin], seed: int) -> None:
-        self._rows, self._origins, self._seed = rows, origins, seed
+        self._rows = rows
+        self._origins = origins
+        self._seed = seed
 
     def view_of(self, *sources: str) -> ColumnSet:
         """The coordinates of these columns, or else of all."""

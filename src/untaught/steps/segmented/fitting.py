@@ -105,7 +105,8 @@ def _cut(table: Table, inputs: Inputs, encoded: Encoded, target: Target, overall
     view = cutter.view_of(*(_source(name, table, inputs, plan.weights) for name in plan.by))
     if plan.k:
         return cutter.cut(view, plan.k)
-    judged, theirs = encoded.inputs[some], target.take(some)
+    judged = encoded.inputs[some]
+    theirs = target.take(some)
     linear = overall if isinstance(overall, Linear) else fit_linear(judged, theirs)
     promise = Promise(judged, theirs, linear.predict(judged))
     return cutter.best([view] if plan.by else cutter.views(promise), promise, plan.min_size * len(some) / len(target))

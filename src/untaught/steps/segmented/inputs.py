@@ -49,7 +49,8 @@ class Inputs:
 
     def beside(self, table: Table, rows: Matrix) -> Encoded:
         """`rows` are the encoding of `table`."""
-        width, at = rows.shape[1], 0
+        width = rows.shape[1]
+        at = 0
         inputs = np.empty((len(rows), width + len(self.plain) + len(self.gaps)))
         np.divide(rows, [origin.weight for origin in self.encoding.origins], out=inputs[:, :width])
         for coder in self.encoding.coders:

@@ -101,7 +101,9 @@ class TextPiece:
 
     def read(self, fallback: str = "", lines_above: int = 0) -> Batch:
         """`fallback` is the encoding of whatever is not UTF-8 in a file whose top is ASCII."""
-        name, spelling, content = self.origin.name, self.spelling, self._bytes()
+        name = self.origin.name
+        spelling = self.spelling
+        content = self._bytes()
         encoding = spelling.encoding or (fallback if fallback and not _is_utf8(content) else "utf-8")
         text = as_text(content, name, encoding, lines_above)
         with in_file(name):
@@ -179,7 +181,8 @@ class Reader:
     fallback: str = ""
 
     def __call__(self, piece: Piece, lines_above: int = 0) -> Batch:
-        batch, tags = piece.read(self.fallback, lines_above), piece.origin.tags
+        batch = piece.read(self.fallback, lines_above)
+        tags = piece.origin.tags
         own = {column.name: column for column in batch.cells}
         columns = (
             own[name] if name in own else pl.repeat(tags[name], batch.cells.height, eager=True).alias(name)

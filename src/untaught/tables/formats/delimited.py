@@ -40,7 +40,8 @@ def split_text(text: str, separator: str | None = None, lines_above: int | None 
     [('Sales', None), ('shop', 'total'), ('North', '1,5')]
     """
     if hint := EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], separator or hint[1]
+        text = text[hint.end() :]
+        separator = separator or hint[1]
     notes = ()
     if separator is None:
         separator = _find_separator(text)
@@ -160,9 +161,12 @@ def _split_regular(text: str, separator: str) -> Grid | None:
 
 def _split_irregular(text: str, separator: str, lines_above: int) -> Grid:
     """Write the text again in the standard form, by the first way of quoting that makes sense of it."""
-    line, failure = 1, ""
+    line = 1
+    failure = ""
     for quoting in QUOTINGS:
-        standard, lengths, lines_read = io.StringIO(), [], 0
+        standard = io.StringIO()
+        lengths = []
+        lines_read = 0
         writer = csv.writer(standard, lineterminator="\n", quoting=csv.QUOTE_ALL)
         try:
             for row in _rows(text, separator, skipinitialspace=True, **quoting):
@@ -173,7 +177,8 @@ def _split_irregular(text: str, separator: str, lines_above: int) -> Grid:
                 lengths.append(len(row))
                 lines_read += 1 + spanned
         except csv.Error as error:
-            line, failure = max(line, lines_above + lines_read + 1), failure or str(error)
+            line = max(line, lines_above + lines_read + 1)
+            failure = failure or str(error)
             continue
         cells = _parse(standard.getvalue(), ",", max([1, *lengths]))
         return Grid(cells, lengths=tuple(lengths[:TOP_ROWS]), short_rows=np.flatnonzero(np.less(lengths, cells.width)))

@@ -68,7 +68,8 @@ def _is_directory(source: Any) -> bool:
 def read_folder(source: Any, options: ReadOptions, role: str | None = None) -> Table:
     """The folder's texts or its pictures, whichever it has more of, by name and with those of the folders in it."""
     folder = Path(source)
-    name, paths = _readable(folder.resolve().name), sorted(_files(folder))
+    name = _readable(folder.resolve().name)
+    paths = sorted(_files(folder))
     of_role = {role: [path for path in paths if path.suffix.lower() in known] for role, known in SUFFIXES.items()}
     role = role or max(("image", "text"), key=lambda role: len(of_role[role]))
     if not (chosen := of_role[role]):

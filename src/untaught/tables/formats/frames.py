@@ -76,7 +76,8 @@ def from_frame(source: Any) -> Records:
         require_size(0, source.shape[1])
         named = [(_name(label), _from_pandas(column)) for label, column in source.items()]
     else:
-        array, has_names = _as_array(source), False
+        array = _as_array(source)
+        has_names = False
         require_size(0, array.shape[1])
         named = [(f"x{position}", _from_numpy(column)) for position, column in enumerate(array.T)]
     names, notes = distinct_names([name for name, _ in named])

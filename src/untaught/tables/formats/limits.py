@@ -12,9 +12,15 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_PACKING = 500  # a stream may unpack to more, unless to this many times its size, as no real table does
 MAX_SHEET_CELLS = 50_000_000
 
-LARGE_BYTES, LARGE_CELLS, LARGE_ROWS = 128_000_000, 8_000_000, 2_000_000  # past any of these, a file is streamed
-PIECE_BYTES, PIECE_CELLS = 8_000_000, 1_000_000
-SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE_ROWS = 200_000, 2_000_000, 20_000
+# past any of these, a file is streamed
+LARGE_BYTES = 128_000_000
+LARGE_CELLS = 8_000_000
+LARGE_ROWS = 2_000_000
+PIECE_BYTES = 8_000_000
+PIECE_CELLS = 1_000_000
+SAMPLE_ROWS = 200_000
+SAMPLE_CELLS = 2_000_000
+LEAST_SAMPLE_ROWS = 20_000
 
 BYTES_PER_CELL = 32  # a string's slot, its number and its flags
 BYTES_PER_SHEET_CELL = 128  # it is loaded as text, as a number and as a truth value

@@ -13,7 +13,8 @@ from untaught.core.errors import InputError, LimitError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SIDE, SMALL_SIDE = 224, 112
+SIDE = 224
+SMALL_SIDE = 112
 MOST_PIXELS = 80_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")  # none of which calls another program
 
@@ -60,6 +61,7 @@ def _in_colour(picture: Image) -> Image:
         picture = Image.fromarray(((grey - grey.min()) * (255 / (np.ptp(grey) or 1))).round().astype(np.uint8))
     if not picture.has_transparency_data:
         return picture.convert("RGB")
-    layered, white = picture.convert("RGBA"), Image.new("RGB", picture.size, "white")
+    layered = picture.convert("RGBA")
+    white = Image.new("RGB", picture.size, "white")
     white.paste(layered, mask=layered)
     return white

@@ -39,7 +39,8 @@ def _is_quoted(content: bytes, at: int, separator: bytes) -> bool:
     that follows a separator turns inside to outside and back. So there is no need to read from the top of the file.
     """
     start = max(at - MAX_CELL_BYTES, 0)
-    backwards, is_inside = content[start : content.rfind(b'"', start, at) + 1][::-1], False
+    backwards = content[start : content.rfind(b'"', start, at) + 1][::-1]
+    is_inside = False
     for quote in QUOTE_BACKWARDS.finditer(backwards):
         before = backwards[quote.end() : quote.end() + 9]
         if (before if separator == b" " else before.lstrip(b" "))[:1] not in (separator, b"\n", b"\r", b""):
@@ -52,11 +53,13 @@ def seek_row(file: IO[bytes], place: int, size: int, separator: bytes) -> int:
     """The first row's start after byte `place` of a file of `size` bytes. Whoever asks gets the same answer."""
     if place in (0, size):
         return place
-    start, ahead = max(place - MAX_CELL_BYTES, 0), LOOKED_AHEAD
+    start = max(place - MAX_CELL_BYTES, 0)
+    ahead = LOOKED_AHEAD
     file.seek(start)
     content = file.read(place - start)
     while more := file.read(ahead):
-        content, ahead = content + more, 2 * ahead
+        content = content + more
+        ahead = 2 * ahead
         if (found := row_start(content, place - start, separator)) is not None:
             return start + found
     return size

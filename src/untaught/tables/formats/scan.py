@@ -48,7 +48,9 @@ from untaught.tables.layout.records import Oddities, data_cells, find_layout, ke
 from untaught.tables.options import FOR_FILES, ReadOptions
 
 TOP_BYTES = 2**20
-MEASURED_BYTES, MOST_MEASURED_BYTES = 2**20, 2**28  # packed, and unpacked
+# packed, and unpacked
+MEASURED_BYTES = 2**20
+MOST_MEASURED_BYTES = 2**28
 PIECES_UNPACKED_WHOLE = 4  # a packed file of no more pieces than this is left to whoever reads it
 
 # Given a file's first text: its first rows and parser if it is no table of columns, and otherwise None.
@@ -102,7 +104,9 @@ class File:
 
     def pieces(self) -> Iterator[Piece]:
         """In order."""
-        origin, spelling, n_pieces = self.origin, self.spelling, 1 if self.is_packed else self.bulk.n_pieces
+        origin = self.origin
+        spelling = self.spelling
+        n_pieces = 1 if self.is_packed else self.bulk.n_pieces
         if spelling is None:
             ends = [int(self.bulk.n_rows) * at // n_pieces for at in range(n_pieces + 1)]
             yield from (ParquetPiece(origin, start, stop) for start, stop in pairwise(ends) if stop > start)
@@ -113,12 +117,14 @@ class File:
                 yield TextPiece(origin, spelling, start == 0, stop == origin.size, start, stop)
 
     def _unpacked_pieces(self, spelling: Spelling) -> Iterator[Piece]:
-        origin, size = self.origin, int(self.bulk.n_bytes / self.bulk.n_pieces)
+        origin = self.origin
+        size = int(self.bulk.n_bytes / self.bulk.n_pieces)
         with reading(origin.path), origin.path.open("rb") as file, unpacking(origin.name):
             stream = unpacked_stream(file, origin.name)
             chunks = iter(lambda: stream.read(size), b"")
             if not _keeps_ascii(spelling.encoding):
-                chunks, spelling = _in_utf8(chunks, spelling.encoding, origin.name), replace(spelling, encoding="utf-8")
+                chunks = _in_utf8(chunks, spelling.encoding, origin.name)
+                spelling = replace(spelling, encoding="utf-8")
             for at, (content, ends) in enumerate(whole_rows(chunks, size, spelling.separator.encode())):
                 yield TextPiece(origin, spelling, at == 0, ends, content=content)
 
@@ -150,7 +156,9 @@ class FileScan:
     def whole(self) -> Records:
         """All rows, in memory."""
         limits.require_size(int(self.bulk.n_rows), len(self.reader.schema))
-        reader, tracker, frames = self.reader, Tracker(), []
+        reader = self.reader
+        tracker = Tracker()
+        frames = []
         for piece in self.pieces():
             lines_above = 0 if piece.starts else tracker.n_lines
             try:
@@ -221,10 +229,12 @@ def scan_files(
 def _origins(source: Any) -> list[Opened]:
     if not isinstance(source, str | PathLike):
         return []
-    top, origins = Path(fsdecode(source)).absolute(), []
+    top = Path(fsdecode(source)).absolute()
+    origins = []
     with reading(top):
         for path in [top] if top.is_file() else table_files(top):
-            inside, found = path.relative_to(top.parent if path == top else top), path.stat()
+            inside = path.relative_to(top.parent if path == top else top)
+            found = path.stat()
             pairs = (folder.partition("=") for folder in inside.parts[:-1] if "=" in folder[1:])
             tags = {unquote(name): unquote(value) for name, _, value in pairs}
             origins.append(Opened(path, inside.as_posix(), found.st_size, found.st_mtime, tags))
@@ -235,7 +245,8 @@ def _glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
     """A file's size, its first bytes, and whether it is packed."""
     with reading(origin.path), origin.path.open("rb") as file, unpacking(origin.name):
         stream = unpacked_stream(file, origin.name)
-        content, is_packed = stream.read(TOP_BYTES), stream is not file
+        content = stream.read(TOP_BYTES)
+        is_packed = stream is not file
         while content.count(b"\n") + content.count(b"\r") < 400 and len(content) < 64 * TOP_BYTES:
             if not (more := stream.read(len(content))):
                 break
@@ -247,7 +258,8 @@ def _glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
     if kind == "parquet" and not is_packed:
         with reading_parquet(origin.name):
             scan = scan_parquet(origin.path)
-            n_rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+            n_rows = scan.select(pl.len()).collect().item()
+            width = len(scan.collect_schema())
         return Bulk(origin.size, n_rows, n_rows * width), content, False
     if kind != "text" or is_json(content[:1000].decode(errors="ignore").replace("\0", "").lstrip("\ufeff")):
         return None, content, is_packed
@@ -313,7 +325,8 @@ def _keeps_ascii(encoding: str) -> bool:
 
 
 def _in_utf8(chunks: Any, encoding: str, name: str, is_all: bool = True) -> Iterator[bytes]:
-    decoder, n_lines = codecs.getincrementaldecoder(encoding)(), 0
+    decoder = codecs.getincrementaldecoder(encoding)()
+    n_lines = 0
     try:
         for chunk in chunks:
             text = decoder.decode(chunk)

@@ -25,7 +25,8 @@ BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record of 
 OPEN_DOCUMENT_TAG = r"<table:(?:table|table-row|(?:covered-)?table-cell)(?:[\s/][^>]*)?>"
 SCANNED_AT_ONCE = 2**24
 NAMING_ROWS = 30
-DAY_ZERO, FIRST_MONTH = "1899-12-31 ", "1900-01-"
+DAY_ZERO = "1899-12-31 "
+FIRST_MONTH = "1900-01-"
 
 
 def read_sheet(content: bytes, name: str, sheet: str | int | None = None, expected: Collection[str] = ()) -> Grid:
@@ -69,15 +70,14 @@ def _require_compact_sheets(content: bytes) -> None:
 
 def _extent(xml: IO[bytes]) -> tuple[int, int]:
     """By the cells: many writers declare no corner or a wrong one, and Excel's counts cells that only have a format."""
-    n_rows, last = 0, ""
+    n_rows = 0
+    last = ""
     while chunk := xml.read(SCANNED_AT_ONCE):
         tags = pl.Series([chunk.decode("latin-1")]).str.extract_all(FILLED_CELL)[0]
         if len(tags):
             letters, rows = tags.str.extract_groups(FILLED_CELL).struct.unnest()
-            n_rows, last = (
-                max(n_rows, rows.cast(pl.Int64).max()),
-                max(last, *(each.rjust(6) for each in letters.unique())),
-            )
+            n_rows = max(n_rows, rows.cast(pl.Int64).max())
+            last = max(last, *(each.rjust(6) for each in letters.unique()))
     return n_rows, sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(last.strip())))
 
 
@@ -112,7 +112,9 @@ def _named_sheet(names: list[str], sheet: str | int) -> str:
 def _likeliest_sheet(book: ExcelReader, expected: Collection[str]) -> str:
     if len(book.sheet_names) == 1:
         return book.sheet_names[0]
-    sizes, named, wanted = {}, {}, set(map(name_key, expected))
+    sizes = {}
+    named = {}
+    wanted = set(map(name_key, expected))
     for name in book.sheet_names:
         sheet = book.load_sheet(name, header_row=None, dtypes="string", n_rows=NAMING_ROWS)
         sizes[name] = sheet.width * sheet.total_height if sheet.visible == "visible" else 0
@@ -141,7 +143,8 @@ def _cells(book: ExcelReader, name: str) -> tuple[pl.DataFrame, frozenset[str]]:
             for key, frame in {"text": texts, "number": numbers, "truth": truths}.items()
         }
     )
-    text, number = pl.col("text"), pl.col("number")
+    text = pl.col("text")
+    number = pl.col("number")
     is_stored = pl.col("truth").is_not_null()  # text has no truth value
     # As strings, numbers come rounded to nine decimals, and times of day come with Excel's day zero.
     exact = pl.when(is_stored & (text.cast(pl.Float64, strict=False) != number)).then(number.cast(pl.String))

@@ -147,7 +147,8 @@ def _adds_up(values: Vector, places: Indices, starts: bool) -> bool:
     parts[places] = 0
     with np.errstate(over="ignore", invalid="ignore"):
         running = np.cumsum(parts)
-        claimed, since_last = values[places], np.diff(running[places], prepend=0)
+        claimed = values[places]
+        since_last = np.diff(running[places], prepend=0)
         is_right = np.isclose(claimed, since_last, ROUNDING, 0) | np.isclose(claimed, running[-1], ROUNDING, 0)
         if not starts:
             # The first sum began in an earlier piece. The others speak for it or, if alone, it must hold these rows.

@@ -119,7 +119,9 @@ def find_layout(grid: Grid, header: int | None, expected: Collection[str], *, on
                 f"The numbers in row {start + 1} were taken as column names; if they are data, pass --header 0."
             )
     else:
-        names, units, first = [""] * grid.cells.width, [""] * grid.cells.width, start
+        names = [""] * grid.cells.width
+        units = [""] * grid.cells.width
+        first = start
         if header is None:
             notes.append(
                 "The first row looks like data, so the columns are numbered; if it names them, pass --header 1."
@@ -153,7 +155,8 @@ def kept_columns(layout: Layout, cells: pl.DataFrame) -> list[int]:
 
 def name_cells(grid: Grid, layout: Layout, cells: pl.DataFrame, kept: list[int]) -> Records:
     """The `kept` columns under their final names."""
-    columns, has_names = cells.get_columns(), bool(layout.heading)
+    columns = cells.get_columns()
+    has_names = bool(layout.heading)
     final, renamed = distinct_names([layout.names[at] for at in kept])
     return Records(
         pl.DataFrame([columns[at].alias(name) for at, name in zip(kept, final, strict=True)]),
@@ -171,7 +174,9 @@ def _row(grid: Grid, at: int) -> list[str]:
 
 def _names(grid: Grid, top: Top, start: int, notes: list[str], one_header: bool) -> tuple[list[str], list[str], int]:
     """Each column's name and unit, and the first row after them."""
-    names, units, after = _row(grid, start), [""] * grid.cells.width, start + 1
+    names = _row(grid, start)
+    units = [""] * grid.cells.width
+    after = start + 1
     if names[0].startswith("# ") and not names[0].lower().startswith("# of "):
         names[0] = names[0][2:]
     if 0 < start < len(top.rows) and n_filled(top.rows[start - 1]) > 1:
@@ -191,14 +196,16 @@ def _names(grid: Grid, top: Top, start: int, notes: list[str], one_header: bool)
     if start < len(grid.lengths) and lengths == {grid.lengths[start] + 1} == {len(names)}:
         row_names = grid.cells.to_series(0)[after:].drop_nulls()
         if row_names.n_unique() == len(row_names) and not is_empty(grid.cells.to_series(-1)):
-            names, units = ["rownames", *names[:-1]], ["", *units[:-1]]
+            names = ["rownames", *names[:-1]]
+            units = ["", *units[:-1]]
             notes.append("The header is one name short, so the first column was taken as row names.")
     return names, units, after
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """Names from two rows. The upper one, whose cells may span columns, fills gaps and tells repeats apart."""
-    groups, repeats = accumulate(upper, lambda left, cell: cell or left), Counter(lower)
+    groups = accumulate(upper, lambda left, cell: cell or left)
+    repeats = Counter(lower)
     return [
         f"{group} {name}".strip() if name and repeats[name] > 1 else name or above
         for above, group, name in zip(upper, groups, lower, strict=True)
@@ -229,7 +236,9 @@ def _rows_like(cells: pl.DataFrame, rows: Indices, pattern: list[str]) -> Indice
 
 
 def _data_rows(grid: Grid, layout: Layout, starts: bool, ends: bool) -> tuple[Indices, Oddities]:
-    cells, top, first = grid.cells, layout.top, layout.first if starts else 0
+    cells = grid.cells
+    top = layout.top
+    first = layout.first if starts else 0
     rows = np.arange(first, cells.height)
     rows = np.delete(rows, _rows_like(cells, rows, [""] * cells.width) - first)
     found = {}
@@ -238,11 +247,13 @@ def _data_rows(grid: Grid, layout: Layout, starts: bool, ends: bool) -> tuple[In
     if len(layout.heading) > 1:
         again = _rows_like(cells, rows, layout.heading + [""] * (cells.width - len(layout.heading)))
         if len(again):
-            rows, found["n_repeats"] = np.setdiff1d(rows, again, assume_unique=True), len(again)
+            rows = np.setdiff1d(rows, again, assume_unique=True)
+            found["n_repeats"] = len(again)
     if ends and (n_below := count_second_table(cells, rows, top)):
         rows, found["second_table"] = rows[:-n_below], int(rows[-n_below]) + 1
     if ends and (n_footnotes := count_footnotes(cells, rows, top)):
-        rows, found["n_footnotes"] = rows[:-n_footnotes], n_footnotes
+        rows = rows[:-n_footnotes]
+        found["n_footnotes"] = n_footnotes
     if len(totals := find_totals(cells, rows, top, starts=starts, ends=ends)):
         rows = np.setdiff1d(rows, totals, assume_unique=True)
         found |= {"n_totals": len(totals), "first_total": int(totals[0]) + 1}

@@ -122,7 +122,8 @@ def _without_comments(grid: Grid) -> Grid:
 def _below(grid: Grid, n_rows: int, note: str) -> Grid:
     if not n_rows:
         return grid
-    cells, lengths = grid.cells[n_rows:], grid.lengths[n_rows:]
+    cells = grid.cells[n_rows:]
+    lengths = grid.lengths[n_rows:]
     return replace(grid, cells=cells, lengths=lengths, short_rows=grid.short_rows - n_rows, notes=(*grid.notes, note))
 
 

@@ -21,7 +21,8 @@ from untaught.tables.roles.hints import hint, match_names, words_of
 
 GROUPS = frozenset({"group", "club", "household", "family", "school", "class", "circle", "community", "company"})
 FRIENDS = frozenset({"friend", "friends", "follows", "followee", "target", "to", "contact", "trustee"})
-MOSTLY, FEW = 0.5, 0.25
+MOSTLY = 0.5
+FEW = 0.25
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Id
             given, options, *_ends(read_records(given, options).cells.columns, user_column), like=known.names
         )
     notes = side_notes("--friends", links.records.notes)
-    (first, second), users, others = links.ends, links.sources, links.targets
+    (first, second) = links.ends
+    users = links.sources
+    others = links.targets
     if match_names([user_column], [second]):
         first, second, users, others = second, first, others, users
     is_known = np.append(known.places(links.names) >= 0, False)

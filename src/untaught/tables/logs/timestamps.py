@@ -62,7 +62,8 @@ def _plain_moments(cells: pl.Series) -> Column | None:
     first = str(cells.drop_nulls().first())
     if cells.dtype == pl.String and (form := ISO.fullmatch(first)):
         clock = f"{form[1]}%H:%M:%S{'%.f' if form[2] else ''}{form[3] or ''}" if form[1] else ""
-        values, note = cells.str.to_datetime(f"%Y-%m-%d{clock}", time_unit="us", strict=False), "Dates."
+        values = cells.str.to_datetime(f"%Y-%m-%d{clock}", time_unit="us", strict=False)
+        note = "Dates."
         if (values.dt.year() < 1000).any():  # %Y takes 03 for a year too
             return None
     elif first.isdecimal() and len(first) > len("20210304"):

@@ -64,14 +64,18 @@ class MissingCounts:
 def read_batch(records: Records, specs: Sequence[ColumnSpec], options: ReadOptions) -> tuple[Table, MissingCounts]:
     """The used columns of `specs`, which have settled every question: a row's values never depend on its batch."""
     used = [spec for spec in specs if spec.role != "ignored"]
-    cells, clues = matched_cells(records, specs, used), DecimalClues(options.decimal, "", records, is_batch=True)
-    columns, n_unread, first_unread = [], Counter(), {}
+    cells = matched_cells(records, specs, used)
+    clues = DecimalClues(options.decimal, "", records, is_batch=True)
+    columns = []
+    n_unread = Counter()
+    first_unread = {}
     for spec in used:
         own = cells[spec.name]
         values, unread = _values(own, spec, clues, options) if len(own) else (_no_values(spec), None)
         columns.append(Column(spec, values.alias(spec.name)))
         if unread is not None and unread.any():
-            n_unread[spec.name], first = int(unread.sum()), int(unread.argmax())
+            n_unread[spec.name] = int(unread.sum())
+            first = int(unread.argmax())
             first_unread[spec.name] = first, str(own[first])
     n_missing = Counter({column.spec.name: column.values.null_count() for column in columns})
     return Table(records.cells, tuple(columns)), MissingCounts(records.cells.height, n_missing, n_unread, first_unread)

@@ -18,7 +18,8 @@ MONTH_STARTS = (
     *("jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "o[ck]t|ott|out", "nov", "d[eé][cz]|dic"),
 )
 NAME = rf"(?<m>(?:{'|'.join(MONTH_STARTS)})[a-zçéû]{{0,7}})\.?"
-DAY, YEAR = r"(?<d>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?", r"(?<y>[0-9]{4}|[0-9]{2})"
+DAY = r"(?<d>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?"
+YEAR = r"(?<y>[0-9]{4}|[0-9]{2})"
 TIME = (
     r"(?:(?:[t:]|,? (?:at |- )?)(?<hour>[0-9]{1,2})[:.h](?<minute>[0-5][0-9])"
     r"(?:[:.](?<second>[0-6][0-9](?:[.,][0-9]+)?))? ?(?:(?<half>[ap])\.? ?m\.?)? ?(?:z|utc|gmt|uhr)?"
@@ -51,10 +52,12 @@ ROUGHLY_A_DATE = re.compile(
 )
 ORDER_NAMES = {"dmy": "day", "mdy": "month"}
 
-MICROSECONDS, SECONDS_A_DAY = 1_000_000, 86_400
+MICROSECONDS = 1_000_000
+SECONDS_A_DAY = 86_400
 EXCEL_DAYS_TO_1970 = 25_569
 CLOCK_DIGITS = 1_00_00_00  # 20210304143000 is a day and a time
-SERIAL_DAYS, UNIX_SECONDS = (367, 100_000), (1e8, 5e9)
+SERIAL_DAYS = (367, 100_000)
+UNIX_SECONDS = (1e8, 5e9)
 NO_TIME, FIRST_MOMENT, END_OF_TIME = (np.datetime64(moment, "us") for moment in ("NaT", "0001", "10000"))
 
 
@@ -81,7 +84,8 @@ class Stamps:
     @property
     def orders(self) -> set[str]:
         """The orders that some cell proves, by having a day above 12."""
-        no_dmy, no_mdy = np.isnat(self.day_first), np.isnat(self.month_first)
+        no_dmy = np.isnat(self.day_first)
+        no_mdy = np.isnat(self.month_first)
         return {order for order, proof in (("dmy", no_mdy & ~no_dmy), ("mdy", no_dmy & ~no_mdy)) if proof.any()}
 
 
@@ -105,9 +109,12 @@ def numbers_are_dates(ordered: Vector, is_named_so: bool) -> bool:
         ordered, clocks = np.divmod(ordered, CLOCK_DIGITS)
         is_clock = (clocks < 24_00_00) & (clocks % 1_00_00 < 60_00) & (clocks % 100 < 60)
         return bool(is_clock.all() and ordered[-1] <= 2100_12_31) and numbers_are_dates(ordered, is_named_so)
-    least, middle, most = ordered[0], ordered[len(ordered) // 2], ordered[-1]
+    least = ordered[0]
+    middle = ordered[len(ordered) // 2]
+    most = ordered[-1]
     if least >= 1900_01_01 and most <= 2100_12_31 and (is_named_so or len(ordered) >= 10):
-        months, days = ordered // 100 % 100, ordered % 100
+        months = ordered // 100 % 100
+        days = ordered % 100
         return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31) & (days == np.floor(days))).all())
     is_unix = any(UNIX_SECONDS[0] * scale <= least and most < UNIX_SECONDS[1] * scale for scale in (1, 1000))
     return is_named_so and (is_unix or (least >= SERIAL_DAYS[0] and middle >= 20_000 and most < SERIAL_DAYS[1]))
@@ -124,7 +131,8 @@ def scan_dates(cells: pl.Series) -> Stamps:
         moments = naive.cast(pl.Datetime("us"), strict=False).to_numpy()
         is_stray = (moments < FIRST_MOMENT) | (moments >= END_OF_TIME)  # most likely stored in the wrong unit
         if is_stray.any():
-            cells, moments = naive.cast(pl.Int64).cast(pl.String), np.where(is_stray, NO_TIME, moments)
+            cells = naive.cast(pl.Int64).cast(pl.String)
+            moments = np.where(is_stray, NO_TIME, moments)
         return Stamps(cells, moments, moments, is_stray)
     cells = cells.cast(pl.String)
     distinct, codes = factorise(cells)
@@ -134,7 +142,8 @@ def scan_dates(cells: pl.Series) -> Stamps:
         text = text.str.replace(pattern, respelled)
     day_first, month_first = np.full((2, len(text)), NO_TIME)
     is_blank = text.is_in(list(NO_VALUE)).to_numpy()
-    left, remarks = np.flatnonzero(~is_blank), []
+    left = np.flatnonzero(~is_blank)
+    remarks = []
     for form in FORMS:
         pattern = WEEKDAY + form + TIME
         places = left[text.gather(left).str.contains(pattern).to_numpy()] if len(left) else left
@@ -159,7 +168,8 @@ def table_order(columns: Iterable[Stamps]) -> str:
 
 def read_dates(stamps: Stamps, asked: str | None, in_table: str, earlier: str = "") -> Dates:
     """Settle the order of day and month: by the option, the column, the other columns or an earlier file."""
-    proved, remarks = stamps.orders, list(stamps.remarks)
+    proved = stamps.orders
+    remarks = list(stamps.remarks)
     is_unsure = stamps.is_unsure
     order = next(iter(proved)) if len(proved) == 1 else ""
     if is_unsure.any():
@@ -194,7 +204,8 @@ def _moments(parts: pl.DataFrame, remarks: list[str]) -> Array:
         digits = parts[name].str.replace(",", ".", literal=True) if name == "second" else parts[name]
         return digits.cast(pl.Float64, strict=False).fill_null(default).to_numpy(writable=True)
 
-    year, day = number("y"), number("d", 1)
+    year = number("y")
+    day = number("d", 1)
     if (is_short := (parts["y"].str.len_bytes() == 2).to_numpy()).any():
         year[is_short] += np.where(year[is_short] < 50, 2000, 1900)
         remarks.append("Two-digit years were put between 1950 and 2049.")

@@ -69,7 +69,8 @@ def read_ids(cells: pl.Series, like: pl.Series | None = None) -> Ids:
         distinct = distinct.fill_nan(None)
         whole = distinct.cast(pl.Int64, strict=False)
         distinct = whole if whole.cast(distinct.dtype).equals(distinct) else distinct  # never 1.2e+16
-    spelled, remarks = as_strings(distinct), []
+    spelled = as_strings(distinct)
+    remarks = []
     if not _are_digits(spelled):
         spelled = as_whole_numbers(_tidied(spelled))
         spelled = _merged(spelled, pl.Series(np.bincount(codes, lengths)), remarks)
@@ -141,7 +142,8 @@ def _merged(spelled: pl.Series, counts: pl.Series, remarks: list[str]) -> pl.Ser
     is_name = others["key"].str.contains(NAME) & (
         totals["id"].str.contains(INNER_CAPITAL).sum() < 2 + FEW * len(totals)
     )
-    names, codes = others.filter(is_name), others.filter(~is_name)
+    names = others.filter(is_name)
+    codes = others.filter(~is_name)
     if len(names):
         remarks.append(merged_remark(len(names), names["id"][0], names["usual"][0]))
     if len(codes):

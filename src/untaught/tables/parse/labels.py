@@ -84,7 +84,8 @@ def merged_remark(n_spellings: int, example: str, usual: str) -> str:
 def reread_labels(cells: pl.Series, levels: Sequence[str]) -> pl.Series:
     """A category in the spellings of an earlier file. An unseen label stays as it is."""
     strings = as_strings(cells)
-    known, by_key = set(levels), {_key(level): level for level in levels}
+    known = set(levels)
+    by_key = {_key(level): level for level in levels}
     # Spreadsheets drop leading zeros, and programs spell true in their own ways.
     loose = Counter(map(_loose_key, by_key))
     by_loose_key = {_loose_key(key): level for key, level in by_key.items() if loose[_loose_key(key)] == 1}

@@ -73,7 +73,8 @@ class Numbers:
 
 def to_numerals(columns: list[pl.Series]) -> dict[str, Numerals]:
     """The numerals of each column, by name, whatever its type."""
-    found, spelled = {}, []
+    found = {}
+    spelled = []
     for cells in columns:
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Duration):
             exact = cells.dt.total_seconds(fractional=True) if cells.dtype == pl.Duration else cells
@@ -110,7 +111,8 @@ def are_numbers(numerals: Numerals) -> bool:
 
 def read_numbers(numerals: Numerals, clues: DecimalClues, earlier: ColumnSpec | None = None) -> Numbers:
     """Settle the decimal mark and the unit. `earlier` is how an earlier file's column was read."""
-    values, remarks = numerals.values, []
+    values = numerals.values
+    remarks = []
     decimal = "." if numerals.cells.name in clues.records.stored_fractions else _own_mark(numerals)
     if clues.is_batch and earlier:
         decimal = earlier.decimal or decimal
@@ -194,7 +196,8 @@ def _settle_mark(numerals: Numerals, clues: DecimalClues, earlier: str) -> str:
     """The decimal mark of a column whose only marks stand before three digits."""
     if clues.asked:
         return clues.asked
-    separator, known = clues.records.separator, {clues.in_table, earlier} - {""}
+    separator = clues.records.separator
+    known = {clues.in_table, earlier} - {""}
     # Between commas, a cell such as "1,2" is as likely a list as a number, so it proves too little.
     if len(known) == 1 and not (separator == "," and known == {","} and not earlier):
         return known.pop()

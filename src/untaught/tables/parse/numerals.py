@@ -89,7 +89,8 @@ def scan_numerals(columns: Sequence[pl.Series]) -> Iterator[Numerals]:
         stack = _scan(pl.concat(batch, rechunk=True))
         for position, cells in enumerate(batch):
             own = slice(position * n_rows, (position + 1) * n_rows)
-            flags, has_units = stack.flags[own], stack.unit_codes is not None and stack.unit_codes[own].any()
+            flags = stack.flags[own]
+            has_units = stack.unit_codes is not None and stack.unit_codes[own].any()
             yield Numerals(
                 cells,
                 stack.values[own],
@@ -117,14 +118,17 @@ def _scan(cells: pl.Series) -> Numerals:
         is_missing = rest.str.to_lowercase().is_in(list(NO_VALUE)).to_numpy()
         flags[left] = np.where(is_missing, 0, STRAY)
         left = left[may_be_number & ~is_missing]
-    unit_codes, units, multiples = None, ("",), None
+    unit_codes = None
+    units = ("",)
+    multiples = None
     if len(left):
         distinct, codes = factorise(cells.gather(left))
         spelled = _spelled(distinct)
         values[left], flags[left] = (spelled[key].to_numpy()[codes] for key in ("value", "flags"))
         names, unit_of = factorise(pl.concat([pl.Series([""]), spelled["unit"]]))
         if len(names) > 1:
-            unit_codes, units = np.zeros(len(cells), dtype=np.int32), tuple(names)
+            unit_codes = np.zeros(len(cells), dtype=np.int32)
+            units = tuple(names)
             unit_codes[left] = unit_of[1:][codes]
         if (spelled["multiple"] != 1).any():
             multiples = np.ones(len(cells))
@@ -166,7 +170,8 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
         [cell.str.extract_groups(form).struct.unnest() for form in (SPELLED, CLOCK)],
         how="horizontal",
     )
-    digits, unit = pl.col("digits"), pl.col("unit")
+    digits = pl.col("digits")
+    unit = pl.col("unit")
 
     def has(name: str) -> pl.Expr:
         return pl.col(name).is_not_null()
@@ -175,7 +180,8 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
     known = [name for name in parts["unit"].drop_nulls().unique() if unit_key(name) in KNOWN and name not in CAPITALS]
     opens = has("open") | pl.col("inner").eq_missing("(")
     is_sound = (opens == has("close")) & (~has("unit") | has("gap") | unit.is_in(known))
-    by_point, by_comma = digits.str.contains(_grouped(",", r"\.")), digits.str.contains(_grouped(r"\.", ","))
+    by_point = digits.str.contains(_grouped(",", r"\."))
+    by_comma = digits.str.contains(_grouped(r"\.", ","))
     without_groups = (
         pl.when(by_point)
         .then(digits.str.replace_all("[, ']", ""))

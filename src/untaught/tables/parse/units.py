@@ -45,7 +45,8 @@ def is_unit(cell: str) -> bool:
 
 def factor(unit: str, target: str) -> float:
     """What turns a number in `unit` into one in `target`; NaN where nothing does. A bare number is in any unit."""
-    have, want = unit_key(unit), unit_key(target)
+    have = unit_key(unit)
+    want = unit_key(target)
     if not have or have == want:
         return 1.0
     return next((family[have] / family[want] for family in FAMILIES if have in family and want in family), float("nan"))

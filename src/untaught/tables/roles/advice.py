@@ -10,7 +10,8 @@ from untaught.tables.roles.hints import hint, names_party, words_of
 from untaught.tables.roles.panel import is_plain
 from untaught.tables.table import Column, Table
 
-FEWEST_ROWS, FEWEST_NAMES = 30, 10
+FEWEST_ROWS = 30
+FEWEST_NAMES = 10
 MOST_ROWS = 20_000  # looked at
 MOST_LINK_COLUMNS = 5
 
@@ -24,7 +25,8 @@ FREQUENCIES = {"freq", "frequency", "count", "counts", "n"}
 
 def better_questions(table: Table) -> tuple[Advice, ...]:
     """For a list of links, a log of events or a frequency table; nothing for any other table."""
-    cells, file = table.cells.head(MOST_ROWS), shlex.quote(table.name or "FILE")
+    cells = table.cells.head(MOST_ROWS)
+    file = shlex.quote(table.name or "FILE")
     if (found := _for_frequencies(table)) or len(cells) < FEWEST_ROWS:
         return found
     return _for_links(table, cells, file) or _for_events(table, cells, file)
@@ -53,7 +55,8 @@ def _for_links(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ..
 def _for_events(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ...]:
     keys = [each.spec.name for each in table.columns if _is_key(each.spec.name) and _holds_names(each, cells)]
     numbers = [spec.name for spec in table.specs if spec.role == "number"]
-    basket, item = _named(keys, BASKETS), _named(keys, ITEMS)
+    basket = _named(keys, BASKETS)
+    item = _named(keys, ITEMS)
     person = next((name for name in keys if names_party(name) and not _named([name], (*BASKETS, "ticket"))), "")
     date = next((spec.name for spec in table.specs if spec.role == "date"), "")
     amount = _named(numbers, AMOUNTS)

@@ -16,7 +16,8 @@ MOST_CODES = 1000
 ROWS_FOR_EXACT = 5  # with fewer rows than these, columns agree by chance
 ROWS_FOR_RECODED = 20
 ROWS_PER_LEVEL = 4
-FEWEST_ON_CURVE, MOST_SUSPECTS = 8, 6
+FEWEST_ON_CURVE = 8
+MOST_SUSPECTS = 6
 
 
 def find_copies(columns: Sequence[Column], kept: Collection[str], block: Collection[str]) -> dict[str, str]:

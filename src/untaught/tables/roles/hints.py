@@ -60,7 +60,8 @@ def hint(name: str) -> Hint:
     words = words_of(name)
     if not words:
         return "serial" if name == "#" else ""
-    first, last = words[0], words[-1]
+    first = words[0]
+    last = words[-1]
     for vocabulary, found in BY_LAST_WORD:
         if last in vocabulary:
             return found
@@ -115,7 +116,10 @@ def distinct_names(given: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
     """
     # Polars takes these two forms for patterns, not names.
     given = [f"{name}_" if name == "*" or (name.startswith("^") and name.endswith("$")) else name for name in given]
-    taken, copies, names, changed = set(given), {}, [], []
+    taken = set(given)
+    copies = {}
+    names = []
+    changed = []
     for position, name in enumerate(given, 1):
         if not name or name in copies:
             stem = new = name or f"column_{position}"
@@ -138,7 +142,8 @@ def name_key(name: str) -> str:
 
 def match_names(wanted: Iterable[str], present: Sequence[str]) -> dict[str, str]:
     """For each wanted name that is present, how it is spelled there: exactly, or else the only one that is alike."""
-    wanted, exact = list(wanted), set(present)
+    wanted = list(wanted)
+    exact = set(present)
     found = {name: name for name in wanted if name in exact}
     if len(found) < len(wanted):
         alike: dict[str, list[str]] = {}

@@ -133,7 +133,8 @@ class _Reader:
     date_order: str
 
     def numbers(self, numerals: Numerals, setting: Setting, wish: str) -> Column:
-        cells, name = numerals.cells, numerals.cells.name
+        cells = numerals.cells
+        name = numerals.cells.name
         numbers = read_numbers(numerals, self.clues)
         ordered = np.sort(numbers.values)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
@@ -145,7 +146,8 @@ class _Reader:
         if wish != "number" and setting.hint not in ("measure", "date") and _are_long_codes(cells, ordered):
             return _words(cells, setting, wish, "Codes, too long to be amounts.")
 
-        role, reason = "number", "Numbers, as you asked." if wish == "number" else "Numbers."
+        role = "number"
+        reason = "Numbers, as you asked." if wish == "number" else "Numbers."
         if wish != "number":
             is_constant = len(ordered) > 0 and ordered[0] == ordered[-1]
             is_plain = numerals.unit_codes is None and cells.dtype != pl.Duration
@@ -173,7 +175,8 @@ class _Reader:
         return Column(ColumnSpec(name, "number", note, stand_in, unit, numbers.decimal, is_fraction), values)
 
     def dates(self, stamps: Stamps, setting: Setting, wish: str) -> Column:
-        cells, name = stamps.cells, stamps.cells.name
+        cells = stamps.cells
+        name = stamps.cells.name
         if wish == "date" and not stamps.n_read and stamps.is_stray.any():
             example = quoted(cells[int(stamps.is_stray.argmax())])
             raise InputError(f'Column "{name}" has no dates, only cells like {example}. Write them as 2021-03-04.')
@@ -190,7 +193,8 @@ class _Reader:
 
 def _words(cells: pl.Series, setting: Setting, wish: str, reason: str = "") -> Column:
     """A column of labels or of text. `reason` says why numbers are read as labels."""
-    name, strings = cells.name, as_strings(cells)
+    name = cells.name
+    strings = as_strings(cells)
     n_distinct = strings.n_unique()
     may_be_text = wish != "category" and not reason and n_distinct > 1 and cells.dtype == pl.String
     if wish == "text" or (may_be_text and roles.is_prose(_sample(cells), n_distinct, cells.count(), setting.hint)):

@@ -93,7 +93,8 @@ def _is_clock(column: Column) -> bool:
 
 
 def _may_name_subjects(column: Column) -> bool:
-    spec, values = column.spec, column.values
+    spec = column.spec
+    values = column.values
     if _is_clock(column) or not is_plain(column):
         return False
     if spec.role != "number":

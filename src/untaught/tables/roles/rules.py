@@ -93,7 +93,8 @@ def judge_numbers(values: Vector, ordered: Vector, has_leading_zeros: bool, sett
 
 
 def _id_note(values: Vector, ordered: Vector, n_distinct: int, setting: Setting) -> str:
-    hint, n_filled = setting.hint, len(ordered)
+    hint = setting.hint
+    n_filled = len(ordered)
     if hint in ("measure", "date", "postcode") or n_distinct < 0.95 * n_filled or n_filled < 2:
         return ""
     span = float(ordered[-1]) - float(ordered[0]) + 1
@@ -135,7 +136,9 @@ def is_prose(sample: list[str], n_distinct: int, n_filled: int, hint: Hint) -> b
 
 def judge_labels(counts: Counter[str], setting: Setting) -> Judgement | None:
     """The judgement on labels that are too many, or too personal, to be a category."""
-    hint, n_levels, n_filled = setting.hint, len(counts), counts.total()
+    hint = setting.hint
+    n_levels = len(counts)
+    n_filled = counts.total()
     n_alone = sum(count == 1 for count in counts.values())
     sample = sorted(counts)[:50]
     is_varied = n_levels > n_filled / 2 and n_filled > 1

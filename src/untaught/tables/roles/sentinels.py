@@ -15,7 +15,8 @@ def find_stand_in(ordered: Vector, least_count: int = 1) -> float | None:
     >>> find_stand_in(np.array([18.0, 25, 31, 40, 52, 67, 999, 999]))
     999.0
     """
-    least, most = float(ordered[0]), float(ordered[-1])
+    least = float(ordered[0])
+    most = float(ordered[-1])
     if len(ordered) <= least_count:
         return None
     if least < 0 and ordered[least_count - 1] == least and (least in (-1, -9) or NINES.fullmatch(str(least))):
@@ -34,7 +35,8 @@ def _varies(rest: Vector) -> bool:
 
 
 def _is_apart_below(value: float, count: int, rest: Vector) -> bool:
-    gap, span = float(rest[0]) - value, float(rest[-1]) - float(rest[0])
+    gap = float(rest[0]) - value
+    span = float(rest[-1]) - float(rest[0])
     if value <= -99:
         return rest[0] >= 0 or gap > span
     if rest[0] < 0 or count < 2:
@@ -47,7 +49,8 @@ def _is_apart_below(value: float, count: int, rest: Vector) -> bool:
 
 
 def _is_apart_above(value: float, count: int, rest: Vector) -> bool:
-    gap, span = value - float(rest[-1]), float(rest[-1]) - float(rest[0])
+    gap = value - float(rest[-1])
+    span = float(rest[-1]) - float(rest[0])
     if np.mean(np.floor(rest) % 10 == 9) > 0.5:
         return False  # prices
     if value < 999 and count < 2:

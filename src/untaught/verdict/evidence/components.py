@@ -50,7 +50,8 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
         if fewer.evidence < pieces.evidence and pace * k >= 2:
             pace /= 3
         else:
-            pieces, best = fewer, max(best, fewer, key=lambda each: each.evidence)
+            pieces = fewer
+            best = max(best, fewer, key=lambda each: each.evidence)
     # Where a few groups blend, merging may have cut them in the wrong places.
     n_found = len(best.sizes)
     for k in range(2, min(n_found + 1, FEW_PIECES, cells.max()) + 1 if n_found <= 2 * FEW_PIECES else 0):
@@ -102,7 +103,8 @@ def _settle(table: MixtureRows, plain: Mixture | Estimates, spread: float, most_
     """EM from the pieces' plain moments, until a step gains little."""
     n_rows = len(table.rows)
     sizes, scatters = _sizes_and_scatters(plain, n_rows)
-    prior, before = fit_prior(sizes, scatters, spread), -np.inf
+    prior = fit_prior(sizes, scatters, spread)
+    before = -np.inf
     for _ in range(most_steps):
         alive = sizes >= 1
         shrunk = prior.covariances(sizes[alive], scatters[alive])
@@ -128,9 +130,12 @@ def _merge(pieces: Pieces, most: int) -> Estimates:
 
     By their gain alone, the middle of a blend would collapse before the scraps at its edge were gone.
     """
-    sizes, means, scatters = pieces.sizes.copy(), pieces.mixture.means.copy(), pieces.scatters.copy()
+    sizes = pieces.sizes.copy()
+    means = pieces.mixture.means.copy()
+    scatters = pieces.scatters.copy()
     first, second = near_pairs(pieces.mixture)
-    joint_sizes, steps = sizes[first] + sizes[second], means[second] - means[first]
+    joint_sizes = sizes[first] + sizes[second]
+    steps = means[second] - means[first]
     shares = sizes[second] / joint_sizes
     joint_means = means[first] + shares[:, None] * steps
     between = (sizes[first] * shares)[:, None, None] * steps[:, :, None] * steps[:, None]
@@ -140,12 +145,16 @@ def _merge(pieces: Pieces, most: int) -> Estimates:
     gains += np.log(sizes.sum())
     both = np.maximum([shares, 1 - shares], 1e-300)
     changes = gains + joint_sizes * (both * np.log(both)).sum(axis=0)  # without what is saved on naming the piece
-    kept, free, n_merged = np.ones(len(sizes), bool), np.ones(len(sizes), bool), 0
+    kept = np.ones(len(sizes), bool)
+    free = np.ones(len(sizes), bool)
+    n_merged = 0
     for pair in np.lexsort((-np.where(gains > 0, changes, gains), gains <= 0)).tolist():
         if n_merged >= (most if gains[pair] > 0 else max(most // 5, 1)):
             break
         if free[a := first[pair]] and free[b := second[pair]]:
-            sizes[a], means[a], scatters[a] = joint_sizes[pair], joint_means[pair], joint_scatters[pair]
+            sizes[a] = joint_sizes[pair]
+            means[a] = joint_means[pair]
+            scatters[a] = joint_scatters[pair]
             free[a] = free[b] = kept[b] = False
             n_merged += 1
     sizes = sizes[kept]

@@ -32,8 +32,11 @@ class Dips:
     """The dips between pieces, each measured when it is first asked for."""
 
     def __init__(self, rows: Matrix, mixture: Mixture) -> None:
-        self.mixture, self.piece_of, k = mixture, mixture.predict(rows), len(mixture.weights)
-        self.sizes, self.heights = np.bincount(self.piece_of, minlength=k), mixture.terms[2]
+        self.mixture = mixture
+        self.piece_of = mixture.predict(rows)
+        k = len(mixture.weights)
+        self.sizes = np.bincount(self.piece_of, minlength=k)
+        self.heights = mixture.terms[2]
         self._members = np.split(rows[np.argsort(self.piece_of, kind="stable")], self.sizes.cumsum()[:-1])
         self._measured: dict[tuple[int, int], Dip] = {}
         first, second = near_pairs(mixture)
@@ -53,7 +56,8 @@ class Dips:
             others = [c for c in np.flatnonzero(self._near[a] | self._near[b]) if c not in pair]
             rows = np.concatenate([self._members[c] for c in (*pair, *others)])
             n_own = max(self.sizes[a] + self.sizes[b], 1)
-            means, covariances = self.mixture.means[[*pair, *others]], self.mixture.covariances[list(pair)]
+            means = self.mixture.means[[*pair, *others]]
+            covariances = self.mixture.covariances[list(pair)]
             self._measured[pair] = _dip(rows, n_own, means, covariances) if len(rows) else Dip(0.0, 1.0, 0.0)
         return self._measured[pair]
 
@@ -62,7 +66,8 @@ class Dips:
 
         A low piece joins its nearest group, but is no bridge between two that have a dip of their own.
         """
-        groups, anchors = np.full(len(homes), -1), np.arange(len(homes))
+        groups = np.full(len(homes), -1)
+        anchors = np.arange(len(homes))
         for piece in np.argsort(-self.heights).tolist():
             placed = [c for c in self.neighbours[piece] if groups[c] >= 0 and homes[c] == homes[piece]]
             joined = [c for c in placed if not self.parted(piece, c, least[piece])]
@@ -106,7 +111,8 @@ class Dips:
 
     def _adjoining(self, first: Indices, second: Indices) -> Array:
         """Whether no third piece, other than a low one, rules the pass between each pair."""
-        means, (_, factors, heights) = self.mixture.means, self.mixture.terms
+        means = self.mixture.means
+        (_, factors, heights) = self.mixture.terms
         steps = means[second] - means[first]
         reach_first, reach_second = (
             np.linalg.norm(steps[:, None] @ factors[each], axis=(1, 2)) for each in (first, second)
@@ -121,17 +127,20 @@ class Dips:
 
 def connecting(pairs: Array, n_items: int) -> Array:
     """Which of `pairs`, taken in turn, join items that were not yet connected."""
-    parts, chosen = np.arange(n_items), np.zeros(len(pairs), bool)
+    parts = np.arange(n_items)
+    chosen = np.zeros(len(pairs), bool)
     for at, (a, b) in enumerate(pairs.tolist()):
         if parts[a] != parts[b]:
-            parts[parts == parts[b]], chosen[at] = parts[a], True
+            parts[parts == parts[b]] = parts[a]
+            chosen[at] = True
     return chosen
 
 
 def _dip(rows: Matrix, n_own: int, means: Matrix, covariances: Array) -> Dip:
     pooled = covariances.mean(axis=0)
     whiten = np.linalg.inv(np.linalg.cholesky(pooled)).T
-    white, step = (rows - means[0]) @ whiten, (means[1] - means[0]) @ whiten
+    white = (rows - means[0]) @ whiten
+    step = (means[1] - means[0]) @ whiten
     square = max(step @ step, 1e-12)
     along = white @ step / square
     aside = np.einsum("ij,ij->i", white, white) - along**2 * square
@@ -147,10 +156,15 @@ def _dip(rows: Matrix, n_own: int, means: Matrix, covariances: Array) -> Dip:
     direction = whiten @ step / square
     left, right = np.sqrt(covariances @ direction @ direction) + 1e-12
     ends = np.empty((6, len(_LOWS)))
-    ends[0], ends[1], ends[2] = -left, np.minimum(left, _LOWS), _LOWS
-    ends[3], ends[4], ends[5] = _HIGHS, np.maximum(1 - right, _HIGHS), 1 + right
+    ends[0] = -left
+    ends[1] = np.minimum(left, _LOWS)
+    ends[2] = _LOWS
+    ends[3] = _HIGHS
+    ends[4] = np.maximum(1 - right, _HIGHS)
+    ends[5] = 1 + right
     ranks = np.searchsorted(along, ends)
-    counts, widths = ranks[1::2] - ranks[::2], ends[1::2] - ends[::2]
+    counts = ranks[1::2] - ranks[::2]
+    widths = ends[1::2] - ends[::2]
     strengths = excess(counts[::2], widths[::2], counts[1], widths[1]).min(axis=0)
     # The surest window is a wide one, which takes in some of each flank: narrower ones tell the depth better.
     densities = (counts / widths)[:, strengths >= strengths.max() - 0.3 * abs(strengths.max())]

@@ -12,14 +12,18 @@ N_SWEEPS = 6
 def communities(graph: Graph, cells: Labels) -> Indices:
     """Sets of rows that are mostly each other's neighbours: from `cells`, move rows and merge sets for modularity."""
     n_rows = len(cells)
-    own, near = np.arange(n_rows).repeat(N_LINKS), graph.near[:, :N_LINKS].ravel()
-    first, second = np.r_[own, near], np.r_[near, own]
+    own = np.arange(n_rows).repeat(N_LINKS)
+    near = graph.near[:, :N_LINKS].ravel()
+    first = np.r_[own, near]
+    second = np.r_[near, own]
     return _move(first, second, _merge(first, second, _move(first, second, cells.astype(np.int64))))
 
 
 def _move(first: Indices, second: Indices, labels: Indices) -> Indices:
     """Give each row the set to which it has the most links beyond chance."""
-    n_rows, k, degrees = len(labels), labels.max() + 1, np.bincount(first)
+    n_rows = len(labels)
+    k = labels.max() + 1
+    degrees = np.bincount(first)
     for _ in range(N_SWEEPS):
         links = np.bincount(first * k + labels[second], minlength=n_rows * k).reshape(n_rows, k)
         labels = (links - np.outer(degrees, np.bincount(labels, degrees, k) / len(first))).argmax(axis=1)

@@ -10,9 +10,13 @@ from untaught.kernels.union_find import flatten, unite_pairs
 from untaught.neighbors.nearest import nearest_neighbours
 from untaught.neighbors.space import make_space
 
-REACH, REACH_IN_FEW_COLUMNS = 48, 192  # neighbours listed; in many columns they cost more, and counts part sooner
+# neighbours listed; in many columns they cost more, and counts part sooner
+REACH = 48
+REACH_IN_FEW_COLUMNS = 192
 N_EDGES = 8  # of which so many are edges
-RANDOM_SCATTER, MOST_EVENNESS = 1.3, 1.5  # theory gives 1.4; a band that thins out at these distances, less
+# theory gives 1.4; a band that thins out at these distances, less
+RANDOM_SCATTER = 1.3
+MOST_EVENNESS = 1.5
 A_COLUMN = 0.04
 FAR = 1e6  # the length of an edge between parts that are out of each other's reach
 
@@ -53,9 +57,12 @@ def neighbour_graph(rows: Matrix) -> Graph:
     found = nearest_neighbours(
         make_space(rows), min(REACH if rows.shape[1] > 3 else REACH_IN_FEW_COLUMNS, len(rows) - 1)
     )
-    near, distances, links = found.indices, found.distances, np.arange(len(rows))
+    near = found.indices
+    distances = found.distances
+    links = np.arange(len(rows))
     starts, ranks = np.divmod(np.arange(len(rows) * N_EDGES), N_EDGES)
-    ends, lengths = [], []
+    ends = []
+    lengths = []
     while len(starts):
         ends.append(np.c_[starts, near[starts, ranks]])
         lengths.append(distances[starts, ranks])

@@ -15,18 +15,22 @@ from untaught.verdict.evidence.unimodal_null import unimodal_score
 from untaught.verdict.prepare.projections import MOST_DIMENSIONS
 
 CHAIN = range(4, 13)
-FEWEST_IN_PIECE, FEWEST_FOR_UNIMODAL = 5.5, 20
+FEWEST_IN_PIECE = 5.5
+FEWEST_FOR_UNIMODAL = 20
 
 
 class Measurements:
     """The passes in the neighbour graph, and the Gaussian pieces with the dips between them."""
 
     def __init__(self, rows: Matrix) -> None:
-        self.rows, self.graph, self.cells = rows, neighbour_graph(rows), cut_into_cells(rows)
+        self.rows = rows
+        self.graph = neighbour_graph(rows)
+        self.cells = cut_into_cells(rows)
         self.passes = find_passes(self.graph)
         wide = rows.shape[1] > MOST_DIMENSIONS
         self.pieces = pieces_of(rows, communities(self.graph, self.cells)) if wide else fit_pieces(rows, self.cells)
-        whole, sizes = self.pieces.mixture, self.pieces.sizes
+        whole = self.pieces.mixture
+        sizes = self.pieces.sizes
         kept = sizes >= min(FEWEST_IN_PIECE, sizes.max())  # the rest are strays
         self.mixture = Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
         self.dips = Dips(rows, self.mixture)
@@ -45,7 +49,8 @@ class Measurements:
 
     def gain_over_unimodal(self, inside: Array) -> float:
         """By how many nats, after BIC's penalty, the pieces describe the rows `inside` better than one mode does."""
-        n_rows, n_columns = np.count_nonzero(inside), self.rows.shape[1]
+        n_rows = np.count_nonzero(inside)
+        n_columns = self.rows.shape[1]
         if n_rows < FEWEST_FOR_UNIMODAL:
             return -np.inf
         piece_of, log_density = self._scores
@@ -63,7 +68,8 @@ class Measurements:
 
     def elongation(self, pieces: Indices) -> float:
         """How much longer than wide `pieces` are, where their average is round. It is high along a winding strand."""
-        covariances, weights = self.mixture.covariances[pieces], self.mixture.weights[pieces]
+        covariances = self.mixture.covariances[pieces]
+        weights = self.mixture.weights[pieces]
         whiten = np.linalg.inv(np.linalg.cholesky(np.tensordot(weights, covariances, 1)))
         variances = np.maximum(np.linalg.eigvalsh(whiten @ covariances @ whiten.T), 1e-300)
         ratios = variances[:, -1] / variances[:, 0 if self.rows.shape[1] <= 3 else -2]
@@ -71,7 +77,8 @@ class Measurements:
 
     def cross(self, pieces: Indices) -> bool:
         """Whether two `pieces` of like height cross in their middles, or more meet in one place. No curve does."""
-        means, precisions = self.mixture.means[pieces], self.mixture.precisions[pieces]
+        means = self.mixture.means[pieces]
+        precisions = self.mixture.precisions[pieces]
         gaps = means - np.linalg.solve(precisions.sum(axis=0), np.einsum("kij,kj->i", precisions, means))
         farthest = np.sqrt(np.einsum("ki,kij,kj->k", gaps, precisions, gaps).max())
         return bool(farthest < (1 if len(pieces) == 2 else 2.5) and np.ptp(self.dips.heights[pieces]) < 2 * LOW)

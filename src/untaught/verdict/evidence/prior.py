@@ -29,7 +29,8 @@ class Prior:
     def evidence(self, sizes: Array, scatters: Array) -> Array:
         """For each piece, the log-probability of its rows with its parameters integrated out, up to a constant."""
         scale = self.strength * self.typical
-        evidence, volume = _inverted(scale + scatters)[1], _inverted(scale[None])[1][0]
+        evidence = _inverted(scale + scatters)[1]
+        volume = _inverted(scale[None])[1][0]
         weigh(sizes, len(scale), self.strength, (self.spread - self.strength * volume) / 2, evidence)
         return evidence
 
@@ -41,9 +42,11 @@ def spread_of(rows: Matrix) -> float:
 
 def fit_prior(sizes: Array, scatters: Array, spread: float) -> Prior:
     """The prior under which the pieces are likeliest."""
-    n_columns, freedoms = scatters.shape[1], np.maximum(sizes - 1, 0)
+    n_columns = scatters.shape[1]
+    freedoms = np.maximum(sizes - 1, 0)
     typical = scatters.sum(axis=0) / max(sizes.sum() - len(sizes), 1) + FLOOR * np.eye(n_columns)
-    best, most = Prior(typical, np.inf, spread), -np.inf
+    best = Prior(typical, np.inf, spread)
+    most = -np.inf
     for strength in (n_columns + PULLS[::-1]).tolist():
         precisions = _inverted(Prior(typical, strength, spread).covariances(freedoms, scatters))[0]
         typical = _inverted(precisions.sum(axis=0, keepdims=True) / len(sizes))[0][0]
@@ -51,7 +54,8 @@ def fit_prior(sizes: Array, scatters: Array, spread: float) -> Prior:
         if (evidence := prior.evidence(sizes, scatters).sum()) < most - 2:
             break
         if evidence > most:
-            best, most = prior, evidence
+            best = prior
+            most = evidence
     return best
 
 

@@ -15,11 +15,13 @@ def is_projection_artefact(view: View, grouping: Grouping) -> bool:
     n_rows, n_columns = view.columns.shape
     if not grouping.real or grouping.n_groups > MOST_GROUPS or view.levels is not None or n_columns <= 3:
         return False
-    columns, members = view.columns - view.columns.mean(axis=0), np.eye(grouping.n_groups)[grouping.labels]
+    columns = view.columns - view.columns.mean(axis=0)
+    members = np.eye(grouping.n_groups)[grouping.labels]
     totals = np.maximum((columns**2).sum(axis=0), 1e-300)
     between = ((members.T @ columns) ** 2 / np.maximum(members.sum(axis=0), 1)[:, None]).sum(axis=0)
     order = np.argsort(-between / totals, kind="stable")
-    plane, others = columns[:, np.sort(order[:2])], order[2:]
+    plane = columns[:, np.sort(order[:2])]
+    others = order[2:]
     # A column with equal means still helps to part groups if it moves with the two.
     known = np.c_[plane, members]
     explained = ((known @ np.linalg.lstsq(known, columns[:, others])[0]) ** 2).sum(axis=0) / totals[others]

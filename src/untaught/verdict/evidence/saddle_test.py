@@ -52,7 +52,9 @@ def find_passes(graph: Graph) -> list[Passes]:
 def regions_between(passes: list[Passes], least: float) -> Regions:
     """Cut at every pass of `least` strength. The scale with the strongest leads; others may split its regions."""
     n_rows = len(passes[0].order)
-    cores, labels, valleys = np.full(n_rows, -1), np.zeros(n_rows, np.int64), [(0.0, 1.0)]
+    cores = np.full(n_rows, -1)
+    labels = np.zeros(n_rows, np.int64)
+    valleys = [(0.0, 1.0)]
     for each in sorted(passes, key=lambda each: -each.strongest):
         inside: dict[int, list[tuple[Indices, int]]] = {}
         for rows, at in _cores(each, least):
@@ -76,20 +78,21 @@ def regions_between(passes: list[Passes], least: float) -> Regions:
 
 
 def _passes(graph: Graph, scale: int) -> Passes:
-    n_rows, (first, second, radii) = len(graph.near), graph.edges(scale)
-    (links, order, places), joins = np.empty((3, n_rows), np.int64), np.empty((n_rows, 4), np.int64)
+    n_rows = len(graph.near)
+    (first, second, radii) = graph.edges(scale)
+    (links, order, places) = np.empty((3, n_rows), np.int64)
+    joins = np.empty((n_rows, 4), np.int64)
     joins = joins[: join_rows(first, second, links, np.empty((n_rows, 3), np.int64), joins, order)]
     places[order] = np.arange(n_rows)
     edges, leaders, large, small = joins[joins[:, 3] >= FEWEST_IN_CORE].T
     runs = places[leaders, None] + np.c_[0 * large, large, large + small]
     sides = np.ascontiguousarray(runs[:, [0, 1, 1, 2, 1, 2, 0, 1]].reshape(-1, 4))
-    counted, tally = np.empty((len(sides), 3)), np.empty(graph.near.shape[1] + 1, np.int64)
+    counted = np.empty((len(sides), 3))
+    tally = np.empty(graph.near.shape[1] + 1, np.int64)
     count_sides(graph.distances, graph.near, order, places, sides, radii[edges].repeat(2), tally, counted)
     peaks, facing, reaches = counted.reshape(-1, 2, 3).T
-    strengths, depths = (
-        graph.steadiness * _strengths(scale, n_rows, peaks, facing[1], reaches),
-        scale / np.maximum(peaks.min(axis=0), 1),
-    )
+    strengths = graph.steadiness * _strengths(scale, n_rows, peaks, facing[1], reaches)
+    depths = scale / np.maximum(peaks.min(axis=0), 1)
     return Passes(order, runs, strengths, depths, first[joins[:, 0]], second[joins[:, 0]])
 
 
@@ -107,7 +110,8 @@ def _strengths(scale: int, n_rows: int, peaks: Array, n_facing: Array, reaches: 
 
 def _cores(passes: Passes, least: float) -> list[tuple[Indices, int]]:
     """The sides of strong passes that hold no smaller such side, each with its pass."""
-    taken, cores = np.zeros(len(passes.order), bool), []
+    taken = np.zeros(len(passes.order), bool)
+    cores = []
     for at in np.flatnonzero(passes.strengths >= least):
         start, middle, stop = passes.runs[at]
         for side in (slice(start, middle), slice(middle, stop)):

@@ -14,7 +14,8 @@ def unimodal_score(rows: Matrix, centres: Matrix) -> float:
     It is tried along the columns, and along the directions in which the mixture's `centres` lie.
     """
     n_rows, n_columns = rows.shape
-    rows, between = rows - rows.mean(axis=0), centres - centres.mean(axis=0)
+    rows = rows - rows.mean(axis=0)
+    between = centres - centres.mean(axis=0)
     axes = np.linalg.eigh(between.T @ between + 0.01 * rows.T @ rows / n_rows)[1][:, ::-1]
     frames = rows, rows @ axes
     spread = np.linalg.slogdet(rows.T @ rows / n_rows + 1e-12 * np.eye(n_columns))[1]
@@ -23,12 +24,14 @@ def unimodal_score(rows: Matrix, centres: Matrix) -> float:
         scores.append(_unrolled(frames[1]))
     for frame, pivot in ((frame, pivot) for frame in frames for pivot in (0, 1) if n_columns > 1):
         lead = frame[:, pivot] / (frame[:, pivot].std() + 1e-12)
-        curve, line = np.vander(lead, 3), np.vander(lead.clip(-3, 3), 2)
+        curve = np.vander(lead, 3)
+        line = np.vander(lead.clip(-3, 3), 2)
         straightened = frame - curve @ np.linalg.lstsq(curve, frame)[0]
         log_widths = (
             1.2 * line @ np.linalg.lstsq(line, np.log(abs(straightened) + 0.1 * straightened.std(0) + 1e-12))[0]
         )
-        straightened[:, pivot], log_widths[:, pivot] = frame[:, pivot], 0
+        straightened[:, pivot] = frame[:, pivot]
+        log_widths[:, pivot] = 0
         cost = (n_columns - 1) * np.log(n_rows) / 2
         scores += [
             _copula(straightened) - cost,
@@ -55,7 +58,8 @@ def _copula(rows: Matrix) -> float:
     n_bins = int(np.clip(1.5 * n_rows ** (1 / 3), 4, 16))
     ranks = np.unique(np.searchsorted(scores, np.linspace(scores[0], scores[-1], n_bins + 1)))
     knots = np.sort(rows, axis=0)[ranks]
-    widths, masses = np.diff(knots, axis=0) + 1e-12, np.diff(ranks)[:, None] / (n_rows - 1)
+    widths = np.diff(knots, axis=0) + 1e-12
+    masses = np.diff(ranks)[:, None] / (n_rows - 1)
     normal = np.array([np.interp(column, at, scores[ranks]) for column, at in zip(rows.T, knots.T, strict=True)])
     spread = np.linalg.slogdet(np.cov(normal, bias=True) + 1e-12 * np.eye(n_columns))[1]
     stretch = (masses * np.log(np.diff(scores[ranks])[:, None] / widths)).sum()

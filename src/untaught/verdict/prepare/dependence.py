@@ -16,7 +16,9 @@ SLIGHT_LIKENESS = 0.1  # the correlation between a subject's rows, up to which t
 LINGERS = 0.88  # a step, as a share of the distance between any two rows of a group
 GROWS = 1.2  # how much farther a column has gone after several steps than after one
 ONE_WAY = 0.95  # the share of a column's steps that go one way, if the rows are sorted by it
-JUMP, SHOCK = 3.0, 9.0  # in average steps; a known series has steps of the first size as a matter of course
+# in average steps; a known series has steps of the first size as a matter of course
+JUMP = 3.0
+SHOCK = 9.0
 LEAP = 0.9  # a jump, as a share of the distance between any two rows, at which the rows start afresh
 FORGOTTEN = 0.15  # the autocorrelation at which rows count as independent
 MOST_COLUMNS = 30
@@ -52,7 +54,8 @@ def _by_subject(subjects: Indices, labels: Labels, name: str) -> Thinning | None
     """Where groups follow subjects, many rows of one are worth about 1 / (their correlation) independent rows."""
     table = np.zeros((subjects.max() + 1, labels.max() + 1))
     np.add.at(table, (subjects, labels), 1)
-    sizes, shares = table.sum(axis=1), table.sum(axis=0) / len(labels)
+    sizes = table.sum(axis=1)
+    shares = table.sum(axis=0) / len(labels)
     if sizes.max() < 2:
         return None
     agreeing = ((table * (table - 1)).sum(axis=1) / np.maximum(sizes - 1, 1)).sum() / sizes[sizes > 1].sum()
@@ -73,11 +76,13 @@ def _stride(rows: Matrix, labels: Labels, subjects: Indices, *, is_timed: bool) 
     if len(rows) < 2 * FEWEST_ROWS or not rows.shape[1]:
         return 0
     values = rows[:, :: -(-rows.shape[1] // MOST_COLUMNS)].astype(np.float64)
-    steps, moves_on = np.diff(values, axis=0), subjects[1:] == subjects[:-1]
+    steps = np.diff(values, axis=0)
+    moves_on = subjects[1:] == subjects[:-1]
     crosses = labels[1:] != labels[:-1]
     if (inside := moves_on & ~crosses).sum() < FEWEST_ROWS:
         return 0
-    rises, falls = (steps[inside] > 0).mean(axis=0), (steps[inside] < 0).mean(axis=0)
+    rises = (steps[inside] > 0).mean(axis=0)
+    falls = (steps[inside] < 0).mean(axis=0)
     is_key = np.maximum(rises, falls) > ONE_WAY * (rises + falls)
     is_free = ~is_key & (rises + falls > 0.25)
     if not is_free.any():
@@ -85,7 +90,8 @@ def _stride(rows: Matrix, labels: Labels, subjects: Indices, *, is_timed: bool) 
     free = values[:, is_free] - values[0, is_free]
     free /= np.abs(free).max(axis=0)
     parts = np.unique(subjects * (labels.max() + 1) + labels, return_inverse=True)[1]
-    wanders, says = _wanders(free, values[:, is_key], parts), 1 - _centred(free, labels).var(axis=0) / free.var(axis=0)
+    wanders = _wanders(free, values[:, is_key], parts)
+    says = 1 - _centred(free, labels).var(axis=0) / free.var(axis=0)
     if says[wanders].sum() <= says.sum() / 2:
         return 0
     steps = np.diff(free[:, wanders], axis=0)
@@ -101,7 +107,8 @@ def _stride(rows: Matrix, labels: Labels, subjects: Indices, *, is_timed: bool) 
 
 def _wanders(values: Matrix, keys: Matrix, parts: Indices) -> Array:
     """Which columns move by small steps that add up, inside their `parts` and beyond what sorting by `keys` does."""
-    gaps, keys = _centred(values, parts), _centred(keys, parts)
+    gaps = _centred(values, parts)
+    keys = _centred(keys, parts)
     keys /= np.maximum(np.abs(keys).max(axis=0), 1e-300)
     gaps -= keys @ np.linalg.lstsq(keys, gaps)[0]
 
@@ -109,7 +116,8 @@ def _wanders(values: Matrix, keys: Matrix, parts: Indices) -> Array:
         moves = np.abs(gaps[lag:] - gaps[:-lag])[parts[lag:] == parts[:-lag]]
         return moves.sum(axis=0) / max(len(moves), FEWEST_ROWS)
 
-    step, farther = gone(1), np.maximum(gone(4), gone(max(len(gaps) // 50, 8)))
+    step = gone(1)
+    farther = np.maximum(gone(4), gone(max(len(gaps) // 50, 8)))
     return (step < LINGERS * np.sqrt(2) * np.abs(gaps).mean(axis=0)) & (farther > GROWS * step) & (step > 1e-9)
 
 

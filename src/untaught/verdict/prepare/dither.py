@@ -10,7 +10,8 @@ from untaught.features.origin import Origin
 from untaught.verdict.prepare.dither_categories import LinearMap, one_hot_blocks, smooth_category
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
-MAP_COLUMNS, ONE_UNIT = 3, 6.0
+MAP_COLUMNS = 3
+ONE_UNIT = 6.0
 CALENDAR_BLUR = 0.3  # of a date column's standard deviation
 
 ColumnMap = NumberMap | LinearMap
@@ -30,7 +31,8 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     rng = np.random.default_rng(0)
     n_values = 1 + np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0), axis=0)
     if origins is None:
-        numbers, categories = np.flatnonzero(n_values > 2), one_hot_blocks(rows, np.flatnonzero(n_values == 2))
+        numbers = np.flatnonzero(n_values > 2)
+        categories = one_hot_blocks(rows, np.flatnonzero(n_values == 2))
     else:
         numbers = np.flatnonzero((n_values > 1) & [origin.kind == "number" for origin in origins])
         categories = _by_source(origins, n_values, ("level", "flag"))

@@ -57,11 +57,13 @@ def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
 def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[LinearMap, Matrix]:
     """The category's map, and a Gaussian for each level, drawn so that each row's own level wins a race among them."""
     block = rows[:, columns].astype(np.float64)
-    low, height = block.min(axis=0), np.ptp(block, axis=0)
+    low = block.min(axis=0)
+    height = np.ptp(block, axis=0)
     on = block > low + height / 2
     levels = np.where(on.any(axis=1), on.argmax(axis=1), len(columns))
     present, levels, counts = np.unique(levels, return_inverse=True, return_counts=True)
-    shares, own = counts / len(rows), np.eye(len(counts), dtype=bool)[levels]
+    shares = counts / len(rows)
+    own = np.eye(len(counts), dtype=bool)[levels]
     if len(shares) == 2:
         spread = normal_scores(levels * shares[0] + rng.random(len(rows)) * shares[levels])[:, None]
     else:

@@ -13,7 +13,9 @@ from untaught.verdict.prepare.quantiles import normal_scores
 FEW_LEVELS = 7
 BELL = 0.215  # a Gaussian's deviation, as a share of the span from its 1st to its 99th percentile
 MOST_KNOTS = 200
-TEETH_SHARE, BLUR = 0.1, 0.55  # a blur of so many spacings leaves a quarter of a percent of a comb's ripple
+# a blur of so many spacings leaves a quarter of a percent of a comb's ripple
+TEETH_SHARE = 0.1
+BLUR = 0.55
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     steps, step_of, sizes = np.unique(_blurred(scaled, values, counts, rng), return_inverse=True, return_counts=True)
     shares = ((sizes.cumsum() - sizes)[step_of] + rng.random(len(raw)) * sizes[step_of]) / len(raw)
     if len(values) <= FEW_LEVELS:
-        spread, say = normal_scores(shares), min(say, BELL)
+        spread = normal_scores(shares)
+        say = min(say, BELL)
     else:
         spread = _spread_ties(steps, sizes, shares)
     spread[np.lexsort((spread, level))] = np.sort(spread)  # a blur must not change the order of the rows
@@ -84,13 +87,15 @@ def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> V
     teeth = 1 + np.flatnonzero(counts[1:-1] > 1.3 * beside + 2 * np.sqrt(beside) + 1.5)
     if len(teeth) < 3 or counts[teeth].sum() < TEETH_SHARE * counts[1:-1].sum():
         return scaled
-    places, gaps = (values[teeth[1:]] + values[teeth[:-1]]) / 2, np.log(np.diff(values[teeth]))
+    places = (values[teeth[1:]] + values[teeth[:-1]]) / 2
+    gaps = np.log(np.diff(values[teeth]))
     trend = np.polyfit(places, gaps, 1)  # on a logged column the teeth close up
     blurred = rng.normal(scaled, BLUR * np.exp(np.polyval(trend, scaled).clip(gaps.min(), gaps.max())))
     staying = counts > 4 * np.sort(counts[teeth])[-2]
     for end, inward in ((0, 1), (-1, -1)):
         if counts[end] > counts[teeth[end]]:
-            blurred, staying[end] = values[end] + inward * abs(blurred - values[end]), True
+            blurred = values[end] + inward * abs(blurred - values[end])
+            staying[end] = True
     return np.where(np.isin(scaled, values[staying]), scaled, blurred)
 
 
@@ -106,7 +111,8 @@ def _spread_ties(values: Vector, counts: Array, shares: Vector) -> Vector:
     usual = _running_median(counts, "reflect")
     heaped = counts > usual + 2.5 * np.sqrt(usual) + 3
     ambient = np.where(heaped, usual, counts)
-    edges, below = np.c_[lows, highs].ravel(), np.c_[ambient.cumsum() - ambient, ambient.cumsum()].ravel()
+    edges = np.c_[lows, highs].ravel()
+    below = np.c_[ambient.cumsum() - ambient, ambient.cumsum()].ravel()
     reach = np.clip(counts[heaped], 10, max(10, ambient.sum() / 6))
     window = (below[::2] + ambient / 2)[heaped] + np.array([-reach, reach])
     window = window.clip(0, ambient.sum())
@@ -129,7 +135,8 @@ def _run_out(spread: Vector, shares: Vector, ends: Vector, edges: Vector, pile: 
     """Lay a floor's `pile`, and the rows next to it, out as a Gaussian tail that meets the others at their density."""
     step = min(max(pile, 10 / len(shares)), rest / 3)
     anchor, further = np.interp([pile + step, pile + 2 * step], ends, edges)
-    in_tail, mass = shares < pile + step, min(pile + step, 0.5)
+    in_tail = shares < pile + step
+    mass = min(pile + step, 0.5)
     top = normal_scores(np.array(mass))
     deviation = np.exp(-(top**2) / 2) / np.sqrt(2 * np.pi) * (pile + step) / mass * (further - anchor) / step
     spread[in_tail] = anchor + deviation * (normal_scores(shares[in_tail] * mass / (pile + step)) - top)

@@ -46,12 +46,14 @@ class View:
 
 def make_views(rows: Array, origins: Sequence[Origin] | None) -> list[View]:
     """The measured columns alone, and then all columns: each whole or, if there are many, along its main axes."""
-    smoothed, views = smooth(rows, origins), []
+    smoothed = smooth(rows, origins)
+    views = []
     if not smoothed.maps:
         return [View(Projection((), np.empty(0), np.empty((0, 1))), *np.zeros((2, len(rows), 1)))]
     for n_used in sorted({smoothed.n_measured, len(smoothed.maps)} - {0}):
         table = np.hstack(smoothed.blocks[:n_used])
-        mean, levels = table.mean(axis=0), smoothed.blocks[smoothed.n_measured : n_used]
+        mean = table.mean(axis=0)
+        levels = smoothed.blocks[smoothed.n_measured : n_used]
         for axes in _choices_of_axes(table - mean):
             projection = Projection(smoothed.maps[:n_used], mean, np.ascontiguousarray(axes))
             views.append(View(projection, (table - mean) @ axes, table, np.hstack(levels) if levels else None))

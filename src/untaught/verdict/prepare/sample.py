@@ -11,7 +11,8 @@ from untaught.features.origin import Origin
 from untaught.neighbors.distinct import distinct_rows
 from untaught.verdict.prepare.dither_numbers import FEW_LEVELS
 
-FEWEST_ROWS, MOST_ROWS = 16, 10_000
+FEWEST_ROWS = 16
+MOST_ROWS = 10_000
 LEAST_FILLED = 0.5  # the share of rows that must have a text for it to be evidence
 
 
@@ -26,7 +27,8 @@ class Sample:
 
 def draw_sample(rows: Matrix, seed: Seed) -> Sample:
     """All rows, or a random `MOST_ROWS` of them."""
-    distinct, rng = distinct_rows(rows), generator(seed)
+    distinct = distinct_rows(rows)
+    rng = generator(seed)
     pool = distinct.first
     if len(pool) < len(rows):
         every = -(-len(pool) // MOST_ROWS)
@@ -40,7 +42,8 @@ def draw_trusted(rows: Matrix, seed: Seed, trusted: Array | None) -> Sample:
     """The same, among the rows of the mask `trusted` if there is one."""
     if trusted is None:
         return draw_sample(rows, seed)
-    sample, numbers = draw_sample(rows[trusted], seed), np.flatnonzero(trusted)
+    sample = draw_sample(rows[trusted], seed)
+    numbers = np.flatnonzero(trusted)
     return replace(sample, chosen=numbers[sample.chosen], pool=numbers[sample.pool])
 
 

@@ -16,9 +16,12 @@ from untaught.verdict.evidence.saddle_test import find_passes, regions_between
 from untaught.verdict.prepare.dither import coordinates, smooth
 from untaught.verdict.prepare.sample import Sample
 
-N_CENTRES, FEWEST_AT_CENTRE = 64, 30
-REMOTE_SHARE, MOST_REMOTE = 0.02, 5000
-FEWEST_IN_CLUMP, ENOUGH = 20, 50
+N_CENTRES = 64
+FEWEST_AT_CENTRE = 30
+REMOTE_SHARE = 0.02
+MOST_REMOTE = 5000
+FEWEST_IN_CLUMP = 20
+ENOUGH = 50
 BLOCK_CELLS = 2**18
 
 
@@ -37,7 +40,8 @@ def with_small_groups(rows: Matrix, sample: Sample, origins: Sequence[Origin] | 
 
     distances = np.concatenate(run_rows(remoteness, len(rows), max(BLOCK_CELLS // rows.shape[1], 256)))[sample.pool]
     cutoff = np.quantile(distances, 1 - min(REMOTE_SHARE, MOST_REMOTE / len(distances)))
-    remote, beyond = sample.pool[distances > cutoff], distances[distances > cutoff] - cutoff
+    remote = sample.pool[distances > cutoff]
+    beyond = distances[distances > cutoff] - cutoff
     if len(remote) < FEWEST_IN_CLUMP:
         return sample
     added = []
