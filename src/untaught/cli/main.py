@@ -12,6 +12,7 @@ from untaught.cli.apply import apply
 from untaught.cli.cluster import cluster
 from untaught.cli.communities import communities
 from untaught.cli.explore import explore
+from untaught.cli.flags import flag
 from untaught.cli.name import name
 from untaught.cli.play import play
 from untaught.cli.recommend import recommend
@@ -77,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="untaught")
     except InputError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        print(f"Error: {printable(error.worded(flag))}", file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         print("Error: The memory ran out. Use fewer rows or columns, or a machine with more.", file=sys.stderr)

@@ -16,8 +16,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
+from untaught.cli.flags import flag
 from untaught.cli.progress import showing_progress
 from untaught.core.errors import InputError, require_choice
+from untaught.core.messages import worded
 from untaught.core.progress import stage
 from untaught.core.wording import listed, printable
 from untaught.store.folder import FORMATS, free_path, require_folder
@@ -131,7 +133,7 @@ streaming_command = partial(table_command, streams=True)
 
 def write_and_print(result: Result, command_line: str, folder: Path, as_json: bool, format: str = "csv") -> None:
     """Write the files, then print the summary."""
-    result = replace(result, findings=replace(result.findings, command_line=command_line))
+    result = replace(result, findings=replace(worded(result.findings, flag), command_line=command_line))
     with showing_progress(), stage("Writing"), _tidy_on_termination():
         names = result.save(folder, format=format)
     if as_json:
@@ -174,8 +176,8 @@ def command_line_of(context: Context, values: dict[str, Any]) -> str:
         value = values.get(str(parameter.name))
         if value is None or value == parameter.default:
             continue
-        flag = parameter.opts[:1] if parameter.param_type_name == "option" else []
+        name = parameter.opts[:1] if parameter.param_type_name == "option" else []
         for each in value if isinstance(value, list | tuple) else [value]:
             text = each.name if isinstance(each, Path) else str(each)
-            words += flag if each is True else [*flag, text]
+            words += name if each is True else [*name, text]
     return shlex.join(words)

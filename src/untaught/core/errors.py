@@ -3,10 +3,24 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
+
+from untaught.core.messages import Message, Speller, worded
 
 
 class InputError(ValueError):
     """A mistake in the data or the options. The message names the cause and the way out."""
+
+    def worded(self, spell: Speller) -> str:
+        """The message, with its options as an interface spells them."""
+        return str(worded(self.args[0], spell))
+
+
+class OptionError(InputError):
+    """An error that names options. The arguments are those of `Message`."""
+
+    def __init__(self, template: str, /, **facts: Any) -> None:
+        super().__init__(template if isinstance(template, Message) else Message(template, **facts))
 
 
 class LimitError(InputError):
@@ -16,13 +30,13 @@ class LimitError(InputError):
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse a parameter that is not one of `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+        raise InputError(name + f" must be one of {', '.join(choices)}; got {value!r}.")
 
 
 def require_count(name: str, value: object, least: int = 1) -> int:
     """Return a parameter that must be a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}; got {value!r}.")
+        raise InputError(name + f" must be a whole number of at least {least}; got {value!r}.")
     return int(value)
 
 
@@ -30,7 +44,7 @@ def require_number(name: str, value: object, least: float = 0.0, most: float = f
     """Return a parameter that must be a number from `least` to `most`, both included."""
     if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
         span = f"of at least {least:g}" if most == float("inf") else f"from {least:g} to {most:g}"
-        raise InputError(f"{name} must be a number {span}; got {value!r}.")
+        raise InputError(name + f" must be a number {span}; got {value!r}.")
     return float(value)
 
 

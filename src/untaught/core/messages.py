@@ -1,0 +1,113 @@
+"""Notes and errors as data: a template, its facts, and the options that it names. Each interface words them last."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields, is_dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+# From an option's Python name and a value, which may be empty, to the words for them.
+Speller = Callable[[str, str], str]
+
+_BY_KEY = ("roles", "weights", "names")  # the options whose value is KEY=VALUE
+
+
+def in_python(option: str, value: str) -> str:
+    """An option as a keyword argument.
+
+    >>> in_python("min_size", ""), in_python("dates", "dmy"), in_python("header", "0"), in_python("roles", "zip=text")
+    ('min_size', 'dates="dmy"', 'header=0', 'roles={"zip": "text"}')
+    """
+    if not value:
+        return option
+    if option in _BY_KEY:
+        key, _, value = value.rpartition("=")
+        return f"{option}={{{_literal(key)}: {_literal(value)}}}"
+    return f"{option}={_literal(value)}"
+
+
+def _literal(value: str) -> str:
+    return value if value.replace(".", "", 1).isdecimal() else f'"{value}"'
+
+
+class Message(str):
+    """A sentence that reads as Python users need it, and can be worded again for another interface.
+
+    A placeholder that is no fact names an option, and its format is the option's value. Users' text belongs in the
+    facts, never in the template. A kind of note that code must tell from the others is a subclass.
+
+    >>> note = Message('"{column}" has {n:,} odd dates. Pass {dates:dmy}, or {ignore:{column}}.', column="day", n=1200)
+    >>> print(note)
+    "day" has 1,200 odd dates. Pass dates="dmy", or ignore="day".
+    >>> print(note.worded(lambda option, value: f"--{option} {value}"))
+    "day" has 1,200 odd dates. Pass --dates dmy, or --ignore day.
+
+    An f-string or `str.join` keeps only the Python wording. To build on a message, make it a fact of another, add to
+    it, or use `joined`.
+    """
+
+    template: str
+    facts: dict[str, Any]
+
+    def __new__(cls, template: str, /, **facts: Any) -> Self:
+        message = super().__new__(cls, _filled(template, facts, in_python))
+        message.template = template
+        message.facts = facts
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.template,), self.facts
+
+    def __add__(self, later: str) -> "Message":
+        return joined((self, later), "")
+
+    def __radd__(self, earlier: str) -> "Message":
+        return joined((earlier, self), "")
+
+    def worded(self, spell: Speller) -> str:
+        """The sentence, with its options as `spell` gives them."""
+        return _filled(self.template, worded(self.facts, spell), spell)
+
+
+def joined(parts: Iterable[str], separator: str = " ") -> Message:
+    """The parts that are not empty as one message."""
+    facts = {f"part_{at}": part for at, part in enumerate(parts) if part}
+    return Message(separator.join(f"{{{name}}}" for name in facts), **facts)
+
+
+def worded(value: Any, spell: Speller) -> Any:
+    """`value` with every message in it worded by `spell`, through dataclasses, tuples, lists and dictionaries."""
+    if isinstance(value, Message):
+        return value.worded(spell)
+    if type(value) in (tuple, list):
+        return type(value)(worded(item, spell) for item in value)
+    if type(value) is dict:
+        return {key: worded(item, spell) for key, item in value.items()}
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{each.name: worded(getattr(value, each.name), spell) for each in fields(value)})
+    return value
+
+
+class _Option:
+    def __init__(self, spell: Callable[[str], str]) -> None:
+        self._spell = spell
+
+    def __format__(self, value: str) -> str:
+        return self._spell(value)
+
+
+class _Facts(dict[str, Any]):
+    def __init__(self, facts: dict[str, Any], spell: Speller) -> None:
+        super().__init__(facts)
+        self._spell = spell
+
+    def __missing__(self, option: str) -> _Option:
+        return _Option(partial(self._spell, option))
+
+
+def _filled(template: str, facts: dict[str, Any], spell: Speller) -> str:
+    return template.format_map(_Facts(facts, spell))
+
+
+def option(name: str) -> Message:
+    """An option's name, for a check or a message that serves several options."""
+    return Message(f"{{{name}}}")
