@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from untaught.cli.main import main
-from untaught.tables.formats import limits
+from untaught.tables import limits
 
 TELCO = "{data}/tables/telco_churn.csv"
 BANK = "{data}/tables/bank_marketing.csv.gz"

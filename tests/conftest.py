@@ -38,7 +38,7 @@ def streaming(monkeypatch):
     def lowered(sample=1500, piece=40_000):
         with monkeypatch.context() as patch:
             for name, value in {"LARGE_BYTES": 1, "SAMPLE_ROWS": sample, "PIECE_BYTES": piece}.items():
-                patch.setattr(f"untaught.tables.formats.limits.{name}", value)
+                patch.setattr(f"untaught.tables.limits.{name}", value)
             patch.setattr("untaught.tables.formats.scan.TOP_BYTES", 8000)
             yield
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 import untaught
 from tests.stream.cuts import groups
 from untaught import PCA, GaussianMixture, InputError, KMeans, TableEncoder
-from untaught.tables.formats import limits
+from untaught.tables import limits
 
 pytest.importorskip("distributed")
 

@@ -12,7 +12,7 @@ from untaught.playground.app import DOWNLOADS, MOST_RUNS_KEPT
 from untaught.playground.choices import Choices
 from untaught.playground.fields import Fields
 from untaught.playground.own_file import explore_upload
-from untaught.tables.formats import limits
+from untaught.tables import limits
 
 
 @pytest.fixture

@@ -20,9 +20,9 @@ from untaught.store.csv_file import csv_bytes
 from untaught.stream.encoding import typed
 from untaught.stream.first_pass import first_pass_over
 from untaught.stream.parts import itself
+from untaught.tables.batches import MissingCounts
 from untaught.tables.formats.row_boundaries import row_start
 from untaught.tables.options import NO_OPTIONS
-from untaught.tables.parse.batches import MissingCounts
 from untaught.tables.read import read_table
 
 N_ROWS = 3000

@@ -15,11 +15,11 @@ from untaught.core.errors import InputError
 from untaught.rules.read.sources import read_baskets
 from untaught.stream.baskets import read_many_baskets
 from untaught.stream.first_pass import first_pass_over
+from untaught.tables.batches import read_batch
 from untaught.tables.logs.edges import read_links, read_weights
 from untaught.tables.logs.events import read_log
 from untaught.tables.logs.people import read_people
 from untaught.tables.options import NO_OPTIONS, ReadOptions
-from untaught.tables.parse.batches import read_batch
 from untaught.tables.parse.ids import read_ids
 from untaught.tables.read import read_table, reread
 

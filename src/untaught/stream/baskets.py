@@ -27,9 +27,9 @@ from untaught.stream.encoding import Typed, typed
 from untaught.stream.first_pass import FirstPass, first_pass_over
 from untaught.stream.itemsets import MineInParts
 from untaught.stream.parts import Parts, itself
-from untaught.tables.formats.grid import Records
+from untaught.tables.batches import MissingCounts
+from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse.batches import MissingCounts
 from untaught.tables.parse.labels import as_strings, choose_levels
 from untaught.tables.parse.words import quoted
 from untaught.tables.read import read_table

@@ -16,11 +16,11 @@ from untaught.features.encoding import Coder, Encoding, encode_table
 from untaught.features.levels import MISSING
 from untaught.features.pretrained import MediaOptions
 from untaught.stream.parts import Parts
+from untaught.tables.batches import MissingCounts, read_batch
 from untaught.tables.formats.frames import from_frame
-from untaught.tables.formats.grid import Records
 from untaught.tables.formats.scan import Bulk
+from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse.batches import MissingCounts, read_batch
 from untaught.tables.read import read_table
 from untaught.tables.table import Column, ColumnSpec, Table
 

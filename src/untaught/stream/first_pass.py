@@ -18,12 +18,12 @@ from untaught.core.progress import RowCount, stage
 from untaught.stream.drawn import Drawn
 from untaught.stream.lease import Lease
 from untaught.stream.parts import Parts, in_parts, itself
+from untaught.tables.batches import is_plain_number
 from untaught.tables.formats.chunks import Batch, Piece, Reader
-from untaught.tables.formats.grid import Records
 from untaught.tables.formats.scan import FileScan, OtherForm, Tracker, bulk_of, scan_files
 from untaught.tables.formats.sources import read_records
+from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse.batches import is_plain_number
 from untaught.tables.table import ColumnSpec
 
 SPARE = 1.25  # the number of rows is only an estimate yet, so a few more are drawn than are needed

@@ -10,13 +10,13 @@ import polars as pl
 from untaught.core.errors import InputError, unknown_name
 from untaught.core.wording import listed
 from untaught.tables.formats.folder import is_folder, read_folder, reread_folder
-from untaught.tables.formats.grid import Records
 from untaught.tables.formats.sources import read_records, source_name
+from untaught.tables.grid import Records
+from untaught.tables.hints import match_names
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.dates import read_dates, scan_dates, table_order
 from untaught.tables.parse.labels import read_text, reread_labels
 from untaught.tables.parse.numbers import DecimalClues, read_numbers, to_numerals
-from untaught.tables.roles.hints import match_names
 from untaught.tables.roles.infer import USED, number_series, type_columns
 from untaught.tables.table import Column, ColumnSpec, Table
 

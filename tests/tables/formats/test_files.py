@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 from tests.tables.people import EXPECTED, NAMES, as_csv, rows, used
 from untaught.core.errors import InputError, LimitError
-from untaught.tables.formats import files, limits
+from untaught.tables import limits
+from untaught.tables.formats import files
 from untaught.tables.formats.delimited import split_text
 from untaught.tables.read import read_table
 

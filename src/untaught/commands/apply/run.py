@@ -18,10 +18,10 @@ from untaught.model.drift.findings import applied
 from untaught.model.table_model import TableModel
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
-from untaught.tables.formats.grid import Records
+from untaught.tables.batches import COUNTED_REMARK, MissingCounts, read_batch
 from untaught.tables.formats.sources import source_name
+from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse.batches import COUNTED_REMARK, MissingCounts, read_batch
 from untaught.tables.table import ColumnSpec
 
 

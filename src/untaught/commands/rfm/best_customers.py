@@ -9,9 +9,9 @@ from untaught.core.arrays import Indices
 from untaught.core.errors import unknown_name
 from untaught.core.wording import clipped
 from untaught.dataset.options import Request
+from untaught.tables.hints import match_names
 from untaught.tables.logs.events import Log
 from untaught.tables.logs.people import People
-from untaught.tables.roles.hints import match_names
 
 MOST_LISTED = 5
 

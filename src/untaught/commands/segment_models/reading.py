@@ -12,10 +12,10 @@ from untaught.dataset.options import Request
 from untaught.supervised.folds import N_FOLDS
 from untaught.supervised.target import Target
 from untaught.tables.formats.sources import read_records, source_name
+from untaught.tables.hints import match_names
 from untaught.tables.logs.events import spellings
 from untaught.tables.parse.words import quoted
 from untaught.tables.read import read_table
-from untaught.tables.roles.hints import match_names
 from untaught.tables.table import Column, Table
 
 FEWEST_ROWS = 20

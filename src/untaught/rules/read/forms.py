@@ -7,12 +7,12 @@ from itertools import groupby, pairwise
 import polars as pl
 
 from untaught.core.arrays import Array
-from untaught.tables.formats.grid import Grid
+from untaught.tables.grid import Grid
+from untaught.tables.hints import name_key
 from untaught.tables.layout.footer import LAST_ROWS
 from untaught.tables.parse.labels import TRUTHS, as_strings
 from untaught.tables.parse.numerals import scan_numerals
 from untaught.tables.parse.words import MISSING, PADDING, looks_like_value, tidy
-from untaught.tables.roles.hints import name_key
 
 EXAMINED_ROWS = 1000
 MANY_BASKETS = 50

@@ -9,8 +9,8 @@ import polars as pl
 
 from untaught.core.arrays import Indices
 from untaught.tables.formats.delimited import split_text
-from untaught.tables.formats.grid import Grid, Records
 from untaught.tables.formats.sources import open_with
+from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.footer import LAST_ROWS, SUMMARY, is_detail
 from untaught.tables.layout.records import Oddities
 from untaught.tables.options import ReadOptions

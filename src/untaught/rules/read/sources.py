@@ -16,15 +16,15 @@ from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, 
 from untaught.rules.read import forms
 from untaught.rules.read.from_table import ROLES, coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
-from untaught.tables.formats.grid import Grid, Records
 from untaught.tables.formats.sources import read_records
+from untaught.tables.grid import Grid, Records
+from untaught.tables.hints import match_names, name_key
 from untaught.tables.layout.records import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import as_whole_numbers, require_unrounded
 from untaught.tables.parse.labels import as_strings, read_labels, read_text
 from untaught.tables.parse.numbers import to_numerals
 from untaught.tables.read import read_table
-from untaught.tables.roles.hints import match_names, name_key
 from untaught.tables.table import ColumnSpec, Table
 
 Form = Literal["auto", "lines", "long", "matrix", "table"]

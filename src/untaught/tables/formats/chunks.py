@@ -13,9 +13,9 @@ from untaught.core.errors import InputError
 from untaught.tables.formats.delimited import split_text
 from untaught.tables.formats.files import as_text, detect_encoding, read_bytes, reading
 from untaught.tables.formats.frames import from_frame, reading_parquet
-from untaught.tables.formats.grid import Grid
 from untaught.tables.formats.plain_lines import as_lines, count_byte, is_plain, with_numbers
 from untaught.tables.formats.row_boundaries import seek_row
+from untaught.tables.grid import Grid
 from untaught.tables.layout.records import Layout, Oddities, data_cells, is_empty
 
 

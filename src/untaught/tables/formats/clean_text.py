@@ -12,10 +12,10 @@ from untaught.core.errors import InputError, LimitError
 from untaught.tables.formats.delimited import SEPARATORS, split_text
 from untaught.tables.formats.files import MARKUP, as_text, kind_of, read_bytes, reading, unpacked_stream, unpacking
 from untaught.tables.formats.frames import is_json
-from untaught.tables.formats.grid import TOP_ROWS, Grid, Records
-from untaught.tables.formats.limits import require_size
+from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.layout.footer import SUMMARY
 from untaught.tables.layout.records import data_cells, find_layout, kept_columns, name_cells, take_records
+from untaught.tables.limits import require_size
 from untaught.tables.options import ReadOptions
 
 TOP_BYTES = 2**16

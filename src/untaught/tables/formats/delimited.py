@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from untaught.core.errors import InputError, LimitError
-from untaught.tables.formats.grid import TOP_ROWS, Grid
-from untaught.tables.formats.limits import MAX_CELL_BYTES, require_short_cells, require_size
 from untaught.tables.formats.plain_lines import count_byte
+from untaught.tables.grid import TOP_ROWS, Grid
+from untaught.tables.limits import MAX_CELL_BYTES, require_short_cells, require_size
 from untaught.tables.parse.words import looks_like_value
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}

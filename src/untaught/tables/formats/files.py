@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from untaught.core.errors import InputError, LimitError
-from untaught.tables.formats.limits import MAX_UNPACKED_BYTES, require_bytes
+from untaught.tables.limits import MAX_UNPACKED_BYTES, require_bytes
 
 FileKind = Literal["parquet", "workbook", "text"]
 

@@ -16,8 +16,8 @@ from untaught.core.limits import require_memory
 from untaught.core.pool import run_blocks
 from untaught.core.wording import clipped, counted, listed
 from untaught.tables.formats.files import decode
-from untaught.tables.formats.limits import require_bytes
 from untaught.tables.formats.pictures import MOST_PIXELS, read_picture
+from untaught.tables.limits import require_bytes
 from untaught.tables.options import ReadOptions
 from untaught.tables.table import Column, ColumnSpec, Table
 

@@ -12,9 +12,9 @@ import polars as pl
 
 from untaught.core.arrays import Array, is_sparse, refuse_dask
 from untaught.core.errors import InputError
-from untaught.tables.formats.grid import Records
-from untaught.tables.formats.limits import require_short_cells, require_size
-from untaught.tables.roles.hints import distinct_names
+from untaught.tables.grid import Records
+from untaught.tables.hints import distinct_names
+from untaught.tables.limits import require_short_cells, require_size
 
 UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[)')

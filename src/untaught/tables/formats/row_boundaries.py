@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from untaught.tables.formats.limits import MAX_CELL_BYTES
+from untaught.tables.limits import MAX_CELL_BYTES
 
 LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 QUOTE_BACKWARDS = re.compile(rb'"(?<!"")(?:"")*+(?!["\\])')  # an odd run of quotes, unless a backslash escapes it

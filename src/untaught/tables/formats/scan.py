@@ -13,7 +13,7 @@ import polars as pl
 
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, listed
-from untaught.tables.formats import limits
+from untaught.tables import limits
 from untaught.tables.formats.chunks import (
     Batch,
     ColumnParser,
@@ -42,8 +42,8 @@ from untaught.tables.formats.files import (
 )
 from untaught.tables.formats.folder import table_files
 from untaught.tables.formats.frames import from_frame, is_json, reading_parquet
-from untaught.tables.formats.grid import Records
 from untaught.tables.formats.row_boundaries import row_start, whole_rows
+from untaught.tables.grid import Records
 from untaught.tables.layout.records import Oddities, data_cells, find_layout, kept_columns, name_cells
 from untaught.tables.options import FOR_FILES, ReadOptions
 

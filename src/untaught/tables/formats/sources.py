@@ -10,9 +10,9 @@ from untaught.tables.formats.delimited import split_text
 from untaught.tables.formats.files import decode, read_bytes, require_no_markup
 from untaught.tables.formats.folder import table_files
 from untaught.tables.formats.frames import from_frame, is_json, read_json, read_parquet
-from untaught.tables.formats.grid import Grid, Records
 from untaught.tables.formats.scan import scan_files
 from untaught.tables.formats.workbook import read_sheet
+from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
 from untaught.tables.layout.transpose import transposed
 from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions

@@ -13,9 +13,9 @@ import polars as pl
 
 from untaught.core.errors import InputError, unknown_name
 from untaught.tables.formats.files import DAMAGED, FORMATS, ZIP
-from untaught.tables.formats.grid import Grid
-from untaught.tables.formats.limits import require_sheet
-from untaught.tables.roles.hints import name_key
+from untaught.tables.grid import Grid
+from untaught.tables.hints import name_key
+from untaught.tables.limits import require_sheet
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader

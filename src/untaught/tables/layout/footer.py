@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices, Vector
-from untaught.tables.formats.grid import TOP_ROWS
+from untaught.tables.grid import TOP_ROWS
 from untaught.tables.layout.header import EXAMINED_COLUMNS, Top, n_filled
 from untaught.tables.parse.numerals import scan_numerals
 from untaught.tables.parse.words import tidy

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 
-from untaught.tables.formats.grid import TOP_ROWS, Grid
+from untaught.tables.grid import TOP_ROWS, Grid
+from untaught.tables.hints import name_key
 from untaught.tables.parse.units import is_unit
 from untaught.tables.parse.words import NO_VALUE, looks_like_value, tidy
-from untaught.tables.roles.hints import name_key
 
 EXAMINED_COLUMNS = 100
 BODY_ROWS = 30

@@ -11,11 +11,11 @@ import polars as pl
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError
 from untaught.core.wording import counted
-from untaught.tables.formats.grid import TOP_ROWS, Grid, Records
+from untaught.tables.grid import TOP_ROWS, Grid, Records
+from untaught.tables.hints import distinct_names
 from untaught.tables.layout.footer import count_footnotes, count_second_table, find_totals
 from untaught.tables.layout.header import Top, find_header, is_second_header, n_filled
 from untaught.tables.parse.words import PADDING, tidy
-from untaught.tables.roles.hints import distinct_names
 
 MOST_HEADER_ROWS = 3  # names, questions and codes, as surveys are exported
 

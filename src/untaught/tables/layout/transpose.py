@@ -7,10 +7,10 @@ import polars as pl
 
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, listed
-from untaught.tables.formats.grid import TOP_ROWS, Records
-from untaught.tables.formats.limits import require_size
+from untaught.tables.grid import TOP_ROWS, Records
+from untaught.tables.hints import distinct_names, hint, match_names
+from untaught.tables.limits import require_size
 from untaught.tables.parse.words import NO_VALUE, looks_like_value, tidy
-from untaught.tables.roles.hints import distinct_names, hint, match_names
 
 NAMES_OF_NAMES = ("", "column_1", "gene", "genes", "entrez", "probe", "feature", "name")
 

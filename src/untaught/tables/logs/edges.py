@@ -11,15 +11,15 @@ import polars as pl
 from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, listed
-from untaught.tables.formats.grid import TOP_ROWS, Grid, Records
 from untaught.tables.formats.sources import open_source
+from untaught.tables.grid import TOP_ROWS, Grid, Records
+from untaught.tables.hints import hint, words_of
 from untaught.tables.layout.header import Top, find_header, n_filled
 from untaught.tables.layout.records import is_empty, take_records
 from untaught.tables.logs.events import read_numbers_of, spellings
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import read_ids
 from untaught.tables.parse.words import looks_like_value, quoted, tidy
-from untaught.tables.roles.hints import hint, words_of
 from untaught.tables.table import Column
 
 SOURCES = frozenset({"source", "src", "from", "sender", "origin", "caller", "follower"})

@@ -12,15 +12,15 @@ from untaught.core.errors import InputError, unknown_name
 from untaught.core.pool import run_blocks
 from untaught.core.wording import counted
 from untaught.tables.formats.clean_text import clean_records
-from untaught.tables.formats.grid import TOP_ROWS, Records
 from untaught.tables.formats.sources import read_records, source_name
+from untaught.tables.grid import TOP_ROWS, Records
+from untaught.tables.hints import match_names
 from untaught.tables.logs.timestamps import by_local_clock, read_moments
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import Ids, read_ids
 from untaught.tables.parse.numbers import UNSURE, DecimalClues, Numbers, are_numbers, read_numbers, to_numerals
 from untaught.tables.parse.numerals import COMMA, POINT
 from untaught.tables.parse.words import quoted
-from untaught.tables.roles.hints import match_names
 from untaught.tables.roles.infer import SCREENED_ROWS, number_series
 from untaught.tables.table import Column, ColumnSpec, Table
 

@@ -12,12 +12,12 @@ from untaught.core.arrays import Labels
 from untaught.core.errors import InputError, unknown_name
 from untaught.core.wording import counted
 from untaught.tables.formats.sources import read_records
+from untaught.tables.hints import hint, match_names, words_of
 from untaught.tables.logs.edges import read_links
 from untaught.tables.logs.side_files import in_side_file, side_notes, with_sheet
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.ids import Ids, read_ids
 from untaught.tables.parse.words import quoted
-from untaught.tables.roles.hints import hint, match_names, words_of
 
 GROUPS = frozenset({"group", "club", "household", "family", "school", "class", "circle", "community", "company"})
 FRIENDS = frozenset({"friend", "friends", "follows", "followee", "target", "to", "contact", "trustee"})

@@ -8,14 +8,14 @@ import polars as pl
 from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.wording import counted
-from untaught.tables.formats.grid import Records
 from untaught.tables.formats.sources import read_records, source_name
+from untaught.tables.grid import Records
+from untaught.tables.hints import hint, match_names
 from untaught.tables.logs.side_files import in_side_file, side_notes, with_sheet
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import Ids, read_ids
 from untaught.tables.parse.words import quoted
 from untaught.tables.read import read_table
-from untaught.tables.roles.hints import hint, match_names
 from untaught.tables.table import Table
 
 MOSTLY = 0.5

@@ -11,7 +11,7 @@ import polars as pl
 
 from untaught.core.errors import LimitError
 from untaught.core.wording import counted
-from untaught.tables.formats.limits import MAX_LEVELS
+from untaught.tables.limits import MAX_LEVELS
 from untaught.tables.parse.words import MISSING, PADDING, quoted, tidy
 
 WHOLE_NUMBER = re.compile(r"-?[0-9]+[.,](?!000$)0+|-?[0-9](\.[0-9]+)?[eE]\+[01]?[0-9]")

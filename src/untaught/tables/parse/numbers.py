@@ -10,7 +10,7 @@ import polars as pl
 from untaught.core.arrays import LARGEST, Array, Vector
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, listed
-from untaught.tables.formats.grid import Records
+from untaught.tables.grid import Records
 from untaught.tables.parse.numerals import (
     CLOCK_UNITS,
     COMMA,

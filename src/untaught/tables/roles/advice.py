@@ -6,7 +6,7 @@ import polars as pl
 
 from untaught.core.wording import clipped, listed
 from untaught.findings.advice import Advice
-from untaught.tables.roles.hints import hint, names_party, words_of
+from untaught.tables.hints import hint, names_party, words_of
 from untaught.tables.roles.panel import is_plain
 from untaught.tables.table import Column, Table
 

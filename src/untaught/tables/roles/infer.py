@@ -9,7 +9,8 @@ import polars as pl
 from untaught.core.arrays import Vector
 from untaught.core.errors import InputError
 from untaught.core.wording import counted
-from untaught.tables.formats.grid import Records
+from untaught.tables.grid import Records
+from untaught.tables.hints import hint
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.dates import Stamps, may_be_dates, numbers_are_dates, read_dates, scan_dates, table_order
 from untaught.tables.parse.labels import as_strings, read_labels, read_text
@@ -18,7 +19,6 @@ from untaught.tables.parse.numerals import LEADING_ZERO, STRAY, Numerals
 from untaught.tables.parse.words import NO_VALUE, missing_remark, quoted, tidy
 from untaught.tables.roles import rules as roles
 from untaught.tables.roles.duplicates import find_copies
-from untaught.tables.roles.hints import hint
 from untaught.tables.roles.panel import days_of_months, numbered_subjects
 from untaught.tables.roles.rules import Judgement, Setting
 from untaught.tables.roles.sentinels import find_stand_in

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices
-from untaught.tables.roles.hints import hint, name_key, names_party, names_time
+from untaught.tables.hints import hint, name_key, names_party, names_time
 from untaught.tables.table import Column
 
 FEWEST_SUBJECTS = 8  # fewer are the levels of a category

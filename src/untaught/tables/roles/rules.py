@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import Vector
-from untaught.tables.roles.hints import Hint
+from untaught.tables.hints import Hint
 from untaught.tables.table import Role
 
 Judgement = tuple[Role, str]

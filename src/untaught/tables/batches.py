@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from untaught.core.arrays import Array
-from untaught.tables.formats.grid import Records
+from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.dates import read_dates, scan_dates
 from untaught.tables.parse.labels import read_text, reread_labels
