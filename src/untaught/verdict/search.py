@@ -14,12 +14,12 @@ from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.border_profiles import neighbouring
 from untaught.verdict.decide import Grouping, find_groups
 from untaught.verdict.evidence.measurements import Measurements
-from untaught.verdict.evidence.projection_check import is_projection_artefact
 from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.dependence import Thinning, thinning
 from untaught.verdict.prepare.projections import MOST_DIMENSIONS, View, make_views
 from untaught.verdict.prepare.sample import FEWEST_ROWS, Sample, draw_trusted, without_blanks
-from untaught.verdict.prepare.small_groups import with_small_groups
+from untaught.verdict.projection_check import is_projection_artefact
+from untaught.verdict.small_groups import with_small_groups
 
 FEWEST_IN_GROUP = 5
 LEVELS_EXPLAINED = 0.03
