@@ -68,6 +68,14 @@ class Message(str):
         return _filled(self.template, worded(self.facts, spell), spell)
 
 
+class Assumption(Message):
+    """A guess that the result rests on, with the option that changes it. The summary and the report open with these."""
+
+    def worded(self, spell: Speller) -> "Assumption":
+        """Still an assumption, as it is worded before it is shown."""
+        return Assumption("{sentence}", sentence=super().worded(spell))
+
+
 def joined(parts: Iterable[str], separator: str = " ") -> Message:
     """The parts that are not empty as one message."""
     facts = {f"part_{at}": part for at, part in enumerate(parts) if part}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from untaught.core.messages import Assumption
 from untaught.findings.advice import Advice
 from untaught.findings.anomalies import Anomalies
 from untaught.findings.communities import Communities
@@ -73,6 +74,16 @@ class Findings:
     heat_map: HeatMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The notes that are shown first."""
+        return [note for note in self.notes if isinstance(note, Assumption)]
+
+    @property
+    def other_notes(self) -> list[str]:
+        """The notes that are no assumptions."""
+        return [note for note in self.notes if not isinstance(note, Assumption)]
 
     @property
     def member(self) -> str:

@@ -35,9 +35,10 @@ def _table(findings: Findings) -> Iterator[str]:
     unused = [clipped(name) for name, column in findings.columns.items() if not column.used]
     used = f", {len(findings.columns) - len(unused):,} of {counted(len(findings.columns), 'column')} used"
     yield f"{findings.source or 'The table'}: {counted(findings.n_rows, 'row')}{used if findings.columns else ''}."
+    yield from findings.assumptions
     if unused:
         yield f"Not used: {listed(unused)}. The report says why."
-    yield from findings.notes
+    yield from findings.other_notes
     if findings.sampling:
         yield findings.sampling.sentence
 
