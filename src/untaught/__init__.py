@@ -5,4 +5,8 @@ Names load on first use, so importing the package costs nothing. `__init__.pyi` 
 
 import lazy_loader
 
+from untaught.core.machine import pass_limit_to_polars
+
+pass_limit_to_polars()
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,9 @@ from contextvars import ContextVar, copy_context
 from itertools import count
 from typing import Any, TypeVar
 
+from untaught.core.blas import thread_limits
 from untaught.core.errors import InputError, require_count
+from untaught.core.machine import n_cores
 from untaught.core.progress import stage
 
 T = TypeVar("T")
@@ -31,20 +33,31 @@ if hasattr(os, "register_at_fork"):
 
 def n_workers() -> int:
     """How many threads `run_blocks` may use here: allocate this many scratch buffers."""
-    return 1 if _inside_block.get() else min(_width.get() or _n_cores(), MOST_THREADS)
+    return 1 if _inside_block.get() else min(_width.get() or n_cores(), MOST_THREADS)
 
 
-def _n_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def n_threads() -> int:
+    """How many of those it uses now. Another thread may change threadpoolctl's limit, so size no buffer by this."""
+    most = n_workers()
+    return most if most == 1 or _width.get() else min([most, *thread_limits()])
 
 
 @contextmanager
 def threads(n: int | None) -> Generator[None]:
     """Run untaught's kernels on `n` threads inside the context. Results do not depend on `n`.
 
-    As with scikit-learn's `n_jobs`, -1 is every core and -2 is all but one. None keeps the current setting, which
-    is every core unless an enclosing `threads` says otherwise.
+    Parameters
+    ----------
+    n : int or None
+        -1 is every core that a container's cap and `OMP_NUM_THREADS` allow, and -2 is all but one. None keeps an
+        enclosing setting or, with none, takes those cores within threadpoolctl's limit.
 
+    Yields
+    ------
+    None
+
+    Examples
+    --------
     >>> with threads(1):
     ...     n_workers()
     1
@@ -52,7 +65,7 @@ def threads(n: int | None) -> Generator[None]:
     if n == 0:
         raise InputError("The number of threads (n_jobs) cannot be 0; pass -1 for every core.")
     width = _width.get() if n is None else require_count("The number of threads (n_jobs)", n, -MOST_THREADS)
-    token = _width.set(max(_n_cores() + 1 + width, 1) if width is not None and width < 0 else width)
+    token = _width.set(max(n_cores() + 1 + width, 1) if width is not None and width < 0 else width)
     try:
         yield
     finally:
@@ -85,7 +98,7 @@ def run_blocks(work: Callable[[int, int], T], n_blocks: int, name: str | None = 
             raise
 
     with stage(name, n_blocks) if name and not _inside_block.get() else nullcontext() as advance:
-        others = [_executor.submit(copy_context().run, drain, w) for w in range(1, min(n_workers(), n_blocks))]
+        others = [_executor.submit(copy_context().run, drain, w) for w in range(1, min(n_threads(), n_blocks))]
         try:
             copy_context().run(drain, 0)
         finally:

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from untaught.core.arrays import Array, Matrix
+from untaught.core.pool import n_threads, threads
 
 # The colour statistics of ImageNet, by which the model's inputs were scaled in training.
 COLOUR_MEANS, COLOUR_DEVIATIONS = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32) * 255
@@ -51,11 +52,12 @@ class Dinov2:
     def on_one_thread() -> Generator[None]:
         """Hold PyTorch to the calling thread, so that pictures can run side by side on our pool."""
         before = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(before)
+        with threads(n_threads()):  # or the pool would take this limit on OpenMP for the caller's
+            torch.set_num_threads(1)
+            try:
+                yield
+            finally:
+                torch.set_num_threads(before)
 
     def _attend(self, name: str, tokens: Tensor) -> Tensor:
         query, key, value = (

@@ -23,7 +23,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices
 from untaught.core.extras import require_extra
-from untaught.core.pool import n_workers, threads
+from untaught.core.pool import n_threads, threads
 from untaught.core.progress import RowCount, stage
 from untaught.stream.spill import spill_file
 
@@ -141,15 +141,15 @@ class _Here(Parts[T]):
     """Parts that are visited in this process, a few at a time."""
 
     def _run(self, sources: Sequence[Any], visits: Sequence[Visit], small: bool) -> Iterator[Any]:
-        at_once = min(n_workers(), _MOST_AT_ONCE, len(sources))
+        at_once = min(n_threads(), _MOST_AT_ONCE, len(sources))
         if at_once <= 1:
-            yield from (visit.run(source, n_workers()) for source, visit in zip(sources, visits, strict=True))
+            yield from (visit.run(source, n_threads()) for source, visit in zip(sources, visits, strict=True))
             return
         executor = ThreadPoolExecutor(at_once, "untaught-parts")
         waiting = deque[Future[Any]]()
         try:
             for source, visit in zip(sources, visits, strict=True):
-                waiting.append(executor.submit(copy_context().run, visit.run, source, -(-n_workers() // at_once)))
+                waiting.append(executor.submit(copy_context().run, visit.run, source, -(-n_threads() // at_once)))
                 if len(waiting) > at_once:
                     yield waiting.popleft().result()
             while waiting:
@@ -209,4 +209,4 @@ def _load(loader: Callable[[], T]) -> T:
 
 
 def _each_made(visits: list[Visit], sources: list[Any]) -> tuple[Any, ...]:
-    return tuple(visit.run(source, n_workers()) for visit, source in zip(visits, sources, strict=True))
+    return tuple(visit.run(source, n_threads()) for visit, source in zip(visits, sources, strict=True))
