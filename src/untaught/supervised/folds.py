@@ -1,4 +1,8 @@
-"""Cross-validation, and a test of a difference that allows for how much the folds' training rows overlap."""
+"""Cross-validation, and a test of a difference that allows for how much the folds' training rows overlap.
+
+The folds are ours as `StratifiedGroupKFold` loops over the groups in Python, and most groups here are one row: with its
+import, it makes `segment-models` take two to five times as long.
+"""
 
 from dataclasses import dataclass
 
@@ -7,8 +11,6 @@ import numpy as np
 from untaught.core.arrays import Array, Labels, Vector
 
 N_FOLDS = 5
-# Student's t at 97.5%, for one and for two rounds of folds. SciPy would take longer to import than the test to run.
-T_BOUNDS = {N_FOLDS: 2.7764451051977934, 2 * N_FOLDS: 2.262157162798205}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ def corrected_interval(by_fold: Vector) -> Interval:
     >>> found.value, round(found.high, 2)
     (3.0, 5.94)
     """
+    from scipy.special import stdtrit  # `explore` deals folds, but needs no interval
+
     variance = by_fold.var(ddof=1) * (1 / len(by_fold) + 1 / (N_FOLDS - 1))
     mean = float(by_fold.mean())
-    reach = T_BOUNDS[len(by_fold)] * float(np.sqrt(variance))
+    reach = float(stdtrit(len(by_fold) - 1, 0.975) * np.sqrt(variance))
     return Interval(mean, mean - reach, mean + reach)

@@ -1,4 +1,8 @@
-"""Ridge and logistic regression, with scikit-learn's default penalty, by Newton's method."""
+"""Ridge and logistic regression, with scikit-learn's default penalty, by Newton's method.
+
+They are ours as `segment-models` fits hundreds of small ones, many from the fit on all rows. scikit-learn's, with
+their import, slow the whole command on tables of every size.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -95,7 +99,7 @@ def _newton(design: Matrix, classes: Array, penalties: Vector, weights: Matrix) 
         else:
             break
         weights = weights - step
-        (loss, predicted) = tried
+        loss, predicted = tried
     return weights
 
 

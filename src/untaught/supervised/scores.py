@@ -1,4 +1,8 @@
-"""How good predictions are. Each score is 1 for perfect ones."""
+"""How good predictions are. Each score is 1 for perfect ones.
+
+AUC is ours as importing scikit-learn for it takes about as long as all the rest of `rfm` or `segment-models` on a small
+table.
+"""
 
 from typing import Literal
 
