@@ -1,9 +1,10 @@
 from types import SimpleNamespace
 
+import polars as pl
 import pytest
 
-from tests.stories import needs_text
-from untaught import InputError
+from tests.stories import needs_text, stories
+from untaught import InputError, TableEncoder, explore
 from untaught.features import pretrained
 from untaught.features.pretrained import Pretrained
 from untaught.features.sentences import TEXT, embed_texts
@@ -21,9 +22,9 @@ def folder(tmp_path):
 @pytest.fixture
 def hub(monkeypatch, folder):
     """A hub that has every model, and an empty cache. Nothing leaves the process."""
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: SimpleNamespace(size=9e7))
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: folder / "model.onnx")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: folder / "model.onnx")
     monkeypatch.setattr(pretrained, "_paths_by_digest", {})
     return monkeypatch
 
@@ -35,12 +36,34 @@ def test_a_download_is_announced(hub, caplog):
 
 @pytest.mark.parametrize("step", ["get_hf_file_metadata", "hf_hub_download"])
 def test_a_failed_download_gets_one_line_with_the_way_out(hub, step):
-    def fail(*_):
+    def fail(*_, **__):
         raise ConnectionError("first line\nsecond line")
 
     hub.setattr(f"huggingface_hub.{step}", fail)
-    with pytest.raises(InputError, match=r"^Could not download[^\n]*--text-model FOLDER, or pass --text words\.$"):
+    with pytest.raises(InputError, match=r'^Could not download[^\n]*text_model="FOLDER", or pass text="words"\.$'):
         TEXT.choose(None)
+
+
+def test_only_the_default_is_pinned(hub, folder):
+    asked = []
+    hub.setattr("huggingface_hub.hf_hub_download", lambda *_, revision: asked.append(revision) or folder / "model.onnx")
+    TEXT.choose(None)
+    TEXT.choose("someone/else")
+    assert asked == [TEXT.revision, TEXT.revision, None, None]
+
+
+def test_offline_short_texts_get_word_counts_unless_a_model_was_asked_for(hub):
+    def offline(*_):
+        raise ConnectionError
+
+    hub.setattr("huggingface_hub.get_hf_file_metadata", offline)
+    frame = pl.DataFrame({"story": stories(length=12)[0]})
+    said = " ".join(str(explore(frame)).split())
+    assert "compared by word counts" in said
+    assert "could not be downloaded" in said
+    for options in ({"text": "model"}, {"text_model": TEXT.default}):
+        with pytest.raises(InputError, match="Could not download"):
+            TableEncoder(**options).fit(frame)
 
 
 def test_a_model_from_a_folder_is_known_by_its_digest_and_not_its_path(hub, folder):

@@ -97,7 +97,7 @@ def test_without_the_extra_short_texts_are_told_how_to_get_it(monkeypatch):
     monkeypatch.setattr("untaught.core.extras.find_spec", lambda _: None)
     assert 'pip install ".[text]"' in fitted(stories(length=8)[0]).note
     assert "install" not in fitted(stories(length=120)[0]).note
-    with pytest.raises(InputError, match=r'^[^\n]*pip install "\.\[text\]"[^\n]*--text words\.$'):
+    with pytest.raises(InputError, match=r'^[^\n]*pip install "\.\[text\]"[^\n]*text="words"\.$'):
         fitted(stories()[0], text="model")
 
 

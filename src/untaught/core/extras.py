@@ -28,4 +28,4 @@ def how_to_install(name: str) -> str:
 def require_extra(name: str, job: str, or_else: str = "") -> None:
     """Refuse a `job` whose extra is missing."""
     if not has_extra(name):
-        raise InputError(f"{job} needs the {name} extra: {how_to_install(name)}{or_else}.")
+        raise InputError(job + f" needs the {name} extra: {how_to_install(name)}" + or_else + ".")

@@ -81,7 +81,7 @@ def _value(label: object) -> float | str:
 
 @dataclass(frozen=True)
 class NamedLearner:
-    """A `--model`, which serves for classes and for numbers."""
+    """A model given by name, which serves for classes and for numbers."""
 
     name: str
     seed: int

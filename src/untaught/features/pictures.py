@@ -20,7 +20,13 @@ from untaught.tables.table import Column
 if TYPE_CHECKING:
     from untaught.features.vision import Dinov2
 
-IMAGES = ModelKind("images", "image", "facebook/dinov2-small", ("config.json", "model.safetensors"))
+IMAGES = ModelKind(
+    extra="images",
+    noun="image",
+    default="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    files=("config.json", "model.safetensors"),
+)
 WHITENING = 0.5  # the first few axes hold the coarsest contrasts, and would drown out the rest
 ENOUGH_TO_WHITEN = 400  # among fewer pictures, the faint axes are mostly chance
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from untaught.core.errors import InputError, require_choice
+from untaught.core.errors import InputError, OptionError, require_choice
 from untaught.core.extras import require_extra
+from untaught.core.messages import Message, option
 from untaught.core.wording import clipped
 
 TEXT_ROUTES = ("auto", "words", "model")
@@ -26,12 +27,16 @@ class MediaOptions:
     image_model: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        require_choice("--text", self.text, TEXT_ROUTES)
+        require_choice(option("text"), self.text, TEXT_ROUTES)
         if self.text == "words" and self.text_model:
-            raise InputError("--text words uses no model, but --text-model names one. Drop one of the two options.")
+            raise OptionError("{text:words} uses no model, but {text_model} names one. Drop one of the two options.")
 
 
 NO_MEDIA_OPTIONS = MediaOptions()
+
+
+class DownloadError(OptionError):
+    """A model that is not in the cache could not be fetched."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +56,19 @@ class ModelKind:
     """The models of one extra: the files that make one up, and the default."""
 
     extra: str
-    noun: str  # as in --text-model and UNTAUGHT_TEXT_MODEL
+    noun: str  # as in text_model and UNTAUGHT_TEXT_MODEL
     default: str
+    revision: str  # the default's commit, as a saved model demands the very weights that it was fitted with
     files: tuple[str, ...]  # the weights come last
     or_else: str = ""  # how to go on with no model
 
     @property
     def variable(self) -> str:
         return f"UNTAUGHT_{self.noun.upper()}_MODEL"
+
+    def is_named(self, given: str | os.PathLike[str] | None) -> bool:
+        """Whether the user asked for a certain model, here or in the environment."""
+        return bool(given or os.getenv(self.variable))
 
     def choose(self, given: str | os.PathLike[str] | None) -> Pretrained:
         """The model for a new fit: the name or folder `given`, or else the environment's, or else the default."""
@@ -77,9 +87,13 @@ class ModelKind:
 
     def unusable(self, reason: object) -> InputError:
         """The error for files that are not such a model."""
-        return InputError(
-            f"The {self.noun} model cannot be used: {clipped(str(reason), 100)}. "
-            f"Pass --{self.noun}-model a name or a folder with files like those of {self.default}."
+        return OptionError(
+            "The {noun} model cannot be used: {reason}. "
+            "Pass {choice} a name or a folder with files like those of {default}.",
+            default=self.default,
+            noun=self.noun,
+            reason=clipped(str(reason), 100),
+            choice=option(f"{self.noun}_model"),
         )
 
     def _fetch(self, source: str) -> str:
@@ -102,18 +116,24 @@ class ModelKind:
         import huggingface_hub as hub
         from huggingface_hub.errors import HFValidationError
 
+        revision = self.revision if name == self.default else None
         try:
-            cached = [hub.try_to_load_from_cache(name, file) for file in self.files]
+            cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in self.files]
             if all(isinstance(path, str) for path in cached):
                 return [Path(str(path)) for path in cached]
             # Unlike a download, which retries for half a minute, this fails at once where there is no connection.
-            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, self.files[-1])).size or 0
+            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, self.files[-1], revision=revision)).size or 0
             _log.warning(f"Downloading the {self.noun} model {name} ({size / 1e6:,.0f} MB). This happens once.")
-            return [Path(hub.hf_hub_download(name, file)) for file in self.files]
+            return [Path(hub.hf_hub_download(name, file, revision=revision)) for file in self.files]
         except HFValidationError:
             raise InputError(f'There is no folder "{name}", and it is not the name of a model.') from None
         except Exception as error:  # the client passes on whatever its transport raises
-            raise InputError(
-                f"Could not download the {self.noun} model {name} ({type(error).__name__}). Check the name and the "
-                f"connection, or pass --{self.noun}-model FOLDER{self.or_else}."
+            raise DownloadError(
+                "Could not download the {noun} model {name} ({cause}). Check the name and the connection, or "
+                "pass {folder}{or_else}.",
+                noun=self.noun,
+                name=name,
+                cause=type(error).__name__,
+                folder=Message(f"{{{self.noun}_model:FOLDER}}"),
+                or_else=self.or_else,
             ) from error

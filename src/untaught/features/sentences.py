@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Matrix
+from untaught.core.messages import Message
 from untaught.core.pool import run_blocks
 from untaught.features.pretrained import ModelKind, Pretrained
 
 TEXT = ModelKind(
-    "text", "text", "Xenova/all-MiniLM-L6-v2", ("tokenizer.json", "onnx/model.onnx"), ", or pass --text words"
+    extra="text",
+    noun="text",
+    default="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    files=("tokenizer.json", "onnx/model.onnx"),
+    or_else=Message(", or pass {text:words}"),
 )
 MOST_TOKENS = 256
 MOST_CHARACTERS = 16 * MOST_TOKENS

@@ -9,11 +9,12 @@ import polars as pl
 
 from untaught.core.arrays import Indices, Matrix
 from untaught.core.extras import has_extra, how_to_install
+from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
 from untaught.features.markup import find_boilerplate, plain_text, without_boilerplate
 from untaught.features.origin import Origin
-from untaught.features.pretrained import MediaOptions, Pretrained
+from untaught.features.pretrained import DownloadError, MediaOptions, Pretrained
 from untaught.features.sentences import TEXT, embed_texts
 from untaught.features.terms import count_words, languages_of
 from untaught.features.vocabulary import Vocabulary, fit_vocabulary
@@ -97,7 +98,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     texts, places = _distinct(without_boilerplate(plain, boilerplate))
     words = count_words(texts)
     corpus = _Corpus.of(texts, words)
-    model = TEXT.choose(options.text_model) if len(texts) > 1 and corpus.suits_model(options) else None
+    model, advice = _choose_model(corpus, options, len(texts))
     vocabulary, counted_words = fit_vocabulary(words, len(texts), corpus.languages)
     has_themes = bool(vocabulary and vocabulary.has_themes)
     if model and not has_themes:
@@ -109,7 +110,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     compaction = fit_compaction(vectors, on_sphere=has_themes, **finer)
     n_blank = int(np.count_nonzero(~np.append(vectors.any(axis=1), False)[places]))
     said = _route(model, has_themes, n_blank) if compaction else ["is not used, as its rows share no telling words."]
-    note = " ".join([f"The text in {_quoted(sources)}", *said, "" if model else corpus.advice(options)]).strip()
+    note = " ".join([f"The text in {_quoted(sources)}", *said]) + (advice and " " + advice)
     coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note)
     return coder, coder.place(vectors, places)
 
@@ -143,12 +144,27 @@ class _Corpus:
         if self.typical < TOO_SHORT and self.total < TOO_FEW:
             short = f"At about {counted(round(self.typical), 'word')} each, the texts are too short for word counts"
             if not self.is_english:
-                return f"{short} to say much. --text-model takes a sentence model for their language."
+                return short + Message(" to say much. {text_model} takes a sentence model for their language.")
             if not has_extra("text"):
                 return f"{short} to say much. The text extra reads their meaning: {how_to_install('text')}."
         if options.text == "auto" and self.is_english and self.typical <= SHORT and self.total > MOST_FOR_MODEL:
-            return "For texts this short, --text model may do better, but takes minutes."
+            return Message("For texts this short, {text:model} may do better, but takes minutes.")
         return ""
+
+
+def _choose_model(corpus: _Corpus, options: MediaOptions, n_texts: int) -> tuple[Pretrained | None, str]:
+    """The sentence model or, for word counts, what to tell the user. Only a model that was asked for must be had."""
+    if n_texts <= 1 or not corpus.suits_model(options):
+        return None, corpus.advice(options)
+    try:
+        return TEXT.choose(options.text_model), ""
+    except DownloadError:
+        if options.text == "model" or TEXT.is_named(options.text_model):
+            raise
+    return None, Message(
+        "The sentence model, which reads short texts better, could not be downloaded. Run this again with a "
+        "connection, or pass {text_model:FOLDER}."
+    )
 
 
 def _route(model: Pretrained | None, has_themes: bool, n_blank: int) -> Iterator[str]:

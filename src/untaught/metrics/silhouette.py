@@ -100,7 +100,8 @@ def _cells(labellings: Sequence[Labels]) -> _Strata:
     for labels in labellings:
         n_clusters = int(labels.max()) + 1
         if n_keys * n_clusters >= 2**62:
-            key, n_keys = np.unique(key, return_inverse=True)[1], len(key)
+            key = np.unique(key, return_inverse=True)[1]
+            n_keys = len(key)
         key = key * n_clusters + labels[kept]
         n_keys = n_keys * n_clusters
     order = np.argsort(key, kind="stable")
@@ -127,7 +128,7 @@ def _sample(cells: _Strata, size: int, rng: np.random.Generator) -> _Strata:
 def _widths(rows: Any, cells: _Strata, metric: Any, params: dict[str, Any]) -> Array:
     """The silhouette of each of the cells' rows: [labelling, row]."""
     n_rows = len(cells.rows)
-    (_, n_labellings) = cells.slots.shape
+    n_labellings = cells.slots.shape[1]
     weights = np.repeat(cells.weights, cells.sizes)
     own = np.repeat(cells.slots, cells.sizes, axis=0)
     masses = np.bincount(cells.slots.ravel(), np.repeat(cells.weights * cells.sizes, n_labellings))
