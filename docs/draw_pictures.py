@@ -11,19 +11,19 @@ from playwright.sync_api import Page, sync_playwright
 import untaught
 from untaught import simulate
 from untaught.report.charts.style import FONT, colour
-from untaught.steps.methods.settings import OPTIONS
+from untaught.steps.methods import registry
 
 IMAGES = Path(__file__).parent / "images"
 PENGUINS = Path(untaught.__file__).parent / "data" / "penguins.csv"
 SHAPES = {"rings": "rings", "moons": "moons", "blobs": "balls", "noise": "box"}
-METHODS = {name: {"method": name} for name in OPTIONS if name != "hierarchical"} | {
+METHODS = {name: {"method": name} for name in registry.METHODS if name != "hierarchical"} | {
     linkage: {"method": "hierarchical", "linkage": linkage} for linkage in ("ward", "genie")
 }
 
 
 def cell(data: simulate.Simulated, options: dict) -> str:
     """One method's groups as dots, above the verdict on them."""
-    told = data.n_groups > 1 and options["method"] != "auto" and "k" in OPTIONS[options["method"]]
+    told = data.n_groups > 1 and options["method"] != "auto" and options["method"] in registry.methods_taking("k")
     found = untaught.find_groups(data.rows, k=data.n_groups if told else None, **options)
     spots = 4 + 112 * (data.rows - data.rows.min(axis=0)) / np.ptp(data.rows, axis=0)
     dots = "".join(

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 import untaught
 from tests.samples import blobs, same_partition
 from untaught.steps.methods.diagrams import dendrogram
-from untaught.steps.methods.settings import OPTIONS
+from untaught.steps.methods.registry import METHODS
 
 CORNERS = np.array([[0, 0], [14, 0], [7, 14]])
 
@@ -33,7 +33,7 @@ def three():
     return pl.DataFrame(np.random.default_rng(0).normal(size=(320, 2)) + CORNERS[labels], schema=["a", "b"]), labels
 
 
-@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("method", METHODS)
 def test_every_method_finds_plain_groups_unaided_and_says_what_it_chose(cluster, three, method, open_report):
     summary, groups = cluster(three[0], "--method", method)
     assert np.mean(groups == three[1]) > 0.93
@@ -43,7 +43,7 @@ def test_every_method_finds_plain_groups_unaided_and_says_what_it_chose(cluster,
     assert open_report("out/report.html").locator("#chart-diagram svg.main-svg").count() >= has_diagram
 
 
-@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("method", METHODS)
 def test_no_method_passes_noise_off_as_groups(cluster, method):
     summary, _ = cluster(pl.DataFrame(np.random.default_rng(0).random((400, 2))), "--method", method)
     assert summary["verdict"]["kind"] == "none"

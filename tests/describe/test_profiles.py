@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from untaught.core.order import rank_labels
 from untaught.dataset.dataset import open_dataset
 from untaught.dataset.options import Request
-from untaught.describe.profiles import Profiler, size_ranks
+from untaught.describe.profiles import Profiler
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.steps.outcome import Measure, judge_outcome
 from untaught.steps.robustness import agreement, restatements
@@ -49,7 +50,7 @@ def test_drivers_are_the_share_of_variance_between_groups():
 @given(st.lists(st.integers(-1, 9), min_size=1))
 def test_groups_are_numbered_by_size_and_noise_stays_noise(labels):
     labels = np.array(labels, np.int32)
-    ranked = size_ranks(labels)[labels]
+    ranked = rank_labels(labels)[labels]
     sizes = np.bincount(ranked[ranked >= 0]).tolist()
     assert sizes == sorted(np.unique(labels[labels >= 0], return_counts=True)[1], reverse=True)
     assert np.array_equal(ranked < 0, labels < 0)

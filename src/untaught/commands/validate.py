@@ -8,12 +8,12 @@ import numpy as np
 
 from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError
+from untaught.core.order import rank_labels
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted
 from untaught.dataset.dataset import open_dataset
 from untaught.dataset.options import Answer, Request
-from untaught.dataset.streamed import AllRows
-from untaught.describe.profiles import size_ranks
+from untaught.dataset.whole import Whole
 from untaught.metrics.clusters import members_of
 from untaught.metrics.readings import describe, describe_agreement
 from untaught.steps.draft import Draft
@@ -40,10 +40,7 @@ def validate(request: Request, labels: str, truth: str | None) -> Answer:
     )
     dataset = open_dataset(replace(request, reading=reading), reasons, may_sample=True)
     column = dataset.held_out[labels]
-    codes = _codes(column)
-    notes = ()
-    if dataset.all_rows:
-        codes, notes = _by_size_in_all(dataset.all_rows, column, codes)
+    codes, notes = _by_size_in_all(dataset.whole, column, _codes(column))
     with stage("Judging"):
         verdict = verdict_on(
             gather_evidence(dataset.rows, dataset.encoding.origins, request.seed, dataset.trusted, dataset.design),
@@ -56,22 +53,18 @@ def validate(request: Request, labels: str, truth: str | None) -> Answer:
     names = [f"{clipped(labels)} = {clipped(column.values[int(members[0])])}" for members in members_of(codes)]
     groups = tuple(replace(group, name=name) for group, name in zip(draft.findings.groups or (), names, strict=True))
     draft = draft.add(groups=groups, scores=scores, agreement=agreement, notes=(*draft.findings.notes, *notes))
-    return Answer(dataset.in_full(add_map(draft).findings))
+    return Answer(dataset.whole.in_full(add_map(draft).findings))
 
 
-def _by_size_in_all(all_rows: AllRows, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:
+def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:
     """The sample's codes, numbered by the labels' sizes in all rows; and a note on labels that the sample lacks."""
-    counts = sum(
-        all_rows.tables.map(partial(_count, column.spec.name), name="Counting the labels", small=True), Counter()
-    )
+    counts = sum(whole.tables.map(partial(_count, column.spec.name), name="Counting the labels", small=True), Counter())
     sizes = np.array([counts.pop(column.values[int(members[0])]) for members in members_of(codes)])
-    order = np.argsort(-sizes, kind="stable")
-    all_rows.sizes["group"] = np.append(all_rows.n_rows - sizes.sum(), sizes[order])
     note = (
         f"The sample holds no row of {counted(len(counts), 'rare label')}, such as {quoted(min(counts, default=''))}. "
         f"Their {counted(counts.total(), 'row')} count as in no group."
     )
-    return np.append(np.argsort(order), NOISE).astype(np.int32)[codes], (note,) if counts else ()
+    return whole.ranks("group", sizes)[codes], (note,) if counts else ()
 
 
 def _count(name: str, batch: Table) -> Counter[str]:
@@ -90,4 +83,4 @@ def _codes(column: Column) -> Labels:
             f'Column "{column.spec.name}" has {codes.max() + 1:,} different values in {len(codes):,} rows, '
             f"so it does not look like labels. Name a column of at most {MOST_LABELS:,} repeated labels."
         )
-    return size_ranks(codes)[codes]
+    return rank_labels(codes)[codes]

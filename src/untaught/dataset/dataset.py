@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
@@ -13,14 +12,14 @@ from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
 from untaught.dataset.options import Request
-from untaught.dataset.sampling import of_all_rows
-from untaught.dataset.streamed import AllRows
+from untaught.dataset.whole import Streamed, Whole
 from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
 from untaught.features.texts import TextCoder
 from untaught.features.trust import trusted_rows
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.stream.encoding import encode_sample, typed
 from untaught.stream.first_pass import first_pass_over, needs_streaming
+from untaught.stream.parts import one_part
 from untaught.tables.formats.sources import source_name
 from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
@@ -31,7 +30,7 @@ from untaught.tables.table import Column, Table
 class Dataset:
     """The table and its matrix. `held_out` columns were read as usual, but have no say in the matrix.
 
-    With `all_rows`, the table is a uniform sample of those, and is the request's source too.
+    They are the rows at hand: all of them, or a uniform sample of a large file. Ask `whole` for what needs every row.
     """
 
     request: Request
@@ -39,12 +38,22 @@ class Dataset:
     held_out: Mapping[str, Column]
     encoding: Encoding
     rows: Matrix
-    all_rows: AllRows | None = None
+    _streamed: Streamed | None = None
 
     @classmethod
     def of(cls, request: Request, table: Table) -> "Dataset":
         """For a table that a workflow has read or made by itself."""
         return cls(request, table, {}, *encode_table(table, request.weights, pool_rare=True, media=request.media))
+
+    @cached_property
+    def whole(self) -> Whole:
+        """All rows."""
+        return self._streamed or Whole(one_part(self.table, self.table.n_rows), self.rows)
+
+    @property
+    def share_at_hand(self) -> float:
+        """The share of all rows that `table` holds."""
+        return self.table.n_rows / self.whole.n_rows
 
     @cached_property
     def coders(self) -> tuple[Coder, ...]:
@@ -94,22 +103,12 @@ class Dataset:
 
     def cells_of_any(self, rows: Indices, names: Sequence[str]) -> dict[str, list[str]]:
         """`cells` for rows of the whole table, in the sample or not."""
-        if self.all_rows is None or not (len(rows) and (names or self.request.show)):
-            return self.cells(rows if self.all_rows is None else rows[:0], names)
-        found = [
-            replace(self, table=own).cells(np.arange(own.n_rows), names)
-            for own in self.all_rows.tables.take(np.sort(rows))
-        ]
+        if not (len(rows) and (names or self.request.show)):
+            return self.cells(rows[:0], names)
+        pieces = self.whole.tables.take(np.sort(rows))
+        found = [replace(self, table=piece).cells(np.arange(piece.n_rows), names) for piece in pieces]
         in_order = {name: [cell for own in found for cell in own[name]] for name in found[0]}
         return {name: [cells[at] for at in rows.argsort().argsort()] for name, cells in in_order.items()}
-
-    def by_size(self, earlier: Sequence[Any], part: Any, noun: str) -> Any:
-        """`part`, which numbers the column `noun` by size in this table, numbering it by size in all rows."""
-        return self.all_rows.by_size(earlier, part, noun) if self.all_rows else part
-
-    def in_full(self, findings: Findings) -> Findings:
-        """Findings on this table as those of all rows."""
-        return of_all_rows(findings, self.all_rows) if self.all_rows else findings
 
     def findings(self, command: str) -> Findings:
         """The findings that every command starts from."""
@@ -162,7 +161,8 @@ def open_dataset(
     read = partial(typed, specs=specs, options=reading, shown=request.show)
     batches = first_pass.lease.keep(first_pass.records(specs).then(read), "Reading the values")
     table, encoding, rows = encode_sample(table, batches, request.weights, pool_rare=pool_rare, media=request.media)
-    return Dataset(request, table, held_out, encoding, rows, AllRows(first_pass, batches.then(itemgetter(0)), encoding))
+    streamed = Streamed(batches.then(itemgetter(0)), rows, encoding.transform, first_pass)
+    return Dataset(request, table, held_out, encoding, rows, streamed)
 
 
 def _unless_held_out(column: Column, reasons: Mapping[str, str]) -> Column:

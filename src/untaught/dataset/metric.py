@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Matrix
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.wording import listed
 from untaught.dataset.dataset import Dataset
+from untaught.dataset.whole import Whole
 from untaught.features.encoding import measurements
 from untaught.features.gower import GowerCoding, fit_gower
 from untaught.features.origin import Origin
 from untaught.features.plain import Codes, Marks, PlainNumbers, fit_marks
 from untaught.neighbors.metric import metric_name
 from untaught.neighbors.space import Space, make_space
-from untaught.stream.parts import Parts
 from untaught.tables.table import Column, Table
 
 EARTH_RADIUS_KM = 6371.0088
+LONGITUDE = re.compile(r"lon|lng|^x$", re.IGNORECASE)
 
 Coding = GowerCoding | PlainNumbers | Codes | Marks
 
@@ -53,11 +54,10 @@ class Geometry:
         return self._placeable[1]
 
     @cached_property
-    def all_rows(self) -> Parts[Matrix] | None:
-        """`rows` for the whole table, where the dataset has only a sample."""
-        if (whole := self.dataset.all_rows) is None or self.coding is None:
-            return whole.matrices if whole else None
-        return whole.first_pass.lease.keep(whole.tables.then(self.coding.transform), "Encoding the rows")
+    def whole(self) -> Whole:
+        """All rows of the table, in the form of `rows`."""
+        whole = self.dataset.whole
+        return whole.recoded(self.coding.transform, self.rows) if self.coding else whole
 
     @property
     def is_raw(self) -> bool:
@@ -99,12 +99,14 @@ def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
     columns = [table.column(coder.source) for coder in dataset.coders]
     others = [column.spec.name for column in columns if column.spec.role != "number"]
     if metric in ("hamming", "jaccard", "haversine") and any(weight not in (0, 1) for weight in weights.values()):
-        raise InputError(f"The {metric} distance takes no --weight. Gower's distance does.")
+        raise OptionError("The {name} distance takes no {weights}. Gower's distance does.", name=metric)
     contents = [column.spec.name for column in columns if column.spec.role in ("text", "image")]
     if contents and metric in ("gower", "hamming", "jaccard"):
-        raise InputError(
-            f"The {metric} distance compares single cells, and cannot compare the texts or pictures in "
-            f"{listed(contents)}. Drop --metric, or leave them out with --ignore."
+        raise OptionError(
+            "The {name} distance compares single cells, and cannot compare the texts or pictures in {columns}. "
+            "Drop {metric}, or leave them out with {ignore}.",
+            name=metric,
+            columns=listed(contents),
         )
     coding: Coding
     match metric:
@@ -119,12 +121,15 @@ def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
             coding = Codes(fit_gower(table, weights))
         case "jaccard":
             if dates := [column.spec.name for column in columns if column.spec.role == "date"]:
-                raise InputError(f"The jaccard distance cannot compare dates. Leave out {listed(dates)} with --ignore.")
+                raise OptionError(
+                    "The jaccard distance cannot compare dates. Leave out {columns} with {ignore}.",
+                    columns=listed(dates),
+                )
             coding = fit_marks(columns)
         case "cosine" | "correlation" if dataset.rows.shape[1] < 2:
             raise InputError(f"The {metric} distance compares patterns across columns, and only one column is used.")
         case _ if raw and others:
-            raise InputError(f"--raw takes only numbers. Leave out {listed(others)} with --ignore.")
+            raise OptionError("{raw} takes only numbers. Leave out {columns} with {ignore}.", columns=listed(others))
         case "cosine" | "correlation" if others:
             return Geometry(dataset, metric)
         case "euclidean" | "manhattan" | "chebyshev" if not raw:
@@ -139,11 +144,10 @@ def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
 def _latitude_longitude(columns: list[Column]) -> tuple[str, str]:
     """The two used columns, in the order that their names say or else as they stand."""
     if len(columns) != 2 or any(column.spec.role != "number" for column in columns):
-        raise InputError("The haversine distance needs latitude and longitude in degrees. Name the two with --use.")
-    first, second = (column.spec.name for column in columns)
-    is_longitude = re.compile(r"lon|lng|^x$", re.IGNORECASE).search
-    swapped = bool(is_longitude(first)) and not is_longitude(second)
-    for column, what, most in zip(columns[:: -1 if swapped else 1], ("latitude", "longitude"), (90, 360), strict=True):
+        raise OptionError("The haversine distance needs latitude and longitude in degrees. Name the two with {use}.")
+    is_longitude = [bool(LONGITUDE.search(column.spec.name)) for column in columns]
+    latitude, longitude = reversed(columns) if is_longitude == [True, False] else columns
+    for column, what, most in (latitude, "latitude", 90), (longitude, "longitude", 360):
         if np.nanmax(np.abs(measurements(column))) > most:
             raise InputError(f'Column "{column.spec.name}" goes beyond {most}, so it is not a {what} in degrees.')
-    return (second, first) if swapped else (first, second)
+    return latitude.spec.name, longitude.spec.name

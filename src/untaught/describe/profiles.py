@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
+from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.dataset.dataset import Dataset
 from untaught.describe.compare_columns import Backdrop, CategoryComparer, NumberComparer, Trait
 from untaught.describe.compare_media import PictureComparer, TextComparer
@@ -25,15 +25,6 @@ ECHO = 0.9
 ECHO_ROWS = 2000
 MOST_TYPICAL_CELLS = 20
 MOST_DRIVERS = 30
-
-
-def size_ranks(labels: Labels) -> Labels:
-    """For each label its number by size, from 0; equals go by their first row. One more entry keeps noise at -1."""
-    found, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
-    real = found != NOISE
-    ranks = np.full(found.max() + 2, NOISE, np.int32)
-    ranks[found[real][np.lexsort((firsts[real], -sizes[real]))]] = np.arange(real.sum())
-    return ranks
 
 
 class Profiler:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import NOISE, Array, Labels
+from untaught.core.order import rank_by_size
 from untaught.core.seeds import Seed, generator
 from untaught.network.leiden import leiden, renumbered
 from untaught.network.links import Network
@@ -70,5 +71,5 @@ def _steadiness(network: Network, inside: list[Array]) -> float:
 
 
 def _by_size(labels: Labels, is_linked: Array) -> Labels:
-    ranks = np.argsort(np.argsort(-np.bincount(labels, is_linked), kind="stable"))
-    return np.where(is_linked, ranks[labels], NOISE).astype(np.int32)
+    ranks = rank_by_size(np.bincount(labels, is_linked))
+    return np.where(is_linked, ranks[labels], NOISE)

@@ -11,16 +11,16 @@ from untaught.cluster.kmeans import kmeans
 from untaught.cluster.mixture import gaussian_mixture
 from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError, require_choice
+from untaught.core.order import rank_labels
 from untaught.core.wording import counted, percent
 from untaught.dataset.dataset import open_dataset
 from untaught.dataset.metric import Geometry
 from untaught.dataset.options import Request
-from untaught.describe.profiles import size_ranks
 from untaught.findings.verdict import Verdict
 from untaught.playground.fields import Fields
 from untaught.simulate.registry import GROUPED, make
 from untaught.steps.methods.partitioning import rounding_variances
-from untaught.steps.methods.registry import RUNNERS
+from untaught.steps.methods.registry import METHODS
 from untaught.steps.methods.settings import Settings
 from untaught.verdict.auto import AutoFit, auto_cluster
 from untaught.verdict.judge import verdict_on
@@ -89,7 +89,7 @@ class _Plane:
             return self._automatic.labels
         if (asked := (name, k * (name not in FIND_K))) not in self._labels:
             found = self._found(name, k)
-            self._labels[asked] = size_ranks(found)[found]
+            self._labels[asked] = rank_labels(found)[found]
         return self._labels[asked]
 
     def verdict(self, name: str, k: int) -> Verdict:
@@ -112,7 +112,7 @@ class _Plane:
         """The command also tries every other k, for an elbow curve that is not shown here."""
         rows = self._geometry.rows
         if name in FIND_K:
-            return RUNNERS[name](self._geometry, Settings(name), 0).labels
+            return METHODS[name].run(self._geometry, Settings(name), 0).labels
         if name == "mixture":
             return gaussian_mixture(rows, k, floor=rounding_variances(rows), n_init=3).labels
         return kmeans(rows, k).labels if name == "kmeans" else self._hierarchy.cut(k).labels

@@ -29,17 +29,17 @@ def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
     from untaught.dataset.metric import Geometry
     from untaught.dataset.options import Request
     from untaught.metrics.agreement import compare
-    from untaught.steps.methods.registry import RUNNERS
-    from untaught.steps.methods.settings import OPTIONS, Settings
+    from untaught.steps.methods.registry import AUTO, METHODS
+    from untaught.steps.methods.settings import Settings
     from untaught.verdict.auto import auto_cluster
 
     dataset = open_dataset(Request(data.to_frame().drop("truth"), seed=seed))
     auto = auto_cluster(dataset.rows, seed=seed, origins=dataset.encoding.origins, trusted=dataset.trusted)
     k = data.n_groups if data.n_groups > 1 else None
     geometry = Geometry(dataset, "euclidean")
-    tried = {name: Settings(name, k if "k" in OPTIONS[name] else None) for name in RUNNERS}
+    tried = {name: Settings(name, k if "k" in METHODS[name].options else None) for name in METHODS if name != AUTO}
     tried["hierarchical --linkage genie"] = Settings("hierarchical", k, linkage="genie")
-    found = {name: RUNNERS[each.method](geometry, each, seed).labels for name, each in tried.items()}
+    found = {name: METHODS[each.method].run(geometry, each, seed).labels for name, each in tried.items()}
     rows = []
     for name, labels in ({"auto": auto.labels} | found).items():
         scores = compare(data.labels, labels)

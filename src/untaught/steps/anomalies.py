@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from operator import add, itemgetter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,15 @@ from untaught.anomaly.features import Cells
 from untaught.anomaly.inputs import Sources, fit_sources
 from untaught.anomaly.per_entity import SHORTEST
 from untaught.anomaly.reasons import Reason, explain, telling_columns
-from untaught.anomaly.threshold import count_threshold, share_threshold
+from untaught.anomaly.threshold import count_threshold
 from untaught.core.arrays import Array, Indices, Matrix, Vector
-from untaught.core.errors import InputError, require_count, require_number
+from untaught.core.errors import OptionError, require_count, require_number
+from untaught.core.messages import option
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.dataset.options import Answer, Request
-from untaught.dataset.streamed import AllRows
+from untaught.dataset.whole import Whole
 from untaught.features.texts import TextCoder
 from untaught.findings.anomalies import Anomalies, Clump, EvidenceCurve, Pattern, UnusualRow
 from untaught.findings.whole import ColumnReading
@@ -64,15 +64,16 @@ class AnomalyPart:
 def find_anomalies(request: Request, *, within: str | None, top: int | None, contamination: float | None) -> Answer:
     """The unusual rows alone. With `within`, a row is compared with those that share its cell in that column."""
     if top is not None and contamination is not None:
-        raise InputError("--top and --contamination both say how many rows to flag. Pass one of them.")
+        raise OptionError("{top} and {contamination} both say how many rows to flag. Pass one of them.")
     if top is not None:
-        require_count("--top", top)
-    if contamination is not None and not require_number("--contamination", contamination, 0, 0.5):
-        raise InputError("--contamination must be a share above 0, such as 0.01 for 1%.")
+        require_count(option("top"), top)
+    if contamination is not None and not require_number(option("contamination"), contamination, 0, 0.5):
+        raise OptionError("{contamination} must be a share above 0, such as 0.01 for 1%.")
     if within and request.scheduler:
-        raise InputError("--within needs each history whole, so it runs in memory. Leave out --scheduler.")
+        raise OptionError("{within} needs each history whole, so it runs in memory. Leave out {scheduler}.")
     held_out = {within: "Each row is compared with the others that share it."} if within else {}
     dataset = open_dataset(request, held_out, may_sample=not within)
+    within = within and dataset.held_out[within].spec.name
     draft = add_anomalies(Draft.start(dataset, "anomalies"), within, top, contamination, in_full=True)
     # The clustering encoder has no part in this, so neither the notes nor the model speak of it.
     columns = {
@@ -95,7 +96,6 @@ def add_anomalies(
 ) -> Draft:
     """Score every row. `in_full` lists more rows, draws a chart, and names the runners-up where none is flagged."""
     dataset = draft.dataset
-    all_rows = draft.dataset.all_rows
     with stage("Finding unusual rows"):
         sources = fit_sources(dataset.table, {coder.source for coder in dataset.coders}, within, dataset.coders)
         _require_histories(sources)
@@ -107,17 +107,14 @@ def add_anomalies(
             clock=sources.names.clock,
             weights=np.array(weights, float),
             seed=dataset.request.seed,
-            n_rows=all_rows.n_rows if all_rows else None,
+            n_rows=dataset.whole.n_rows,
         )
     scores = _rounded(found.scores)
     part = AnomalyPart(sources, found.model, THRESHOLD)
     if top or contamination:
-        part = replace(part, threshold=_asked_threshold(part, scores, all_rows, top, contamination or 0))
+        part = replace(part, threshold=_asked_threshold(part, scores, dataset.whole, top, contamination or 0))
     columns, summary = _caught(part, cells, replace(found, scores=scores))
-    if all_rows:
-        swept = all_rows.first_pass.lease.keep(all_rows.tables.then(partial(_sweep, part)), "Scoring the rows")
-        all_rows.known.append((part, swept.then(itemgetter(0))))
-        summary = reduce(add, swept.map(itemgetter(1), small=True))
+    summary = dataset.whole.sweep(part, partial(_sweep, part), summary)
     shown = summary.listed(MOST_LISTED if in_full else MOST_IN_EXPLORE)
     n_flagged = summary.n_flagged
     n_beyond = len(summary.beyond)
@@ -157,18 +154,18 @@ def _sweep(part: AnomalyPart, batch: Table) -> tuple[dict[str, Any], AnomalySumm
     return _caught(part, cells, Detection(scores, evidence, clumps, detector))
 
 
-def _asked_threshold(
-    part: AnomalyPart, scores: Vector, all_rows: AllRows | None, top: int | None, share: float
-) -> float:
-    """`scores` are the dataset's. Of all rows, only those are fetched that the sample says could matter."""
-    if all_rows is None:
-        return count_threshold(scores, top) if top else share_threshold(scores, share)
-    count = top or max(round(share * all_rows.n_rows), 1)
-    expected = count * len(scores) / all_rows.n_rows
-    last = np.sort(scores)[max(len(scores) - int(expected + 8 * expected**0.5 + 30), 0)]
+def _asked_threshold(part: AnomalyPart, scores: Vector, whole: Whole, top: int | None, share: float) -> float:
+    """`scores` are of the rows at hand. Of all rows, only those are fetched that these say could matter."""
+    place = round(share * (whole.n_rows - 1), 9)  # of the quantile, from the highest; without the product's rounding
+    expected = (top or place) * len(scores) / whole.n_rows
+    n_needed = int(expected + 8 * expected**0.5 + 30)  # eight standard deviations of a count, and more where it is low
+    last = np.sort(scores)[max(len(scores) - n_needed, 0)]
     floor = scores[scores < last].max(initial=-np.inf)
-    highest = all_rows.tables.map(partial(_scores_above, part, floor), name="Ranking the rows")
-    return count_threshold(np.concatenate([*highest, [floor] if floor > -np.inf else []]), count)
+    above = whole.map(partial(_scores_above, part, floor), scores[scores > floor], "Ranking the rows")
+    highest = np.concatenate([*above, [floor] if floor > -np.inf else []])
+    if top:
+        return count_threshold(highest, top)
+    return float(np.interp(place, np.arange(len(highest)), np.sort(highest)[::-1]))
 
 
 def _scores_above(part: AnomalyPart, floor: float, batch: Table) -> Vector:
@@ -190,9 +187,11 @@ def _columns(scores: Vector, threshold: float, reasons: Mapping[int, Reason]) ->
 
 def _require_histories(sources: Sources) -> None:
     if sources.owners and len(sources.owners.digests) == 0:
-        raise InputError(
-            f'No value of "{sources.names.within}" has {SHORTEST} rows or more, so there is no history to compare a '
-            "row with. Pass --within a column such as a card or a user, or leave it out."
+        raise OptionError(
+            'No value of "{column}" has {n} rows or more, so there is no history to compare a row with. '
+            "Pass {within} a column such as a card or a user, or leave it out.",
+            column=sources.names.within,
+            n=SHORTEST,
         )
 
 

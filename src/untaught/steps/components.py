@@ -10,7 +10,8 @@ import polars as pl
 
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.blas import serial_blas
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import OptionError, require_count
+from untaught.core.messages import option
 from untaught.core.pool import run_rows
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.dataset import Dataset, open_dataset
@@ -59,15 +60,19 @@ class ComponentPart:
 
 def find_components(request: Request, *, n: float | None, columns: int | None) -> Answer:
     """`n` is a count, a share of the variation to keep, or None for the components that stand above chance."""
-    n_key = KEY_COLUMNS if columns is None else require_count("--columns", columns)
+    n_key = KEY_COLUMNS if columns is None else require_count(option("columns"), columns)
     n = _count_or_share(n)
     dataset = open_dataset(request, may_sample=True)
     if n and n > (most := min(dataset.rows.shape)):
-        raise InputError(f"-n is {n:,}, but this table has only {counted(most, 'component')}. Ask for fewer.")
+        raise OptionError(
+            "{n_components} is {n:,}, but this table has only {most}. Ask for fewer.",
+            n=n,
+            most=counted(most, "component"),
+        )
     chance = against_chance(dataset.rows, dataset.starts, blank=_blanks(dataset), seed=request.seed)
     wanted = n or chance.n_needed or min(2, *dataset.rows.shape)
-    parts = dataset.all_rows.matrices if dataset.all_rows else None
-    fitted = pca_in_parts(parts, wanted, seed=request.seed) if parts else pca(dataset.rows, wanted, seed=request.seed)
+    asked = {"n_components": wanted, "seed": request.seed}
+    fitted = dataset.whole.fit(partial(pca, **asked), partial(pca_in_parts, **asked))
     part = ComponentPart(fitted, len(dataset.coders))
     loadings = _loadings(dataset, fitted)
     selection = select_columns(dataset.rows, min(n_key, len(dataset.coders)), dataset.starts, seed=request.seed)
@@ -101,7 +106,9 @@ def _count_or_share(n: float | None) -> float | None:
     if n is None or (isinstance(n, float) and 0 < n < 1):
         return n
     if isinstance(n, bool) or not isinstance(n, int | float | np.integer) or not (n >= 1 and n % 1 == 0):
-        raise InputError(f"-n must be a number of components, or a share of the variation such as 0.9; got {n!r}.")
+        raise OptionError(
+            "{n_components} must be a number of components, or a share of the variation such as 0.9; got {n!r}.", n=n
+        )
     return int(n)
 
 
@@ -119,14 +126,10 @@ def _blanks(dataset: Dataset) -> Array:
 
 def _loadings(dataset: Dataset, fitted: Components) -> Matrix:
     """Each component's correlation with each coordinate."""
-    if whole := dataset.all_rows:
-        squares = sum(whole.matrices.map(partial(_squares, fitted.mean), small=True))
-        spreads = np.sqrt(squares / (whole.n_rows - 1))
-    else:
-        spreads = dataset.rows.std(axis=0, ddof=1)
-    return (fitted.components * np.sqrt(fitted.variances)[:, None] / np.where(spreads > 1e-12, spreads, np.inf)).clip(
-        -1, 1
-    )
+    squares = sum(dataset.whole.matrices.map(partial(_squares, fitted.mean), small=True))
+    spreads = np.sqrt(squares / (dataset.whole.n_rows - 1))
+    covariances = fitted.components * np.sqrt(fitted.variances)[:, None]
+    return np.clip(covariances / np.where(spreads > 1e-12, spreads, np.inf), -1, 1)
 
 
 def _squares(mean: Vector, rows: Matrix) -> Vector:
@@ -161,6 +164,6 @@ def _sentence(dataset: Dataset, chance: ParallelAnalysis) -> str:
 def _scree(dataset: Dataset, chance: ParallelAnalysis, n_kept: int) -> Scree:
     shown = slice(min(max(15, n_kept + 5, chance.n_needed + 5), MOST_IN_SCREE))
     note = f"Chance is the upper edge of {chance.n_shuffles} shuffles."
-    if chance.n_rows < len(dataset.rows) or dataset.all_rows:
+    if chance.n_rows < dataset.whole.n_rows:
         note += f" The test used a sample of {counted(chance.n_rows, 'row')}."
     return Scree(chance.shares[shown].round(6), chance.line[shown].round(6), chance.is_real[shown], note)

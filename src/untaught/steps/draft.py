@@ -9,7 +9,7 @@ import numpy as np
 from untaught.core.arrays import Labels
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Answer
-from untaught.dataset.result_columns import Part, with_answers
+from untaught.dataset.result_columns import Part
 from untaught.describe.profiles import Profiler
 from untaught.findings.whole import Findings
 from untaught.model.classifiers import Classifier
@@ -56,9 +56,7 @@ class Draft:
         model = model_of(self.dataset, *self.parts)
         baseline = model.baseline and replace(model.baseline, n_flagged=int(np.sum(self.placed.get("flagged", 0))))
         model = replace(model, baseline=baseline, label_maps=self.label_maps, classifier=self.classifier)
-        if all_rows := self.dataset.all_rows:
-            rows = all_rows.answered(model)
-        else:
-            rows = with_answers(self.dataset.table.cells, model.published(self.placed, self.dataset.rows))
+        whole = self.dataset.whole
+        rows = whole.answered(model, self.placed)
         findings = replace(self.findings, gallery=gallery_of(self.dataset, self.findings, self.placed))
-        return Answer(presented(self.dataset.in_full(findings), self.label_maps), {"rows": rows}, model)
+        return Answer(presented(whole.in_full(findings), self.label_maps), {"rows": rows}, model)

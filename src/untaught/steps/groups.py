@@ -8,17 +8,18 @@ import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import NOISE, Labels, Matrix
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
+from untaught.core.order import rank_labels, unchanged_ranks
 from untaught.core.progress import stage
 from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.dataset.metric import Coding, Geometry, geometry_of, placeable
-from untaught.describe.profiles import size_ranks
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Dendrogram, Reachability
 from untaught.neighbors.distinct import distinct_rows
 from untaught.steps.draft import Draft
 from untaught.steps.methods.choose_k import kmeans_elbow
+from untaught.steps.methods.registry import AUTO, METHODS
 from untaught.steps.methods.settings import Settings
 from untaught.steps.robustness import agreement, left_out, restatements
 from untaught.tables.roles.panel import NO_DESIGN
@@ -72,7 +73,7 @@ def add_groups(draft: Draft, settings: Settings) -> Draft:
     geometry = geometry_of(draft.dataset, settings.metric or "euclidean", raw=settings.raw)
     _require_distinct_rows(geometry, settings.k or 1)
     with stage("Finding groups"):
-        draft = _automatic(draft, settings) if settings.method == "auto" else _by_method(draft, geometry, settings)
+        draft = _automatic(draft, settings) if settings.method == AUTO else _by_method(draft, geometry, settings)
     return describe_groups(draft)
 
 
@@ -99,9 +100,9 @@ def _automatic(draft: Draft, settings: Settings) -> Draft:
         design=dataset.design,
     )
     n_groups = int(fit.labels.max()) + 1
-    part = dataset.by_size((), GroupPart(fit.model, np.append(np.arange(n_groups), NOISE).astype(np.int32)), "group")
+    part = dataset.whole.by_size((), GroupPart(fit.model, unchanged_ranks(n_groups)))
     labels = part.ranks[fit.labels]
-    method = Method("auto", fit.method, {"k": n_groups})
+    method = Method(AUTO, fit.method, {"k": n_groups})
     elbow = kmeans_elbow(dataset.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
     why = "You chose the number of groups" if settings.k else _why_so_many(fit)
     return replace(draft, evidence=fit.evidence).add(
@@ -123,12 +124,10 @@ def _why_so_many(fit: AutoFit) -> str:
 
 
 def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
-    from untaught.steps.methods.registry import RUNNERS  # the default method needs none of their kernels
-
     seed = draft.dataset.request.seed
-    found = RUNNERS[settings.method](geometry, settings, seed)
-    part = GroupPart(found.model, size_ranks(found.labels), geometry.coding, found.keeps_rows)
-    part = draft.dataset.by_size((), part, "group")
+    found = METHODS[settings.method].run(geometry, settings, seed)
+    part = GroupPart(found.model, rank_labels(found.labels), geometry.coding, found.keeps_rows)
+    part = draft.dataset.whole.by_size((), part)
     labels = np.full(draft.findings.n_rows, NOISE, np.int32)
     labels[geometry.kept] = found.labels
     diagram = found.diagram
@@ -156,4 +155,8 @@ def _require_distinct_rows(geometry: Geometry, k: int) -> None:
     for rows in (geometry.rows[: 10 * k], geometry.rows):
         if (n_distinct := len(distinct_rows(rows).first)) >= k:
             return
-    raise InputError(f"-k {k} asks for more groups than the table's {counted(n_distinct, 'distinct row')}. Lower -k.")
+    raise OptionError(
+        "{k:{asked}} asks for more groups than the table's {rows}. Lower {k}.",
+        asked=k,
+        rows=counted(n_distinct, "distinct row"),
+    )

@@ -8,12 +8,13 @@ import numpy as np
 
 from untaught.cluster.kmeans import Centroids, KMeansFit, kmeans
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import OptionError, require_count
+from untaught.core.messages import option
+from untaught.core.order import rank_labels, unchanged_ranks
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.stored import is_within
 from untaught.core.wording import counted
-from untaught.describe.profiles import size_ranks
 from untaught.findings.groups import SegmentBorders
 from untaught.metrics.clusters import members_of
 from untaught.steps.draft import Draft
@@ -49,22 +50,23 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
     dataset = draft.dataset
     groups = draft.findings.groups or ()
     labels = draft.placed["group"]
-    if asked is not None and not len(groups) <= require_count("--segments", asked) <= max(MOST_ASKED, len(groups)):
-        raise InputError(
-            f"Segments lie inside groups, and there are {len(groups):,} of those, so --segments must be from "
-            f"{len(groups):,} to {max(MOST_ASKED, len(groups)):,}. For fewer groups, pass -k."
+    most = max(MOST_ASKED, len(groups))
+    if asked is not None and not len(groups) <= require_count(option("segments"), asked) <= most:
+        raise OptionError(
+            "Segments lie inside groups, and there are {n:,} of those, so {segments} must be from {n:,} to {most:,}. "
+            "For fewer groups, pass {k}.",
+            n=len(groups),
+            most=most,
         )
     cuts: tuple[Centroids | None, ...] = (None,) * len(groups)
     if asked or (may_cut and len(groups) < MOST and any(group.share >= DOMINANT_SHARE for group in groups)):
         with stage("Cutting segments"):
             cuts = _choose_cuts(dataset.rows, members_of(labels), asked, dataset.request.seed)
     pieces = _pieces(cuts, dataset.rows, labels)
-    part = SegmentPart(cuts, size_ranks(pieces))
     if any(cuts):
-        part = dataset.by_size(draft.parts, part, "segment")
-    elif dataset.all_rows:
-        part = replace(part, ranks=np.append(np.arange(len(groups)), NOISE).astype(np.int32))
-        dataset.all_rows.sizes["segment"] = dataset.all_rows.sizes["group"]
+        part = dataset.whole.by_size(draft.parts, SegmentPart(cuts, rank_labels(pieces)))
+    else:
+        part = SegmentPart(cuts, unchanged_ranks(len(groups)))
     segments = part.ranks[pieces]
     described = draft.profiler.describe(segments, within=labels) if any(cuts) else groups
     homes = [int(labels[members[0]]) for members in members_of(segments)]
@@ -134,7 +136,11 @@ def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: i
         best.advance()
     totals = len(groups) + np.arange(len(plans))
     if asked and totals[-1] < asked:
-        raise InputError(f"There are only {counted(totals[-1], 'distinct row')}, too few for --segments {asked}.")
+        raise OptionError(
+            "There are only {rows}, too few for {segments:{asked}}.",
+            rows=counted(totals[-1], "distinct row"),
+            asked=asked,
+        )
     allowed = (totals >= max(FEWEST, len(groups) + 1)) & (totals <= MOST)
     if asked or not allowed.any():
         return plans[-1]

@@ -172,6 +172,11 @@ def in_parts(loaders: Sequence[Callable[[], T]], client: Client | None = None, s
     return OnWorkers(loaders, (_load,), list(sizes), client=client)
 
 
+def one_part(part: T, n_rows: int) -> Parts[T]:
+    """Rows that are in memory as they are."""
+    return _Here([part], (), [n_rows])
+
+
 def array_parts(rows: Any, part_rows: int | None = None) -> Parts[Any]:
     """Consecutive views of an array, which may be mapped from a file."""
     edges = [*range(0, len(rows), part_rows or PART_CELLS // max(rows.shape[1], 1) + 1), len(rows)]

@@ -8,8 +8,8 @@ import numpy as np
 
 from untaught.cluster.kmeans import Centroids, kmeans
 from untaught.core.arrays import Labels, Matrix, Vector
+from untaught.core.order import rank_labels
 from untaught.core.seeds import generator
-from untaught.describe.profiles import size_ranks
 from untaught.metrics.clusters import members_of
 from untaught.tables.table import Table
 
@@ -60,7 +60,7 @@ def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels 
         if len(fits[-1].centroids.centres) == k:
             break
     part = max(fits, key=lambda fit: len(fit.centroids.centres))
-    part = part.keeping(np.argsort(size_ranks(part.labels(rows))[:-1]))
+    part = part.keeping(np.argsort(rank_labels(part.labels(rows))[:-1]))
     return part, part.labels(rows)
 
 

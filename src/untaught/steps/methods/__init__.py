@@ -1,1 +1,1 @@
-"""The methods behind `--method`, each choosing for itself what the user left open."""
+"""The methods of `cluster`, each choosing for itself what the user left open."""

@@ -6,7 +6,8 @@ from untaught.cluster.dbscan import dbscan
 from untaught.cluster.hdbscan import hdbscan
 from untaught.cluster.k_distance import k_distance
 from untaught.cluster.optics import optics
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import OptionError, require_count
+from untaught.core.messages import Message, option
 from untaught.core.wording import number, percent, with_unit
 from untaught.dataset.metric import Geometry
 from untaught.findings.pictures import KDistances
@@ -31,7 +32,7 @@ def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
 def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     """Cut at one eps or, given a smallest size, take the valleys of the plot at any depth."""
     if settings.eps is not None and settings.min_size is not None:
-        raise InputError("--method optics takes --eps or --min-size, but not both.")
+        raise OptionError("{method:optics} takes {eps} or {min_size}, but not both.")
     if settings.min_size is None:
         min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
         eps, curve = _eps(geometry, settings, min_samples, chosen)
@@ -71,26 +72,29 @@ def _min_samples(geometry: Geometry, settings: Settings, most: int = MOST_SAMPLE
     """Twice the columns is the usual rule; larger tables need more, or chance clumps pass for dense."""
     n_rows, n_columns = geometry.rows.shape
     if settings.min_samples is not None:
-        if require_count("--min-samples", settings.min_samples, 2) > n_rows:
-            raise InputError(f"--min-samples is {settings.min_samples:,}, but there are only {n_rows:,} rows.")
-        if geometry.dataset.all_rows:
-            return settings.min_samples, [f"--min-samples counts neighbours in the sample of {n_rows:,} rows."]
+        if require_count(option("min_samples"), settings.min_samples, 2) > n_rows:
+            raise OptionError(
+                "{min_samples} is {given:,}, but there are only {n:,} rows.", given=settings.min_samples, n=n_rows
+            )
+        if geometry.dataset.share_at_hand < 1:
+            return settings.min_samples, [
+                Message("{min_samples} counts neighbours in the sample of {n:,} rows.", n=n_rows)
+            ]
         return settings.min_samples, []
     chosen = int(min(max(2 * n_columns, 5, np.log(n_rows)), most, max(n_rows // 10, 2)))
-    return chosen, [f"Density is read from {chosen} neighbouring rows (--min-samples)."]
+    return chosen, [Message("Density is read from {n} neighbouring rows ({min_samples}).", n=chosen)]
 
 
 def _min_size(geometry: Geometry, settings: Settings, chosen: list[str]) -> int:
     n_rows = len(geometry.rows)
-    all_rows = geometry.dataset.all_rows
+    share = geometry.dataset.share_at_hand
     if settings.min_size is not None:
-        size = require_count("--min-size", settings.min_size, 2)
-        if all_rows:
-            size = max(round(size * n_rows / all_rows.n_rows), 2)
-            chosen.append(f"--min-size {settings.min_size:,} is {size:,} rows of the sample.")
+        size = max(round(share * require_count(option("min_size"), settings.min_size, 2)), 2)
+        if share < 1:
+            chosen.append(Message("{min_size:{given}} is {n:,} rows of the sample.", given=settings.min_size, n=size))
         return size
-    # In a small table, chance clumps hold more than that share.
-    whole = "sample" if all_rows else "table"
+    # In a small table, chance clumps hold more than the smallest share.
     size = max(round(SMALLEST_SHARE * n_rows), round(n_rows**0.5), min(5, n_rows // 2), 2)
-    chosen.append(f"A group needs {size:,} rows (--min-size), {percent(size / n_rows)} of the {whole}.")
+    part = f"{percent(size / n_rows)} of the {'sample' if share < 1 else 'table'}"
+    chosen.append(Message("A group needs {n:,} rows ({min_size}), {part}.", n=size, part=part))
     return size

@@ -1,6 +1,7 @@
 """The methods that must be told k. Where the user did not tell them, each k is tried."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from untaught.cluster.medoids import kmedoids
 from untaught.cluster.mixture import gaussian_mixture
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.errors import require_choice
+from untaught.core.messages import option
 from untaught.dataset.metric import Geometry
-from untaught.dataset.sampling import is_fitted_on_all
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Elbow
 from untaught.metrics.silhouette import mean_silhouettes
@@ -31,12 +32,10 @@ MOST_MEDOID_ROWS = 2000  # on which to try each k
 def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     elbow = kmeans_elbow(geometry.rows, settings.k, geometry.metric, seed)
     n_init = N_STARTS if has_axes(geometry.origins) else 1
-    method = _told("k-means", geometry, settings, elbow)
-    if is_fitted_on_all(method) and (parts := geometry.all_rows):
-        model = kmeans_in_parts(parts, elbow.chosen, metric=geometry.metric, n_init=n_init, seed=seed).model
-        return Clustering(model.predict(geometry.rows), model, method, False, elbow)
-    fit = kmeans(geometry.rows, elbow.chosen, metric=geometry.metric, n_init=n_init, seed=seed)
-    return Clustering(fit.labels, fit.model, method, False, elbow)
+    asked = {"k": elbow.chosen, "metric": geometry.metric, "n_init": n_init, "seed": seed}
+    adds_up = geometry.metric != "manhattan"  # medians do not
+    model = geometry.whole.fit(partial(kmeans, **asked), partial(kmeans_in_parts, **asked) if adds_up else None).model
+    return Clustering(model.predict(geometry.rows), model, _told("k-means", geometry, settings, elbow), False, elbow)
 
 
 def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -51,7 +50,7 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     sample = geometry.rows[some_rows(len(geometry.rows), seed)]
     # A full covariance takes more rows to measure than a wide table has.
     covariance = settings.covariance or ("full" if len(sample) >= 10 * sample.shape[1] else "diag")
-    require_choice("--covariance", covariance, COVARIANCES)
+    require_choice(option("covariance"), covariance, COVARIANCES)
     floor = rounding_variances(sample)
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
@@ -63,10 +62,9 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     method = _told(
         f"a Gaussian mixture with {covariance} covariances", geometry, settings, elbow, covariance=covariance
     )
-    if parts := geometry.all_rows:
-        model = mixture_in_parts(parts, elbow.chosen, covariance=covariance, start=fit.model, floor=floor).model
-        return Clustering(model.predict(geometry.rows), model, method, False, elbow)
-    return Clustering(fit.labels, fit.model, method, False, elbow)
+    refit = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
+    model = geometry.whole.fit(lambda _: fit, refit).model
+    return Clustering(model.predict(geometry.rows), model, method, False, elbow)
 
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:

@@ -1,28 +1,18 @@
-"""The options of `cluster`, and which method takes which."""
+"""The options of `cluster`, checked against what the method takes."""
 
 from dataclasses import dataclass, fields
 
-from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.errors import OptionError, require_choice, require_count, require_number
+from untaught.core.messages import option
 from untaught.core.wording import listed
-
-OPTIONS = {
-    "auto": {"k", "metric"},
-    "kmeans": {"k", "metric", "raw"},
-    "kmedoids": {"k", "metric", "raw"},
-    "mixture": {"k", "metric", "raw", "covariance"},
-    "dbscan": {"metric", "raw", "eps", "min_samples"},
-    "optics": {"metric", "raw", "eps", "min_samples", "min_size"},
-    "hdbscan": {"metric", "raw", "eps", "min_samples", "min_size"},
-    "hierarchical": {"k", "metric", "raw", "linkage"},
-}
-METRICS = {"auto": ("euclidean",), "mixture": ("euclidean",), "kmeans": ("euclidean", "cosine", "manhattan")}
+from untaught.steps.methods.registry import AUTO, METHODS, methods_taking
 
 
 @dataclass(frozen=True)
 class Settings:
     """The options of `cluster`. None leaves one to the method."""
 
-    method: str = "auto"
+    method: str = AUTO
     k: int | None = None
     metric: str | None = None
     raw: bool = False
@@ -33,18 +23,26 @@ class Settings:
     covariance: str | None = None
 
     def __post_init__(self) -> None:
-        require_choice("--method", self.method, OPTIONS)
+        require_choice(option("method"), self.method, METHODS)
         if self.k is not None:
-            require_count("-k", self.k)
+            require_count(option("k"), self.k)
         if self.eps is not None:
-            require_number("--eps", self.eps)
-        for option in fields(self)[1:]:
-            if getattr(self, option.name) != option.default and option.name not in OPTIONS[self.method]:
-                flag = "-k" if option.name == "k" else "--" + option.name.replace("_", "-")
-                takers = listed([method for method, options in OPTIONS.items() if option.name in options], most=8)
-                raise InputError(f"--method {self.method} takes no {flag}. That option is for {takers}.")
-        if self.metric and self.method in METRICS and self.metric not in METRICS[self.method]:
-            raise InputError(
-                f"--method {self.method} takes only these distances: {', '.join(METRICS[self.method])}. "
-                f"For {self.metric}, try --method kmedoids, hierarchical or hdbscan."
+            require_number(option("eps"), self.eps)
+        for field in fields(Settings)[1:]:
+            takers = methods_taking(field.name)
+            if getattr(self, field.name) != field.default and self.method not in takers:
+                raise OptionError(
+                    "{method:{name}} takes no {given}. That option is for {takers}.",
+                    name=self.method,
+                    given=option(field.name),
+                    takers=listed(takers, len(takers)),
+                )
+        metrics = METHODS[self.method].metrics
+        if self.metric and metrics and self.metric not in metrics:
+            raise OptionError(
+                "{method:{name}} takes only these distances: {metrics}. "
+                "For {given}, try {method:kmedoids}, hierarchical or hdbscan.",
+                name=self.method,
+                metrics=", ".join(metrics),
+                given=self.metric,
             )

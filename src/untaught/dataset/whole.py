@@ -1,0 +1,162 @@
+"""All the rows of a table, in parts. A table in memory is one part; of a larger one, only a sample is at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from operator import add, itemgetter
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.order import rank_by_size
+from untaught.dataset.result_columns import Part, placed_by, with_answers
+from untaught.dataset.sampling import of_all_rows
+from untaught.findings.whole import Findings
+from untaught.stream.first_pass import FirstPass
+from untaught.stream.many_rows import ManyRows
+from untaught.stream.parts import Parts, one_part
+from untaught.tables.table import Table
+
+if TYPE_CHECKING:
+    from untaught.model.table_model import TableModel
+
+R = TypeVar("R")
+Encode = Callable[[Table], Matrix]
+
+
+@dataclass(frozen=True)
+class Whole:
+    """What a step can ask of all rows. Here they are the dataset's own, so what it has `at_hand` is the answer."""
+
+    tables: Parts[Table]
+    rows: Matrix  # those at hand
+
+    @property
+    def n_rows(self) -> int:
+        """The number of data rows."""
+        return self.tables.n_rows
+
+    @cached_property
+    def matrices(self) -> Parts[Matrix]:
+        """The encoded rows."""
+        return one_part(self.rows, len(self.rows))
+
+    def recoded(self, encode: Encode, at_hand: Matrix) -> Whole:
+        """The same rows under another encoding."""
+        return replace(self, rows=at_hand)
+
+    def fit(self, at_once: Callable[[Matrix], Any], in_parts: Callable[[Parts[Matrix]], Any] | None) -> Any:
+        """A fit to all rows, by either form of a method. One with no form `in_parts` sees the rows at hand."""
+        return at_once(self.rows)
+
+    def map(self, work: Callable[[Table], R], at_hand: R, name: str) -> Iterable[R]:
+        """`work` for each part. A progress bar shows the `name`."""
+        return [at_hand]
+
+    def sweep(self, part: Part, work: Callable[[Table], tuple[Any, Any]], at_hand: Any) -> Any:
+        """Place every row by a slow `part`, only once. `work` gives its columns, and a summary to add up."""
+        return at_hand
+
+    def by_size(self, earlier: Sequence[Part], part: Any) -> Any:
+        """`part`, whose `ranks` number its labels by size in the rows at hand, numbering them by size in all rows."""
+        return part
+
+    def ranks(self, noun: str, sizes: Indices) -> Labels:
+        """The numbers of the groups or segments that have these `sizes` in all rows. The findings will give those."""
+        return rank_by_size(sizes)
+
+    def answered(self, model: TableModel, at_hand: Mapping[str, Any]) -> pl.DataFrame | ManyRows:
+        """What rows.csv holds, given the columns that the model's parts have placed."""
+        (table,) = self.tables.sources
+        return with_answers(table.cells, model.published(at_hand, self.rows))
+
+    def in_full(self, findings: Findings) -> Findings:
+        """Findings on the rows at hand as those of all rows."""
+        return findings
+
+
+@dataclass(frozen=True)
+class Streamed(Whole):
+    """A table too large to hold. Its typed `tables` are kept, so the text is parsed once more only to write the rows.
+
+    Attributes:
+        sizes: For each column of labels that was counted, the rows of each label.
+        fits: The fits that saw every row.
+        known: The columns of each part that is slow to place, and has been.
+    """
+
+    encode: Encode
+    first_pass: FirstPass
+    sizes: dict[str, Indices] = field(default_factory=dict)
+    fits: list[Any] = field(default_factory=list)
+    known: list[tuple[Part, Parts[Mapping[str, Any]]]] = field(default_factory=list)
+
+    @cached_property
+    def matrices(self) -> Parts[Matrix]:
+        return self.first_pass.lease.keep(self.tables.then(self.encode), "Encoding the rows")
+
+    def recoded(self, encode: Encode, at_hand: Matrix) -> Whole:
+        return replace(self, rows=at_hand, encode=encode)
+
+    def fit(self, at_once: Callable[[Matrix], Any], in_parts: Callable[[Parts[Matrix]], Any] | None) -> Any:
+        if in_parts is None:
+            return at_once(self.rows)
+        self.fits.append(in_parts(self.matrices))
+        return self.fits[-1]
+
+    def map(self, work: Callable[[Table], R], at_hand: R, name: str) -> Iterable[R]:
+        return self.tables.map(work, name=name)
+
+    def sweep(self, part: Part, work: Callable[[Table], tuple[Any, Any]], at_hand: Any) -> Any:
+        swept = self.first_pass.lease.keep(self.tables.then(work), "Scoring the rows")
+        self.known.append((part, swept.then(itemgetter(0))))
+        return reduce(add, swept.map(itemgetter(1), small=True))
+
+    def by_size(self, earlier: Sequence[Part], part: Any) -> Any:
+        count = partial(_count, (*earlier, part), part.noun, int(part.ranks.max()) + 1)
+        counts = self.tables.beside(self.matrices).map(count, name=f"Counting each {part.noun}", small=True)
+        return replace(part, ranks=self.ranks(part.noun, reduce(add, counts))[part.ranks])
+
+    def ranks(self, noun: str, sizes: Indices) -> Labels:
+        self.sizes[noun] = np.sort(sizes)[::-1]
+        return rank_by_size(sizes)
+
+    def answered(self, model: TableModel, at_hand: Mapping[str, Any]) -> ManyRows:
+        places = [next(at for at, each in enumerate(model.parts) if each is part) for part, _ in self.known]
+        is_all_known = len(places) == len(model.parts)
+        matrices = self.tables.then(_no_matrix) if is_all_known else self.matrices
+        typed = self.tables.beside(matrices, *(columns for _, columns in self.known))
+        return ManyRows.of(self.first_pass, typed, partial(_answered, model, places))
+
+    def in_full(self, findings: Findings) -> Findings:
+        return of_all_rows(findings, self.n_rows, self.first_pass.rows + 1, self.sizes, bool(self.fits))
+
+
+@dataclass(frozen=True)
+class _Known:
+    """Stands in for a part whose columns are there already."""
+
+    columns: Mapping[str, Any]
+    keeps_rows = False
+
+    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(self.columns)
+
+
+def _no_matrix(table: Table) -> Matrix:
+    return np.empty((table.n_rows, 0))
+
+
+def _count(parts: Sequence[Part], noun: str, n_labels: int, batch: tuple[Table, Matrix]) -> Indices:
+    return np.bincount(placed_by(parts, *batch)[noun] + 1, minlength=n_labels + 1)[1:]
+
+
+def _answered(model: TableModel, places: Sequence[int], batch: tuple[Any, ...]) -> pl.DataFrame:
+    cells, (table, rows, *known) = batch
+    stand_ins = dict(zip(places, map(_Known, known), strict=True))
+    model = replace(model, parts=tuple(stand_ins.get(at, part) for at, part in enumerate(model.parts)))
+    return with_answers(cells, model.published(model.run_parts(table, rows), rows))
