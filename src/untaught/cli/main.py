@@ -7,40 +7,32 @@ from typing import Annotated
 
 import typer
 
-from untaught.cli.anomalies import anomalies
-from untaught.cli.apply import apply
-from untaught.cli.cluster import cluster
-from untaught.cli.communities import communities
-from untaught.cli.explore import explore
+from untaught.cli.build import typer_command
 from untaught.cli.flags import flag
-from untaught.cli.name import name
-from untaught.cli.play import play
-from untaught.cli.recommend import recommend
-from untaught.cli.reduce import reduce
-from untaught.cli.rfm import rfm
-from untaught.cli.rules import rules
-from untaught.cli.segment_models import segment_models
-from untaught.cli.simulate import simulate
-from untaught.cli.validate import validate
+from untaught.cli.name import NameOptions, name
+from untaught.cli.play import PlayOptions, play
+from untaught.cli.results import OutputOptions, result_command
+from untaught.cli.simulate import SimulateOptions, simulate
+from untaught.commands.options import by_command
 from untaught.core.errors import InputError
 from untaught.core.wording import printable
 
-COMMANDS = (
-    explore,
-    cluster,
-    validate,
-    anomalies,
-    rules,
-    reduce,
-    rfm,
-    segment_models,
-    recommend,
-    communities,
-    apply,
-    name,
-    simulate,
-    play,
-)
+COMMANDS = {
+    "explore": result_command("explore", by_command.ExploreOptions),
+    "cluster": result_command("find_groups", by_command.ClusterOptions),
+    "validate": result_command("validate", by_command.ValidateOptions, OutputOptions),
+    "anomalies": result_command("find_anomalies", by_command.AnomaliesOptions),
+    "rules": result_command("find_rules", by_command.RulesOptions),
+    "reduce": result_command("find_components", by_command.ReduceOptions),
+    "rfm": result_command("rfm", by_command.RfmOptions),
+    "segment-models": result_command("segment_models", by_command.SegmentModelsOptions),
+    "recommend": result_command("recommend", by_command.RecommendOptions),
+    "communities": result_command("find_communities", by_command.CommunitiesOptions),
+    "apply": result_command("apply", by_command.ApplyOptions),
+    "name": typer_command(name, NameOptions),
+    "simulate": typer_command(simulate, SimulateOptions),
+    "play": typer_command(play, PlayOptions),
+}
 
 app = typer.Typer(
     description="Find groups, oddities and rules in a table with no labels, and learn whether they are real.",
@@ -50,8 +42,8 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in COMMANDS:
-    app.command()(command)
+for title, command in COMMANDS.items():
+    app.command(title)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,40 +1,49 @@
 """`untaught name`."""
 
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
+from typing import Annotated, Any
 
 import untaught
-from untaught.cli.apply import Model
-from untaught.cli.publish_options import names_of
+from untaught.commands.options.declaration import Option, Options, number_and_name, path, switch
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, printable
 from untaught.store.folder import free_path
 
 
-def name(
-    model: Model,
-    names: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="[N=NAME]...", description='Such as 0=Regulars or "segment 2=Lapsed". With none, they are listed.'
-        ),
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", description="Where to write. Default: beside MODEL.")] = None,
-    in_place: Annotated[bool, Option("--in-place", description="Replace MODEL, once the new one is whole.")] = False,
-) -> None:
+@dataclass(frozen=True)
+class NameOptions(Options):
     """Name a saved model's groups. Then apply gives rows those names as their class."""
+
+    model: Annotated[Path, path("A model.untaught, or the folder of results that holds one.", "MODEL")]
+    names: Annotated[
+        dict[Any, str] | None,
+        Option(
+            'Such as 0=Regulars or "segment 2=Lapsed". With none, they are listed.',
+            "N=NAME",
+            number_and_name,
+            shape="pairs",
+        ),
+    ] = None
+    _: KW_ONLY
+    out: Annotated[Path | None, path("Where to write. Default: beside MODEL.")] = None
+    in_place: Annotated[bool, switch("Replace MODEL, once the new one is whole.")] = False
+
+
+def name(values: dict[str, Any]) -> None:
+    """List a model's groups, and write it with the new names, if there are any."""
     from untaught.store.model_file import model_path
 
-    if (out or in_place) and not names:
+    options = NameOptions(**values)
+    out = options.out
+    if (out or options.in_place) and not options.names:
         raise InputError("There is nothing to write. Give a name, such as 0=Regulars.")
-    if out and (in_place or out.exists()):
+    if out and (options.in_place or out.exists()):
         raise InputError(f'Pass either --in-place, or --out with a file that does not exist yet; got "{out}".')
-    path = model_path(model)
-    named = untaught.load(path).named(names_of(names))
+    file = model_path(options.model)
+    named = untaught.load(file).named(options.names or {})
     if not named.label_maps:
-        raise InputError(f'"{path.name}" has no groups to name. Those come from explore, cluster and rfm.')
+        raise InputError(f'"{file.name}" has no groups to name. Those come from explore, cluster and rfm.')
     label_maps = {
         len(label_map.numbers): label_map for label_map in reversed(named.label_maps)
     }  # uncut segments are the groups
@@ -46,8 +55,8 @@ def name(
             label_map.numbers, label_map.names, label_map.descriptions, label_map.sizes, strict=True
         )
     ]
-    if names:
-        target = path if in_place else out or free_path(f"{path.with_suffix('')}-named", ".untaught")
+    if options.names:
+        target = file if options.in_place else out or free_path(f"{file.with_suffix('')}-named", ".untaught")
         untaught.save(named, target)
         lines += ["", f"Wrote {target}"]
     print(printable("\n".join(lines)))

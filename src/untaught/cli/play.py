@@ -1,17 +1,24 @@
 """`untaught play`."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from typer import Option
+from untaught.commands.options.declaration import Options, count, switch
+
+LAST_PORT = 65535
 
 
-def play(
-    port: Annotated[
-        int | None, Option(metavar="N", ge=0, le=65535, description="Where to listen. Default: 8765, or any free port.")
-    ] = None,
-    no_browser: Annotated[bool, Option("--no-browser", description="Only print the address.")] = False,
-) -> None:
+@dataclass(frozen=True, kw_only=True)
+class PlayOptions(Options):
     """Try it out in your browser, on this machine."""
+
+    port: Annotated[int | None, count("Where to listen. Default: 8765, or any free port.", 0, LAST_PORT)] = None
+    no_browser: Annotated[bool, switch("Only print the address.")] = False
+
+
+def play(values: dict[str, Any]) -> None:
+    """Serve the playground until Ctrl-C."""
     from untaught.playground.serve import serve
 
-    serve(port, open_browser=not no_browser)
+    options = PlayOptions(**values)
+    serve(options.port, open_browser=not options.no_browser)

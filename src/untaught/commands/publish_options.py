@@ -1,20 +1,17 @@
-"""The arguments that put groups to work, which every function that finds groups takes."""
+"""Opening the model that an option names."""
 
 from os import PathLike
-from typing import Any
 
-from untaught.commands.options import column_name
+from untaught.commands.function import filled
+from untaught.commands.options.shared import NamingOptions
 from untaught.commands.result import Result
 from untaught.core.errors import InputError
-from untaught.model.label_map import GivenNames
 from untaught.model.table_model import TableModel
 from untaught.steps.publish import PublishOptions
 from untaught.store.model_file import load
 
-ModelSource = str | PathLike[str] | TableModel | Result
 
-
-def model_from(given: ModelSource) -> TableModel:
+def model_from(given: str | PathLike[str] | TableModel | Result) -> TableModel:
     """The model in a file, in a folder of results or in a result."""
     model = given.model if isinstance(given, Result) else load(given) if isinstance(given, str | PathLike) else given
     if not isinstance(model, TableModel):
@@ -22,6 +19,6 @@ def model_from(given: ModelSource) -> TableModel:
     return model
 
 
-def publish_options(like: ModelSource | None, names: GivenNames | None, labels: Any, sql: bool) -> PublishOptions:
+def publish_options(options: NamingOptions) -> PublishOptions:
     """The earlier model is opened here, so that a wrong path is refused before the fit."""
-    return PublishOptions(None if like is None else model_from(like), dict(names or {}), column_name(labels), sql)
+    return filled(PublishOptions, options, like=None if options.like is None else model_from(options.like))

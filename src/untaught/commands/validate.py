@@ -6,13 +6,15 @@ from functools import partial
 
 import numpy as np
 
+from untaught.commands.function import command, request_for
+from untaught.commands.options.by_command import ValidateOptions
 from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError
 from untaught.core.order import rank_labels
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted
 from untaught.dataset.dataset import open_dataset
-from untaught.dataset.options import Answer, Request
+from untaught.dataset.options import Answer
 from untaught.dataset.whole import Whole
 from untaught.metrics.clusters import members_of
 from untaught.metrics.readings import describe, describe_agreement
@@ -28,8 +30,24 @@ MOST_LABELS = 1000
 NOISE_LABEL = "-1"
 
 
-def validate(request: Request, labels: str, truth: str | None) -> Answer:
-    """Judge the column `labels` on the other columns, and compare it with the column `truth`."""
+@command(ValidateOptions)
+def validate(options: ValidateOptions) -> Answer:
+    """Judge and score the groups in a table's column `labels`, as `untaught validate` does.
+
+    Returns
+    -------
+    Result
+        Its `verdict` says whether the groups are real; `scores` and `agreement` measure them.
+
+    Examples
+    --------
+    >>> from untaught import simulate
+    >>> validate(simulate.make("moons").to_frame(), labels="truth").verdict.kind
+    'distinct'
+    """
+    request = request_for(options.source, options)
+    labels = options.labels
+    truth = options.truth
     reasons = ({truth: "The truth that the labels are compared with."} if truth else {}) | {
         labels: "The labels judged."
     }

@@ -27,16 +27,19 @@ class LimitError(InputError):
     """A job past a stated limit, refused before it starts."""
 
 
-def require_choice(name: str, value: object, choices: Collection[str]) -> None:
-    """Refuse a parameter that is not one of `choices`."""
+def require_choice(name: str, value: object, choices: Collection[str]) -> str:
+    """Return a parameter that must be one of `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(name + f" must be one of {', '.join(choices)}; got {value!r}.")
+    return value
 
 
-def require_count(name: str, value: object, least: int = 1) -> int:
-    """Return a parameter that must be a whole number of at least `least`."""
+def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """Return a parameter that must be a whole number from `least` to `most`, both included."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(name + f" must be a whole number of at least {least}; got {value!r}.")
+    if most is not None and int(value) > most:
+        raise InputError(name + f" must be from {least} to {most}; got {value!r}.")
     return int(value)
 
 

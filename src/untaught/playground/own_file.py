@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from untaught.commands.explore.api import explore
-from untaught.commands.options import request_for
+from untaught.commands.explore import explore
+from untaught.commands.function import request_for
+from untaught.commands.options.by_command import ExploreOptions
 from untaught.commands.result import Result
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, percent
@@ -102,7 +103,7 @@ class Explored:
 
     @cached_property
     def _dataset(self) -> Dataset:
-        return open_dataset(request_for(self.path, self.choices.table_options))
+        return open_dataset(request_for(self.path, ExploreOptions(self.path, **self.choices.table_options)))
 
     def named(self, fields: Fields) -> Result:
         """The result under the user's names for its groups, as the command line would give it."""
@@ -123,7 +124,7 @@ def explore_upload(path: Path, choices: Choices) -> Explored | Refusal:
         message = str(error).replace(f"{path.parent}{os.sep}", "")
         specs = ()
     with suppress(InputError):
-        specs = read_table(path, request_for(path, choices.table_options).reading).specs
+        specs = read_table(path, request_for(path, ExploreOptions(path, **choices.table_options)).reading).specs
     return Refusal(message, {spec.name: ColumnReading(spec.role, spec.note, False) for spec in specs})
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from untaught.core.arrays import Array, Indices, is_sparse
 from untaught.core.errors import InputError, LimitError, unknown_name
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message
 from untaught.kernels.baskets import Occurrences, copy_baskets, drop_repeats, number_words, set_bits, transpose
 
 MOST_CELLS = 2**31 - 1
@@ -82,7 +83,7 @@ class Baskets:
         """A row of bits for each of `codes`. Each basket has the bit of its number, or of its entry in `places`."""
         places = np.arange(len(self)) if places is None else places
         shape = len(codes), int(places.max(initial=0)) // 64 + 1
-        require_memory(8 * shape[0] * shape[1], f"Indexing {len(codes):,} items", "Raise min_support.")
+        require_memory(8 * shape[0] * shape[1], f"Indexing {len(codes):,} items", Message("Raise {min_support}."))
         row_of = np.full(len(self.labels), -1)
         bitmaps = np.zeros(shape, np.int64)
         row_of[codes] = np.arange(len(codes))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from untaught.core.arrays import Array, Vector
+from untaught.core.messages import Message
 from untaught.kernels.itemsets import shift_item
 from untaught.rules.allowance import Allowance
 from untaught.rules.itemsets import BLOCK, Itemsets, Level
@@ -53,9 +54,8 @@ def derive_rules(
     itemsets: Itemsets, min_confidence: float, max_consequent: int, max_results: int, *, about_first: bool = False
 ) -> list[Rules]:
     """Every rule of at least `min_confidence`; with `about_first`, of the itemsets that hold rank 0."""
-    refusal = (
-        f"More than {max_results:,} rules meet the thresholds. "
-        "Raise min_support or min_confidence, or set a lower max_length."
+    refusal = f"More than {max_results:,} rules meet the thresholds. " + Message(
+        "Raise {min_support} or {min_confidence}, or set a lower {max_length}."
     )
     allowance = Allowance(max_results, refusal)
     levels = itemsets.levels

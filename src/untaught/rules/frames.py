@@ -9,6 +9,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, Indices
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message
 from untaught.core.pool import run_blocks
 from untaught.rules.derive import Rules, measures
 from untaught.rules.itemsets import BLOCK, Itemsets
@@ -56,7 +57,7 @@ class Speller:
 def require_room(n_rows: int, n_items: int) -> None:
     """Refuse a table that would not fit in memory."""
     size = n_rows * BYTES_A_ROW + n_items * BYTES_AN_ITEM
-    require_memory(size, f"A table of {n_rows:,} results", "Raise min_support, or set a lower max_length.")
+    require_memory(size, f"A table of {n_rows:,} results", Message("Raise {min_support}, or set a lower {max_length}."))
 
 
 def itemset_frame(speller: Speller, matrices: Sequence[Array], counts: Sequence[Array], n_baskets: int) -> pl.DataFrame:

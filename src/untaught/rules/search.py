@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Array, Indices
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.kernels.baskets import Occurrences
 from untaught.rules.allowance import MAX_RESULTS, Allowance, estimate_itemsets
 from untaught.rules.baskets import Baskets
@@ -35,9 +36,10 @@ def least_count(min_support: Any, n_baskets: int) -> int:
     if isinstance(min_support, Integral) and not isinstance(min_support, bool) and int(min_support) >= 1:
         return min(int(min_support), ANY_LENGTH)
     if isinstance(min_support, bool) or not isinstance(min_support, Real) or not 0 < float(min_support) <= 1:
-        raise InputError(
-            "min_support must be a share above 0 and up to 1, such as 0.01, or a whole number of baskets; "
-            f"got {min_support!r}."
+        raise OptionError(
+            "{min_support} must be a share above 0 and up to 1, such as 0.01, or a whole number of baskets; "
+            "got {given!r}.",
+            given=min_support,
         )
     share = as_written(min_support)
     n_baskets = max(n_baskets, 1)
@@ -60,7 +62,7 @@ def refusal(max_results: int, min_count: int, n_baskets: int, *, closed: bool = 
     """What is said of a search that explodes."""
     return (
         f"More than {max_results:,} {'closed ' if closed else ''}itemsets are in at least "
-        f"{min_count:,} of the {n_baskets:,} baskets. Raise min_support, or set a lower max_length."
+        f"{min_count:,} of the {n_baskets:,} baskets. " + Message("Raise {min_support}, or set a lower {max_length}.")
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices
 from untaught.core.errors import require_count, require_number
+from untaught.core.messages import option
 from untaught.rules.about import itemsets_about
 from untaught.rules.allowance import MAX_RESULTS, ExplosionError
 from untaught.rules.baskets import Baskets
@@ -40,9 +41,9 @@ class Thresholds:
         if self.min_support is not None:
             least_count(self.min_support, 1)
         if self.min_confidence is not None:
-            require_number("min_confidence", self.min_confidence, 0, 1)
+            require_number(option("min_confidence"), self.min_confidence, 0, 1)
         if self.max_length is not None:
-            require_count("max_length", self.max_length, 2)
+            require_count(option("max_length"), self.max_length, 2)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ import numpy as np
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError, LimitError
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message
 from untaught.rules.about import count_itemsets, with_item_in_front
 from untaught.rules.allowance import MAX_RESULTS, Allowance
 from untaught.rules.apriori import joins, pairs
@@ -100,7 +101,9 @@ class MineInParts:
 
         total = csr_array(shape := (len(view.items),) * 2, dtype=np.int32)
         for firsts, seconds, counts in self._each(view, _count_pairs):
-            require_memory(_BYTES_A_PAIR * (total.nnz + len(counts)), "Counting the pairs", "Raise min_support.")
+            require_memory(
+                _BYTES_A_PAIR * (total.nnz + len(counts)), "Counting the pairs", Message("Raise {min_support}.")
+            )
             total += csr_array((counts, (firsts, seconds)), shape)
         listed = total.sorted_indices().tocoo()
         return np.array([listed.row, listed.col, listed.data])
@@ -112,7 +115,11 @@ class MineInParts:
         for piece in joins(level, np.zeros((1, 1), np.int64), np.zeros(len(view.items), np.int64), 0, 0, len(level)):
             pieces.append(piece)
             if (n_found := n_found + len(piece)) > most:
-                raise LimitError(f"Over {most:,} itemsets must be counted. Raise min_support, or lower max_length.")
+                raise LimitError(
+                    Message(
+                        "Over {most:,} itemsets must be counted. Raise {min_support}, or lower {max_length}.", most=most
+                    )
+                )
         candidates = np.concatenate(pieces).T
         if n_found:
             candidates[2] = self._total(view, _count_joins, level)

@@ -5,12 +5,14 @@ import polars as pl
 
 from untaught.commands.communities.edge_list import network_of
 from untaught.commands.communities.layout import network_picture
+from untaught.commands.function import command, request_for
+from untaught.commands.options.by_command import CommunitiesOptions
 from untaught.core.arrays import Array, Labels
-from untaught.core.errors import InputError, require_number
+from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, counted, listed, percent
-from untaught.dataset.options import Answer, Request
+from untaught.dataset.options import Answer
 from untaught.findings.communities import Bridge, Communities, Community, Hub
 from untaught.findings.groups import Difference, Group
 from untaught.findings.verdict import Verdict
@@ -32,18 +34,32 @@ LEAST_STEADINESS = 0.6
 FEW_LINKS = 50
 
 
-def find_communities(
-    request: Request, *, source: str | None, target: str | None, strength: str | None, resolution: float
-) -> Answer:
-    """Read the links, find communities, and compare them with those of rewired networks."""
+@command(CommunitiesOptions)
+def find_communities(options: CommunitiesOptions) -> Answer:
+    """The communities of a network, by Leiden, and whether rewired networks of the same degrees have as good ones.
+
+    Returns
+    -------
+    Result
+        Its `rows` has each node's `group`, and its `communities` holds modularity, hubs and bridges.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> links = [(a, b) for a in range(12) for b in range(a) if a // 6 == b // 6] + [(0, 6)]
+    >>> found = find_communities(pl.DataFrame(links, orient="row"))
+    >>> found.verdict.kind, found.rows["group"].to_list()
+    ('distinct', [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1])
+    """
+    request = request_for(options.edges, options)
     random = generator(request.seed)
-    resolution = require_number("--resolution", resolution, 0.001, 1000)
+    resolution = options.resolution
     with stage("Reading"):
-        links = read_links(request.source, request.reading, source, target)
-        weights = read_weights(links, strength, request.reading)
+        links = read_links(request.source, request.reading, options.source, options.target)
+        weights = read_weights(links, options.strength, request.reading)
         columns = _columns(links, weights, request.reading.ignore)
         network, notes = network_of(links, weights)
-    if weights and strength is None:
+    if weights and options.strength is None:
         notes.insert(0, f"Links are weighed by {quoted(weights.spec.name)}; --ignore it to let all count alike.")
     found = partition(network, resolution, random)
     chance = chance_modularity(network, resolution, random)

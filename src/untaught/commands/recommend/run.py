@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from untaught.commands.function import command, request_for
+from untaught.commands.options.by_command import RecommendOptions
 from untaught.commands.recommend import wording
 from untaught.commands.recommend.audience import Audience, read_audience
 from untaught.core.arrays import Indices
-from untaught.core.errors import InputError, require_choice, require_count
+from untaught.core.errors import InputError, require_choice
 from untaught.core.limits import require_memory
 from untaught.core.order import largest_first
 from untaught.core.wording import clipped
-from untaught.dataset.options import Answer, Request
+from untaught.dataset.options import Answer
 from untaught.findings.recommendations import Example, Recommendations, Suggestion
 from untaught.recommender.advice import RankedItems, advise
 from untaught.recommender.trial import ROUTES
@@ -26,18 +27,31 @@ N_MOST_RECOMMENDED = 8
 BYTES_A_RECOMMENDATION = 250
 
 
-def recommend(
-    request: Request, *, user: str, item: str, date: str | None, people: Any, friends: Any, by: str, top: int
-) -> Answer:
-    """Read who chose what, try the methods, and list `top` items for everyone."""
-    require_count("--top", top)
-    by = "behaviour" if by == "behavior" else by
+@command(RecommendOptions)
+def recommend(options: RecommendOptions) -> Answer:
+    """Items that each user does not have yet, with a reason for each, and whether they beat plain popularity.
+
+    Returns
+    -------
+    Result
+        Its `tables["recommendations"]` holds the lists, and its `recommendations` the scores.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> log = pl.DataFrame({"who": ["Al", "Al", "Bo", "Cy", "Di"], "what": ["tea", "milk", "tea", "jam", "jam"]})
+    >>> recommend(log, user="who", item="what", top=1).tables["recommendations"].row(1)
+    ('Bo', 'milk', 1, 'goes with tea')
+    """
+    request = request_for(options.source, options)
+    top = options.top
+    by = "behaviour" if options.by == "behavior" else options.by
     require_choice("--by", by, ("auto", *ROUTES))
-    if {"people": people, "friends": friends}.get(by, by) is None:
+    if {"people": options.people, "friends": options.friends}.get(by, by) is None:
         raise InputError(f"--by {by} needs to know them. Pass --{by} FILE too.")
-    audience = read_audience(request, user, item, date, people, friends)
+    audience = read_audience(request, options.user, options.item, options.date, options.people, options.friends)
     history = audience.history
-    labels, shows_users = _item_labels(audience, request.show, user, item)
+    labels, shows_users = _item_labels(audience, request.show, options.user, options.item)
     n_bytes = BYTES_A_RECOMMENDATION * history.n_users * min(top, history.n_items)
     require_memory(n_bytes, f"Listing {top:,} items for each user", "Pass a smaller --top.")
     advice = advise(history, audience.companies, by, top, request.seed)

@@ -1,12 +1,13 @@
 """`rfm`, step by step."""
 
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from untaught.commands.function import command, request_for
 from untaught.commands.log_columns import log_findings, refuse_column_options
+from untaught.commands.options.by_command import RfmOptions
+from untaught.commands.publish_options import publish_options
 from untaught.commands.rfm.back_test import back_test
 from untaught.commands.rfm.best_customers import shown_columns, top_customers
 from untaught.commands.rfm.demographics import people_dataset, with_people
@@ -18,7 +19,7 @@ from untaught.commands.rfm.segments import figure_weights, segment_customers
 from untaught.commands.rfm.slicing import LEAST_SHARE
 from untaught.core.arrays import Labels
 from untaught.core.days import spelled
-from untaught.core.errors import InputError, require_count
+from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import counted, percent
@@ -27,33 +28,44 @@ from untaught.describe.profiles import Profiler
 from untaught.findings.customers import CustomerCloud, Customers
 from untaught.metrics.clusters import members_of
 from untaught.steps.draft import Draft
-from untaught.steps.publish import PublishOptions, publish
+from untaught.steps.publish import publish
 from untaught.tables.logs.people import read_people
 
-MOST_SEGMENTS = 12
 MOST_DRAWN = 4000
 
 
-@dataclass(frozen=True)
-class Asked:
-    """The command's own options, beside the log's columns."""
+@command(RfmOptions)
+def rfm(options: RfmOptions) -> Answer:
+    """Segment the customers of a sales log by recency, frequency and amount, and back-test the segments.
 
-    as_of: str | int | date | None = None
-    window: str | int | timedelta | None = None
-    segments: int | None = None
-    people: Any = None
+    Returns
+    -------
+    Result
+        Its `rows` has a row a customer, and its `customers` has the back-test.
 
-
-def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptions) -> Answer:
-    """Each customer's figures and segment, the segments' profiles, and their back-test."""
-    _check(request, asked)
-    request, window, reading = figure_weights(request), window_days(asked.window), request.reading
+    Examples
+    --------
+    >>> import polars as pl
+    >>> log = pl.DataFrame({"who": ["a", "a", "a", "b"], "day": [20240105, 20240105, 20240301, 20240310]})
+    >>> result = rfm(log.with_columns(paid=pl.Series([30, 10, -5, 8])), customer="who", date="day", amount="paid")
+    >>> result.rows.rows()
+    [('a', 65, 1, 35.0, 35.0, 0), ('b', 0, 1, 8.0, 8.0, 0)]
+    """
+    request = request_for(options.source, options)
+    ledger = Ledger(options.customer, options.date, options.amount, options.quantity)
+    publishing = publish_options(options)
+    _check(request, options)
+    request = figure_weights(request)
+    window = window_days(options.window)
+    reading = request.reading
     with stage("Reading"):
         log = ledger.read(request.source, reading)
         ids = log.ids[ledger.customer]
-        people = None if asked.people is None else read_people(asked.people, log.spelled[ledger.customer], ids, reading)
+        people = (
+            None if options.people is None else read_people(options.people, log.spelled[ledger.customer], ids, reading)
+        )
     shown = shown_columns(request, log, ledger.customer, people)
-    as_of = as_of_day(asked.as_of, reading.dates or log.values[ledger.date].spec.date_order or None)
+    as_of = as_of_day(options.as_of, reading.dates or log.values[ledger.date].spec.date_order or None)
     accounts = ledger.accounts(log, as_of, window)
     unit = log.values[ledger.amount].spec.unit
     figures = accounts.figures
@@ -64,7 +76,7 @@ def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptio
         if not isinstance(like.preparer, Ledger):
             raise InputError("The model for --like was not made by rfm. Pass one that was.")
         cautions = period.cautions(like.preparer.period or period)
-    k = asked.segments or (len(like.label_maps[0].numbers) if like and like.label_maps else None)
+    k = options.segments or (len(like.label_maps[0].numbers) if like and like.label_maps else None)
     with stage("Cutting segments"):
         now = segment_customers(request, figures, ids.names, unit, k, like)
 
@@ -95,7 +107,7 @@ def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptio
         f"{counted(len(figures), 'customer')} spent a net {money(revenue, unit)} from {spelled(period.since)} to "
         f"{spelled(period.as_of)}.",
         accounts.counts,
-        (*accounts.remarks, *_remarks(accounts, asked.segments, len(segments)), *cautions),
+        (*accounts.remarks, *_remarks(accounts, options.segments, len(segments)), *cautions),
         now.glossary,
         tested,
         of_people,
@@ -105,10 +117,8 @@ def rfm(request: Request, ledger: Ledger, asked: Asked, publishing: PublishOptio
     return Answer(replace(answer.findings, customers=customers), answer.tables, model)
 
 
-def _check(request: Request, asked: Asked) -> None:
-    if asked.segments is not None and require_count("--segments", asked.segments, 2) > MOST_SEGMENTS:
-        raise InputError(f"--segments must be from 2 to {MOST_SEGMENTS}; got {asked.segments}.")
-    if asked.people is None:
+def _check(request: Request, options: RfmOptions) -> None:
+    if options.people is None:
         refuse_column_options(request.reading)
     if request.show and request.no_rows:
         raise InputError("--show lists customers, and --no-rows keeps them out. Drop one of the two options.")

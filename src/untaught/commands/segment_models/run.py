@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
+from untaught.commands.function import command, request_for
+from untaught.commands.options.by_command import SegmentModelsOptions
 from untaught.commands.segment_models.reading import Labelled, read_labelled
 from untaught.commands.segment_models.verdict import contenders, helps, remarks, sentence
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.days import spelled
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, require_choice
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, number, with_unit
 from untaught.dataset.dataset import Dataset
-from untaught.dataset.options import Answer, Request
+from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
 from untaught.describe.profiles import Profiler
 from untaught.features.encoding import measurements
@@ -26,19 +29,40 @@ from untaught.steps.outcome import measure_of, with_outcomes
 from untaught.steps.segmented.cross_validate import Fold, copies, try_models
 from untaught.steps.segmented.fitting import Plan, SegmentedFit, why_falls_back
 from untaught.supervised.folds import N_FOLDS
-from untaught.supervised.linear import Linear
+from untaught.supervised.linear import Linear, LinearLearner
 from untaught.supervised.scores import ScoreName, score
-from untaught.supervised.target import Target
+from untaught.supervised.target import Learner, Target
 from untaught.tables.table import Column
 
+MODELS = ("linear", "tree", "forest")
 MOST_SLOPES = 3
 SLIGHTEST_SLOPE = 0.25
 
 
-def segment_models(request: Request, name: str, role: str | None, plan: Plan) -> Answer:
-    """Compare the models on held-out rows, and describe the segments of a fit on all rows."""
+@command(SegmentModelsOptions)
+def segment_models(options: SegmentModelsOptions) -> Answer:
+    """Find out whether a model for each segment predicts `target` better than one model for all rows.
+
+    Returns
+    -------
+    Result
+        Its `helps` is true only for a gain beyond the folds' noise, and its `comparison` has the scores.
+
+    Examples
+    --------
+    >>> import numpy as np, polars as pl
+    >>> rng = np.random.default_rng(0)
+    >>> size, price = rng.choice([20, 90], 400) + rng.normal(0, 5, 400), rng.normal(50, 10, 400)
+    >>> sold = np.where(size > 50, 1, -1) * (price - 50) + rng.normal(0, 5, 400)
+    >>> result = segment_models(pl.DataFrame({"size": size, "price": price, "sold": sold}), "sold")
+    >>> result.helps, result.comparison.columns
+    (True, ('size',))
+    """
+    request = request_for(options.source, options)
+    learner, role = _learner(options.model, options.seed)
+    plan = Plan(learner, options.segments, tuple(options.by), options.min_size)
     with stage("Reading"):
-        labelled = read_labelled(request, name, role)
+        labelled = read_labelled(request, options.target, role)
     whole = labelled.table
     target = labelled.target
     name = labelled.column.spec.name
@@ -88,6 +112,19 @@ def segment_models(request: Request, name: str, role: str | None, plan: Plan) ->
         findings, columns=findings.columns | {name: reading}, segments=segments, helps=is_helped, comparison=comparison
     )
     return Answer(findings, {"rows": with_answers(whole.cells, {"segment": placed})})
+
+
+def _learner(model: Any, seed: int) -> tuple[Learner, str | None]:
+    """The kind of model, and the role that it needs the target to have. The default needs no scikit-learn."""
+    if isinstance(model, str):
+        require_choice("--model", model, MODELS)
+        if model == "linear":
+            return LinearLearner(), None
+    from untaught.estimators.learner import EstimatorLearner, NamedLearner, role_predicted_by
+
+    if isinstance(model, str):
+        return NamedLearner(model, seed), None
+    return EstimatorLearner(model, seed), role_predicted_by(model)
 
 
 def _profiles(dataset: Dataset, fit: SegmentedFit, labels: Labels) -> tuple[Group, ...]:

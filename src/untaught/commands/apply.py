@@ -8,6 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from untaught.commands.function import command, filled
+from untaught.commands.options.by_command import ApplyOptions
+from untaught.commands.publish_options import model_from
 from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.dataset.options import Answer
@@ -25,7 +28,30 @@ from untaught.tables.options import ReadOptions
 from untaught.tables.table import ColumnSpec
 
 
-def apply(model: TableModel, source: Any, reading: ReadOptions, scheduler: str | None = None) -> Answer:
+@command(ApplyOptions)
+def apply(options: ApplyOptions) -> Answer:
+    """Place new rows with a saved model, and check that they resemble the old ones, as `untaught apply` does.
+
+    Returns
+    -------
+    Result
+        Its `rows` has the answers for each new row, and its `drift` says whether they resemble the old.
+
+    Examples
+    --------
+    >>> from untaught import explore, simulate
+    >>> fitted = explore(simulate.make("rings").rows, names={0: "outer", 1: "inner"})
+    >>> new = simulate.make("rings", seed=1).rows
+    >>> found = apply(fitted, new)
+    >>> found.class_sizes, found.drift.drifted
+    ({'outer': 400, 'inner': 200}, False)
+    >>> apply(fitted, new * 1000).drift.drifted
+    True
+    """
+    return _place(model_from(options.model), options.source, filled(ReadOptions, options), options.scheduler)
+
+
+def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str | None) -> Answer:
     """A large file goes piece by piece, and anything else as one batch."""
     needs_all = model.preparer is not None or model.transposed or any(spec.role == "image" for spec in model.specs)
     if needs_all and scheduler is not None:

@@ -1,0 +1,88 @@
+"""A command that gives a result: its Python function is called, and the result written and printed."""
+
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import untaught
+from untaught.cli.build import typer_command
+from untaught.cli.flags import flag, typed
+from untaught.cli.progress import showing_progress
+from untaught.commands.options.declaration import Option, Options, choice
+from untaught.core.messages import worded
+from untaught.core.progress import stage
+from untaught.core.wording import listed, printable
+from untaught.store.folder import FORMATS, free_path, require_folder
+
+if TYPE_CHECKING:
+    from untaught.commands.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions(Options):
+    """Where a result goes."""
+
+    out: Annotated[
+        Path | None, Option("Where to write. Default: a new STEM-COMMAND/.", "DIR", Path, is_private=True)
+    ] = None
+    json: Annotated[bool, Option("Print summary.json, and nothing else.", shape="switch", is_private=True)] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOutputOptions(OutputOptions):
+    """Where a result with tables goes."""
+
+    format: Annotated[str, choice("How to write the rows.", *FORMATS)] = "csv"
+
+
+def result_command(
+    function: str, options: type[Options], outputs: type[OutputOptions] = TableOutputOptions
+) -> Callable[..., None]:
+    """A command that calls the public `function` of this name, which is imported only then."""
+
+    def run(values: dict[str, Any], output_values: dict[str, Any]) -> None:
+        output = outputs(**output_values)
+        if output.out:
+            require_folder(output.out)
+        with showing_progress():
+            result = getattr(untaught, function)(**values)
+        name = result.command
+        file = values.get("edges") or values["source"]
+        stem = Path(file.resolve().name.removesuffix(".gz")).stem
+        repeat = shlex.join(["untaught", name, *typed(options, values), *typed(outputs, output_values)])
+        _write_and_print(result, repeat, output.out or free_path(f"{stem}-{name}"), output)
+
+    return typer_command(run, options, outputs)
+
+
+def _write_and_print(result: "Result", command_line: str, folder: Path, output: OutputOptions) -> None:
+    """Write the files, then print the summary."""
+    result = replace(result, findings=replace(worded(result.findings, flag), command_line=command_line))
+    with showing_progress(), stage("Writing"), _tidy_on_termination():
+        names = result.save(folder, format=getattr(output, "format", "csv"))
+    if output.json:
+        print(result.to_json(), end="")
+        return
+    print(f"{result}\n\n{printable(f'Wrote {listed(names)} to {folder}')}")
+    if result.model and result.model.keeps_rows:
+        print("The model holds the encoded features of training rows, which it needs to place new ones.")
+
+
+@contextmanager
+def _tidy_on_termination() -> Generator[None]:
+    """Being told to stop unwinds the program, as Ctrl-C does, so that half-written files are removed."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    fatal = [each for each in signal.Signals if each.name in names and signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)

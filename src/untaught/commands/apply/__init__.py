@@ -1,1 +1,0 @@
-"""`apply`: a saved model places new rows."""

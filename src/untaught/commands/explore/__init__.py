@@ -1,1 +1,0 @@
-"""`explore` and `cluster`."""

@@ -1,0 +1,76 @@
+"""From a command's options class to its Python function, and to what the steps are given."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from textwrap import fill
+from typing import Any, ForwardRef, ParamSpec, TypeVar, cast
+
+from untaught.commands.options.declaration import Options, declared
+from untaught.commands.result import Result, result_of
+from untaught.core.messages import Message
+from untaught.dataset.options import Answer, Request
+from untaught.features.pretrained import MediaOptions
+from untaught.tables.options import ReadOptions
+
+Arguments = ParamSpec("Arguments")
+Chosen = TypeVar("Chosen", bound=Options)
+
+_INDENT = " " * 4
+_WIDTH = 100
+
+
+def command(
+    options: Callable[Arguments, Chosen],
+) -> Callable[[Callable[[Chosen], Answer]], Callable[Arguments, Result]]:
+    """Make a public function of `run(options)`. It has the class's signature, for editors as well as at run time.
+
+    The docstring of `run` begins with a summary and goes on with "Returns". The parameters are put between them.
+    """
+    declarations = declared(cast(type[Options], options))
+    parameters = [parameter.replace(annotation=_type_name(parameter.annotation)) for parameter, _ in declarations]
+    signature = inspect.Signature(parameters, return_annotation=Result)
+
+    def decorate(run: Callable[[Chosen], Answer]) -> Callable[Arguments, Result]:
+        @wraps(run, assigned=("__module__", "__name__", "__qualname__"))
+        def function(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            signature.bind(*arguments, **keywords)  # its TypeError does not name the class, which users never see
+            chosen = options(*arguments, **keywords)
+            files = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
+            return result_of(run(chosen), *files)
+
+        entries = [
+            _entry(each, declaration.help) for each, (_, declaration) in zip(parameters, declarations, strict=True)
+        ]
+        section = "\n".join(["Parameters", "----------", *entries])
+        function.__doc__ = (inspect.getdoc(run) or "").replace("Returns\n---", f"{section}\n\nReturns\n---", 1)
+        vars(function)["__signature__"] = signature
+        return function
+
+    return decorate
+
+
+def filled(kind: Callable[..., Any], options: Options, **others: Any) -> Any:
+    """The dataclass `kind`, with the values of the options that have its fields' names."""
+    named = {field.name: getattr(options, field.name, None) for field in fields(cast(Any, kind))}
+    return kind(**{name: value for name, value in named.items() if value is not None} | others)
+
+
+def request_for(source: Any, options: Options) -> Request:
+    """A table, and those of a command's options that say how to read and encode it."""
+    reading = filled(ReadOptions, options)
+    return filled(Request, options, source=source, reading=reading, media=filled(MediaOptions, options))
+
+
+def _entry(parameter: inspect.Parameter, help: str) -> str:
+    default = "" if parameter.default is parameter.empty else f", default={parameter.default!r}"
+    text = fill(Message(help), _WIDTH, initial_indent=_INDENT, subsequent_indent=_INDENT)
+    return f"{parameter.name} : {parameter.annotation}{default}\n{text}"
+
+
+def _type_name(annotation: Any) -> str:
+    if isinstance(annotation, ForwardRef):
+        return annotation.__forward_arg__
+    return re.sub(r"\b(collections\.abc|os|typing)\.", "", inspect.formatannotation(annotation))

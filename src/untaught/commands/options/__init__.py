@@ -1,0 +1,1 @@
+"""What each command can be told. Nothing heavy is imported here, as the command line's help is made of it."""

@@ -1,0 +1,208 @@
+"""One class a command. Its Python function, its command line and the command in its report all follow from it."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any
+
+from untaught.commands.options.declaration import Option, column, columns, count, count_or_share, number, path, switch
+from untaught.commands.options.shared import (
+    ColumnOptions,
+    DateOptions,
+    FileOptions,
+    FitOptions,
+    GroupOptions,
+    LayoutOptions,
+    MapOptions,
+    NamingOptions,
+    SavedModel,
+    ShowOptions,
+    Source,
+    StreamOptions,
+    TableOptions,
+    TextOptions,
+)
+
+
+@dataclass(frozen=True)
+class ExploreOptions(GroupOptions):
+    """Find what is in a table. Start here."""
+
+    source: Source
+    _: KW_ONLY
+    segments: Annotated[int | None, Option("How many slices to work with. Default: 3 to 8, if needed.", "N", int)] = (
+        None
+    )
+
+
+@dataclass(frozen=True)
+class ClusterOptions(GroupOptions):
+    """Group the rows by a method you choose, and judge them."""
+
+    source: Source
+    _: KW_ONLY
+    method: Annotated[
+        str, Option("auto, kmeans, kmedoids, mixture, dbscan, optics, hdbscan or hierarchical.", "NAME")
+    ] = "auto"
+    metric: Annotated[
+        str | None,
+        Option(
+            "euclidean (default), manhattan, chebyshev, cosine, correlation, hamming, jaccard, haversine or gower.",
+            "NAME",
+        ),
+    ] = None
+    raw: Annotated[bool, switch("Take numbers as they are, with no scaling.")] = False
+    eps: Annotated[
+        float | None,
+        Option(
+            "How near a neighbour is: in standard deviations, the data's units with {raw}, or km for haversine.",
+            "DISTANCE",
+            float,
+        ),
+    ] = None
+    min_samples: Annotated[int | None, count("How many neighbours make a dense spot.")] = None
+    min_size: Annotated[int | None, count("The smallest group, for hdbscan and optics.", least=2)] = None
+    linkage: Annotated[str | None, Option("ward, average, complete, single or genie.", "NAME")] = None
+    covariance: Annotated[str | None, Option("full, tied, diag or spherical.", "NAME")] = None
+
+
+@dataclass(frozen=True)
+class ValidateOptions(MapOptions):
+    """Say whether groups from anywhere are real, and score them."""
+
+    source: Source
+    _: KW_ONLY
+    labels: Annotated[str, column("The column of groups to judge. -1 or a blank is no group.")]
+    truth: Annotated[str | None, column("A column of true classes to compare them with.")] = None
+
+
+@dataclass(frozen=True)
+class AnomaliesOptions(TableOptions):
+    """Rank the rows, flag the unusual ones, and say why."""
+
+    source: Source
+    _: KW_ONLY
+    within: Annotated[str | None, column("Compare each row with its own card's or user's history.")] = None
+    top: Annotated[
+        int | None, Option("Flag this many of the strangest rows. Default: those beyond ordinary variation.", "N", int)
+    ] = None
+    contamination: Annotated[float | None, Option("Flag this share of the rows, such as 0.01.", "SHARE", float)] = None
+
+
+@dataclass(frozen=True)
+class RulesOptions(ColumnOptions, StreamOptions):
+    """Find what goes with what, in baskets or in a table."""
+
+    source: Annotated[Any, path("Baskets, or a table. In Python, whatever read_baskets takes.")]
+    _: KW_ONLY
+    basket: Annotated[str | None, Option("In a log with an item a row, the column of baskets.", "COL")] = None
+    item: Annotated[str | None, Option("The column of items; alone, a column of lists of them.", "COL")] = None
+    min_support: Annotated[
+        float | None,
+        Option(
+            "Fewest baskets for a rule: a count such as 25, or a share such as 0.01. Default: as suits the data.",
+            "N|SHARE|N%",
+            count_or_share,
+        ),
+    ] = None
+    min_confidence: Annotated[
+        float | None,
+        Option("How often a rule must hold. Default: 0.1, and 0.5 in a table.", "SHARE|N%", count_or_share),
+    ] = None
+    max_length: Annotated[int | None, count("The most items in a rule.", least=2)] = None
+    about: Annotated[Any, Option("Only the rules for this item, even a rare one.", "ITEM")] = None
+    everything: Annotated[bool, switch("Every rule that meets the thresholds, with its verdict.")] = False
+    form: Annotated[Any, Option("How baskets are held: lines, long, matrix or table.", "NAME")] = "auto"
+
+
+@dataclass(frozen=True)
+class ReduceOptions(MapOptions):
+    """Boil many columns down to a few. Say how many are real."""
+
+    source: Source
+    _: KW_ONLY
+    n: Annotated[
+        float | None,
+        Option("How many components, or a share to keep such as 0.9. Default: those above chance.", "N", float),
+    ] = None
+    columns: Annotated[
+        int | None, Option("Pick this many original columns, which carry the most. Default: 10.", "N", int)
+    ] = None
+
+
+@dataclass(frozen=True)
+class RfmOptions(NamingOptions, ShowOptions, DateOptions, FileOptions):
+    """Segment the customers of a sales log. It goes by recency, frequency and amount."""
+
+    source: Annotated[Any, path("A table with a line a sale.")]
+    _: KW_ONLY
+    customer: Annotated[str, column("The column of customers' IDs.")]
+    date: Annotated[str, column("The column of dates.")]
+    amount: Annotated[str, column("The column of amounts. A negative one is a return.")]
+    quantity: Annotated[str | None, column("The column of quantities. With it, the amount is a unit price.")] = None
+    as_of: Annotated[
+        str | int | datetime.date | None, Option("The last day that counts. Default: the log's.", "DAY")
+    ] = None
+    window: Annotated[
+        str | int | datetime.timedelta | None, Option("Count only this long: 90d, 12w, 6m or 1y.", "TIME")
+    ] = None
+    segments: Annotated[int | None, count("How many segments. Default: 5.", least=2, most=12)] = None
+    people: Annotated[
+        Any, path("A table with a row a customer, to describe the segments. {use} picks its columns.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class SegmentModelsOptions(ShowOptions, LayoutOptions, TextOptions):
+    """Learn whether a model for each segment beats one for all."""
+
+    source: Source
+    target: Annotated[str, column("The column to predict: numbers, or classes.")]
+    _: KW_ONLY
+    model: Annotated[
+        Any, Option("linear, tree or forest. In Python, also any scikit-learn classifier or regressor.", "NAME")
+    ] = "linear"
+    segments: Annotated[int | None, count("How many segments. Default: each fold chooses.", least=2)] = None
+    by: Annotated[str | Sequence[str], columns("Cut segments by these columns only.")] = ()
+    min_size: Annotated[int, count("A smaller segment uses the model for all.")] = 50
+
+
+@dataclass(frozen=True)
+class RecommendOptions(ShowOptions, DateOptions, FileOptions, TextOptions):
+    """Recommend items from what similar people chose."""
+
+    source: Annotated[Any, path("A table with a row for each time that a user chose an item.")]
+    _: KW_ONLY
+    user: Annotated[str, column("The column that says who.")]
+    item: Annotated[str, column("The column that says what they chose.")]
+    date: Annotated[str | None, column("The column that says when. Recent events then count more.")] = None
+    people: Annotated[
+        Any, path("A table with a row for each user, such as their age and town. {use} picks its columns.")
+    ] = None
+    friends: Annotated[Any, path("Pairs of a user and a friend or a group; or a column of groups.", "FILE|COL")] = None
+    by: Annotated[str, Option("What to go by: behaviour, people or friends. auto takes what tests best.", "NAME")] = (
+        "auto"
+    )
+    top: Annotated[int, count("How many items for each user.")] = 10
+
+
+@dataclass(frozen=True)
+class CommunitiesOptions(FitOptions, FileOptions):
+    """Find the communities in a list of links."""
+
+    edges: Annotated[Any, path("A table with a link a row. Direction is ignored.")]
+    _: KW_ONLY
+    source: Annotated[str | None, column("The column of one end of each link. Default: guessed.")] = None
+    target: Annotated[str | None, column("The column of the other end.")] = None
+    strength: Annotated[str | None, column("The column of weights: more is closer. Default: guessed.")] = None
+    resolution: Annotated[
+        float, number("Above 1 for more and smaller communities, below for fewer.", "R", 0.001, 1000)
+    ] = 1.0
+
+
+@dataclass(frozen=True)
+class ApplyOptions(StreamOptions):
+    """Place new rows with a saved model. Check that they resemble the old."""
+
+    model: SavedModel
+    source: Source

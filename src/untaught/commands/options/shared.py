@@ -1,0 +1,150 @@
+"""The options that several commands take. A command inherits just those that have an effect on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from untaught.commands.options.declaration import (
+    Option,
+    Options,
+    by_column,
+    choice,
+    column,
+    columns,
+    count,
+    number_and_name,
+    path,
+    switch,
+)
+
+if TYPE_CHECKING:
+    from untaught.commands.result import Result
+    from untaught.model.table_model import TableModel
+
+Source = Annotated[
+    Any,
+    path(
+        "CSV, TSV, gzip, Parquet, Excel, JSON Lines, or a folder of those, texts or pictures. "
+        "In Python, also a pandas or Polars frame or a 2-D array."
+    ),
+]
+SavedModel = Annotated[
+    "str | PathLike[str] | TableModel | Result",
+    path("A model.untaught, or the folder of results that holds one. In Python, also a model or a result.", "MODEL"),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions(Options):
+    """How a file is read."""
+
+    encoding: Annotated[str | None, Option("The file's encoding, such as cp1252.", "NAME")] = None
+    separator: Annotated[str | None, Option("What separates cells: a character, or tab.", "CHAR")] = None
+    decimal: Annotated[str | None, Option("The decimal mark.", ".|,")] = None
+    sheet: Annotated[str | int | None, Option("A workbook's sheet, by name or by number from 1.", "NAME")] = None
+    header: Annotated[int | None, Option("The row of column names, from 1; 0 for none.", "ROW", int)] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DateOptions(Options):
+    """For a command that reads dates."""
+
+    dates: Annotated[str | None, Option("The order of day, month and year.", "dmy|mdy")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayoutOptions(DateOptions, FileOptions):
+    """For a command on a table whose rows are alike."""
+
+    transpose: Annotated[bool, switch("Compare the columns, not the rows: for genes in rows.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamOptions(LayoutOptions):
+    """For a command that reads a large table in parts."""
+
+    scheduler: Annotated[
+        str | None, Option("A Dask scheduler, whose workers read the file and do the work.", "ADDRESS", is_private=True)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(Options):
+    """For a command that learns from its input."""
+
+    seed: Annotated[int, count("Seed of every random choice.", least=0)] = 0
+    ignore: Annotated[str | Sequence[str], columns("Leave a column out.")] = ()
+    no_rows: Annotated[bool, switch("Keep individual rows out of the report and summary.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(FitOptions):
+    """For a command that learns from any number of columns."""
+
+    use: Annotated[str | Sequence[str], columns("Use only these columns.")] = ()
+    roles: Annotated[
+        Mapping[str, str] | None,
+        by_column("Read a column as number, category, date, text or ignored.", "COL=ROLE", str.lower),
+    ] = None
+    weights: Annotated[
+        Mapping[str, float] | None, by_column("Let a column count this many times as much.", "COL=NUMBER", float)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShowOptions(ColumnOptions):
+    """For a command whose report shows rows."""
+
+    show: Annotated[str | Sequence[str], columns("Show an ignored column, such as a name, in the report.")] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextOptions(Options):
+    """For a command that compares texts."""
+
+    text: Annotated[
+        str, choice("Compare texts by word counts or a sentence model; auto goes by length.", "auto", "words", "model")
+    ] = "auto"
+    text_model: Annotated[str | PathLike[str] | None, path("Another ONNX sentence model.", "NAME|DIR")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions(ShowOptions, StreamOptions, TextOptions):
+    """For a command that measures how far apart a table's rows are."""
+
+    image_model: Annotated[str | PathLike[str] | None, path("Another DINOv2 picture model.", "NAME|DIR")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapOptions(TableOptions):
+    """For a command that also draws the rows."""
+
+    map: Annotated[
+        str, choice("neighbours shows local detail, not to scale; it needs the map extra.", "pca", "neighbours")
+    ] = "pca"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamingOptions(Options):
+    """For a command whose groups can be put to work."""
+
+    like: Annotated[
+        "str | PathLike[str] | TableModel | Result | None",
+        Option("Keep the numbers and names of this earlier model.", "MODEL", Path),
+    ] = None
+    names: Annotated[
+        Mapping[Any, str] | None,
+        Option('Name a group by its number, or a segment as "segment N".', "N=NAME", number_and_name, shape="pairs"),
+    ] = None
+    sql: Annotated[bool, switch("Also give the rules as a CASE expression: segments.sql.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupOptions(NamingOptions, MapOptions):
+    """For a command that groups a table's rows."""
+
+    k: Annotated[int | None, count("How many groups. Default: as the data suggests.")] = None
+    outcome: Annotated[str | None, column("Keep a column out, and compare it across the groups.")] = None
+    labels: Annotated[str | None, column("A column in which a few rows have a class. Every row then gets one.")] = None
