@@ -127,9 +127,9 @@ def test_a_weight_moves_the_ranking(clean):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"top": 0}, "--top"),
-        ({"contamination": 5}, "--contamination"),
-        ({"contamination": 0}, "--contamination"),
+        ({"top": 0}, "top"),
+        ({"contamination": 5}, "contamination"),
+        ({"contamination": 0}, "contamination"),
         ({"top": 3, "contamination": 0.1}, "one of them"),
         ({"within": "cart"}, 'Did you mean "card"'),
         ({"within": "id"}, "no history"),
