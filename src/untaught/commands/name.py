@@ -29,7 +29,8 @@ def rename(
 def _with_classes(model: TableModel, named: TableModel, rows: pl.DataFrame) -> pl.DataFrame:
     classes = None
     if model.has_classes:
-        rows, classes = rows[:, :-1], rows.to_series(-1)
+        classes = rows.to_series(-1)
+        rows = rows[:, :-1]
     if named.has_classes:
         labels = {
             label_map.noun: label_map.labels(_ours(rows, label_map.noun).to_numpy()) for label_map in named.label_maps

@@ -46,7 +46,8 @@ class Lines:
             stop = _end_of_piece(self.text, start)
             if not self.text[start:stop].isspace():
                 yield split_text(self.text[start:stop], self.top.separator, lines_above).cells
-            start, lines_above = stop, lines_above + self.text.count("\n", start, stop)
+            lines_above += self.text.count("\n", start, stop)
+            start = stop
 
 
 @dataclass(frozen=True)

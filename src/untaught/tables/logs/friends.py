@@ -56,7 +56,8 @@ def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Id
     users = links.sources
     others = links.targets
     if match_names([user_column], [second]):
-        first, second, users, others = second, first, others, users
+        first, second = second, first
+        users, others = others, users
     is_known = np.append(known.places(links.names) >= 0, False)
     if not is_known[users].any():
         raise InputError(

@@ -127,7 +127,8 @@ def read_numbers(numerals: Numerals, clues: DecimalClues, earlier: ColumnSpec | 
     if decimal == "," and numerals.seen & UNSURE:
         values = values.copy()
         points, commas = (numerals.flags & bit > 0 for bit in (UNSURE_POINT, UNSURE_COMMA))
-        values[points], values[commas] = np.rint(values[points] * 1000), values[commas] / 1000
+        values[points] = np.rint(values[points] * 1000)
+        values[commas] = values[commas] / 1000
     if numerals.multiples is not None and (numerals.multiples != 1).any():
         values = _scaled(values, numerals.multiples)
         remarks.append("k, M and bn were read as thousands, millions and billions.")

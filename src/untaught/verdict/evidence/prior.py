@@ -61,6 +61,7 @@ def fit_prior(sizes: Array, scatters: Array, spread: float) -> Prior:
 
 def _inverted(matrices: Array) -> tuple[Array, Vector]:
     """The inverses and the log-determinants of `matrices`, which are used up."""
-    matrices, log_determinants = np.ascontiguousarray(matrices), np.empty(len(matrices))
+    matrices = np.ascontiguousarray(matrices)
+    log_determinants = np.empty(len(matrices))
     invert(matrices, log_determinants)
     return matrices, log_determinants
