@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import norm
 
 from tests.samples import blobs
+from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
 from untaught.anomaly.isolation_forest import expected_path, grow_forest
 from untaught.anomaly.lof import local_factors
 from untaught.anomaly.power_transform import fit_scales
@@ -73,9 +74,10 @@ def test_a_pile_of_copies_does_not_blow_up_its_neighbours(jitter):
 
 def test_spacing_equals_the_nearest_of_each_group():
     rows = blobs(200, 5)[0]
-    spacing = fit_spacing(rows, 2, np.random.default_rng(0))
-    distances = cdist(rows, spacing.anchors[spacing.pick])
-    distances[distances < 1e-4] = np.inf
+    groups = rows.reshape(-1, 5, rows.shape[1])
+    spacing = fit_spacing(groups, 2, np.random.default_rng(0))
+    picked = cdist(spacing.anchors, groups.mean(axis=1)).argmin(axis=1)[spacing.pick]
+    distances = np.sqrt(cdist(rows, rows, "sqeuclidean").reshape(len(rows), -1, 5).mean(axis=2))[:, picked]
     expected = [distances.reshape(len(rows), -1, size).min(axis=2).mean(axis=1) for size in 8 << np.arange(6)]
     np.testing.assert_allclose(spacing.gaps(rows).by_size.T, expected, rtol=1e-4)
 
@@ -103,3 +105,12 @@ def test_a_count_takes_a_tie_whole_but_never_a_table_of_equal_rows():
 
     assert [n_flagged([5, 4, 4, 1], count) for count in (1, 2, 3, 4, 9)] == [1, 3, 3, 4, 4]
     assert n_flagged([2, 2, 2], 1) == 0
+
+
+@pytest.mark.parametrize("detector", [IsolationForest, LocalOutlierFactor, AutoAnomaly])
+def test_equal_rows_at_the_cutoff_are_flagged_together(detector):
+    rows = np.random.default_rng(0).normal(size=(100, 3))
+    rows[:6] = 30
+    seeded = {} if detector is LocalOutlierFactor else {"random_state": 0}
+    flagged = detector(contamination=0.05, **seeded).fit_predict(rows) == -1
+    assert np.flatnonzero(flagged).tolist() == list(range(6))

@@ -196,7 +196,7 @@ def test_wholesale_spending_reveals_the_channel(command, public_data, words):
         ("bank_marketing.csv.gz", {"distinct", "overlapping"}, range(3, 9)),
         ("builds.csv", {"distinct", "overlapping", "none"}, range(2, 9)),
         ("butterfly.csv", {"none"}, range(3, 9)),
-        ("neighbours.csv", {"none"}, range(3, 6)),
+        ("neighbours.csv", {"none"}, [2]),
         ("tissue_genes.csv.gz", {"distinct", "overlapping"}, range(5, 13)),
     ],
 )

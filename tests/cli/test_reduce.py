@@ -117,7 +117,7 @@ def test_the_map_of_neighbours_places_new_rows(tmp_path):
     assert "not to scale" in found.to_html()
     found.save(tmp_path)
     model = untaught.load(tmp_path / "model.untaught")
-    assert model.keeps_rows
+    assert model.n_rows_held > 0
     assert model.apply(rows[::2]).equals(found.rows)
     old, new = (each.select("map_x", "map_y").to_numpy() for each in (found.rows, model.apply(rows[1::2])))
     assert KNeighborsClassifier().fit(old, labels[::2]).score(new, labels[1::2]) > 0.97

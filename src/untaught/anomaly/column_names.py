@@ -1,5 +1,6 @@
 """What the columns of `Cells` are called, and how their values are printed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from untaught.anomaly.rarity import BLANK
 from untaught.core.arrays import Vector
+from untaught.core.disclosure import revealed, shared_at
 from untaught.core.wording import clipped, number, with_unit
 
 MINUTES_A_DAY = 1440
@@ -42,7 +44,7 @@ class NumberName:
         return f"{self.label} {with_unit(text.replace(',', '') if self._is_year else text, self.unit)}"
 
     def span(self, ends: Vector, *, estimated: bool = True) -> str:
-        """A range of values. An estimate is kept within those that the column has held."""
+        """A range of values. An estimate is kept within the means of the five lowest and highest."""
         low, high = (float(end) for end in np.sort(ends.clip(self.least, self.most) if estimated else ends))
         if self.kind in ("date", "time"):
             texts = [self._moment(end) for end in (low, high)]
@@ -68,10 +70,14 @@ class NumberName:
 
 @dataclass(frozen=True)
 class CategoryName:
-    """A category, and its levels by code."""
+    """A category, and its levels by code. A rare one is kept as a hash."""
 
     source: str
     levels: tuple[str, ...]
+
+    def shown_by(self, values: Iterable[str]) -> "CategoryName":
+        """With the names of the rare levels that are among `values`."""
+        return CategoryName(self.source, revealed(self.levels, values))
 
     def cell(self, code: int) -> str:
         """The column's name and a row's level."""
@@ -103,5 +109,6 @@ def name_number(
 ) -> NumberName:
     """The name for a column that holds `values`."""
     some = values[:: -(-len(values) // 50_000)]
-    least, most = (float(np.nan_to_num(end.reduce(some))) for end in (np.fmin, np.fmax))
+    ordered = np.sort(some[~np.isnan(some)]).astype(np.float64)
+    least, most = shared_at(ordered, [0, -1]).tolist() if len(ordered) else (0.0, 0.0)
     return NumberName(source, kind, least, most, not (some > np.floor(some)).any(), unit, day_start)

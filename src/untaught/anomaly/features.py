@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from untaught.anomaly.column_names import CategoryName
 from untaught.anomaly.fences import Fences, fit_fences
 from untaught.anomaly.per_entity import EntityHistory, fit_history, without_bursts
 from untaught.anomaly.power_transform import Scales, fit_scales
 from untaught.anomaly.ranking import BroadViews, fit_broad_views
 from untaught.anomaly.rarity import Rarity, fit_rarity
 from untaught.anomaly.relations import Relations, fit_relations
-from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_spacing
+from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_local_spacing
 from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 
 SAMPLE_ROWS = 8192
 SAMPLE_CELLS = 2**22
@@ -29,16 +31,18 @@ class Cells:
         numbers: NaN where missing.
         codes: A column for each category: 0 for its most common level, and -1 for one never seen. Where rows are
             compared within an owner, the owner is the last column.
+        categories: Their names, where the model has only a hash for some level that these rows show.
     """
 
     numbers: Matrix
     codes: Array
+    categories: tuple[CategoryName, ...] = ()
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: slice | Indices) -> "Cells":
-        return Cells(self.numbers[rows], self.codes[rows])
+        return Cells(self.numbers[rows], self.codes[rows], self.categories)
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,11 @@ class Views:
         """How many rows to look at in one go."""
         return min(self.spacing.block_rows, self.broad.ranged.block_rows, SAMPLE_ROWS)
 
+    @property
+    def n_rows_held(self) -> int:
+        """The rows that are part of an owner's history, which says what that one card or user is like."""
+        return int(self.rarity.counts[-1].sum()) if self.layout.history else 0
+
     def look(self, cells: Cells) -> CellFeatures:
         """Look at a block of rows."""
         n_numbers = cells.numbers.shape[1]
@@ -163,7 +172,7 @@ def fit_views(
     sources = np.append(np.arange(n_numbers), n_numbers + layout.indicators[:, 0])
     says = np.ones(len(sources)) if weights is None else weights[sources]
     effort = 3 if n_rows * len(sources) <= SMALL_CELLS else 1
-    spacing = fit_spacing(_placed(even, placed), 5 + effort, random)
+    spacing = fit_local_spacing(_placed(even, placed), 5 + effort, random)
     broad = fit_broad_views(straight, even[:, n_numbers:], straight_scales.grains, says, effort, random)
     return Views(layout, fences, relations, straight_scales, exact, rarity, placed, spacing, broad)
 
@@ -188,7 +197,7 @@ def _indicators(rarity: Rarity) -> Array:
         (column, level)
         for column, counts in enumerate(rarity.counts[: len(rarity.shortfalls)])
         for level in range(len(counts) == 2, min(len(counts), MOST_INDICATORS))
-        if counts[level] >= 5
+        if counts[level] >= FEWEST_SHARING
     ]
     return np.array(found, np.int64).reshape(-1, 2)
 

@@ -8,6 +8,7 @@ import numpy as np
 from untaught.anomaly.power_transform import clipped_moments, off_the_pile
 from untaught.anomaly.threshold import TailRule
 from untaught.core.arrays import Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING, shared_at
 
 FALSE_ALARM = 0.03  # the chance that any cell of a whole Gaussian table crosses a fence
 _RULE = TailRule(doubtful=5.5, certain=5.5, ordinary_share=0.94)
@@ -42,7 +43,7 @@ def fit_fences(sample: Matrix, least_spreads: Vector, n_rows: int) -> Fences:
 
 
 def _fit_column(ordered: Vector, least_spread: float, reach: float) -> tuple[float, ...]:
-    if len(ordered) < 3:
+    if len(ordered) < FEWEST_SHARING:
         return 0.0, np.inf, np.inf, 0.0, 0.0
     centre, spread = clipped_moments(ordered, least_spread)
     # Student's correction, to first order: the spread of a few rows is itself uncertain.
@@ -50,5 +51,5 @@ def _fit_column(ordered: Vector, least_spread: float, reach: float) -> tuple[flo
     gaps = off_the_pile(ordered) - centre
     gaps = gaps if len(gaps) >= 30 else ordered - centre
     n_outside = max(int(0.025 * len(ordered)), 1)
-    low, high = ordered[[n_outside, -1 - n_outside]]
+    low, high = shared_at(ordered, [n_outside, -1 - n_outside])
     return centre, _RULE.threshold(-gaps, floor), _RULE.threshold(gaps, floor), low, high

@@ -1,6 +1,6 @@
 """From a typed table to the cells that the detector judges."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -12,6 +12,7 @@ from untaught.anomaly.features import Cells
 from untaught.anomaly.per_entity import SHORTEST
 from untaught.anomaly.rarity import BLANK, COMMON_SHARE
 from untaught.core.arrays import Array, Vector
+from untaught.core.disclosure import concealed
 from untaught.core.errors import unknown_name
 from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
 from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
@@ -57,13 +58,16 @@ class Sources:
             contents[name.source] if name.source in contents else _numbers(table.column(name.source), name)
             for name in self.names.numbers
         ]
-        codes = [_codes(table.column(name.source).values, name.levels) for name in self.names.categories]
+        categories = tuple(name.shown_by(_labels(table.column(name.source).values)) for name in self.names.categories)
+        codes = [_codes(table.column(name.source).values, name.levels) for name in categories]
         if self.owners and (within := self.names.within):
             if within not in table.cells.columns:
                 raise unknown_name("column", within, table.cells.columns)
             codes.append(self.owners.codes(table.cells[within]))
         shape = -1, table.n_rows
-        return Cells(np.array(numbers, np.float64).reshape(shape).T, np.array(codes, np.int64).reshape(shape).T)
+        return Cells(
+            np.array(numbers, np.float64).reshape(shape).T, np.array(codes, np.int64).reshape(shape).T, categories
+        )
 
 
 def fit_sources(
@@ -82,7 +86,8 @@ def fit_sources(
             # Common blanks are a level. A few are no anomaly, any more than a missing number is.
             is_level = column.values.null_count() >= COMMON_SHARE * table.n_rows
             labels = column.values.fill_null(MISSING) if is_level else column.values.drop_nulls()
-            categories.append(CategoryName(spec.name, tuple(_by_count(labels)["level"])))
+            levels, counts = _by_count(labels)
+            categories.append(CategoryName(spec.name, concealed(levels.to_list(), counts)))
             continue
         values = measurements(column)
         numbers.append(name_number(spec.name, values, "date" if spec.role == "date" else "number", spec.unit))
@@ -109,6 +114,11 @@ def _quietest_hour(days: Vector) -> float | None:
         return None
     apart = np.abs((np.arange(HOURS)[:, None] - np.arange(HOURS) - 0.5 + HOURS / 2) % HOURS - HOURS / 2)
     return float((np.exp(-apart / 2) * counts).sum(axis=1).argmin())
+
+
+def _labels(values: pl.Series) -> Iterator[str]:
+    """Lazily, as only a category with rare levels asks."""
+    yield from values.unique().fill_null(MISSING)
 
 
 def _codes(values: pl.Series, levels: tuple[str, ...]) -> Array:

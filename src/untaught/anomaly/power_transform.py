@@ -10,6 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.disclosure import shared_at
 
 FARTHEST = 1e12
 PILE_SHARE = 0.2
@@ -91,10 +92,10 @@ def _fit_column(ordered: Vector, may_bend: bool) -> tuple[float, ...]:
     if len(ordered) == 0 or ordered[0] == ordered[-1]:
         value = ordered[0] if len(ordered) else 0.0
         return value, abs(value) or 1.0, 1.0, 0.0, 1.0, 1.0
-    origin = ordered[len(ordered) // 2]
+    origin = shared_at(ordered, len(ordered) // 2)
     power = 1.0
     others = ordered[ordered != origin]
-    knee = np.sort(np.abs(others / 2 - origin / 2))[len(others) // 2]
+    knee = shared_at(np.sort(np.abs(others / 2 - origin / 2)), len(others) // 2)
     with np.errstate(over="ignore"):
         if may_bend and (curve := _fit_curve(off_the_pile(ordered))):
             origin, knee, power = curve
@@ -130,8 +131,8 @@ def _fit_curve(ordered: Vector) -> tuple[float, float, float] | None:
     low, middle, high = (ordered[int(share * len(ordered))] / 2 for share in (0.1, 0.5, 0.9))
     side = 1.0 if high - middle >= middle - low else -1.0
     rising = ordered if side > 0 else -ordered[::-1]
-    origin = rising[len(rising) // 100]
-    quantiles = rising[(_SHARES * len(rising)).astype(int)] - origin
+    origin = shared_at(rising, len(rising) // 100)
+    quantiles = shared_at(rising, (_SHARES * len(rising)).astype(int)) - origin
     if len(np.unique(quantiles)) < 6 or not np.isfinite(quantiles[-1]):
         return None
     unit = quantiles[1:][quantiles[1:] > 0][0]

@@ -10,7 +10,8 @@ import numpy as np
 from untaught.anomaly.isolation_forest import Forest, grow_forest
 from untaught.anomaly.relations import Ellipse, fit_ellipse
 from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_spacing
-from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.disclosure import near_groups, shared_quantiles
 from untaught.core.stored import stored_as
 
 # The forest and the two distances overlap; the ellipse alone sees how columns move together.
@@ -72,23 +73,24 @@ def fit_broad_views(
 
     `effort` multiplies the trees and the anchors.
     """
-    medians = np.median(numbers, axis=0)
+    lows, medians, highs = shared_quantiles(numbers, (0, 0.5, 1))
     deviations = np.abs(numbers - medians).clip(max=50).mean(axis=0)
-    spans = np.ptp(numbers, axis=0).clip(min=1)
-    scalers = ColumnScalers(
-        numbers.min(axis=0), spans, medians, np.where(deviations, deviations, 1), weights / weights.max(initial=1)
-    )
+    spans = (highs - lows).clip(min=1)
+    scalers = ColumnScalers(lows, spans, medians, np.where(deviations, deviations, 1), weights / weights.max(initial=1))
     ranged = scalers.ranged(numbers, indicators)
     tamed = scalers.tamed(numbers, indicators)
     ellipse = fit_ellipse(numbers, grains)
 
-    def fit_on(rows: slice | Array, n_trees: int, n_runs: int) -> BroadViews:
-        spacings = fit_spacing(ranged[rows], n_runs, random), fit_spacing(tamed[rows], n_runs, random)
-        return BroadViews(scalers, grow_forest(ranged[rows], n_trees=n_trees, seed=random), *spacings, ellipse)
+    def fit_on(groups: Indices, n_trees: int, n_runs: int) -> BroadViews:
+        spacings = fit_spacing(ranged[groups], n_runs, random), fit_spacing(tamed[groups], n_runs, random)
+        forest = grow_forest(ranged[groups].mean(axis=1), n_trees=n_trees, seed=random)
+        return BroadViews(scalers, forest, *spacings, ellipse)
 
-    figures = fit_on(slice(None), 50, 1).figures(numbers, indicators)
+    # The first fit is not kept, so each row can be a group of its own.
+    figures = fit_on(np.arange(len(numbers))[:, None], 50, 1).figures(numbers, indicators)
     strangeness = fit_blend(figures).strangeness(figures)
-    return fit_on(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"), 80 * effort, 3 * effort)
+    kept = np.flatnonzero(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"))
+    return fit_on(kept[near_groups(ranged[kept], random)], 80 * effort, 3 * effort)
 
 
 @dataclass(frozen=True)

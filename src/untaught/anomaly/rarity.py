@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 
 MOST_PAIRED_COLUMNS = 30
 MOST_PAIR_CELLS = 2**20
@@ -73,7 +74,7 @@ def _fit_piles(numbers: Matrix) -> tuple[Indices, Vector, Vector]:
     piled = np.flatnonzero(low == high)
     n_held = np.array([np.count_nonzero(numbers[:, at] == piles[at]) for at in piled])
     n_strays = np.array([np.count_nonzero(~np.isnan(numbers[:, at])) for at in piled]) - n_held
-    rare = n_strays <= COMMON_SHARE * len(numbers)
+    rare = (n_strays <= COMMON_SHARE * len(numbers)) & (n_held >= FEWEST_SHARING)
     return piled[rare], piles[piled[rare]].astype(np.float64), np.log(n_held / n_strays.clip(min=0.5))[rare]
 
 

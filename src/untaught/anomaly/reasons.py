@@ -1,6 +1,6 @@
 """Why a row is unusual, in its columns' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,11 @@ from untaught.anomaly.rarity import BLANK
 from untaught.anomaly.relations import Relations
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed
 
-N_NEAREST = 12
+N_NEAREST = 12  # rows
 WORTH_SAYING = 0.5  # evidence; below it, a row's only distinction is its furthest cell
 _BLOCK_ROWS = 512
 _NUMBER_KINDS = ("clump", "extreme", "relation", "remote", "lone")  # the most telling first
@@ -33,6 +34,7 @@ class Reason:
 
 def explain(detector: Detector, names: ColumnNames, cells: Cells) -> list[Reason]:
     """A reason for each row. For an ordinary row, that is what comes closest to being one."""
+    names = replace(names, categories=cells.categories or names.categories)
     reasons: list[Reason] = []
     with serial_blas(), stage("Explaining", len(cells)) as advance:
         for start in range(0, len(cells), _BLOCK_ROWS):
@@ -116,17 +118,19 @@ class _Explainer:
 
     def _lone(self, row: int) -> Reason:
         place = self.cell_features.placed[row]
-        anchors = self._ordinary_anchors
+        anchors, margins = self._ordinary_anchors
         if len(self.views.placed) == 0:
             return self._furthest(row)
         squares = ((anchors - place) ** 2).sum(axis=1)
-        if (others := squares > 1e-9).any():  # in a small table, the row is an anchor itself
+        if (others := squares > 1e-9).any():  # the row may be an anchor itself
             anchors = anchors[others]
+            margins = margins[others]
             squares = squares[others]
         nearest = anchors[squares.argmin()]
-        around = anchors[np.argsort(((anchors - nearest) ** 2).sum(axis=1), kind="stable")[:N_NEAREST]]
-        lows = around.min(axis=0)
-        highs = around.max(axis=0)
+        n_nearest = N_NEAREST if self.views.spacing.n_rows_held else -(-N_NEAREST // FEWEST_SHARING)
+        around = np.argsort(((anchors - nearest) ** 2).sum(axis=1), kind="stable")[:n_nearest]
+        lows = (anchors[around] - margins[around]).min(axis=0)
+        highs = (anchors[around] + margins[around]).max(axis=0)
         leading = _leading(np.maximum(lows - place, place - highs).clip(min=0), 3)
         columns = self.views.placed[leading]
         spans = [self._span(row, column, lows[at], highs[at]) for at, column in zip(leading, columns, strict=True)]
@@ -237,10 +241,13 @@ class _Explainer:
         return tuple(dict.fromkeys(self.names.numbers[column].source for column in columns))
 
     @cached_property
-    def _ordinary_anchors(self) -> Matrix:
+    def _ordinary_anchors(self) -> tuple[Matrix, Matrix]:
+        """The anchors that have near neighbours, and the standard deviation of each one's rows in a column."""
         spacing = self.views.spacing
-        reaches = spacing.marks[:, 1]
-        return spacing.anchors[np.unique(spacing.pick[reaches <= np.quantile(reaches, 0.95)])]
+        spreads = np.zeros(len(spacing.anchors)) if spacing.spreads is None else spacing.spreads
+        reaches = np.maximum(spacing.marks[:, 1], spreads[spacing.pick] * np.sqrt(2))
+        ordinary = np.unique(spacing.pick[reaches <= np.quantile(reaches, 0.95)])
+        return spacing.anchors[ordinary], spreads[ordinary, None] / np.sqrt(spacing.anchors.shape[1])
 
 
 def _given(cells: list[str]) -> str:

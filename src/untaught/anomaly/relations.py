@@ -7,6 +7,7 @@ import numpy as np
 from untaught.anomaly.fences import Fences, fit_fences
 from untaught.anomaly.power_transform import clipped_moments
 from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.features.filling import Filling
 
 MOST_COLUMNS = 300
@@ -74,9 +75,11 @@ def _bands(expected: Array, errors: Array) -> Matrix:
         return np.zeros((3, _N_BANDS))
     width = min(max(len(order) // _N_BANDS, 60), len(order))
     windows = order[np.linspace(0, len(order) - width, _N_BANDS).astype(int)[:, None] + np.arange(width)]
+    # The means of five errors about each end of the range, since one alone would be a row's own.
     ascending = np.sort(errors[windows], axis=1)
-    n_outside = width // 40
-    return np.array([expected[windows[:, width // 2]], ascending[:, n_outside], ascending[:, -1 - n_outside]])
+    start = max(width // 40 - FEWEST_SHARING // 2, 0)
+    ends = (side[:, start : start + FEWEST_SHARING].mean(axis=1) for side in (ascending, ascending[:, ::-1]))
+    return np.array([expected[windows].mean(axis=1), *ends])
 
 
 @dataclass(frozen=True)

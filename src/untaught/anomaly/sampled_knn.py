@@ -1,6 +1,8 @@
 """How far a row is from the nearest of a few random rows (after Sugiyama and Borgwardt, 2013), for several "few".
 
 A small sample seldom holds an anomaly, so anomalies cannot hide behind each other; and the cost is linear in rows.
+A model keeps no row, so each anchor stands for five near ones: the distance to it is the root mean square of the
+distances to them, which follows from their mean and their spread.
 """
 
 from dataclasses import dataclass, replace
@@ -9,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Indices, Matrix, Vector
-from untaught.core.pool import run_rows
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.disclosure import near_groups
 from untaught.core.stored import is_within
 from untaught.kernels import buffers
-from untaught.kernels.spacing import FAR, N_SIZES, RUN, SMALLEST_GROUP, sum_nearest
+from untaught.kernels.spacing import N_SIZES, RUN, SMALLEST_GROUP, sum_nearest
 from untaught.kernels.tile import STRIP
-from untaught.neighbors.distinct import distinct_rows
 
 FARTHEST = 1e6  # for a coordinate, whose square must fit in float32
 _BLOCK_WORK = 2**29
@@ -31,22 +32,37 @@ class AnchorDistances:
 
 @dataclass(frozen=True)
 class Spacing:
-    """Rows drawn at random, in runs of 256. A row equal to an anchor skips one copy of it: itself."""
+    """Anchors in random order, in runs of 256. With no `spreads` they are rows, and a row skips one copy of itself."""
 
     anchors: Matrix
     pick: Indices
     marks: Matrix
+    spreads: Vector | None = None
 
-    SHAPES = "anchors:ND pick:P marks:Pm"
+    SHAPES = "anchors:ND pick:P marks:Pm spreads:N"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"anchors": self.anchors, "pick": self.pick, "marks": self.marks}
+        return {"anchors": self.anchors, "pick": self.pick, "marks": self.marks, "spreads": self.spreads}
 
     @cached_property
     def _tables(self) -> tuple[Matrix, Indices, Matrix]:
         # The kernel checks no bounds, and a model file may come from anywhere.
         pick = self.pick.astype(np.int64).clip(0, len(self.anchors) - 1).reshape(-1, RUN).ravel()
-        return _padded(self.anchors), pick, np.array(self.marks, np.float32).reshape(len(pick), 2)
+        return self._lifted(self.anchors, self.spreads), pick, np.array(self.marks, np.float32).reshape(len(pick), 2)
+
+    def _lifted(self, rows: Matrix, heights: Any) -> Matrix:
+        """As the kernel takes them. An anchor's spread is one more coordinate, in which rows are at 0."""
+        width = self.anchors.shape[1]
+        padded = buffers.padded(len(rows), width + (self.spreads is not None))
+        padded[:, :width] = rows.reshape(len(rows), width)
+        if self.spreads is not None:
+            padded[:, width] = heights
+        return padded
+
+    @property
+    def n_rows_held(self) -> int:
+        """How many of the anchors are rows."""
+        return len(self.anchors) if self.spreads is None else 0
 
     @property
     def block_rows(self) -> int:
@@ -59,8 +75,9 @@ class Spacing:
         n_runs = len(self.pick) // RUN
         index = np.arange(n_strips * STRIP).clip(max=len(rows) - 1)
         sums = np.zeros((n_strips, N_SIZES + 1, STRIP), np.float32)
-        scratch = buffers.panel(rows.shape[1]), buffers.panel(RUN)
-        sum_nearest(_padded(rows.reshape(len(rows), self.anchors.shape[1])), index, *self._tables, *scratch, sums)
+        lifted = self._lifted(rows, 0)
+        scratch = buffers.panel(lifted.shape[1]), buffers.panel(RUN)
+        sum_nearest(lifted, index, *self._tables, *scratch, sums)
         n_groups = np.append(RUN // SMALLEST_GROUP >> np.arange(N_SIZES), 1) * n_runs
         means = sums.transpose(1, 0, 2).reshape(N_SIZES + 1, -1)[:, : len(rows)] / n_groups[:, None]
         return AnchorDistances(means[:N_SIZES].T, means[N_SIZES])
@@ -69,22 +86,25 @@ class Spacing:
         return len(self.pick) % RUN == 0 and self.marks.shape[1] == 2 and is_within(self.pick, len(self.anchors))
 
 
-def fit_spacing(sample: Matrix, n_runs: int, random: np.random.Generator) -> Spacing:
-    """Draw the anchors from `sample`, each once before any twice."""
-    drawn = random.permutation(len(sample))[: n_runs * RUN]
-    anchors = sample[drawn].astype(np.float32)
-    pick = np.concatenate([random.permutation(len(drawn)) for _ in range(-(-n_runs * RUN // len(drawn)))])
+def fit_spacing(groups: Array, n_runs: int, random: np.random.Generator) -> Spacing:
+    """An anchor for each of `groups`, whose axes are group, row and column. Each is picked once before any twice."""
+    groups = groups[random.permutation(len(groups))[: n_runs * RUN]]
+    anchors = groups.mean(axis=1)
+    gaps = groups - anchors[:, None]
+    spreads = np.sqrt(np.einsum("grc,grc->g", gaps, gaps, dtype=np.float64) / groups.shape[1])
+    pick = np.concatenate([random.permutation(len(groups)) for _ in range(-(-n_runs * RUN // len(groups)))])
     pick = pick[: n_runs * RUN]
-    marks = np.zeros((len(pick), 2), np.float32)
-    if len(anchors) >= 3:  # with fewer, a group could hold nothing but the row itself
-        marks[np.isin(pick, distinct_rows(anchors).first), 0] = FAR
-    spacing = Spacing(anchors, pick, marks)
-    parts = run_rows(lambda start, stop, _: spacing.gaps(anchors[start:stop]), len(anchors), spacing.block_rows)
-    own = np.concatenate([part.by_size[:, -1] for part in parts])
-    return replace(spacing, marks=np.column_stack([marks[:, 0], own[pick]]).astype(np.float32))
+    return Spacing(anchors.astype(np.float32), pick, np.zeros((len(pick), 2), np.float32), spreads)
 
 
-def _padded(rows: Matrix) -> Matrix:
-    padded = buffers.padded(*rows.shape)
-    padded[:] = rows
-    return padded
+def fit_local_spacing(sample: Matrix, n_runs: int, random: np.random.Generator) -> Spacing:
+    """Each anchor also carries how much room its own rows have, which `AnchorDistances.around` gives back."""
+    spacing = fit_spacing(sample[near_groups(sample, random)], n_runs, random)
+    assert spacing.spreads is not None
+    room = np.hypot(spacing.gaps(spacing.anchors).by_size[:, -1], spacing.spreads)
+    # A group that took in a stray row is wide, and must not vouch for it: it carries its nearest anchors' room.
+    return _carrying(spacing, _carrying(spacing, room).gaps(spacing.anchors).around)
+
+
+def _carrying(spacing: Spacing, values: Vector) -> Spacing:
+    return replace(spacing, marks=np.column_stack([spacing.marks[:, 0], values[spacing.pick]]).astype(np.float32))

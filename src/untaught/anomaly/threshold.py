@@ -51,6 +51,9 @@ class TailRule:
             start, step, growth = self._tail(ordered[:n_ordinary])
             n_steps = self.certain * np.sqrt(growth) if self.curved else max(self.doubtful, JOINING_STEPS)
             n_below = int(np.searchsorted(ordered, max(start + n_steps * step, floor), side="right"))
+            if self.curved:  # its reach is long, and must not leap over a clear gap into a heap of anomalies
+                leaps = np.flatnonzero(np.diff(ordered[n_ordinary - 1 : n_below]) > GAP_RATIO * step)
+                n_below = n_ordinary + int(leaps[0]) if len(leaps) and step else n_below
             if n_below <= n_ordinary:
                 break
             n_ordinary = n_below
@@ -105,8 +108,16 @@ def _gap_between(ordered: Vector, low: float, high: float, step: float) -> float
 
 
 def share_threshold(scores: Vector, share: float) -> float:
-    """The threshold above which `share` of the rows lie. Rows that tie with it are not above it."""
-    return float(np.quantile(scores, 1 - share))
+    """The threshold above which `share` of the rows lie. Rows that tie with the last are above it too.
+
+    Where those would be more than twice as many as were asked for, the tie is an ordinary score, and stays below.
+    """
+    threshold = float(np.quantile(scores, 1 - share))
+    n_wanted = int(np.ceil((len(scores) - 1) * share - 1e-9))
+    is_cut_by_a_tie = np.count_nonzero(scores > threshold) < n_wanted
+    if is_cut_by_a_tie and np.count_nonzero(scores >= threshold) <= 2 * n_wanted:
+        return count_threshold(scores, n_wanted)
+    return threshold
 
 
 def count_threshold(scores: Vector, count: int) -> float:

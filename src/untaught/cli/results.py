@@ -70,8 +70,6 @@ def _write_and_print(result: "Result", command_line: str, folder: Path, output: 
         print(result.to_json(), end="")
         return
     print(f"{result}\n\n{printable(f'Wrote {listed(names)} to {folder}')}")
-    if result.model and result.model.keeps_rows:
-        print("The model holds the encoded features of training rows, which it needs to place new ones.")
 
 
 @contextmanager

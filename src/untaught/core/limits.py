@@ -13,4 +13,4 @@ def require_memory(n_bytes: float, job: str, way_out: str) -> None:
         return
     allowed = free_memory() * MEMORY_SHARE
     if n_bytes > allowed:
-        raise LimitError(f"{job} needs {n_bytes / 1e9:,.1f} GB of memory; {allowed / 1e9:,.1f} GB is spare. {way_out}")
+        raise LimitError(f"{job} needs {n_bytes / 1e9:,.1f} GB of memory; {allowed / 1e9:,.1f} GB is spare. " + way_out)

@@ -15,10 +15,6 @@ class Part(Protocol):
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         """Its columns for `table`, whose matrix is `rows`, given the columns of the parts before it."""
 
-    @property
-    def keeps_rows(self) -> bool:
-        """Whether it holds the features of training rows."""
-
 
 @runtime_checkable
 class LabellingPart(Protocol):

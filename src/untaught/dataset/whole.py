@@ -141,7 +141,6 @@ class _Known:
     """Stands in for a part whose columns are there already."""
 
     columns: Mapping[str, Any]
-    keeps_rows = False
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         return dict(self.columns)

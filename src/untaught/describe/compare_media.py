@@ -3,6 +3,7 @@
 import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.wording import clipped, listed, percent
 from untaught.describe.compare_columns import Backdrop, Trait
 from untaught.features.terms import content_terms, count_words, languages_of
@@ -33,7 +34,7 @@ class TextComparer:
         self._totals = np.bincount(self._codes, minlength=len(spellings))
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
-        """The same call as for a number. A word must be in two rows, so that none gives a single row away."""
+        """The same call as for a number. A word must be in five rows, so that none gives a row away."""
         inside = np.zeros(len(self._is_blank), bool)
         name = clipped(self._name)
         inside[members] = True
@@ -46,7 +47,9 @@ class TextComparer:
         elsewhere = (self._totals - counts + 0.5) / (len(inside) - len(members) + 1)
         # Frequent here and rare elsewhere: the share times its log ratio, less what any word's share would gain.
         scores = np.where(
-            (counts > 1) & (here > elsewhere), here * np.log((here + 1e-9) / elsewhere) - here + elsewhere, 0
+            (counts > 1) & (self._totals >= FEWEST_SHARING) & (here > elsewhere),
+            here * np.log((here + 1e-9) / elsewhere) - here + elsewhere,
+            0,
         )
         best = np.argsort(-scores, kind="stable")[:N_WORDS]
         best = best[(scores[best] > 0) & (scores[best] * len(members) >= min(LEAST_EVIDENCE, len(members) / 8))]

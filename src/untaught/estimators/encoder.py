@@ -119,7 +119,9 @@ class TableEncoder(TransformerMixin, Estimator):
             self._encoding, table = found
         else:
             table = read_table(self._table(X, fitting=True), options)
-            self._encoding, rows = encode_table(table, self.weights, pool_rare=self.pool_rare, media=media)
+            self._encoding, rows = encode_table(
+                table, self.weights, pool_rare=self.pool_rare, fewest_rows=1, media=media
+            )
         self._specs = specs_for(self._encoding, table)
         self.columns_ = {spec.name: {"role": spec.role, "note": spec.note} for spec in table.specs}
         return rows

@@ -1,13 +1,15 @@
 """A table as a matrix in which every used column has the same say, unless a weight gives it more."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from untaught.core import messages
 from untaught.core.arrays import Matrix, Vector
-from untaught.core.errors import InputError, require_number
+from untaught.core.disclosure import FEWEST_SHARING
+from untaught.core.errors import InputError, OptionError, require_number
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_blocks, run_rows
 from untaught.features.filling import Filling, fit_filling
@@ -124,12 +126,14 @@ def encode_table(
     weights: Mapping[str, float] | None = None,
     *,
     pool_rare: bool = True,
+    fewest_rows: int = FEWEST_SHARING,
     media: MediaOptions = NO_MEDIA_OPTIONS,
     refit: Callable[[tuple[Coder, ...]], tuple[Coder, ...]] | None = None,
 ) -> tuple[Encoding, Matrix]:
     """The encoding of the table's used columns, and its matrix. A weight multiplies a column's coordinates.
 
-    Where the table is a sample, `refit` gives its coders the figures of all rows.
+    Where the table is a sample, `refit` gives its coders the figures of all rows. With `pool_rare`, a level needs
+    `fewest_rows` to have a coordinate, unless that would leave the table with none.
     """
     weight_of = dict.fromkeys((spec.name for spec in table.specs), 1.0)
     weight_of |= checked_weights(table, weights or {}, lambda column: column.spec.role != "ignored")
@@ -148,10 +152,20 @@ def encode_table(
     if not any(coder.origins for coder in coders):
         raise InputError(contents[0][0].note) if contents else nothing_to_use(table)
     coders = refit(coders) if refit else coders
+    if pool_rare and table.n_rows >= fewest_rows:
+        coders = _without_rare_levels(coders, (fewest_rows - 0.5) / table.n_rows)
     rows = _encode(coders, table, {coder.source: coordinates for coder, coordinates in contents})
     filling = fit_filling(rows)
     filling.fill(rows)
     return Encoding(coders, filling), rows
+
+
+def _without_rare_levels(coders: tuple[Coder, ...], fewest_share: float) -> tuple[Coder, ...]:
+    pooled = tuple(
+        replace(coder, levels=coder.levels.shared_by(fewest_share)) if isinstance(coder, CategoryCoder) else coder
+        for coder in coders
+    )
+    return pooled if any(coder.origins for coder in pooled) else coders
 
 
 def sources_of(coder: Coder) -> tuple[str, ...]:
@@ -223,7 +237,8 @@ def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]
     """Coordinates, with NaN where a cell is missing. Those that fitting gave are `known`, as they are slow to get."""
     n_rows = table.n_rows
     width = sum(len(coder.origins) for coder in coders)
-    require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", "Pick fewer columns with --use, or fewer rows.")
+    advice = messages.Message("Pick fewer columns with {use}, or fewer rows.")
+    require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", advice)
     rows = np.empty((n_rows, width))
     columns = [column_for(coder, table) for coder in coders]
     for start in range(0, n_rows, ROWS_AT_A_TIME):
@@ -256,9 +271,11 @@ def checked_weights(
         column = table.column(str(name))
         checked[column.spec.name] = require_number(f'The weight of "{name}"', weight, 0, MOST_WEIGHT)
         if weight and not is_used(column):
-            raise InputError(
-                f'Column "{name}" has a weight, but is not used. {column.spec.note} '
-                f"To use it, pass --as {name}=number or --as {name}=category."
+            raise OptionError(
+                'Column "{name}" has a weight, but is not used. {note} '
+                "To use it, pass {roles:{name}=number} or {roles:{name}=category}.",
+                name=name,
+                note=column.spec.note,
             )
     return checked
 
@@ -270,8 +287,9 @@ def nothing_to_use(table: Table) -> InputError:
     if (advice := better_questions(table)) and advice[0].command:
         return InputError(f"No column measures anything. {advice[0].sentence}\n{advice[0].command}")
     specs = sorted(table.specs, key=lambda spec: "as you asked" in spec.note)
-    reasons = " ".join(f'"{spec.name}": {spec.note}' for spec in specs[:3])
-    return InputError(
-        f"No column holds numbers, dates or categories that vary. {reasons}\n"
-        "To use a column anyway, pass --as COL=number or --as COL=category."
+    reasons = messages.joined(f'"{spec.name}": ' + spec.note for spec in specs[:3])
+    return OptionError(
+        "No column holds numbers, dates or categories that vary. {reasons}\n"
+        "To use a column anyway, pass {roles:COL=number} or {roles:COL=category}.",
+        reasons=reasons,
     )

@@ -1,18 +1,20 @@
 """How unlike the others a text or a picture is: the one number by which it is judged in a search for anomalies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import FEWEST_SHARING, near_groups
 from untaught.core.pool import run_rows
+from untaught.core.seeds import generator
 from untaught.features.compaction import Compaction
 from untaught.features.encoding import ContentCoder, column_for
 from untaught.tables.table import Table
 
-MOST_ANCHORS = 4000
-N_NEAREST = 5
+MOST_AVERAGED = 8000
+N_NEAREST = 2  # anchors, of five rows each
 LEAST_LIKENESS = 0.02
 LEAST_TELLING = 1.05  # among near copies, a smaller ratio would stand out and mean nothing
 BLOCK_ROWS = 256
@@ -29,36 +31,43 @@ class Familiarity:
     basis: Matrix
     anchors: Matrix
     usual: float
+    is_averaged: bool = False  # each anchor is the mean of five rows; files of version 1 hold the rows themselves
 
     SHAPES = "basis:dk anchors:Nk"
+
+    @property
+    def n_rows_held(self) -> int:
+        """How many of the anchors are rows."""
+        return 0 if self.is_averaged else len(self.anchors)
 
     def unfamiliarity(self, table: Table) -> Vector:
         """1 for a row that is about as familiar as most, or more, 2 for one half as familiar, and NaN for a blank."""
         vectors, places = self.coder.vectors(column_for(self.coder, table))
-        ratios = self.usual / _likeness(vectors, self.basis, self.anchors)
+        ratios = self.usual / self._likeness(vectors)
         return np.append(np.where(ratios < LEAST_TELLING, 1, ratios.round(3)), np.nan)[places]
+
+    def _likeness(self, vectors: Matrix) -> Vector:
+        """The very nearest anchor is left out, as it may hold the row itself."""
+        n_kept = min((N_NEAREST if self.is_averaged else FEWEST_SHARING) + 1, len(self.anchors))
+        columns = self.anchors.T.astype(np.float64)
+
+        def work(start: int, stop: int, _: int) -> Vector:
+            products = vectors[start:stop] @ self.basis @ columns
+            return np.sort(np.partition(products, -n_kept)[:, -n_kept:])[:, : max(n_kept - 1, 1)].mean(axis=1)
+
+        with serial_blas():
+            return np.concatenate([np.empty(0), *run_rows(work, len(vectors), BLOCK_ROWS)]).clip(min=LEAST_LIKENESS)
 
 
 def fit_familiarity(coder: ContentCoder, table: Table) -> Familiarity:
-    """The anchors are distinct rows of `table`. The coder must have coordinates."""
+    """The anchors are means of distinct rows of `table`. The coder must have coordinates."""
     assert isinstance(coder.compaction, Compaction)
     vectors, _ = coder.vectors(column_for(coder, table))
-    some = vectors[:: -(-len(vectors) // MOST_ANCHORS)]
+    some = vectors[:: -(-len(vectors) // MOST_AVERAGED)]
     axes = coder.compaction.axes
     with serial_blas():
         basis = np.linalg.qr(np.c_[axes.mean, axes.directions.T])[0]
-        anchors = (some @ basis).astype(np.float32)
-    return Familiarity(coder, basis, anchors, float(np.median(_likeness(some, basis, anchors))))
-
-
-def _likeness(vectors: Matrix, basis: Matrix, anchors: Matrix) -> Vector:
-    """The very nearest anchor is left out, as it may be the row itself."""
-    n_kept = min(N_NEAREST + 1, len(anchors))
-    columns = anchors.T.astype(np.float64)
-
-    def work(start: int, stop: int, _: int) -> Vector:
-        products = vectors[start:stop] @ basis @ columns
-        return np.sort(np.partition(products, -n_kept)[:, -n_kept:])[:, :-1].mean(axis=1)
-
-    with serial_blas():
-        return np.concatenate([np.empty(0), *run_rows(work, len(vectors), BLOCK_ROWS)]).clip(min=LEAST_LIKENESS)
+        places = some @ basis
+        anchors = places[near_groups(places, generator(0))].mean(axis=1).astype(np.float32)
+    fitted = Familiarity(coder, basis, anchors, usual=1.0, is_averaged=True)
+    return replace(fitted, usual=float(np.median(fitted._likeness(some))))

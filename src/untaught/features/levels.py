@@ -1,5 +1,6 @@
 """Categories: one coordinate a level, scaled so that the whole column weighs as much as one number."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,21 @@ class Levels:
             places = places.cast(pl.Int64).fill_null(len(self.names) - bool(self.n_pooled))
         return places.to_numpy().astype(np.int64)
 
+    def shared_by(self, fewest_share: float) -> "Levels":
+        """With the rarer levels pooled. If the pool is as rare, they have no coordinate and count as unseen.
+
+        A coordinate that few rows have gives their other cells away, through its covariances.
+        """
+        if self.shares[0] < fewest_share:
+            return Levels((OTHER,), np.ones(1), max(self.n_pooled - 1, 0) + len(self.names))
+        n_named = len(self.names) - bool(self.n_pooled)
+        n_kept = int(np.count_nonzero(self.shares[:n_named] >= fewest_share))
+        if self.shares[n_kept:].sum() >= fewest_share:
+            return _pooled(self.names[:n_kept], self.shares, self.n_pooled + n_named - n_kept)
+        if n_kept == len(self.names):
+            return self
+        return Levels(self.names[:n_kept], self.shares[:n_kept] / self.shares[:n_kept].sum(), 0)
+
     def coordinates(self) -> Matrix:
         """A row for each code. The last is the average of all rows, so that an unseen level favours no group."""
         corners = np.vstack([np.eye(len(self.names)), self.shares]) * indicator_height(self.shares)
@@ -68,7 +84,12 @@ def levels_of(counts: pl.DataFrame, *, pool_rare: bool) -> Levels:
     names = counts["level"].head(kept).to_list()
     if len(shares) - kept <= 1:
         return Levels(tuple(counts["level"]), shares, 0)
+    return _pooled(names, shares, len(shares) - kept)
+
+
+def _pooled(names: Sequence[str], shares: Vector, n_pooled: int) -> Levels:
+    kept = len(names)
     other = OTHER
     while other in names:
         other += "*"
-    return Levels((*names, other), np.append(shares[:kept], shares[kept:].sum()), len(shares) - kept)
+    return Levels((*names, other), np.append(shares[:kept], shares[kept:].sum()), n_pooled)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import LARGEST, Vector
+from untaught.core.disclosure import shared_at
 from untaught.core.errors import InputError
 from untaught.features.origin import FARTHEST
 
@@ -57,8 +58,8 @@ def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:
         raise InputError(f"The data has values beyond {LARGEST:g}, too large to add up. Rescale it, or remove them.")
     trim = _n_trimmed(ordered)
     inner = ordered[trim : len(ordered) - trim]
-    origin = float(inner[0])
     knee = _log_knee(inner, ordered[0]) if may_log and len(ordered) >= FEWEST_TO_LOG else 0.0
+    origin = float(shared_at(ordered, trim)) if knee else 0.0
     values = _logged(ordered, origin, knee)
     values = values.clip(*_fences(values))
     return Scaling(float(values.mean()), _deviation(values) or 1.0, origin, knee)
@@ -112,7 +113,9 @@ def _log_knee(ordered: Vector, lowest: float) -> float:
         return 0.0
     # A sharper knee than this would stretch the few lowest values into a tail of their own.
     sharpest = min(ordered[0] - lowest, sketch[len(sketch) // 10])
-    knees = np.maximum(np.median(sketch[sketch > 0]) * 2.0 ** np.arange(2, -5.5, -0.5), sharpest)
+    above = sketch[sketch > 0]
+    knees = shared_at(above, len(above) // 2) * 2.0 ** np.arange(2, -5.5, -0.5)
+    knees = knees[: max(np.count_nonzero(knees >= sharpest), 1)]
     return float(next((knee for knee in knees if _skewness(np.arcsinh(sketch / knee)) <= EVEN_ENOUGH), knees[-1]))
 
 

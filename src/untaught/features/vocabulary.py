@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Matrix, Vector
+from untaught.core.disclosure import concealed, revealed
 from untaught.features.terms import content_terms, count_words
 from untaught.reduce.sparse_solver import sparse_directions, sparse_product
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_TERMS = 30_000
 MOST_DIRECTIONS = 100
-FEWEST_TEXTS = 2  # a word that one text alone has says nothing about likeness, and a saved model must not leak it
+FEWEST_TEXTS = 2  # a word that one text alone has says nothing about likeness
 MOST_SHUFFLED = 2000
 N_SHUFFLES = 12
 N_COMPARED = 6
@@ -28,7 +29,7 @@ MANY_TERMS = 100
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The stems that several texts share, with a weight and a row of `directions` each."""
+    """The stems that several texts share, with a weight and a row of `directions` each. A rare one is a hash."""
 
     languages: tuple[str, ...]
     terms: tuple[str, ...]
@@ -40,10 +41,12 @@ class Vocabulary:
 
     def embed(self, texts: pl.Series) -> Matrix:
         """A row for each text. Its length is the share of the text that the directions hold."""
-        return self.project(_term_counts(count_words(texts), self.languages), len(texts))
+        counts = _term_counts(count_words(texts), self.languages)
+        terms = revealed(self.terms, counts["term"].unique())
+        return replace(self, terms=terms).project(counts, len(texts))
 
     def project(self, counts: pl.DataFrame, n_texts: int) -> Matrix:
-        """The same, from the counts of terms."""
+        """The same, from the counts of terms, none of which may be hashed."""
         rows, lengths = _weighted(counts, n_texts, self.terms, self.weights)
         unknown = counts.filter(~pl.col("term").is_in(self.terms))
         missed = np.bincount(unknown["row"].to_numpy(), minlength=n_texts) * self.weights.max() ** 2
@@ -69,7 +72,7 @@ def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]
     values, directions = sparse_directions(rows, min(MOST_DIRECTIONS, *rows.shape))
     directions = np.ascontiguousarray(directions[values > 1e-4 * values[0]].T)
     vocabulary = Vocabulary(languages, terms, weights, directions, _beats_shuffling(rows, weights))
-    return vocabulary, vocabulary.project(counts, n_texts)
+    return replace(vocabulary, terms=concealed(terms, held["texts"])), vocabulary.project(counts, n_texts)
 
 
 def _beats_shuffling(rows: csr_array, weights: Vector) -> bool:

@@ -7,6 +7,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.neighbors.nearest import NeighbourIndex
 from untaught.neighbors.space import make_space
 
@@ -19,7 +20,7 @@ class LinearRule:
 
     slopes: Matrix
     offsets: Vector
-    keeps_rows = False
+    n_rows_held: int = 0  # those of the classes so small that their slopes give them away
 
     SHAPES = "slopes:DK offsets:K"
 
@@ -36,7 +37,6 @@ class NeighbourRule:
     index: NeighbourIndex
     labels: Labels
     k: int
-    keeps_rows = True
 
     def predict(self, rows: Matrix) -> Labels:
         """The class with the most votes."""
@@ -79,7 +79,7 @@ def fit_discriminant(rows: Matrix, classes: Labels) -> LinearRule:
         slopes = gaps - axes.T @ (axes @ gaps * (lengths**2 / (lengths**2 + ridge))[:, None])
         slopes *= (len(rows) + min(rows.shape)) / ridge
         offsets = np.log(np.maximum(sizes, 1)) - centre @ slopes - (gaps * slopes).sum(axis=0) / 2
-    return LinearRule(slopes, np.where(sizes > 0, offsets, -1e300))
+    return LinearRule(slopes, np.where(sizes > 0, offsets, -1e300), int(sizes[sizes < FEWEST_SHARING].sum()))
 
 
 def fit_neighbours(rows: Matrix, classes: Labels) -> NeighbourRule:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
 from untaught.core.stored import are_finite, is_within
@@ -50,6 +51,11 @@ class LabelMap:
     radii: Vector
 
     SHAPES = "numbers:k descriptions:k names:k homes:k sizes:k centres:kd radii:k"
+
+    @property
+    def n_rows_held(self) -> int:
+        """The rows of the slices that are too small for their centres to hide them."""
+        return int(self.sizes[self.sizes < FEWEST_SHARING].sum())
 
     def numbered(self, labels: Labels) -> Labels:
         """The number of each label."""

@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Labels, Matrix
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError
 from untaught.core.stored import NOT_STORED, is_within, stored_as
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
-from untaught.features.encoding import Encoding, specs_for
+from untaught.features.encoding import CategoryCoder, Encoding, specs_for
 from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import Baseline, baseline_of
+from untaught.model.held_rows import discreet_spec, rows_in
 from untaught.model.label_map import GivenNames, LabelMap, given_names, with_names
 from untaught.tables.formats.sources import source_name
 from untaught.tables.options import NO_OPTIONS, ReadOptions
@@ -54,9 +56,15 @@ class TableModel:
     file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
 
     @property
-    def keeps_rows(self) -> bool:
-        """Whether it holds the features of training rows."""
-        return any(part.keeps_rows for part in self.parts) or bool(self.classifier and self.classifier.rule.keeps_rows)
+    def n_rows_held(self) -> int:
+        """How many training rows it holds, at most: as they are, or in an average of fewer than five."""
+        n_held = sum(rows_in((*self.parts, *self.label_maps, self.classifier)))
+        if self.baseline is None:
+            return n_held
+        n_rows = self.baseline.n_rows
+        categories = [each for each in self.encoding.coders if isinstance(each, CategoryCoder)] if self.encoding else []
+        has_rare_level = any(round(each.levels.shares.min() * n_rows) < FEWEST_SHARING for each in categories)
+        return n_rows if n_rows < FEWEST_SHARING or has_rare_level else min(n_held, n_rows)
 
     @property
     def has_classes(self) -> bool:
@@ -148,7 +156,7 @@ class TableModel:
 
 def model_of(dataset: Dataset, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `dataset` did."""
-    specs = specs_for(dataset.encoding, dataset.table)
+    specs = tuple(discreet_spec(spec, dataset.table) for spec in specs_for(dataset.encoding, dataset.table))
     return TableModel(
         specs, dataset.encoding, parts, dataset.request.reading.transpose, baseline_of(dataset.table, specs)
     )

@@ -49,7 +49,6 @@ class AnomalyPart:
     sources: Sources
     detector: Detector
     threshold: float
-    keeps_rows = True
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         cells = self.sources.cells(table)

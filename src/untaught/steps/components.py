@@ -42,7 +42,6 @@ class ComponentPart:
 
     components: Components
     n_columns: int
-    keeps_rows = False
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         places = self.components.transform(rows)

@@ -13,6 +13,7 @@ from untaught.dataset.result_columns import Part
 from untaught.describe.profiles import Profiler
 from untaught.findings.whole import Findings
 from untaught.model.classifiers import Classifier
+from untaught.model.held_rows import held_rows_note
 from untaught.model.label_map import LabelMap
 from untaught.model.presenting import presented
 from untaught.model.table_model import model_of
@@ -59,4 +60,9 @@ class Draft:
         whole = self.dataset.whole
         rows = whole.answered(model, self.placed)
         findings = replace(self.findings, gallery=gallery_of(self.dataset, self.findings, self.placed))
-        return Answer(presented(whole.in_full(findings), self.label_maps), {"rows": rows}, model)
+        findings = presented(whole.in_full(findings), self.label_maps)
+        if n_held := model.n_rows_held:
+            no_rows = self.dataset.request.no_rows
+            findings = replace(findings, notes=(*findings.notes, held_rows_note(n_held, is_withheld=no_rows)))
+            model = None if no_rows else model
+        return Answer(findings, {"rows": rows}, model)

@@ -47,7 +47,6 @@ class GroupPart:
     model: Clusterer
     ranks: Labels
     coding: Coding | None = None
-    keeps_rows: bool = False
     noun = "group"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
@@ -126,7 +125,7 @@ def _why_so_many(fit: AutoFit) -> str:
 def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     seed = draft.dataset.request.seed
     found = METHODS[settings.method].run(geometry, settings, seed)
-    part = GroupPart(found.model, rank_labels(found.labels), geometry.coding, found.keeps_rows)
+    part = GroupPart(found.model, rank_labels(found.labels), geometry.coding)
     part = draft.dataset.whole.by_size((), part)
     labels = np.full(draft.findings.n_rows, NOISE, np.int32)
     labels[geometry.kept] = found.labels

@@ -29,7 +29,6 @@ class MapPart:
     """The first two principal components or, for a matrix that is no wider, the matrix itself."""
 
     components: Components | None
-    keeps_rows = False
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         points = self.components.transform(rows) if self.components else np.pad(rows, ((0, 0), (0, 2 - rows.shape[1])))

@@ -29,7 +29,6 @@ class NeighbourMapPart:
     components: Components
     index: NeighbourIndex
     points: Matrix
-    keeps_rows = True
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         nearest = self.index.nearest(self.components.transform(rows), N_NEIGHBOURS)

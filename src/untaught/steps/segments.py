@@ -8,6 +8,7 @@ import numpy as np
 
 from untaught.cluster.kmeans import Centroids, KMeansFit, kmeans
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import OptionError, require_count
 from untaught.core.messages import option
 from untaught.core.order import rank_labels, unchanged_ranks
@@ -27,6 +28,7 @@ MOST_ASKED = 100
 DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
 USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
 MOST_FITTED_ROWS = 20_000
+MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,6 @@ class SegmentPart:
 
     cuts: tuple[Centroids | None, ...]
     ranks: Labels
-    keeps_rows = False
     noun = "segment"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,11 +90,12 @@ def _pieces(cuts: tuple[Centroids | None, ...], rows: Matrix, groups: Labels) ->
 class _Cutter:
     """One group's present cut, and the next finer one."""
 
-    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, seed: int) -> None:
+    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, seed: int, *, is_asked: bool) -> None:
         self._sample = sample
         self._rows_each = rows_each
         self._fewest_rows = fewest_rows
         self._seed = seed
+        self._smallest = 1 if is_asked else FEWEST_SHARING
         self.cut: Centroids | None = None
         self.inertia = float(sample.var(axis=0).sum()) * len(sample) * rows_each
         self._next = self._fit(2)
@@ -113,17 +115,27 @@ class _Cutter:
             self._next = self._fit(len(fit.model.centres) + 1)
 
     def _fit(self, k: int) -> KMeansFit | None:
-        fit = kmeans(self._sample, k, seed=self._seed) if k <= len(self._sample) else None
-        return fit if fit and fit.n_found == k else None
+        """A centre of very few rows would give them away, so they are set aside, and later join their nearest."""
+        sample = self._sample
+        for _ in range(MOST_REFITS):
+            if k * self._smallest > len(sample) or (fit := kmeans(sample, k, seed=self._seed)).n_found < k:
+                break
+            is_large = np.bincount(fit.labels) >= self._smallest
+            if is_large.all():
+                self._sample = sample
+                return fit
+            sample = sample[is_large[fit.labels]]
+        return None
 
 
 def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: int) -> tuple[Centroids | None, ...]:
     """Add one segment at a time where it removes the most spread, then stop at the elbow of that curve."""
     rng = generator(seed)
+    fewest_rows = max(USABLE_SHARE * len(rows), 2)
     cutters = []
     for members in groups:
         some = members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
-        cutters.append(_Cutter(rows[some], len(members) / len(some), max(USABLE_SHARE * len(rows), 2), seed))
+        cutters.append(_Cutter(rows[some], len(members) / len(some), fewest_rows, seed, is_asked=bool(asked)))
     plans = []
     spreads = []
     for total in range(len(groups), (asked or MOST + 2) + 1):

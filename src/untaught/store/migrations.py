@@ -11,8 +11,14 @@ Fields = dict[str, Any]
 
 VERSION = 2
 
+
+def _without_keeps_rows(fields: Fields) -> Fields:
+    """A model now counts the rows that it holds."""
+    return {name: value for name, value in fields.items() if name != "keeps_rows"}
+
+
 # By the version that they read, and then by the stored name of the class.
-MIGRATIONS: dict[int, dict[str, Callable[[Fields], Fields]]] = {1: {}}
+MIGRATIONS: dict[int, dict[str, Callable[[Fields], Fields]]] = {1: {"GroupPart": _without_keeps_rows}}
 
 
 def migrated(name: str, fields: Fields, version: int) -> Fields:

@@ -8,13 +8,13 @@ import numpy as np
 
 from untaught.cluster.kmeans import Centroids, kmeans
 from untaught.core.arrays import Labels, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING, shared_quantiles
 from untaught.core.order import rank_labels
 from untaught.core.seeds import generator
 from untaught.metrics.clusters import members_of
 from untaught.tables.table import Table
 
 USUAL_SEGMENTS = 5
-FEWEST_EACH = 4
 LEAST_SHARE = 0.02
 TAILS = (0.01, 0.05)  # tried in turn: the share at each end of a figure that is pulled in
 MOST_FITTED = 20_000
@@ -28,7 +28,6 @@ class CustomerPart:
     low: Vector
     high: Vector
     centroids: Centroids
-    keeps_rows = False
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         return {"segment": self.labels(rows)}
@@ -45,18 +44,19 @@ def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels 
 
     A continuum has many cuts that are about as good, so a refit sets out from the `earlier` model's labels.
     """
-    k = min(asked or min(USUAL_SEGMENTS, max(len(rows) // FEWEST_EACH, 1)), len(rows))
+    k = min(asked or min(USUAL_SEGMENTS, max(len(rows) // FEWEST_SHARING, 1)), len(rows))
     sample = rows if len(rows) <= MOST_FITTED else rows[generator(seed).choice(len(rows), MOST_FITTED, replace=False)]
     starts = [(tail, False) for tail in TAILS]
     homes = [] if earlier is None else [members for members in members_of(earlier) if len(members)]
     if len(homes) == k:
         starts.insert(0, (TAILS[0], True))
+    fewest_rows = max(LEAST_SHARE * len(rows), 1 if asked else FEWEST_SHARING)
     fits = []
     for tail, is_warm in starts:
-        low, high = np.quantile(sample, [tail, 1 - tail], axis=0)
+        low, high = shared_quantiles(sample, [tail, 1 - tail])
         init = [rows[members].clip(low, high).mean(axis=0) for members in homes] if is_warm else "auto"
         fit = kmeans(sample.clip(low, high), k, init=init, n_init=STARTS, seed=seed)
-        fits.append(_without_small(CustomerPart(low, high, fit.model), rows))
+        fits.append(_without_small(CustomerPart(low, high, fit.model), rows, fewest_rows))
         if len(fits[-1].centroids.centres) == k:
             break
     part = max(fits, key=lambda fit: len(fit.centroids.centres))
@@ -64,10 +64,10 @@ def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels 
     return part, part.labels(rows)
 
 
-def _without_small(part: CustomerPart, rows: Matrix) -> CustomerPart:
+def _without_small(part: CustomerPart, rows: Matrix, fewest_rows: float) -> CustomerPart:
     """The smallest segment goes to its neighbours, for as long as it is too small."""
     while True:
         sizes = np.bincount(part.labels(rows), minlength=len(part.centroids.centres))
-        if sizes.min() >= LEAST_SHARE * len(rows):
+        if sizes.min() >= fewest_rows or len(sizes) == 1:
             return part
         part = part.keeping(np.arange(len(sizes)) != sizes.argmin())

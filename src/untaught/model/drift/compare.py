@@ -11,6 +11,7 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Vector
 from untaught.core.days import spelled
+from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed, number, percent, with_unit
 from untaught.findings.model_use import Change, ColumnComparison, Drift
 from untaught.model.drift.reference import BLANK, FIRST_MARK, LANDMARKS, ODD, Baseline, BinCounts
@@ -23,6 +24,7 @@ LARGE_GAP = 0.1  # between two shares; in a bell, a shift of a quarter of a stan
 # a rare thing counts sooner, if it has become many times more or less common
 SMALL_GAP = 0.02
 MANY_TIMES = 3
+MOST_STRAYS = 2  # so few odd rows are anomalies, however small the batch, and no change in the rest
 # Training rows vouch for themselves, so fresh ones are more often in no group, or unusual.
 OUTSIDER_GAP = 0.25
 FEW_ROWS = 50
@@ -49,6 +51,7 @@ class Judge:
         gaps = now - before
         rarest = np.minimum(np.minimum(before, now), 1 - np.maximum(before, now))
         matters = np.abs(gaps) >= np.clip((MANY_TIMES - 1) * rarest, SMALL_GAP, LARGE_GAP)
+        matters &= np.abs(gaps) * n_new > MOST_STRAYS
         return np.where(matters & (surprise > np.log(self._n_questions * len(old) / CHANCE)), gaps, 0)
 
 
@@ -116,7 +119,9 @@ def drift_from(changes: Sequence[Change], columns: Sequence[ColumnComparison], n
     else:
         names = list(dict.fromkeys(clipped(change.column) for change in changes if change.column is not None))
         sentence = f"The new rows no longer resemble {old}{f': they differ in {listed(names)}' if names else ''}."
-    advice = "Check that the file was made in the same way. If the change is real, fit again, with --like for groups."
+    advice = Message(
+        "Check that the file was made in the same way. If the change is real, fit again, with {like} for groups."
+    )
     ordered = tuple(sorted(columns, key=lambda column: not column.changed))
     return Drift(bool(changes), sentence, advice if changes else None, n_old, tuple(changes), ordered)
 

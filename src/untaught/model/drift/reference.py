@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING, revealed, shared_at
 from untaught.core.pool import run_blocks
 from untaught.core.stored import are_finite, is_within
 from untaught.features.encoding import measurements
@@ -85,7 +86,7 @@ class Baseline:
                 counts[at], sketches[at] = _count_numbers(column, _ordered(column), self.edges[at])
                 return ()
             found = _level_counts(column)
-            unseen = found.keys() - column.spec.levels
+            unseen = found.keys() - revealed(column.spec.levels, found)
             counts[at] = _count_levels(column, found, self.levels[at], sum(found[level] for level in unseen))
             return _examples(list(unseen))
 
@@ -106,12 +107,14 @@ def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
         common = ()
         if column.spec.role == "category":
             found = _level_counts(column)
-            common = tuple(sorted(found, key=lambda level, found=found: (-found[level], level))[:N_MARKS])
+            shared = sorted((-count, level) for level, count in found.items() if count >= FEWEST_SHARING)
+            common = tuple(level for _, level in shared[:N_MARKS])
             counts[at] = _count_levels(column, found, common, sum(count == 1 for count in found.values()))
         elif len(ordered := _ordered(column)):
             inner = _quantiles(ordered, EDGE_SHARES)
+            lowest, highest = shared_at(ordered, [0, -1])
             margin = inner[-1] / 4 - inner[0] / 4
-            edges[at] = np.nextafter(ordered[0] - margin, -np.inf), *inner, ordered[-1] + margin
+            edges[at] = np.nextafter(lowest - margin, -np.inf), *inner, highest + margin
             counts[at], sketch = _count_numbers(column, ordered, edges[at])
             landmarks[at] = sketch[LANDMARKS]
         else:
@@ -130,7 +133,7 @@ def _ordered(column: Column) -> Vector:
 
 
 def _quantiles(ordered: Vector, shares: Vector) -> Vector:
-    return ordered[(shares * len(ordered)).astype(np.int64)] if len(ordered) else np.zeros(len(shares))
+    return shared_at(ordered, (shares * len(ordered)).astype(np.int64)) if len(ordered) else np.zeros(len(shares))
 
 
 def _count_numbers(column: Column, ordered: Vector, edges: Vector) -> tuple[Indices, Vector]:

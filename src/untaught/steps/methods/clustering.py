@@ -18,7 +18,6 @@ class Clustering:
     labels: Labels
     model: Any
     method: Method
-    keeps_rows: bool
     elbow: Elbow | None = None
     diagram: Diagram | None = None
 

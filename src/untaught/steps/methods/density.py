@@ -26,7 +26,7 @@ def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     eps, curve = _eps(geometry, settings, min_samples, chosen)
     fit = dbscan(geometry.space, eps, min_samples)
     method = described("DBSCAN", geometry, settings, chosen, eps=curve.eps, min_samples=min_samples)
-    return Clustering(fit.labels, fit.model, method, True, None, curve)
+    return Clustering(fit.labels, fit.model, method, None, curve)
 
 
 def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -46,7 +46,7 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
-    return Clustering(fit.labels, fit.model, method, True, None, plot)
+    return Clustering(fit.labels, fit.model, method, None, plot)
 
 
 def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -54,7 +54,7 @@ def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     size = _min_size(geometry, settings, chosen)
     fit = hdbscan(geometry.space, size, min_samples, epsilon=(settings.eps or 0) / geometry.scale)
     method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
-    return Clustering(fit.labels, fit.model, method, True, None, dendrogram(fit.linkage, fit.labels, least=size))
+    return Clustering(fit.labels, fit.model, method, None, dendrogram(fit.linkage, fit.labels, least=size))
 
 
 def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:

@@ -35,7 +35,7 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     asked = {"k": elbow.chosen, "metric": geometry.metric, "n_init": n_init, "seed": seed}
     adds_up = geometry.metric != "manhattan"  # medians do not
     model = geometry.whole.fit(partial(kmeans, **asked), partial(kmeans_in_parts, **asked) if adds_up else None).model
-    return Clustering(model.predict(geometry.rows), model, _told("k-means", geometry, settings, elbow), False, elbow)
+    return Clustering(model.predict(geometry.rows), model, _told("k-means", geometry, settings, elbow), elbow)
 
 
 def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -43,7 +43,7 @@ def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering
     sample = geometry.space.subset(some)
     elbow = _by_silhouette(geometry, some, lambda k: kmedoids(sample, k, seed=seed).labels, settings.k)
     fit = kmedoids(geometry.space, elbow.chosen, seed=seed)
-    return Clustering(fit.labels, fit.model, _told("k-medoids", geometry, settings, elbow), True, elbow)
+    return Clustering(fit.labels, fit.model, _told("k-medoids", geometry, settings, elbow), elbow)
 
 
 def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -64,7 +64,7 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     )
     refit = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
     model = geometry.whole.fit(lambda _: fit, refit).model
-    return Clustering(model.predict(geometry.rows), model, method, False, elbow)
+    return Clustering(model.predict(geometry.rows), model, method, elbow)
 
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -74,7 +74,7 @@ def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Cluste
     elbow = _by_silhouette(geometry, some, lambda k: hierarchy.cut(k).labels[some], settings.k)
     cut = hierarchy.cut(elbow.chosen)
     method = _told(f"a hierarchy by {linkage} linkage", geometry, settings, elbow, linkage=linkage)
-    return Clustering(cut.labels, cut.model, method, True, elbow, dendrogram(hierarchy.linkage, cut.labels))
+    return Clustering(cut.labels, cut.model, method, elbow, dendrogram(hierarchy.linkage, cut.labels))
 
 
 def rounding_variances(rows: Matrix) -> Vector | None:

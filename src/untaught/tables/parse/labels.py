@@ -9,6 +9,7 @@ from decimal import Decimal
 
 import polars as pl
 
+from untaught.core.disclosure import revealed
 from untaught.core.errors import LimitError
 from untaught.core.wording import counted
 from untaught.tables.limits import MAX_LEVELS
@@ -84,6 +85,8 @@ def merged_remark(n_spellings: int, example: str, usual: str) -> str:
 def reread_labels(cells: pl.Series, levels: Sequence[str]) -> pl.Series:
     """A category in the spellings of an earlier file. An unseen label stays as it is."""
     strings = as_strings(cells)
+    spellings = _count(strings)
+    levels = revealed(levels, (form for spelling in spellings for form in _forms(_label(spelling))))
     known = set(levels)
     by_key = {_key(level): level for level in levels}
     # Spreadsheets drop leading zeros, and programs spell true in their own ways.
@@ -97,7 +100,12 @@ def reread_labels(cells: pl.Series, levels: Sequence[str]) -> pl.Series:
             return None
         return by_key.get(key := _key(label)) or by_loose_key.get(_loose_key(key), label)
 
-    return _replaced(strings, {spelling: level(spelling) for spelling in _count(strings)})
+    return _replaced(strings, {spelling: level(spelling) for spelling in spellings})
+
+
+def _forms(label: str) -> tuple[str, ...]:
+    """How an earlier file may have spelt it. A model has only the hash of a rare level, so each must be tried."""
+    return label, label.lower(), label.upper(), label.title(), label.capitalize()
 
 
 def _count(strings: pl.Series) -> dict[str, int]:

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from untaught.core.arrays import Array, Vector
+from untaught.core.disclosure import shared_at
 from untaught.features.numbers import Scaling, fit_scaling
 from untaught.verdict.prepare.quantiles import normal_scores
 
@@ -74,7 +75,9 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     marks = np.linspace(0, 1, MOST_KNOTS)
     kept = np.unique(np.r_[np.searchsorted(counts.cumsum(), marks * len(raw)), np.round(marks * (len(values) - 1))])
     kept = np.unique((kept[:, None] + [-1, 0, 1]).clip(0, len(values) - 1)).astype(int)
-    return NumberMap(column, scaling, values[kept], (middles - values)[kept], float(factor)), spread * factor
+    knots = np.unique(shared_at(values.repeat(counts), counts.cumsum()[kept] - 1))  # a model keeps no rare value
+    shifts = np.interp(knots, values, middles - values)
+    return NumberMap(column, scaling, knots, shifts, float(factor)), spread * factor
 
 
 def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> Vector:

@@ -1,0 +1,38 @@
+"""What a model holds of the table that it was fitted on."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+from untaught.core.disclosure import concealed
+from untaught.core.messages import Message
+from untaught.features.levels import level_counts
+from untaught.neighbors.space import Anchors
+from untaught.tables.table import ColumnSpec, Table
+
+
+def discreet_spec(spec: ColumnSpec, table: Table) -> ColumnSpec:
+    """Without the note, which may quote a cell, and with a hash for each rare level."""
+    counts = dict(level_counts(table.column(spec.name).values).rows()) if spec.levels else {}
+    levels = concealed(spec.levels, (counts.get(level, 0) for level in spec.levels))
+    return replace(spec, note="", levels=tuple(sorted(levels)))
+
+
+def held_rows_note(n_held: int, *, is_withheld: bool) -> Message:
+    """What to tell the user of a model that needs rows."""
+    if is_withheld:
+        return Message("No model is saved: it would hold {n:,} of your rows, which {no_rows} rules out.", n=n_held)
+    return Message("model.untaught: this file holds {n:,} of your rows: treat it as the data.", n=n_held)
+
+
+def rows_in(value: Any) -> Iterator[int]:
+    """The size of each set of training rows inside `value`: `Anchors`, and any class that states `n_rows_held`."""
+    if isinstance(value, Anchors):
+        yield len(value)
+    elif isinstance(value, tuple):
+        for item in filter(is_dataclass, value):
+            yield from rows_in(item)
+    elif is_dataclass(value):
+        yield getattr(value, "n_rows_held", 0)
+        for each in fields(value):
+            yield from rows_in(getattr(value, each.name))

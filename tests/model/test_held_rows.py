@@ -1,0 +1,193 @@
+"""An audit of saved files, blind to their classes: every number and string is searched for the table's own."""
+
+import io
+import json
+from datetime import date, timedelta
+from zipfile import ZipFile
+
+import numpy as np
+import polars as pl
+import pytest
+
+import untaught
+
+COMMANDS = {
+    "explore": untaught.explore,
+    "anomalies": untaught.find_anomalies,
+    "cluster": untaught.find_groups,
+    "reduce": untaught.find_components,
+}
+NUMBERS = ["salary", "height", "bmi", "score"]
+SECRETS = ["Zanzibar", "Quetzal", "Xylophon", "kumquat", "555-0199"]
+
+
+def people(n_rows, seed=0):
+    """Two groups, with skewed, rounded and plain numbers, a date, a category and a text that have rare values."""
+    random = np.random.default_rng(seed)
+    side = np.arange(n_rows) % 2
+    words = np.array(
+        [["invoice", "refund", "billing", "payment", "charge"], ["login", "reset", "screen", "crash", "app"]]
+    )
+    notes = [" ".join(random.choice(words[own], 12)) + f" ticket{at}x" for at, own in enumerate(side)]
+    notes[:3] = [f"{note} kumquat" for note in notes[:3]]
+    towns = np.array(["Leeds", "York"], object)[side]
+    towns[:4] = ["Zanzibar", "Quetzal", "QUETZAL", "Xylophon"]
+    return pl.DataFrame(
+        {
+            "salary": np.exp(random.normal(10, 0.9, n_rows)).round(2),
+            "height": random.normal(160 + 60 * side, 7),
+            "bmi": random.normal(22 + 25 * side, 3),
+            "score": np.where(random.random(n_rows) < 0.3, 50, random.normal(50, 10, n_rows)),
+            "born": [date(1950, 1, 1) + timedelta(int(days)) for days in random.integers(0, 20_000, n_rows)],
+            "town": towns.tolist(),
+            "note": notes,
+        }
+    )
+
+
+def contents(model, folder):
+    """The file's JSON text, all of its fractional numbers, and its arrays."""
+    untaught.save(model, folder / "model.untaught")
+    with ZipFile(folder / "model.untaught") as archive:
+        text = archive.read("model.json").decode()
+        arrays = [np.load(io.BytesIO(archive.read(name))) for name in archive.namelist() if name.endswith(".npy")]
+    scalars = []
+    json.loads(text, parse_float=lambda number: scalars.append(float(number)))
+    arrays = [array.astype(np.float64) for array in arrays if array.dtype.kind == "f"]
+    return text, np.concatenate([scalars, *(array.ravel() for array in arrays)]), arrays
+
+
+def rare(values):
+    distinct, counts = np.unique(values, return_counts=True)
+    return distinct[counts < 5]
+
+
+def found_in(stored, values):
+    ordered = np.sort(stored[np.isfinite(stored)])
+    margin = 1e-12 * np.abs(values)
+    return values[ordered.searchsorted(values - margin) < ordered.searchsorted(values + margin, "right")]
+
+
+def copies_ranks(array, frame):
+    """Whether some rows of `array` could be the table's under any scaling of each column, by the ratios of gaps.
+
+    Sorted, a column of stored rows has the gaps of the table's own column; averages and cuts have others.
+    """
+    height = np.sort(frame["height"].to_numpy())
+    steps = np.diff(height)
+    ratios = np.sort(steps[1:] / steps[:-1])
+    for column in np.atleast_2d(array.T).reshape(-1, array.shape[0]):
+        own = np.diff(np.unique(column[np.isfinite(column)]))
+        if len(own) >= 8:
+            mine = own[1:] / own[:-1]
+            nearest = np.abs(np.log(mine[:, None] / ratios)).min(axis=1)
+            if np.mean(nearest < 0.02 / len(height)) > 0.2:
+                return True
+    return False
+
+
+def audit(model, frame, folder):
+    text, stored, arrays = contents(model, folder)
+    assert not [secret for secret in SECRETS if secret.lower() in text.lower()]
+    for name in NUMBERS:
+        assert not len(found_in(stored, rare(frame[name].to_numpy()))), name
+    days = rare(frame["born"].to_physical().to_numpy())
+    assert not len(found_in(stored, days[[0, -1]].astype(float)))
+    if model.encoding:
+        encoded = model.encode(model.read(frame))
+        for column in encoded.T[: len(NUMBERS)]:
+            assert not len(found_in(stored, rare(column)))
+    assert not any(copies_ranks(array, frame) for array in arrays if array.ndim == 2 and array.size)
+    assert model.n_rows_held == 0
+
+
+@pytest.mark.parametrize("n_rows", [8, 14, 40, 400])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_default_model_holds_no_row_and_no_rare_value(command, n_rows, tmp_path):
+    frame = people(n_rows)
+    found = COMMANDS[command](frame, text="words", roles={"town": "category", "note": "text"})
+    audit(found.model, frame, tmp_path)
+    assert untaught.load(tmp_path / "model.untaught").apply(frame).equals(found.rows)
+
+
+def test_the_audit_finds_the_rows_of_a_model_that_has_them(tmp_path):
+    frame = people(400)
+    model = untaught.find_groups(frame.select(NUMBERS), method="hierarchical", k=2).model
+    _, stored, arrays = contents(model, tmp_path)
+    assert any(copies_ranks(array, frame) for array in arrays if array.ndim == 2 and array.size)
+    assert len(found_in(stored, model.encode(model.read(frame))[:, 0])) == 400
+
+
+def test_an_rfm_model_holds_no_customer(tmp_path):
+    random = np.random.default_rng(0)
+    days = random.integers(0, 300, 200)
+    log = pl.DataFrame(
+        {
+            "customer": [f"Quetzal{at}" for at in random.integers(0, 30, 200)],
+            "date": [date(2023, 1, 1) + timedelta(int(day)) for day in days],
+            "amount": np.exp(random.normal(3, 1.5, 200)),
+        }
+    )
+    found = untaught.rfm(log, customer="customer", date="date", amount="amount")
+    text, stored, _ = contents(found.model, tmp_path)
+    encoded = found.model.encode(found.model.read(log))
+    assert "Quetzal" not in text
+    assert not len(found_in(stored, log.drop("date").group_by("customer").sum()["amount"].to_numpy()))
+    # A mean of five counts may equal a count by chance, which a mean of five amounts cannot.
+    (amounts,) = (column for column in encoded.T if len(rare(column)) == len(column))
+    assert not len(found_in(stored, amounts))
+    assert min(segment.size for segment in found.segments) >= 5
+
+
+def test_a_far_row_gets_no_segment_of_its_own():
+    rows = np.random.default_rng(0).normal(size=(60, 8))
+    rows[0] = 40
+    found = untaught.explore(rows)
+    assert len(found.segments) >= 3
+    assert min(segment.size for segment in found.segments) >= 5
+
+
+def test_a_rare_level_is_named_only_by_a_row_that_has_it(tmp_path):
+    frame = people(2000).drop("note")
+    found = untaught.find_anomalies(frame)
+    assert "town Quetzal; seen in only 2 of 2,000 rows" in found.rows["reason"][2]
+    assert found.model.apply(frame[2:3])["reason"][0] == found.rows["reason"][2]
+    assert not [note for note in untaught.apply(found.model, frame).notes if "never saw" in note]
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "n_held"),
+    [
+        (untaught.find_groups, {"method": "kmedoids", "k": 2}, 2),
+        (untaught.find_groups, {"method": "hierarchical", "k": 2}, 200),
+        (untaught.find_groups, {"method": "hdbscan"}, 200),
+        (untaught.find_anomalies, {"within": "town"}, 196),
+        (untaught.find_components, {"map": "neighbours"}, 200),
+    ],
+)
+def test_a_model_that_needs_rows_says_so_and_no_rows_withholds_it(command, options, n_held, tmp_path):
+    frame = people(200).drop("note")
+    assert f"this file holds {n_held} of your rows: treat it as the data" in " ".join(
+        str(command(frame, **options)).split()
+    )
+    withheld = command(frame, no_rows=True, **options)
+    assert "model.untaught" not in withheld.save(tmp_path)
+    assert "No model is saved" in str(withheld)
+
+
+def test_a_table_of_under_five_rows_cannot_be_hidden():
+    assert untaught.find_anomalies(people(4).select(NUMBERS)).model.n_rows_held == 4
+
+
+def test_the_same_table_gives_the_same_bytes(tmp_path):
+    for name, frame in ("first", people(300)), ("second", people(300)):
+        untaught.save(untaught.explore(frame, text="words").model, tmp_path / name)
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 10])
+def test_one_odd_row_is_no_drift(n_rows):
+    model = untaught.explore(people(3000).drop("note")).model
+    new = people(20, seed=1).drop("note").tail(n_rows)
+    odd = new.with_columns(pl.when(pl.int_range(pl.len()) == 0).then(1e7).otherwise(NUMBERS[1]).alias(NUMBERS[1]))
+    assert not untaught.apply(model, odd).drift.drifted
