@@ -39,7 +39,7 @@ def streaming(monkeypatch):
         with monkeypatch.context() as patch:
             for name, value in {"LARGE_BYTES": 1, "SAMPLE_ROWS": sample, "PIECE_BYTES": piece}.items():
                 patch.setattr(f"untaught.tables.limits.{name}", value)
-            patch.setattr("untaught.tables.formats.scan.TOP_BYTES", 8000)
+            patch.setattr("untaught.tables.limits.TOP_BYTES", 8000)
             yield
 
     return lowered

@@ -197,7 +197,7 @@ def test_a_fault_in_the_people_is_not_blamed_on_the_log(saved):
 def test_an_option_that_can_have_no_effect_is_refused(tmp_path, source, option):
     (tmp_path / "letter.txt").write_text("Dear all")
     source = {"frame": pl.DataFrame({"a": [1]}), "folder": tmp_path}.get(source, source)
-    with pytest.raises(InputError, match=f"--{next(iter(option))} has no effect"):
+    with pytest.raises(InputError, match=f"^{next(iter(option))} has no effect"):
         read_table(
             Saving(source).save("people", tmp_path) if isinstance(source, str) else source, ReadOptions(**option)
         )

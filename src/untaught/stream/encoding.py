@@ -18,7 +18,7 @@ from untaught.features.pretrained import MediaOptions
 from untaught.stream.parts import Parts
 from untaught.tables.batches import MissingCounts, read_batch
 from untaught.tables.formats.frames import from_frame
-from untaught.tables.formats.scan import Bulk
+from untaught.tables.formats.glance import Bulk
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table

@@ -128,29 +128,27 @@ def first_pass_over(
     drawn = []
     odd = {name: [] for name in usual}
     with stage("Reading", RowCount(bulk.n_rows)) as advance:
-        while len(sizes) < len(pieces):
-            left = replace(pieces, sources=pieces.sources[len(sizes) :], known_sizes=[])
-            look = partial(_look, reader, usual, SPARE * size / bulk.n_rows, seed)
-            for seen in left.map(look, range(len(sizes), len(pieces))):
-                if not isinstance(seen, _Sighting):
-                    reader = reader.mended(seen, 0 if seen.starts else tracker.n_lines)
-                    break
-                first = sum(sizes)
-                drawn.append(seen.drawn.below(first))
-                for name, own in seen.odd.items():
-                    if sum(map(len, odd[name])) <= usual[name][1]:
-                        odd[name].append(own.below(first))
-                if sum(map(len, drawn)) > 2 * size:
-                    drawn = [Drawn.joined(drawn).lowest(size).compacted()]
-                tracker.add(seen.batch, seen.starts_file)
-                sizes.append(seen.n_rows)
-                plain.append(seen.batch.is_plain)
-                advance(seen.n_rows)
+        look = partial(_look, reader, usual, SPARE * size / bulk.n_rows, seed)
+        for seen in pieces.map(look, range(len(pieces))):
+            if not isinstance(seen, _Sighting):
+                reader(seen, 0 if seen.starts else tracker.n_lines)  # fails again, now with the right line
+                raise InputError(f'"{seen.origin.name}" could not be read by a worker. Check that each can open it.')
+            first = sum(sizes)
+            drawn.append(seen.drawn.below(first))
+            for name, own in seen.odd.items():
+                if sum(map(len, odd[name])) <= usual[name][1]:
+                    odd[name].append(own.below(first))
+            if sum(map(len, drawn)) > 2 * size:
+                drawn = [Drawn.joined(drawn).lowest(size).compacted()]
+            tracker.add(seen.batch, seen.starts_file)
+            sizes.append(seen.n_rows)
+            plain.append(seen.batch.is_plain)
+            advance(seen.n_rows)
     sample = _with_witnesses(Drawn.joined(drawn).lowest(size), odd, sought)
     filled = replace(pieces, sources=list(compress(pieces.sources, sizes)), known_sizes=list(filter(None, sizes)))
     marks = in_parts([partial(itself, mark) for mark in compress(plain, sizes)], lease.client)
     marked = lease.covering(filled.beside(marks))
-    return FirstPass(scan.records(sample.cells, reader, tracker), sample.rows, top, reader, marked, lease)
+    return FirstPass(scan.records(sample.cells, tracker), sample.rows, top, reader, marked, lease)
 
 
 def _pieces(scan: FileScan, lease: Lease) -> Parts[Piece]:

@@ -7,6 +7,8 @@ from untaught.core.limits import require_memory
 
 MAX_COLUMNS = 100_000
 MAX_CELL_BYTES = 1_000_000
+MAX_LINE_LENGTH = 20_000_000  # the most columns, at 200 characters each
+MAX_JSON_DEPTH = 32  # answers of web services reach about ten
 MAX_LEVELS = 1_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_PACKING = 500  # a stream may unpack to more, unless to this many times its size, as no real table does
@@ -16,6 +18,7 @@ MAX_SHEET_CELLS = 50_000_000
 LARGE_BYTES = 128_000_000
 LARGE_CELLS = 8_000_000
 LARGE_ROWS = 2_000_000
+TOP_BYTES = 2**20  # what says how a file is written
 PIECE_BYTES = 8_000_000
 PIECE_CELLS = 1_000_000
 SAMPLE_ROWS = 200_000
@@ -50,6 +53,18 @@ def require_sheet(n_rows: int, n_columns: int) -> None:
 def require_bytes(n_bytes: float, name: str) -> None:
     """Refuse a file too large for this machine."""
     require_memory(n_bytes * COPIES_OF_TEXT, f'Reading "{name}"', "Save a part of it, and read that.")
+
+
+def require_short_lines(text: str, lines_above: int = 0) -> None:
+    """Refuse a line that would take many times its size to split."""
+    start = 0
+    while len(text) - start > MAX_LINE_LENGTH:
+        if (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) < 0:
+            line = lines_above + text.count("\n", 0, start) + 1
+            raise LimitError(
+                f"Line {line:,} is longer than the limit of {MAX_LINE_LENGTH:,} characters. Give each row a line."
+            )
+        start = end + 1
 
 
 def require_short_cells(cells: pl.DataFrame, rows_above: int = 0) -> None:

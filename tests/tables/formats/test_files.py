@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from tests.tables.people import EXPECTED, NAMES, as_csv, rows, used
 from untaught.core.errors import InputError, LimitError
+from untaught.core.messages import Assumption
 from untaught.tables import limits
 from untaught.tables.formats import files
 from untaught.tables.formats.delimited import split_text
@@ -45,6 +46,9 @@ SAME_TABLE = {
     "separator hint": "sep=;\n" + as_csv([NAMES, *rows()], ";"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "quick bzip2": bz2.compress(CLEAN.encode(), 1),
+    "zstd": files.zstd.compress(CLEAN.encode()),
+    "double colons": as_csv([NAMES, *rows()], "\t").replace("\t", "::"),
     "xz": lzma.compress(CLEAN.encode()),
     "zip": zipped(table=CLEAN),
 }
@@ -121,7 +125,7 @@ def test_splitting_undoes_the_standard_writer(lines):
         (gzip.compress(CLEAN.encode())[:-30], "cannot be unpacked"),
         (zipped(a="x", b="y"), "archive of 2 files"),
         ("<!DOCTYPE html>\n<p>Please, sign in</p>", "web page"),
-        ("[[1, 2], [3, 4]]", "JSON"),
+        ("[[1, 2], [3]]", "JSON"),
         (b"PAR1\0\0\0", "damaged Parquet"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not a workbook"),
         ('{"a": 1}\n{"a": \n', "JSON Lines"),
@@ -143,9 +147,49 @@ def test_a_missing_file_is_named(tmp_path):
 def test_encoding_can_be_named(read):
     content = "a,b\nΩ,1\nΣ,2\n".encode("cp1253")
     assert read(content, encoding="cp1253").cells["a"].to_list() == ["Ω", "Σ"]
-    for wrong, cause in [("utf-8", r"Line 2 .*--encoding"), ("klingon", "no encoding")]:
+    for wrong, cause in [("utf-8", r"Line 2 .*encoding="), ("klingon", "no encoding")]:
         with pytest.raises(InputError, match=cause):
             read(content, encoding=wrong)
+
+
+@pytest.mark.parametrize("word", ["Größe", "España", "café"])
+def test_a_guessed_encoding_is_shown_by_a_word(read, word):
+    table = read(f"name,n\n{word},1\nplain,2\n".encode("cp1252"))
+    assert isinstance(table.notes[0], Assumption)
+    assert f'"{table.cells["name"][0]}"; if that looks wrong, pass encoding.' in table.notes[0]
+    assert not read(f"name,n\n{word},1\nplain,2\n").notes
+
+
+def test_few_accents_are_not_taken_for_thai(read):
+    assert read("Name;Größe\nAnna;170\nBernd;182\n".encode("cp1252")).cells.columns == ["Name", "Größe"]
+
+
+def test_a_table_as_r_writes_it(read):
+    cells = read('"size" "site" "kind"\n"1" 2.5 "north, bank" "a"\n"2" NA "a \\"b\\"" "b"\n"3" 4 "c" "a"\n').cells
+    assert cells.columns == ["rownames", "size", "site", "kind"]
+    assert cells["site"].to_list() == ["north, bank", 'a "b"', "c"]
+
+
+def test_double_colons_beside_other_marks(read):
+    films = (
+        "1::Toy Story (1995)::Animation|Comedy\n2::Net, The (1995)::Action|Drama|War\n3::Heat (1995)::Action|Crime\n"
+    )
+    assert read(films, header=0).cells.row(1) == ("2", "Net, The (1995)", "Action|Drama|War")
+    assert read("std::map,1\nstd::set,2\n", header=0).cells.row(0) == ("std::map", "1")
+    assert read('a::b\n"x::y"::1\n', separator="::").cells.rows() == [("x::y", "1")]
+
+
+@given(st.sampled_from(",;\t|"), st.lists(st.sampled_from(["7,5 €", "Lee, Bo", "a;b;c", "a|b", "3"]), min_size=2))
+def test_marks_inside_cells_are_no_separators(separator, row):
+    names = [f"name{at}" for at in range(len(row))]
+    assert split_text(as_csv([names, *[row] * 9], separator)).separator == separator
+
+
+def test_a_vast_line_is_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 100)
+    for content in ("a,b\n1,2\n" + "1," * 60, '{"a": 1}\n{"a": 2}\n{"a": "' + "x" * 100 + '"}'):
+        with pytest.raises(LimitError, match="Line 3 is longer"):
+            read(content)
 
 
 def test_limits(read, monkeypatch):

@@ -35,7 +35,7 @@ def test_text_files_by_name_with_those_of_inner_folders(tmp_path, monkeypatch):
     assert table.notes[0] == "Skipped 3 files, as unreadable or empty: empty.txt, binary.txt and pipe.txt."
     assert table.notes[1].startswith("Refused 1 file")
     assert table.notes[1].endswith("book.txt.")
-    assert table.notes[2] == "Left out 1 file of other kinds."
+    assert table.notes[2] == "Left out 2 files of other kinds: loop and notes.pdf."
 
 
 def test_mistakes_about_a_folder(tmp_path, monkeypatch):

@@ -80,3 +80,23 @@ def test_arrays():
 def test_what_is_no_table_is_refused(source, cause):
     with pytest.raises(InputError, match=cause):
         read_table(source)
+
+
+@pytest.mark.parametrize("holder", [list, tuple, np.array, pd.Series, pl.Series])
+def test_a_series_or_a_list_of_texts_is_a_table(holder):
+    texts = ["the parcel came late", "my card was charged twice"]
+    assert read_table(holder(texts)).cells.to_dict(as_series=False) == {"text": texts}
+    assert read_table(pd.Series(texts, name="comment")).cells.columns == ["comment"]
+
+
+def test_a_numpy_file(tmp_path):
+    def read(array):
+        np.save(tmp_path / "a.npy", array)
+        return read_table(tmp_path / "a.npy").cells.to_dict(as_series=False)
+
+    assert read(np.array([[1.5, 2], [3, 4]], ">f2", order="F")) == {"x0": [1.5, 3], "x1": [2, 4]}
+    assert read(np.arange(2)) == {"x0": [0, 1]}
+    assert read(np.array([(1, "a")], [("n", int), ("kind", "U1")])) == {"n": [1], "kind": ["a"]}
+    for array, cause in (np.array([[{}]]), "Python objects"), (np.zeros((2, 2, 2)), "3 dimensions"):
+        with pytest.raises(InputError, match=cause):
+            read(array)

@@ -107,7 +107,7 @@ def test_names_may_look_like_numbers_or_units(read, names):
 def test_a_file_with_no_header_loses_no_row(read, text):
     table = read(text)
     assert (table.n_rows, table.cells.columns[:2]) == (3, ["column_1", "column_2"])
-    assert "--header 1" in table.notes[0]
+    assert "header=1" in table.notes[0]
 
 
 def test_the_header_can_be_named(read):

@@ -47,5 +47,5 @@ def test_a_pandas_index_names_the_genes():
 
 
 def test_words_alone_are_refused():
-    with pytest.raises(InputError, match="--transpose needs columns of numbers"):
+    with pytest.raises(InputError, match="transpose needs columns of numbers"):
         read_table(pl.DataFrame({"a": ["x", "y"], "b": ["u", "v"]}), TURNED)

@@ -142,7 +142,7 @@ def test_options_name_columns_loosely_and_mistakes_clearly(monkeypatch):
         ({"roles": {"kind": "date"}}, "has no dates"),
         ({"roles": {"kind": "colour"}}, "must be one of"),
         ({"use": "kind", "ignore": "kind"}, "both used and ignored"),
-        ({"separator": "::"}, "--separator"),
+        ({"separator": ";;"}, "separator must be"),
     ]
     for mistake, cause in mistakes:
         with pytest.raises(InputError, match=cause):

@@ -1,4 +1,4 @@
-"""A piece of a CSV or Parquet file, which any thread or machine can read on its own."""
+"""A piece of a file, which any thread or machine can read on its own."""
 
 from collections.abc import Collection, Generator, Mapping
 from contextlib import contextmanager
@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 
 from untaught.core.errors import InputError
+from untaught.core.messages import Message
 from untaught.tables.formats.delimited import split_text
-from untaught.tables.formats.files import as_text, detect_encoding, read_bytes, reading
-from untaught.tables.formats.frames import from_frame, reading_parquet
+from untaught.tables.formats.encoding import as_text
+from untaught.tables.formats.files import read_bytes, reading
+from untaught.tables.formats.parquet import read_parquet
 from untaught.tables.formats.plain_lines import as_lines, count_byte, is_plain, with_numbers
 from untaught.tables.formats.row_boundaries import seek_row
 from untaught.tables.grid import Grid
@@ -27,7 +29,7 @@ class Opened:
     name: str
     size: int
     changed: float
-    tags: Mapping[str, str] = field(default_factory=dict)
+    tags: Mapping[str, str | None] = field(default_factory=dict)
 
     def require_unchanged(self) -> None:
         """A large file is read several times, and its rows must be the same each time."""
@@ -67,7 +69,7 @@ class ColumnParser:
 
 @dataclass(frozen=True)
 class Spelling:
-    """What the top of a text file says of all its pieces. `encoding` is empty where the top is ASCII."""
+    """What the top of a text file says of all its pieces."""
 
     encoding: str
     separator: str
@@ -99,13 +101,12 @@ class TextPiece:
     stop: int = 0
     content: bytes | None = None
 
-    def read(self, fallback: str = "", lines_above: int = 0) -> Batch:
-        """`fallback` is the encoding of whatever is not UTF-8 in a file whose top is ASCII."""
+    def read(self, lines_above: int = 0) -> Batch:
+        """`lines_above` are for the numbers in messages."""
         name = self.origin.name
         spelling = self.spelling
         content = self._bytes()
-        encoding = spelling.encoding or (fallback if fallback and not _is_utf8(content) else "utf-8")
-        text = as_text(content, name, encoding, lines_above)
+        text = as_text(content, name, spelling.encoding, lines_above)
         with in_file(name):
             cells, oddities = spelling.parse(text or "\n", lines_above, starts=self.starts, ends=self.ends)
         if b"\r" in content:
@@ -113,7 +114,7 @@ class TextPiece:
         may_be_plain = (
             not (self.starts or self.ends) and oddities == Oddities() and isinstance(spelling.parse, ColumnParser)
         )
-        is_utf8 = encoding.startswith("utf-8") or text.isascii()
+        is_utf8 = spelling.encoding.startswith("utf-8") or text.isascii()
         return Batch(
             cells,
             count_byte(content, "\n"),
@@ -125,11 +126,6 @@ class TextPiece:
         """The content of a piece that was found plain."""
         content = self._bytes()
         return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
-
-    def guess_encoding(self) -> str:
-        """What this piece seems to be in, if the file's top left that open and it is not UTF-8."""
-        content = b"" if self.spelling.encoding else self._bytes()
-        return "" if _is_utf8(content) else detect_encoding(content, self.origin.name)
 
     def _bytes(self) -> bytes:
         if self.content is not None:
@@ -158,19 +154,27 @@ class ParquetPiece:
         """Whether the file starts here."""
         return self.start == 0
 
-    def read(self, fallback: str = "", lines_above: int = 0) -> Batch:
-        """The arguments are those of a text's piece: Parquet has neither encodings nor lines."""
+    def read(self, lines_above: int = 0) -> Batch:
+        """The argument is that of a text's piece: Parquet has no lines."""
         self.origin.require_unchanged()
-        with reading_parquet(self.origin.name):
-            cells = scan_parquet(self.origin.path).slice(self.start, self.stop - self.start).collect()
-        return Batch(from_frame(cells).cells, cells.height)
-
-    def guess_encoding(self) -> str:
-        """Parquet is always in UTF-8."""
-        return ""
+        cells = read_parquet(self.origin.path, self.origin.name, self.start, self.stop).cells
+        return Batch(cells, cells.height)
 
 
-Piece = TextPiece | ParquetPiece
+@dataclass(frozen=True)
+class HeldPiece:
+    """All rows of a file that can only be read whole, such as a workbook."""
+
+    origin: Opened
+    cells: pl.DataFrame
+    starts: bool = True
+
+    def read(self, lines_above: int = 0) -> Batch:
+        """The argument is that of a text's piece."""
+        return Batch(self.cells, self.cells.height)
+
+
+Piece = TextPiece | ParquetPiece | HeldPiece
 
 
 @dataclass(frozen=True)
@@ -178,10 +182,9 @@ class Reader:
     """Reads the pieces of one table, each with the same columns in the same order and types."""
 
     schema: Mapping[str, pl.DataType]
-    fallback: str = ""
 
     def __call__(self, piece: Piece, lines_above: int = 0) -> Batch:
-        batch = piece.read(self.fallback, lines_above)
+        batch = piece.read(lines_above)
         tags = piece.origin.tags
         own = {column.name: column for column in batch.cells}
         columns = (
@@ -205,12 +208,6 @@ class Reader:
         lines = as_lines(piece.plain_bytes(), piece.spelling.separator) if was_plain else None
         return self(piece).cells if lines is None else lines
 
-    def mended(self, piece: Piece, lines_above: int) -> "Reader":
-        """A reader for which a piece that failed does not; or else its error, with the right line."""
-        reader = replace(self, fallback=self.fallback or piece.guess_encoding())
-        reader(piece, lines_above)
-        return reader
-
 
 @contextmanager
 def in_file(name: str) -> Generator[None]:
@@ -218,16 +215,7 @@ def in_file(name: str) -> Generator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f'In "{name}": {error}') from None
-
-
-def scan_parquet(path: Path) -> pl.LazyFrame:
-    """One file, whatever its name and its folders' names look like."""
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
-
-
-def _is_utf8(content: bytes) -> bool:
-    return content.isascii() or len(content.decode(errors="ignore").encode()) == len(content)
+        raise type(error)(Message('In "{name}": {cause}', name=name, cause=error.args[0])) from None
 
 
 def _widened(grid: Grid, width: int) -> Grid:

@@ -10,8 +10,9 @@ import polars as pl
 
 from untaught.core.errors import InputError, LimitError
 from untaught.tables.formats.delimited import SEPARATORS, split_text
-from untaught.tables.formats.files import MARKUP, as_text, kind_of, read_bytes, reading, unpacked_stream, unpacking
-from untaught.tables.formats.frames import is_json
+from untaught.tables.formats.encoding import MARKUP, as_text
+from untaught.tables.formats.files import kind_of, read_bytes, reading, unpacked_stream, unpacking
+from untaught.tables.formats.json_text import is_json
 from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.layout.footer import SUMMARY
 from untaught.tables.layout.records import data_cells, find_layout, kept_columns, name_cells, take_records

@@ -12,17 +12,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from untaught.core.errors import InputError, LimitError
+from untaught.core.errors import InputError, LimitError, OptionError
 from untaught.tables.formats.plain_lines import count_byte
 from untaught.tables.grid import TOP_ROWS, Grid
-from untaught.tables.limits import MAX_CELL_BYTES, require_short_cells, require_size
+from untaught.tables.limits import MAX_CELL_BYTES, require_short_cells, require_short_lines, require_size
 from untaught.tables.parse.words import looks_like_value
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+OTHER_SEPARATORS = {" ": "spaces", "::": "double colons"}
+STAND_IN = "\x1e"  # for "::", as the parsers take one character
 ONE_COLUMN = "\x1f"  # a separator that no text holds
 SAMPLE_CHARACTERS = 2**18
 SNIFFED_CHARACTERS = 2**13
 QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+"', re.MULTILINE)
+QUOTED_NAMES = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n')  # the header of R's write.table
 EXCEL_HINT = re.compile(r'"?sep=([,;\t|:])"?[,;\t]*(?=\n)', re.IGNORECASE)
 WRAPPED_FOR_EXCEL = r'^="([^"]*)"$'  # a formula, so that a spreadsheet keeps the leading zeros
 COMMA_NUMBER = re.compile(r"\W*\d[\d.]*(,\d+)?\W*|[^,\d]*")
@@ -39,6 +42,7 @@ def split_text(text: str, separator: str | None = None, lines_above: int | None 
     >>> split_text("Sales\\nshop;total\\nNorth;1,5\\n").cells.rows()
     [('Sales', None), ('shop', 'total'), ('North', '1,5')]
     """
+    require_short_lines(text, lines_above or 0)
     if hint := EXCEL_HINT.match(text):
         text = text[hint.end() :]
         separator = separator or hint[1]
@@ -46,11 +50,15 @@ def split_text(text: str, separator: str | None = None, lines_above: int | None 
     if separator is None:
         separator = _find_separator(text)
         if separator not in (",", ONE_COLUMN):
-            notes = (f"Cells are separated by {SEPARATORS.get(separator, 'spaces')}.",)
+            notes = (f"Cells are separated by {(SEPARATORS | OTHER_SEPARATORS)[separator]}.",)
     if separator == " ":
         text = _without_margins(text)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
-    grid = _split_regular(text, separator) or _split_irregular(text, separator, lines_above or 0)
+    mark = STAND_IN if separator == "::" else separator
+    text = text.replace(separator, mark)
+    grid = _split_regular(text, mark) or _split_irregular(text, mark, lines_above or 0)
+    if mark != separator and '"' in text:
+        grid = replace(grid, cells=grid.cells.select(pl.all().str.replace_all(mark, separator, literal=True)))
     if '"' in text and '="' in text:
         grid = replace(grid, cells=grid.cells.select(pl.all().str.replace(WRAPPED_FOR_EXCEL, "$1")))
     if _may_have_long_cells(text):
@@ -66,6 +74,12 @@ def _may_have_long_cells(text: str) -> bool:
 
 
 def _find_separator(text: str) -> str:
+    """CleverCSV decides among the marks that come most regularly.
+
+    Given all marks, it takes the decimal commas in "7,5 €;8,5 €", or the commas of a list in a cell, for the separator.
+    """
+    if QUOTED_NAMES.match(text):
+        return " "
     sample = QUOTED_CELL.sub("x", text[:SAMPLE_CHARACTERS]).split("\n")[: TOP_ROWS + 1]
     if len(text) > SAMPLE_CHARACTERS and len(sample) > 1:
         sample.pop()  # it may be cut short
@@ -74,6 +88,9 @@ def _find_separator(text: str) -> str:
     if not lines:
         return ","
     counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    is_doubled = "::" in lines[0] and len({line.count("::") for line in lines}) == 1
+    if is_doubled and all(len({line.count(mark) for line in lines}) > 1 for mark in SEPARATORS if counts[mark]):
+        return "::"
     usual = [mark for mark in SEPARATORS if counts[mark] > len(lines) / 2]
     candidates = usual or [mark for mark in SEPARATORS if mark in lines[0]]
     if not candidates and _is_spaced(lines):
@@ -124,7 +141,7 @@ def _sniff(lines: list[str], candidates: list[str]) -> str:
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
     if dialect is None or dialect.delimiter not in candidates:
         choices = " or ".join(SEPARATORS[mark] for mark in candidates)
-        raise InputError(f'The cells could be separated by {choices}. Say which, as in --separator ";".')
+        raise OptionError("The cells could be separated by {choices}. Say which, as in {separator:;}.", choices=choices)
     return dialect.delimiter
 
 

@@ -1,10 +1,11 @@
-"""From a path to bytes, and from bytes to text."""
+"""From a path to its unpacked bytes."""
 
 import bz2
 import gzip
 import io
 import lzma
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Generator
@@ -15,17 +16,26 @@ from typing import IO, Any, Literal
 from untaught.core.errors import InputError, LimitError
 from untaught.tables.limits import MAX_UNPACKED_BYTES, require_bytes
 
-FileKind = Literal["parquet", "workbook", "text"]
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+FileKind = Literal["parquet", "array", "workbook", "text"]
 
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
-OPENERS = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+ARRAY = b"\x93NUMPY"
+OPENERS = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](?:1AY|\x17rE)": bz2.open,  # the digit is the level
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.open,  # pzstd starts with a frame to skip
+}
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 UNPACKED_AT_ONCE = 2**26
-DETECTED_BYTES = 50_000_000
-MARKUP = re.compile(r"(?i)\s*<(?:!doctype|html|table|\?xml)\b")
 FORMATS = "Save the table as CSV, Excel, Parquet or JSON Lines."
 
 
@@ -47,6 +57,8 @@ def kind_of(content: bytes) -> FileKind:
     """The kind of file that starts with these unpacked bytes."""
     if content.startswith((ZIP, OLD_EXCEL)):
         return "workbook"
+    if content.startswith(ARRAY):
+        return "array"
     return "parquet" if content.startswith(PARQUET) and b"\0" in content else "text"
 
 
@@ -76,66 +88,12 @@ def unpacked_stream(file: IO[bytes], name: str) -> Any:
     """The bytes inside a packed file, as a stream. Any other file, a workbook too, comes back as it is."""
     start = file.read(8)
     file.seek(0)
-    if opener := next((opener for magic, opener in OPENERS.items() if start.startswith(magic)), None):
+    if opener := next((opener for magic, opener in OPENERS.items() if re.match(magic, start)), None):
         return opener(file, "rb")
     if start.startswith(ZIP) and (only := _only_file(archive := zipfile.ZipFile(file), name)):
         return archive.open(only)
     file.seek(0)
     return file
-
-
-def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
-    """The text, with "\\n" for every line end, and a note where the encoding was a guess.
-
-    >>> decode("name\\r\\nZoë\\r\\n".encode("utf-16"), "people.csv")[0]
-    'name\\nZoë\\n'
-    """
-    chosen = encoding or detect_encoding(content, name)
-    text = as_text(content, name, chosen)
-    if not text or text.isspace():
-        raise InputError(f'"{name}" is empty.')
-    return text, () if encoding else guess_notes(chosen)
-
-
-def as_text(content: bytes, name: str, encoding: str, lines_above: int = 0) -> str:
-    """Decode strictly, with "\\n" for every line end."""
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f'There is no encoding "{encoding}". Try --encoding utf-8 or --encoding cp1252.') from None
-    except UnicodeError as error:
-        raise not_text(name, encoding, lines_above + content.count(b"\n", 0, getattr(error, "start", 0)) + 1) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def require_no_markup(text: str, name: str) -> None:
-    """Refuse a page that was saved in a table's place."""
-    if MARKUP.match(text):
-        raise InputError(f'"{name}" is a web page or XML, not a table. {FORMATS}')
-
-
-def not_text(name: str, encoding: str, line: int) -> InputError:
-    """The error for bytes that the encoding has no letter for."""
-    return InputError(f'Line {line:,} of "{name}" is not {encoding} text. Name its encoding, as in --encoding cp1252.')
-
-
-def guess_notes(encoding: str) -> tuple[str, ...]:
-    """A note on an encoding that was detected, unless its bytes leave no doubt."""
-    if encoding.lower().startswith("utf"):
-        return ()
-    return (f"The text was read as {encoding}; if letters look wrong, pass --encoding.",)
-
-
-def detect_encoding(content: bytes, name: str) -> str:
-    """The encoding that the bytes are most likely in. ASCII is read as UTF-8."""
-    import chardet
-
-    # A table repeats a few words, which pass too easily for the code pages of DOS and mainframes, or for UTF-7.
-    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
-    found = chardet.detect(content, max_bytes=DETECTED_BYTES, encoding_era=eras)["encoding"]
-    if found is None:
-        raise InputError(f'"{name}" is a binary file, not a table. {FORMATS} If it is text, pass --encoding.')
-    return "utf-8" if found == "ascii" else found
 
 
 def _zip(content: bytes) -> zipfile.ZipFile:

@@ -1,10 +1,8 @@
-"""Sources whose columns already have names and types: Parquet, JSON, frames and arrays."""
+"""Sources whose columns already have names and types: frames, series and arrays."""
 
 import io
 import json
-import re
-from collections.abc import Generator
-from contextlib import contextmanager
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -17,57 +15,28 @@ from untaught.tables.hints import distinct_names
 from untaught.tables.limits import require_short_cells, require_size
 
 UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
-JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[)')
-KEY = r'"[^"\\]*"\s*:'
-NOT_FINITE = re.compile(r'(?<=":) ?(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
+MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
+NUMPY_UNITS = {"min": "m", "T": "m", "H": "h", "S": "s", "L": "ms", "U": "us", "N": "ns"}  # for pandas' frequencies
 
 
-def read_parquet(content: bytes, name: str) -> Records:
-    """The rows of a Parquet file."""
-    with reading_parquet(name):
-        scan = pl.scan_parquet(io.BytesIO(content))
-        require_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return from_frame(scan.collect())
-
-
-@contextmanager
-def reading_parquet(name: str) -> Generator[None]:
-    """Say in plain words that a Parquet file is damaged."""
+def read_array(content: bytes, name: str) -> Records:
+    """The rows of a .npy file."""
     try:
-        yield
-    except UNREADABLE as error:
-        raise InputError(f'"{name}" is a damaged Parquet file. Copy or save it again.') from error
-
-
-def is_json(text: str) -> bool:
-    """Whether a text starts as JSON does."""
-    return JSON_START.match(text) is not None
-
-
-def read_json(text: str, name: str) -> Records:
-    """The rows of JSON Lines, or of one array of objects."""
-    content = io.BytesIO(NOT_FINITE.sub("null", text).encode(errors="replace"))
-    read = pl.read_json if text.lstrip().startswith("[") else pl.read_ndjson
-    # Each key becomes a column, and rows with keys of their own would make a vast, empty table.
-    n_keys = pl.Series([content.getvalue()]).cast(pl.String).str.extract_all(KEY)[0].n_unique()
-    require_size(text.count("{") if read is pl.read_json else text.count("\n"), n_keys)
-    try:
-        frame = read(content, infer_schema_length=None)
-        # An answer from a web service is one object, with the rows in a list.
-        lists = [column[0] for column in frame if column.dtype == pl.List(pl.Struct)] if frame.height == 1 else []
-        return from_frame(lists[0].struct.unnest() if len(lists) == 1 else frame)
-    except UNREADABLE as error:
+        array = np.load(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, EOFError, MemoryError, SyntaxError, TokenError) as error:
         raise InputError(
-            f'"{name}" cannot be read as JSON Lines ({str(error).splitlines()[0][:80]}). '
-            "Each line must be one object, and each key must keep one shape."
+            f'"{name}" is damaged or holds Python objects, which are never loaded. Save an array of numbers or texts.'
         ) from error
+    return from_frame(array[:, None] if array.ndim == 1 and not array.dtype.names else array)
 
 
 def from_frame(source: Any) -> Records:
-    """The rows of a Polars or pandas frame, or of a 2-D array. A pandas index is not a column."""
+    """The rows of a frame, a series, a list of texts or a 2-D array. A pandas index is not a column."""
     refuse_dask(source)
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
+    source = _as_column(source)
     has_names = True
     if isinstance(source, pl.DataFrame):
         require_size(0, source.width)
@@ -75,6 +44,8 @@ def from_frame(source: Any) -> Records:
     elif hasattr(source, "iloc") and source.ndim == 2:
         require_size(0, source.shape[1])
         named = [(_name(label), _from_pandas(column)) for label, column in source.items()]
+    elif isinstance(source, np.ndarray) and source.dtype.names and source.ndim == 1:
+        named = [(name, _from_numpy(source[name])) for name in source.dtype.names]
     else:
         array = _as_array(source)
         has_names = False
@@ -88,8 +59,26 @@ def from_frame(source: Any) -> Records:
     return Records(cells, notes, has_names)
 
 
+def _as_column(source: Any) -> Any:
+    """A series or a list of texts as a frame; anything else as it is."""
+    if isinstance(source, pl.Series) or (hasattr(source, "iloc") and source.ndim == 1):
+        return source.to_frame("text" if source.name in (None, "") else source.name)
+    is_flat = isinstance(source, list | tuple) or (isinstance(source, np.ndarray) and source.ndim == 1)
+    if is_flat and any(isinstance(cell, str) for cell in source):
+        cells = [None if isinstance(cell, float) and np.isnan(cell) else cell for cell in source]
+        if all(isinstance(cell, str | None) for cell in cells):
+            return _from_objects(cells).to_frame("text")
+    return source
+
+
 def _flattened(name: str, column: pl.Series) -> list[tuple[str, pl.Series]]:
     """An object's fields become columns. Lists and other things that no table can hold become their text."""
+    if isinstance(kind := column.dtype, pl.Extension):
+        stored = column.ext.storage()
+        is_period = kind.ext_name() == "pandas.period"
+        column = _period_starts(stored, json.loads(kind.ext_metadata() or "")["freq"]) if is_period else stored
+    elif isinstance(kind, pl.Datetime) and (kind.time_zone or "").startswith(("+", "-")):
+        column = column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
     if column.dtype == pl.Struct:
         return [pair for field in column.struct.unnest() for pair in _flattened(f"{name}.{field.name}", field)]
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
@@ -98,6 +87,21 @@ def _flattened(name: str, column: pl.Series) -> list[tuple[str, pl.Series]]:
         ]
         return [(name, pl.Series(texts, dtype=pl.String))]
     return [(name, column)]
+
+
+def _period_starts(ordinals: pl.Series, frequency: str) -> pl.Series:
+    """pandas counts periods from 1970, and names a year, a quarter or a week for its end, as in Q-MAR."""
+    unit, _, end = frequency.lstrip("0123456789").partition("-")
+    counts = ordinals.fill_null(0).to_numpy()
+    if unit in ("Y", "A", "Q"):
+        starts = (counts * (3 if unit == "Q" else 12) + MONTHS.index(end or "DEC") - 11).astype("M8[M]")
+    elif unit == "W":
+        starts = (counts * 7 + WEEKDAYS.index(end or "SUN") - 10).astype("M8[D]")
+    elif unit == "B":
+        starts = np.busday_offset(np.datetime64("1970-01-01"), counts)
+    else:
+        starts = counts.astype(f"M8[{NUMPY_UNITS.get(unit, unit)}]")
+    return _from_numpy(starts).scatter(ordinals.is_null().arg_true(), None)
 
 
 def _name(label: Any) -> str:

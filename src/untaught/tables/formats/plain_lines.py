@@ -20,7 +20,7 @@ def count_byte(content: bytes, byte: str) -> int:
 
 def is_plain(content: bytes, separator: str, cells: pl.DataFrame) -> bool:
     """Whether UTF-8 `content` is these cells, with separators and line ends and nothing else."""
-    if b'"' in content or separator == " " or content.startswith(b"\xef\xbb\xbf"):
+    if b'"' in content or separator in (" ", "::") or content.startswith(b"\xef\xbb\xbf"):
         return False
     expected = cells.height, cells.height * (cells.width - 1)
     return (count_byte(content, "\n"), count_byte(content, separator)) == expected

@@ -43,7 +43,7 @@ def _is_quoted(content: bytes, at: int, separator: bytes) -> bool:
     is_inside = False
     for quote in QUOTE_BACKWARDS.finditer(backwards):
         before = backwards[quote.end() : quote.end() + 9]
-        if (before if separator == b" " else before.lstrip(b" "))[:1] not in (separator, b"\n", b"\r", b""):
+        if (before if separator == b" " else before.lstrip(b" "))[:1] not in (separator[:1], b"\n", b"\r", b""):
             break
         is_inside = not is_inside
     return is_inside
@@ -58,8 +58,8 @@ def seek_row(file: IO[bytes], place: int, size: int, separator: bytes) -> int:
     file.seek(start)
     content = file.read(place - start)
     while more := file.read(ahead):
-        content = content + more
-        ahead = 2 * ahead
+        content += more
+        ahead *= 2
         if (found := row_start(content, place - start, separator)) is not None:
             return start + found
     return size

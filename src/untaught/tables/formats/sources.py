@@ -1,23 +1,19 @@
 """From any source to records: the one place that knows which reader suits which source."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from os import PathLike, fsdecode
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from untaught.tables.formats.contents import Split, open_file
 from untaught.tables.formats.delimited import split_text
-from untaught.tables.formats.files import decode, read_bytes, require_no_markup
-from untaught.tables.formats.folder import table_files
-from untaught.tables.formats.frames import from_frame, is_json, read_json, read_parquet
+from untaught.tables.formats.frames import from_frame
+from untaught.tables.formats.listing import table_files
 from untaught.tables.formats.scan import scan_files
-from untaught.tables.formats.workbook import read_sheet
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
 from untaught.tables.layout.transpose import transposed
 from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
-
-Split = TypeVar("Split")
 
 
 def source_name(source: Any) -> str:
@@ -42,26 +38,12 @@ def open_with(
     path = Path(fsdecode(source))
     if table_files(path):
         return scan_files(path, options, expected).whole()
-    content, kind = read_bytes(path)
-    if kind == "parquet":
-        options.refuse(FOR_FILES, "a Parquet file")
-        return read_parquet(content, path.name)
-    if kind == "workbook":
-        options.refuse(("encoding", "separator"), "a workbook")
-        return read_sheet(content, path.name, options.sheet, expected)
-    options.refuse(("sheet",), "a text file")
-    text, notes = decode(content, path.name, options.encoding)
-    del content
-    require_no_markup(text, path.name)
-    if is_json(text):
-        options.refuse(("separator", "header"), "JSON")
-    opened: Any = read_json(text, path.name) if is_json(text) else split(text, options.separator)
-    return replace(opened, notes=(*notes, *opened.notes))
+    return open_file(split, path, options, expected)
 
 
 def read_records(source: Any, options: ReadOptions = NO_OPTIONS, expected: Collection[str] = ()) -> Records:
     """A source's data rows under their names, with no types yet. `expected` are names that help to find the header."""
-    if options.transpose and hasattr(source, "iloc") and source.index.dtype.kind == "O":
+    if options.transpose and hasattr(source, "columns") and hasattr(source, "iloc") and source.index.dtype.kind == "O":
         source = source.reset_index()  # pandas keeps the names of genes there
     opened = open_source(source, options, expected)
     if options.transpose:

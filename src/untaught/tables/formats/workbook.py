@@ -6,55 +6,63 @@ import io
 import re
 import struct
 import zipfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
 from typing import IO, TYPE_CHECKING
 
 import polars as pl
 
 from untaught.core.errors import InputError, unknown_name
-from untaught.tables.formats.files import DAMAGED, FORMATS, ZIP
+from untaught.core.messages import Message
+from untaught.tables.formats.files import FORMATS, ZIP
+from untaught.tables.formats.sheet_marks import column_number, found_tags, open_document_tags, read_marks
+from untaught.tables.formats.sheet_view import NAMING_ROWS, as_seen, names_in
 from untaught.tables.grid import Grid
 from untaught.tables.hints import name_key
 from untaught.tables.limits import require_sheet
+from untaught.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from fastexcel import ExcelReader
+    from fastexcel import ExcelReader, ExcelSheet
 
 FILLED_CELL = r'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,6})([0-9]{1,10})"(?:[^>]*[^>/])?>'
 BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record of an .xlsb sheet's first and last cell
-OPEN_DOCUMENT_TAG = r"<table:(?:table|table-row|(?:covered-)?table-cell)(?:[\s/][^>]*)?>"
-SCANNED_AT_ONCE = 2**24
-NAMING_ROWS = 30
 DAY_ZERO = "1899-12-31 "
-FIRST_MONTH = "1900-01-"
+LATER_MOMENT = r"^(?:19[2-9]|2[0-9]{2})[0-9]-[0-9]{2}-"
+EARLY_MOMENT = r"^(?:189|190|191)[0-9]-[0-9]{2}-[0-9]{2} "  # what a duration of up to twenty years comes as
 
 
-def read_sheet(content: bytes, name: str, sheet: str | int | None = None, expected: Collection[str] = ()) -> Grid:
+def read_sheet(content: bytes, name: str, options: ReadOptions, expected: Collection[str] = ()) -> Grid:
     """The cells of one sheet: the one asked for, or else the first visible one of at least half the largest's size.
 
     Where some sheets have all the `expected` names, the others do not count.
     """
     import fastexcel
 
+    sheet = options.sheet
     try:
         if content.startswith(ZIP):
             _require_compact_sheets(content)
         book = fastexcel.read_excel(content)
         chosen = _likeliest_sheet(book, expected) if sheet is None else _named_sheet(book.sheet_names, sheet)
-        cells, stored_fractions = _cells(book, chosen)
+        grid, margin = _values(book, chosen)
+        marks = read_marks(content, book.sheet_names.index(chosen))
     except InputError:
         raise
     except BaseException as error:
-        # The reader's panics are of a class that cannot be imported.
-        if not isinstance(error, (fastexcel.FastExcelError, *DAMAGED)) and type(error).__name__ != "PanicException":
+        # The readers fail in many ways on damaged bytes, and one's panics are of a class that cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         raise InputError(f'"{name}" is damaged, has a password or is not a workbook. {FORMATS}') from error
-    if cells.is_empty():
-        raise InputError(f'Sheet "{chosen}" of "{name}" is empty.')
-    notes = ()
+    if not grid.cells.is_empty():
+        grid = as_seen(grid, marks, margin, options, expected)
+    if grid.cells.is_empty():
+        raise InputError(f'Sheet "{chosen}" of "{name}" is empty, or all of its columns are hidden.')
     if sheet is None and len(book.sheet_names) > 1:
-        notes = (f'Sheet "{chosen}" was read, of {len(book.sheet_names)}; --sheet picks another.',)
-    return Grid(cells, notes, stored_fractions=stored_fractions)
+        template = 'Sheet "{chosen}" was read, of {n_sheets}; {sheet} picks another.'
+        return replace(grid, notes=(Message(template, chosen=chosen, n_sheets=len(book.sheet_names)), *grid.notes))
+    return grid
 
 
 def _require_compact_sheets(content: bytes) -> None:
@@ -72,26 +80,17 @@ def _extent(xml: IO[bytes]) -> tuple[int, int]:
     """By the cells: many writers declare no corner or a wrong one, and Excel's counts cells that only have a format."""
     n_rows = 0
     last = ""
-    while chunk := xml.read(SCANNED_AT_ONCE):
-        tags = pl.Series([chunk.decode("latin-1")]).str.extract_all(FILLED_CELL)[0]
+    for tags in found_tags(xml, FILLED_CELL):
         if len(tags):
             letters, rows = tags.str.extract_groups(FILLED_CELL).struct.unnest()
-            n_rows = max(n_rows, rows.cast(pl.Int64).max())
+            n_rows = max(n_rows, int(rows.cast(pl.Int64).to_numpy().max()))
             last = max(last, *(each.rjust(6) for each in letters.unique()))
-    return n_rows, sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(last.strip())))
+    return n_rows, column_number(last.strip())
 
 
 def _open_document_extents(xml: bytes) -> list[tuple[int, int]]:
     """One tag may stand for a million rows."""
-    tag = pl.col("tag")
-    is_row, is_cell = (tag.str.contains(f"^<[^ >]*-{kind}") for kind in ("row", "cell"))
-    times = tag.str.extract('-repeated="([0-9]{1,12})').cast(pl.Int64).fill_null(1)
-    tags = pl.Series("tag", [xml.decode("latin-1")]).str.extract_all(OPEN_DOCUMENT_TAG)[0].alias("tag").to_frame()
-    tags = tags.with_columns(sheet=(~is_row & ~is_cell).cum_sum(), line=is_row.cum_sum())
-    ends = tags.with_columns(
-        row=(times * is_row).cum_sum().over("sheet"), column=(times * is_cell).cum_sum().over("line")
-    )
-    filled = ends.filter(is_cell & tag.str.contains("value-type"))
+    filled = open_document_tags(xml).filter(pl.col("tag").str.contains("value-type"), kind="cell")
     return filled.group_by("sheet").agg(pl.max("row", "column")).drop("sheet").rows()
 
 
@@ -118,24 +117,23 @@ def _likeliest_sheet(book: ExcelReader, expected: Collection[str]) -> str:
     for name in book.sheet_names:
         sheet = book.load_sheet(name, header_row=None, dtypes="string", n_rows=NAMING_ROWS)
         sizes[name] = sheet.width * sheet.total_height if sheet.visible == "visible" else 0
-        if (
-            wanted
-            and sizes[name]
-            and wanted <= {name_key(cell) for row in sheet.to_polars().rows() for cell in row if cell}
-        ):
+        if wanted and sizes[name] and wanted <= names_in(sheet.to_polars()):
             named[name] = sizes[name]
     sizes = named or sizes
     most = max(sizes.values())  # a workbook with no sheets is damaged
     return next(name for name, size in sizes.items() if 2 * size >= most)
 
 
-def _cells(book: ExcelReader, name: str) -> tuple[pl.DataFrame, frozenset[str]]:
-    texts, numbers, truths = (
-        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
-        for kind in ("string", "float", "boolean")
-    )
+def _values(book: ExcelReader, name: str) -> tuple[Grid, int]:
+    """The grid, and the number of blank columns at its left, which the reader leaves out."""
+    load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+    sheet = load(dtypes="string")
+    texts = sheet.to_polars()
     if texts.is_empty():
-        return texts, frozenset()
+        return Grid(texts), 0
+    numbers = load(dtypes="float").to_polars()
+    truths = load(dtypes="boolean").to_polars()
+    texts = _with_durations(texts, load)
     # One long column is far quicker than many short ones.
     long = pl.DataFrame(
         {
@@ -149,13 +147,38 @@ def _cells(book: ExcelReader, name: str) -> tuple[pl.DataFrame, frozenset[str]]:
     # As strings, numbers come rounded to nine decimals, and times of day come with Excel's day zero.
     exact = pl.when(is_stored & (text.cast(pl.Float64, strict=False) != number)).then(number.cast(pl.String))
     plain = text.str.strip_prefix(DAY_ZERO).str.strip_suffix(" 00:00:00")
-    if long["text"].str.starts_with(FIRST_MONTH).any():
-        # Beside times, a moment in Excel's first month is a duration of a day or more.
-        has_times = text.str.starts_with(DAY_ZERO).any().over(pl.int_range(pl.len()) // texts.height)
-        days, hours = (text.str.slice(start, 2).cast(pl.Int32, strict=False) for start in (8, 11))
-        duration = pl.concat_str(24 * days + hours, text.str.slice(13))
-        plain = pl.when(has_times & text.str.starts_with(FIRST_MONTH)).then(duration).otherwise(plain)
     cells, is_fraction = long.select(exact.otherwise(plain).alias("cell"), is_stored & (number != number.floor()))
     has_fraction = is_fraction.fill_null(False).to_numpy().reshape(texts.width, -1)
     columns = {f"column_{at + 1}": cells.slice(at * texts.height, texts.height) for at in range(texts.width)}
-    return pl.DataFrame(columns), frozenset(key for at, key in enumerate(columns) if has_fraction[at].any())
+    fractions = frozenset(key for at, key in enumerate(columns) if has_fraction[at].any())
+    return Grid(pl.DataFrame(columns), stored_fractions=fractions), sheet.selected_columns[0].absolute_index
+
+
+def _with_durations(texts: pl.DataFrame, load: Callable[..., ExcelSheet]) -> pl.DataFrame:
+    """As a string, 30:00 hours is a moment in 1900, so such columns are written again as hours, minutes and seconds.
+
+    They have a format such as [h]:mm, which the reader tells only of single rows, or they hold times of day too.
+    """
+    formats: dict[int, list[str]] = {}
+    spans = pl.DataFrame()
+    for at, column in enumerate(texts):
+        is_time = column.str.starts_with(DAY_ZERO)
+        is_early = column.str.contains(EARLY_MOMENT)
+        if not len(rows := (is_early & ~is_time).arg_true()):
+            continue
+        if column.str.contains(LATER_MOMENT).any():
+            continue
+        if not is_time.any():
+            if rows[0] not in formats:
+                formats[rows[0]] = [each.dtype for each in load(skip_rows=rows[0], n_rows=1).selected_columns]
+            if formats[rows[0]][at] != "duration":
+                continue
+        spans = load(dtypes="duration").to_polars() if spans.is_empty() else spans
+        span = (spans.to_series(at).dt.total_milliseconds() / 1000).round().cast(pl.Int64)
+        parts = (span.abs() // 3600, span.abs() // 60 % 60, span.abs() % 60)
+        clock = pl.concat_str([part.cast(pl.String).str.zfill(2) for part in parts], separator=":")
+        signed = pl.when(span < 0).then("-" + clock).otherwise(clock)
+        texts = texts.with_columns(
+            pl.when(is_early & span.is_not_null()).then(signed).otherwise(column).alias(column.name)
+        )
+    return texts

@@ -178,7 +178,8 @@ def _merit(top: Top, at: int) -> tuple[bool, int, bool]:
 
 def _names_are_values(top: Top, at: int) -> bool:
     """Whether a row that looks like data names the columns: by years, dates, wavelengths or 0, 1, 2."""
-    row, below = top.rows[at], [row for row in top.rows[at + 1 :] if any(row)]
+    row = top.rows[at]
+    below = [other for other in top.rows[at + 1 :] if any(other)]
     cells = [row[position] for position in top.value_columns if row[position]]
     if top.words_and_values(row)[0]:
         # Beside a stray word, data has measurements; a header has names such as 2019.
@@ -220,6 +221,7 @@ def _header_of_words(top: Top) -> tuple[int, bool]:
     """With no numbers to go by, the first wide row is the header, unless its cells come again as data."""
     wide = [at for at, row in enumerate(top.rows) if top.is_wide(row)]
     at = next((at for at in wide if not _is_aside(top, at)), wide[0])
-    row, below = top.rows[at], [row for row in top.rows[at + 1 :] if row != top.rows[at]]
+    row = top.rows[at]
+    below = [other for other in top.rows[at + 1 :] if other != row]
     again = sum(bool(cell) and any(other[position] == cell for other in below) for position, cell in enumerate(row))
     return at, again <= n_filled(row) / 2

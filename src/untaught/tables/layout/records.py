@@ -9,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Array, Indices
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
+from untaught.core.messages import Message
 from untaught.core.wording import counted
 from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.hints import distinct_names
+from untaught.tables.layout.balances import find_balances
 from untaught.tables.layout.footer import count_footnotes, count_second_table, find_totals
 from untaught.tables.layout.header import Top, find_header, is_second_header, n_filled
 from untaught.tables.parse.words import PADDING, tidy
@@ -50,6 +52,7 @@ class Oddities:
     n_footnotes: int = 0
     n_totals: int = 0
     first_total: int = 0
+    n_balances: int = 0
     n_short: int = 0
     first_short: int = 0
 
@@ -77,6 +80,7 @@ class Oddities:
             (self.second_table, f"Left out what looks like a second table, from row {self.second_table:,} on."),
             (self.n_footnotes, f"Left out {counted(self.n_footnotes, 'row')} of notes below the table."),
             (self.n_totals, f"Left out {counted(self.n_totals, 'row')} of totals ({total})."),
+            (self.n_balances, f"Left out {counted(self.n_balances, 'row')} of opening or closing balances."),
             (self.n_short, f"{counted(self.n_short, 'row')} {short}."),
         )
         return tuple(note for applies, note in notes if applies)
@@ -97,7 +101,7 @@ def take_records(
     layout = find_layout(grid, header, expected, one_header=one_header)
     cells, oddities = data_cells(grid, layout)
     if not cells.height:
-        raise InputError("The table has column names but no rows. If its one row is data, pass --header 0.")
+        raise OptionError("The table has column names but no rows. If its one row is data, pass {header:0}.")
     return name_cells(grid, replace(layout, notes=(*layout.notes, *oddities.notes)), cells, kept_columns(layout, cells))
 
 
@@ -107,16 +111,25 @@ def find_layout(grid: Grid, header: int | None, expected: Collection[str], *, on
     if not top.body:
         raise InputError(f"The table is empty: its first {counted(len(top.rows), 'row')} hold nothing.")
     if header is not None and header > grid.cells.height:
-        raise InputError(f"--header is {header}, but the table has only {counted(grid.cells.height, 'row')}.")
+        raise OptionError(
+            "{header} is {given}, but the table has only {rows}.", given=header, rows=counted(grid.cells.height, "row")
+        )
     start, has_names = find_header(top, expected) if header is None else (max(header - 1, 0), header > 0)
     notes = list(grid.notes)
     if n_titles := sum(map(any, top.rows[:start])):
-        notes.append(f"Skipped {counted(n_titles, 'row')} above the table; --header names the row of column names.")
+        notes.append(
+            Message(
+                "Skipped {rows} above the table; {header} names the row of column names.", rows=counted(n_titles, "row")
+            )
+        )
     if has_names:
         names, units, first = _names(grid, top, start, notes, one_header)
         if header is None and not expected and top.words_and_values(top.rows[start])[1]:
             notes.append(
-                f"The numbers in row {start + 1} were taken as column names; if they are data, pass --header 0."
+                Message(
+                    "The numbers in row {row} were taken as column names; if they are data, pass {header:0}.",
+                    row=start + 1,
+                )
             )
     else:
         names = [""] * grid.cells.width
@@ -124,7 +137,9 @@ def find_layout(grid: Grid, header: int | None, expected: Collection[str], *, on
         first = start
         if header is None:
             notes.append(
-                "The first row looks like data, so the columns are numbered; if it names them, pass --header 1."
+                Message(
+                    "The first row looks like data, so the columns are numbered; if it names them, pass {header:1}."
+                )
             )
     heading = [(cell or "").strip(PADDING) for cell in grid.cells.row(start)] if has_names else []
     n_named = 0
@@ -249,8 +264,12 @@ def _data_rows(grid: Grid, layout: Layout, starts: bool, ends: bool) -> tuple[In
         if len(again):
             rows = np.setdiff1d(rows, again, assume_unique=True)
             found["n_repeats"] = len(again)
+    if len(balances := find_balances(cells, rows, top, layout.heading)):
+        found["n_balances"] = len(balances)
+        rows = np.setdiff1d(rows, balances, assume_unique=True)
     if ends and (n_below := count_second_table(cells, rows, top)):
-        rows, found["second_table"] = rows[:-n_below], int(rows[-n_below]) + 1
+        found["second_table"] = int(rows[-n_below]) + 1
+        rows = rows[:-n_below]
     if ends and (n_footnotes := count_footnotes(cells, rows, top)):
         rows = rows[:-n_footnotes]
         found["n_footnotes"] = n_footnotes
@@ -266,8 +285,10 @@ def _require_named_cells(grid: Grid, cells: pl.DataFrame, rows: Indices, n_named
         return
     beyond = ~_is_blank(pl.concat(cells.get_columns()[n_named:])).reshape(-1, cells.height).all(axis=0)
     if beyond.any():
-        raise InputError(
-            f"{grid.where(int(rows[beyond.argmax()]))} has more cells than the {n_named:,} in the header. Put quotes "
-            "around cells that hold the separator, or pass --separator or --header (0 if there is none). If each line "
-            "is a basket of items, run untaught rules."
+        raise OptionError(
+            "{place} has more cells than the {n_named:,} in the header. Put quotes around cells that hold the "
+            "separator, or pass {separator} or {header} (0 if there is none). If each line is a basket of items, "
+            "run untaught rules.",
+            place=grid.where(int(rows[beyond.argmax()])),
+            n_named=n_named,
         )

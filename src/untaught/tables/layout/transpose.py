@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
 from untaught.core.wording import counted, listed
 from untaught.tables.grid import TOP_ROWS, Records
 from untaught.tables.hints import distinct_names, hint, match_names
@@ -29,7 +29,7 @@ def transposed(records: Records, expected: Collection[str] = ()) -> Records:
     if not labels and records.has_names and _is_numbered(cells.to_series(0)):
         labels = cells.columns[:1]
     if len(labels) == cells.width:
-        raise InputError("--transpose needs columns of numbers, one for each thing to compare. This table has none.")
+        raise OptionError("{transpose} needs columns of numbers, one for each thing to compare. This table has none.")
     body = cells.drop(labels)
     require_size(body.width, body.height)
     if not all(dtype.is_numeric() for dtype in body.dtypes):

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from untaught.core.errors import InputError
+from untaught.core.messages import Assumption, Message, in_python, worded
 
-FILE_OPTION = r"--(?:encoding|separator|header|source)\b"
+FILE_OPTIONS = ("encoding", "separator", "header", "transpose")
+FILE_OPTION = r"(?:\0|--source\b)"
 
 
 def with_sheet(given: Any) -> tuple[Any, str | None]:
@@ -27,7 +29,7 @@ def in_side_file(option: str, wanted: str) -> Generator[None]:
     try:
         yield
     except InputError as error:
-        cause, *advice = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+        cause, *advice = re.split(r"(?<=\.) (?=[A-Z])", error.worded(_marked))
         if re.search(FILE_OPTION, " ".join(advice)):
             advice = [f"Save it as CSV in UTF-8, with one row of names and then {wanted}."]
         raise type(error)(" ".join([f"In {option}: {cause}", *advice])) from error
@@ -35,7 +37,16 @@ def in_side_file(option: str, wanted: str) -> Generator[None]:
 
 def side_notes(option: str, notes: Iterable[str]) -> tuple[str, ...]:
     """The guesses made about the file, without advice that would change how the log is read."""
-    plain = (
-        re.sub(rf"; [^;]*{FILE_OPTION}.*", ".", note).replace("--sheet picks", "FILE#SHEET picks") for note in notes
+    return tuple(
+        (Assumption if isinstance(note, Assumption) else Message)(
+            "In {file}: {note}", file=option, note=re.sub(rf"; [^;]*{FILE_OPTION}.*", ".", worded(note, _marked))
+        )
+        for note in notes
     )
-    return tuple(f"In {option}: {note}" for note in plain)
+
+
+def _marked(option: str, value: str) -> str:
+    """An option that speaks of the log becomes a mark, by which its clause is found."""
+    if option == "sheet":
+        return "FILE#SHEET"
+    return "\0" if option in FILE_OPTIONS else in_python(option, value)

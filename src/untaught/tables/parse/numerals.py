@@ -39,7 +39,7 @@ RESPELLINGS = (
     (r"([.,][0-9]{2})\+", "$1"),
     (r"([0-9])([-)])( ?[%\p{Sc}])$", "$1$3$2"),
 )
-CLOCK = r"(?i)^(?<hours>[0-9]{1,3}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
+CLOCK = r"(?i)^(?<hours>-?[0-9]{1,6}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
 CAPITALS = frozenset("GHMS")  # 5G is no weight
 LONG_CLOCK, SHORT_CLOCK = CLOCK_UNITS = "h:mm:ss", "h:mm"  # apart, since 59:30 beside 1:02:10 is no hour
 
@@ -202,9 +202,10 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
     )
     hours, minutes, seconds = (pl.col(name).cast(pl.Float64) for name in ("hours", "minutes", "seconds"))
     afternoon = 12 * (pl.col("half").str.to_lowercase() == "pm")
-    clock = (
-        pl.when(has("half")).then(hours % 12 + afternoon).otherwise(hours) + minutes / 60 + seconds.fill_null(0) / 3600
-    )
+    sign = 1 - 2 * pl.col("hours").str.starts_with("-").cast(pl.Int8)
+    hours = pl.when(has("seconds") | (hours.abs() < 1000)).then(hours)  # 2021:03 is a month
+    hours = pl.when(has("half")).then(hours % 12 + afternoon).otherwise(hours)
+    clock = hours + sign * minutes / 60 + sign * seconds.fill_null(0) / 3600
 
     is_number = has("number")
     return parts.with_columns(number=number).select(
