@@ -55,8 +55,10 @@ def _table(lines: list[str]) -> str:
 def _names(module: ModuleType) -> Iterator[str]:
     members = {name: getattr(module, name) for name in module.__all__}
     yield f"## `{module.__name__}`"
+    if borrowed := [name for name in members if getattr(members[name], "__module__", "").startswith("sklearn")]:
+        yield fill(f"These are scikit-learn's own: {', '.join(f'`{name}`' for name in borrowed)}.", 120)
     for name, member in sorted(members.items(), key=lambda item: (inspect.isclass(item[1]), item[0].lower())):
-        if inspect.isfunction(member) or inspect.isclass(member):
+        if name not in borrowed and (inspect.isfunction(member) or inspect.isclass(member)):
             yield from _entry(name, member)
     for member in filter(inspect.ismodule, members.values()):
         yield from _names(member)

@@ -56,7 +56,7 @@ def test_too_few_distinct_rows_warn():
 
 @pytest.mark.parametrize(
     "options",
-    [{"connectivity": np.eye(300)}, {"connectivity": eye_array(300)}, {"distance_threshold": 1}, {"linkage": "median"}],
+    [{"connectivity": eye_array(300), "linkage": "genie"}, {"distance_threshold": 1}, {"linkage": "median"}],
 )
 def test_bad_parameters_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):

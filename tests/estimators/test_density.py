@@ -110,13 +110,12 @@ def test_hdbscan_centres_match_scikit_learn():
         (DBSCAN(eps=0), "eps"),
         (DBSCAN(min_samples=0), "min_samples"),
         (DBSCAN(algorithm="fast"), "algorithm"),
-        (DBSCAN(metric="mahalanobis"), "metric"),
+        (DBSCAN(metric="wasserstein"), "metric"),
         (HDBSCAN(alpha=2), "alpha"),
         (HDBSCAN(1), "min_cluster_size"),
         (HDBSCAN(500), "only 300 rows"),
         (OPTICS(min_samples=2.5), "min_samples"),
         (OPTICS(cluster_method="dbscan", eps=2, max_eps=1), "max_eps"),
-        (OPTICS(memory="cache"), "memory"),
     ],
 )
 def test_mistakes_are_named(model, words):
@@ -124,7 +123,7 @@ def test_mistakes_are_named(model, words):
         model.fit(blobs()[0])
 
 
-@each_model
+@pytest.mark.parametrize("model", [DBSCAN(), OPTICS()])
 def test_missing_cells_are_refused(model):
     rows, _ = blobs()
     rows[7, 1] = np.nan

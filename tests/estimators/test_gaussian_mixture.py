@@ -61,7 +61,7 @@ def test_pipeline_and_pickle():
 
 @pytest.mark.parametrize(
     "options",
-    [{"verbose": 1}, {"weights_init": [0.5, 0.6]}, {"means_init": [[0, 0]]}, {"precisions_init": np.ones((2, 2, 2))}],
+    [{"verbose": -1}, {"weights_init": [0.5, 0.6]}, {"means_init": [[0, 0]]}, {"precisions_init": np.ones((2, 2, 2))}],
 )
 def test_bad_parameters_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):

@@ -87,7 +87,7 @@ def test_a_function_can_start_it_and_centres_can_be_replaced():
     np.testing.assert_array_equal(model.predict(rows), 2 - model.labels_)
 
 
-@pytest.mark.parametrize("options", [{"verbose": 1}, {"algorithm": "full"}, {"n_init": "many"}])
+@pytest.mark.parametrize("options", [{"verbose": -1}, {"algorithm": "full"}, {"n_init": "many"}])
 def test_unsupported_parameters_raise(options):
     with pytest.raises(InputError, match=next(iter(options))):
         KMeans(2, **options).fit(np.eye(3))

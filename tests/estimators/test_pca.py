@@ -52,7 +52,7 @@ def test_works_in_a_pipeline_with_named_output():
     assert pickle.loads(pickle.dumps(pipeline)).transform(ROWS).columns == ["pca0", "pca1"]
 
 
-@pytest.mark.parametrize("options", [{"tol": 0.1}, {"svd_solver": "qr"}, {"iterated_power": 3}])
-def test_unsupported_parameters_raise(options):
+@pytest.mark.parametrize("options", [{"tol": -0.1}, {"svd_solver": "qr"}, {"iterated_power": "many"}])
+def test_bad_parameters_raise(options):
     with pytest.raises(InputError, match=next(iter(options))):
         PCA(2, **options).fit(ROWS)

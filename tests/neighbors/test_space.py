@@ -116,7 +116,7 @@ def test_aliases(alias, p, name):
     ("data", "options", "words"),
     [
         ([[1.0]], {"metric": "euclidian"}, 'Did you mean "euclidean"'),
-        ([[1.0]], {"metric": "minkowski", "p": 3}, "p = 1, 2 or inf"),
+        ([[1.0]], {"metric": "minkowski", "p": 0}, "p must be a number"),
         ([[1.0]], {"params": {"w": [1]}}, "no parameter 'w'"),
         ([[1.0, np.nan]], {}, "NaN"),
         ([[1e200]], {}, "too large"),

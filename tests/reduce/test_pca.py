@@ -101,7 +101,7 @@ def test_a_bad_cell_is_named(shape):
             call()
 
 
-@pytest.mark.parametrize("n_components", [0, 4, 1.5, "mle"])
+@pytest.mark.parametrize("n_components", [0, 4, 1.5, "most"])
 def test_impossible_counts_are_refused(n_components):
     with pytest.raises(InputError, match="n_components"):
         pca(np.eye(3), n_components)

@@ -50,7 +50,7 @@ class Cut:
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Every merge, lowest first: a row of each of the two clusters, and the height.
+    """Every merge, in the order made: a row of each of the two clusters, and the height.
 
     `index` holds the distinct rows `kept`, in an order that depends on their values alone.
     """
@@ -75,7 +75,7 @@ class Hierarchy:
         n_rows = len(self.heights) + 1
         k = require_cut(k, height, len(self.heights) + 1)
         if k is None:
-            k = n_rows - int(np.searchsorted(self.heights, float(height or 0)))
+            k = n_rows - int(np.count_nonzero(self.heights < float(height or 0)))
         k = min(k, self.most_clusters)
         roots = np.arange(n_rows)
         unite_pairs(roots, np.array(self.ends[: n_rows - k]))
@@ -97,13 +97,8 @@ def agglomerate(space: Space, linkage: str = "ward", *, gini_threshold: float = 
     >>> hierarchy.heights.round(2), hierarchy.cut(2).labels
     (array([1.  , 1.  , 2.5 , 6.17]), array([1, 1, 0, 0, 0], dtype=int32))
     """
-    require_choice("linkage", linkage, LINKAGES)
+    require_linkage(space, linkage)
     threshold = require_number("gini_threshold", gini_threshold, 0, 1)
-    if linkage == "ward" and space.metric.name != "euclidean":
-        raise InputError(
-            f"Ward linkage takes only the euclidean distance, not {space.metric.name}. "
-            "Average, complete, single and Genie linkage take any."
-        )
     if linkage in ("single", "genie"):
         tree = spanning_tree(space)
         ends = tree.ends
@@ -115,6 +110,16 @@ def agglomerate(space: Space, linkage: str = "ward", *, gini_threshold: float = 
         distinct = Sites(space).distinct
         ends, heights = _merges(space, distinct, linkage)
     return Hierarchy(ends, heights, distinct.first, NeighbourIndex(space.keep(distinct.first)))
+
+
+def require_linkage(space: Space, linkage: str) -> None:
+    """Refuse a linkage that is unknown, or that does not go with the distance."""
+    require_choice("linkage", linkage, LINKAGES)
+    if linkage == "ward" and space.metric.name != "euclidean":
+        raise InputError(
+            f"Ward linkage takes only the euclidean distance, not {space.metric.name}. "
+            "Average, complete, single and Genie linkage take any."
+        )
 
 
 def require_cut(k: int | None, height: float | None, n_rows: int) -> int | None:

@@ -175,7 +175,10 @@ def checked_points(data: Any, k: int, metric: str, weights: Any = None) -> Point
     """The rows, ready for fits of up to `k` clusters."""
     rows = as_rows(data, check_finite=False)
     require_fit(rows.shape, k, metric)
-    points = prepare(rows, metric, as_weights(weights, rows.shape[0]))
+    weights = as_weights(weights, rows.shape[0])
+    if weights is not None and (weights == 1).all():  # weighted rows are drawn in another way
+        weights = None
+    points = prepare(rows, metric, weights)
     if not points.weights.any():
         raise InputError(NO_DIRECTIONS)
     return points

@@ -11,6 +11,7 @@ from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.pool import threads
 from untaught.estimators.base import warn_of_few_rows
+from untaught.estimators.connected import connected_hierarchy
 from untaught.estimators.measured import MeasuredEstimator
 
 
@@ -63,8 +64,8 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
         *,
         metric: Any = "euclidean",
         metric_params: dict[str, Any] | None = None,
-        memory: None = None,
-        connectivity: None = None,
+        memory: Any = None,
+        connectivity: Any = None,
         compute_full_tree: bool | str = "auto",
         linkage: str = "ward",
         gini_threshold: float = 0.3,
@@ -86,20 +87,21 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Build the whole tree of the rows of `X`, and cut it."""
-        self._refuse_unless(memory=None)
-        if self.connectivity is not None:
-            raise InputError("AgglomerativeClustering supports only connectivity=None: any two clusters may merge.")
         if self.compute_full_tree not in ("auto", True, False):
             raise InputError(f'compute_full_tree must be "auto", True or False; got {self.compute_full_tree!r}.')
         with threads(self.n_jobs):
             space = self._space(X)
             require_cut(self.n_clusters, self.distance_threshold, len(space))
-            self._hierarchy = agglomerate(space, self.linkage, gini_threshold=self.gini_threshold)
+            if self.connectivity is None:
+                self._hierarchy = agglomerate(space, self.linkage, gini_threshold=self.gini_threshold)
+                self.n_connected_components_ = 1
+            else:
+                found = connected_hierarchy(space, self._new_rows(X), self.connectivity, self.linkage)
+                self._hierarchy, self.n_connected_components_ = found
         self.linkage_matrix_ = linkage = self._hierarchy.linkage
         self.children_ = linkage[:, :2].astype(int)
         self.distances_ = linkage[:, 2].copy()
         self.n_leaves_ = len(space)
-        self.n_connected_components_ = 1
         return self._cut()
 
     def recut(self, n_clusters: int | None = None, *, distance_threshold: float | None = None) -> Self:

@@ -1,15 +1,16 @@
 """What the scikit-learn classes share: reading rows as scikit-learn does, and refusing what we do not support."""
 
 import warnings
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from untaught.core.arrays import as_matrix, as_rows, refuse_dask
-from untaught.core.errors import InputError
+from untaught.core.arrays import Labels, as_matrix, as_rows, refuse_dask
+from untaught.core.errors import InputError, require_choice, require_count, require_number
 from untaught.core.wording import counted
 
 
@@ -46,6 +47,14 @@ class Estimator(BaseEstimator):
                 raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")
 
 
+class WeightedClusterMixin(ClusterMixin):
+    """A clusterer whose `fit` takes weights."""
+
+    def fit_predict(self: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Labels:  # ty: ignore[incompatible-method-override]
+        """Fit, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+
 class KeepsPrecisionMixin(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
     """A transformer whose columns are named after its class, and are float32 where the rows were."""
 
@@ -53,6 +62,19 @@ class KeepsPrecisionMixin(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def require_solver_options(tol: float, normalizer: str) -> None:
+    """These only let scikit-learn's solvers be rougher. Ours meet any `tol`, and stay orthonormal."""
+    require_number("tol", tol)
+    require_choice("power_iteration_normalizer", normalizer, ("auto", "QR", "LU", "none"))
+
+
+def tell(verbose: int, lines: Iterable[str]) -> None:
+    """Print how a fit went, if `verbose` asks for that."""
+    if verbose is True or (verbose is not False and require_count("verbose", verbose, 0)):
+        for line in lines:
+            print(line)
 
 
 def warn_of_few_rows(n_found: int, n_clusters: int | None) -> None:

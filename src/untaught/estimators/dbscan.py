@@ -5,10 +5,11 @@ from typing import Any, Self
 from untaught.cluster.dbscan import dbscan
 from untaught.core.arrays import as_rows, is_sparse
 from untaught.core.pool import threads
+from untaught.estimators.base import WeightedClusterMixin
 from untaught.estimators.density import DensityEstimator
 
 
-class DBSCAN(DensityEstimator):
+class DBSCAN(WeightedClusterMixin, DensityEstimator):
     """Find dense groups of any shape, and leave the sparse rows out as noise. Exact, and in linear memory.
 
     Parameters

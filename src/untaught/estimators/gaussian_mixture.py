@@ -15,6 +15,7 @@ from untaught.core.arrays import Array, Labels, Matrix, Vector
 from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
+from untaught.estimators.base import tell
 from untaught.estimators.in_parts import PartsEstimator, lies_in_parts
 from untaught.stream.mixture import mixture_in_parts
 
@@ -102,7 +103,7 @@ class GaussianMixture(DensityMixin, PartsEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit the mixture to the rows of `X`."""
-        self._refuse_unless(verbose=0, verbose_interval=10)
+        interval = require_count("verbose_interval", self.verbose_interval)
         require_choice("init_params", self.init_params, STARTS)
         resuming = self.warm_start and hasattr(self, "converged_")
         if lies_in_parts(X):
@@ -126,6 +127,10 @@ class GaussianMixture(DensityMixin, PartsEstimator):
         self.precisions_ = fit.model.precisions
         self.precisions_cholesky_ = fit.model.factors
         self.labels_ = labels
+        shown = [step for step in range(1, fit.n_iter + 1) if step % interval == 0 or step == fit.n_iter]
+        tell(
+            self.verbose, (f"At step {step}, the mean log-likelihood is {fit.history[step - 1]:.8g}." for step in shown)
+        )
         if not self.converged_ and self.max_iter > 0:
             message = f"The mixture did not converge in {self.max_iter} steps. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -2,13 +2,18 @@
 
 from typing import Any, Self
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.cluster.hdbscan import centroids, hdbscan, medoid_rows
-from untaught.core.arrays import Labels, is_sparse
+from untaught.core.arrays import Array, Labels, is_sparse
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
 from untaught.estimators.density import DensityEstimator
+
+# scikit-learn's labels for the rows that cannot be measured
+INFINITE = -2
+MISSING = -3
 
 
 class HDBSCAN(DensityEstimator):
@@ -85,6 +90,11 @@ class HDBSCAN(DensityEstimator):
         self.store_centers = store_centers
         self.copy = copy
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.metric != "precomputed"
+        return tags
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the groups of `X`; `y` is not used."""
         self._check_search()
@@ -94,7 +104,17 @@ class HDBSCAN(DensityEstimator):
             if self.metric == "precomputed" or is_sparse(X):
                 raise InputError("store_centers needs dense rows, not sparse ones or precomputed distances.")
         with threads(self.n_jobs):
-            space = self._space(X)
+            self._flaws = None
+            if self._sets_flawed_rows_aside(X):
+                rows = self._rows(X, fitting=True, check_finite=False)
+                self._flaws = _flaws(rows)
+                X = rows if self._flaws is None else rows[self._flaws == 0]
+                if len(X) == 0:
+                    raise InputError("Every row has NaN or infinity. TableEncoder fills missing cells.")
+                space = self._space_of(X)
+            else:
+                space = self._space(X)
+                X = self._new_rows(X) if self.store_centers else X
             fit = self._fit = hdbscan(
                 space,
                 self.min_cluster_size,
@@ -105,16 +125,48 @@ class HDBSCAN(DensityEstimator):
                 allow_single_cluster=self.allow_single_cluster,
             )
             if self.store_centers in ("centroid", "both"):
-                self.centroids_ = centroids(self._new_rows(X), fit)
+                self.centroids_ = centroids(X, fit)
             if self.store_centers in ("medoid", "both"):
-                self.medoids_ = self._new_rows(X)[medoid_rows(space, fit)]
-        self.labels_ = fit.labels
-        self.probabilities_ = fit.strengths
-        self.outlier_scores_ = fit.outlier_scores
+                self.medoids_ = X[medoid_rows(space, fit)]
+        self.labels_ = _for_all_rows(fit.labels, self._flaws, INFINITE, MISSING)
+        self.probabilities_ = _for_all_rows(fit.strengths, self._flaws, 0, np.nan)
+        self.outlier_scores_ = _for_all_rows(fit.outlier_scores, self._flaws, 1, np.nan)
         self._model = fit.model
         return self
+
+    def predict(self, X: Any) -> Labels:
+        """The group of each new row, or below 0 as in `labels_`. The training rows get `labels_` back."""
+        if not self._sets_flawed_rows_aside(X):
+            return super().predict(X)
+        rows = self._rows(X, fitting=False, check_finite=False)
+        flaws = _flaws(rows)
+        with threads(self.n_jobs):
+            labels = self._model.predict(self._dense(rows if flaws is None else np.where(flaws[:, None], 0, rows)))
+        return labels if flaws is None else np.where(flaws, flaws, labels)
 
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Labels:
         """Without refitting, the groups of core rows that DBSCAN finds at an `eps` just under `cut_distance`."""
         check_is_fitted(self)
-        return self._fit.cut(cut_distance, min_cluster_size)
+        return _for_all_rows(self._fit.cut(cut_distance, min_cluster_size), self._flaws, INFINITE, MISSING)
+
+    def _sets_flawed_rows_aside(self, X: Any) -> bool:
+        return self.metric not in ("gower", "precomputed") and not is_sparse(X)
+
+    def _n_links_needed(self, n_rows: int) -> int:
+        return min(self.min_samples or self.min_cluster_size, n_rows) - 1
+
+
+def _flaws(rows: Array) -> Labels | None:
+    """For each row, `MISSING`, `INFINITE` or 0; or None, if all are finite."""
+    if np.isfinite(rows).all():
+        return None
+    return np.select([np.isnan(rows).any(axis=1), np.isinf(rows).any(axis=1)], [MISSING, INFINITE]).astype(np.int32)
+
+
+def _for_all_rows(values: Array, flaws: Labels | None, infinite: float, missing: float) -> Array:
+    """The finite rows' `values`, with the other rows put back."""
+    if flaws is None:
+        return values
+    full = np.where(flaws == MISSING, missing, infinite).astype(values.dtype)
+    full[flaws == 0] = values
+    return full

@@ -12,6 +12,7 @@ from untaught.core.arrays import Vector, as_weights
 from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
+from untaught.estimators.base import tell
 from untaught.estimators.detector import OutlierEstimator, TrainingScores
 
 
@@ -90,7 +91,7 @@ class IsolationForest(OutlierEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Grow the trees, and score the same rows. Whole weights repeat rows; others set their chances."""
-        self._refuse_unless(verbose=0, warm_start=False)
+        self._refuse_unless(warm_start=False)
         self._require_contamination()
         rows = self._rows_with_gaps(X, fitting=True)
         n_rows, n_columns = rows.shape
@@ -115,6 +116,7 @@ class IsolationForest(OutlierEstimator):
             scores = self._forest.score(rows)
             self._training = TrainingScores((rows,), scores)
         self.max_samples_ = self._forest.sample_size
+        tell(self.verbose, [f"Grew {self.n_estimators:,} trees, each on {self.max_samples_:,} rows."])
         self._settle(scores, forest_threshold, counted)
         return self
 

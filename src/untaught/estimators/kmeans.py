@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,12 +14,12 @@ from untaught.cluster.kmeans import MAX_ITER, TOL, Centring, Centroids, kmeans
 from untaught.core.arrays import Labels, Matrix, as_matrix, as_weights, has_no_rows, is_dask, refuse_dask
 from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import KeepsPrecisionMixin, warn_of_few_rows
+from untaught.estimators.base import KeepsPrecisionMixin, WeightedClusterMixin, tell, warn_of_few_rows
 from untaught.estimators.in_parts import PartsEstimator, lies_in_parts
 from untaught.stream.kmeans import kmeans_in_parts
 
 
-class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
+class KMeans(KeepsPrecisionMixin, WeightedClusterMixin, PartsEstimator):
     """Split rows into `n_clusters` groups, each around a centre, by Lloyd's algorithm.
 
     It takes Dask arrays and frames too. Then `labels_`, `predict` and `transform` are lazy Dask arrays.
@@ -96,7 +95,6 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the clusters. With fewer distinct rows than `n_clusters`, it warns and leaves some empty."""
-        self._refuse_unless(verbose=0)
         require_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
         if is_dask(X) or (lies_in_parts(X) and self.metric != "manhattan"):
             rows = self._example(X, fitting=True)
@@ -108,6 +106,7 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
             with threads(self.n_jobs):
                 fit = self._best_fit(rows, partial(kmeans, rows, weights=sample_weight))
             labels = fit.labels
+        tell(self.verbose, (f"After step {step}, the inertia is {loss:.8g}." for step, loss in enumerate(fit.history)))
         warn_of_few_rows(fit.n_found, self.n_clusters)
         self._stream = Stream(fit.model, fit.masses, fit.inertia, fit.model.frame)
         self._batches = None
@@ -119,6 +118,10 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
         self.inertia_history_ = fit.history
         self._n_features_out = len(self.cluster_centers_)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Matrix:  # ty: ignore[incompatible-method-override]
+        """Fit, and return the distance from each of the same rows to each centre."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Take in one more batch: each centre is the running mean of its rows. The first batch is fitted as by `fit`.
@@ -146,7 +149,7 @@ class KMeans(KeepsPrecisionMixin, ClusterMixin, PartsEstimator):
         return self
 
     def _settle(self, batches: Any) -> None:
-        (rows, weights, first_loss) = batches
+        rows, weights, first_loss = batches
         model = self._stream.model
         self.labels_ = model.predict(rows)
         self.inertia_ = model.loss(rows, weights)

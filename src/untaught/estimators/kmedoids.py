@@ -2,17 +2,17 @@
 
 from typing import Any, Self
 
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from untaught.cluster.medoids import kmedoids
 from untaught.core.arrays import Indices, Labels, Matrix, as_matrix, as_weights
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
-from untaught.estimators.base import warn_of_few_rows
+from untaught.estimators.base import WeightedClusterMixin, warn_of_few_rows
 from untaught.estimators.measured import MeasuredEstimator
 
 
-class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, MeasuredEstimator):
+class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WeightedClusterMixin, MeasuredEstimator):
     """The rows to which all rows are nearest, found by FasterPAM. Each cluster's centre is one of its own rows.
 
     Parameters

@@ -118,6 +118,9 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
         self._settle(found.scores, lambda factors: local_factor_threshold(factors, self.n_features_in_))
         return self
 
+    def _n_links_needed(self, n_rows: int) -> int:
+        return min(self.n_neighbors, n_rows - 1)
+
     @available_if(_for_training_rows)
     def fit_predict(self, X: Any, y: Any = None, **options: Any) -> Array:
         """Fit, and give -1 for each of the same rows that is flagged, and 1 for the others."""

@@ -5,8 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from untaught.cluster.optics import optics
+from untaught.core.arrays import is_sparse
 from untaught.core.pool import threads
 from untaught.estimators.density import DensityEstimator
+from untaught.estimators.graph import UNLINKED
 
 
 class OPTICS(DensityEstimator):
@@ -66,7 +68,7 @@ class OPTICS(DensityEstimator):
         min_cluster_size: float | None = None,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        memory: None = None,
+        memory: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.min_samples = min_samples
@@ -87,12 +89,12 @@ class OPTICS(DensityEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Order the rows of `X` and find their groups; `y` is not used."""
         self._check_search()
-        self._refuse_unless(memory=None)
+        is_graph = self.metric == "precomputed" and is_sparse(X)
         with threads(self.n_jobs):
             fit = optics(
                 self._space(X),
                 self.min_samples,
-                max_eps=self.max_eps,
+                max_eps=min(self.max_eps, UNLINKED / 2) if is_graph else self.max_eps,
                 extraction=self.cluster_method,
                 eps=self.eps,
                 xi=self.xi,

@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from untaught.core.arrays import Array, Matrix, Vector, as_matrix, has_no_rows
 from untaught.core.blas import serial_blas
-from untaught.core.errors import InputError, require_choice
+from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import KeepsPrecisionMixin
+from untaught.estimators.base import KeepsPrecisionMixin, require_solver_options
 from untaught.estimators.in_parts import PartsEstimator, example_row, lies_in_parts
 from untaught.reduce.centred import Centred
 from untaught.reduce.pca import Components, components_of, how_many
@@ -18,6 +18,9 @@ from untaught.reduce.running import Batches, Scatter
 from untaught.stream.pca import CentredParts
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
+# scikit-learn's defaults, which our iteration matches or betters
+_USUAL_ROUNDS = 7
+_USUAL_OVERSAMPLES = 10
 _FAINTEST = 1e-28  # a variance below this share of the first is rounding
 
 
@@ -126,11 +129,16 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         self._keep(scatter.components(self.n_components))
 
     def _check_parameters(self) -> None:
-        self._refuse_unless(tol=0.0, iterated_power="auto", n_oversamples=10, power_iteration_normalizer="auto")
+        require_solver_options(self.tol, self.power_iteration_normalizer)
+        require_count("n_oversamples", self.n_oversamples)
+        if self.iterated_power != "auto":
+            require_count("iterated_power", self.iterated_power, 0)
         require_choice("svd_solver", self.svd_solver, _SOLVERS)
 
     def _fit(self, table: Centred) -> Self:
-        exact = self.svd_solver not in ("auto", "randomized")
+        n_rounds = 0 if self.iterated_power == "auto" else int(self.iterated_power)
+        asks_for_more = n_rounds > _USUAL_ROUNDS or self.n_oversamples > _USUAL_OVERSAMPLES
+        exact = asks_for_more or self.svd_solver not in ("auto", "randomized")
         found = components_of(table, self.n_components, exact=exact, seed=self.random_state)
         self.n_samples_ = table.shape[0]
         self._column_variances = table.column_variances

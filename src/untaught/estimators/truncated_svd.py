@@ -9,7 +9,7 @@ from untaught.core.arrays import Matrix, as_matrix, is_sparse
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
-from untaught.estimators.base import Estimator, KeepsPrecisionMixin
+from untaught.estimators.base import Estimator, KeepsPrecisionMixin, require_solver_options
 from untaught.reduce.centred import Centred
 from untaught.reduce.svd import truncated_svd
 
@@ -74,7 +74,7 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
 
     def fit_transform(self, X: Any, y: Any = None, **_: Any) -> Matrix:
         """Find the components, and return the rows' coordinates along them."""
-        self._refuse_unless(tol=0.0, power_iteration_normalizer="auto")
+        require_solver_options(self.tol, self.power_iteration_normalizer)
         require_choice("algorithm", self.algorithm, ("randomized", "arpack"))
         rows = self._rows(X, fitting=True, check_finite=False)
         with threads(self.n_jobs):

@@ -1,4 +1,15 @@
 from .agreement import compare as compare
+from .borrowed import adjusted_mutual_info_score as adjusted_mutual_info_score
+from .borrowed import adjusted_rand_score as adjusted_rand_score
+from .borrowed import completeness_score as completeness_score
+from .borrowed import fowlkes_mallows_score as fowlkes_mallows_score
+from .borrowed import homogeneity_completeness_v_measure as homogeneity_completeness_v_measure
+from .borrowed import homogeneity_score as homogeneity_score
+from .borrowed import mutual_info_score as mutual_info_score
+from .borrowed import normalized_mutual_info_score as normalized_mutual_info_score
+from .borrowed import pair_confusion_matrix as pair_confusion_matrix
+from .borrowed import rand_score as rand_score
+from .borrowed import v_measure_score as v_measure_score
 from .centres import calinski_harabasz_score as calinski_harabasz_score
 from .centres import compactness as compactness
 from .centres import davies_bouldin_score as davies_bouldin_score

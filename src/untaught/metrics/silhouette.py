@@ -16,7 +16,7 @@ from untaught.kernels.frame import frame_of, place_rows, scale_for
 from untaught.kernels.silhouette import RUN, SUM_DISTANCES
 from untaught.kernels.tile import STRIP
 from untaught.metrics.clusters import two_or_more
-from untaught.neighbors.metric import Metric, metric_name
+from untaught.neighbors.metric import Metric, metric_name, needs_scipy
 from untaught.neighbors.space import Space, make_space
 
 _BLOCK_WORK = 2**26  # pairs times columns
@@ -155,12 +155,16 @@ def _summer(rows: Any, cells: _Strata, n_slots: int, metric: Any, params: dict[s
     if isinstance(metric, Metric) and metric.name in ("precomputed", *SUM_DISTANCES):
         metric = metric.name
     if metric == "precomputed":
+        if is_sparse(rows):  # every pair counts here, so a cell that is not stored is 0
+            require_memory(8 * rows.shape[0] * rows.shape[1], "The silhouette", "Pass the rows and a metric.")
+            rows = rows.toarray()
         return _from_space(make_space(rows, metric, params=params), cells.rows, cells, n_slots)
     kept = rows[cells.rows]
     if is_sparse(kept):
         require_memory(24 * len(cells.rows) * rows.shape[1], "The silhouette of sparse rows", "Pass a sample_size.")
         kept = kept.toarray()
-    name = metric_name(metric, params.get("p")) if isinstance(metric, str) and metric != "sqeuclidean" else metric
+    p = params.get("p")
+    name = metric_name(metric, p) if isinstance(metric, str) and not needs_scipy(metric, p) else metric
     if isinstance(name, str) and name in SUM_DISTANCES and params.keys() <= ({"p"} if metric == "minkowski" else set()):
         return _from_tile(_points(kept, cells), name, cells, n_slots)
     space = make_space(kept, metric, params=params)

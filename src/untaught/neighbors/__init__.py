@@ -1,1 +1,11 @@
 """Distances, the tree and nearest neighbours."""
+
+from typing import TYPE_CHECKING
+
+from untaught.core.aliases import lazy_classes
+
+if TYPE_CHECKING:
+    from untaught.estimators.local_outlier_factor import LocalOutlierFactor
+
+__all__ = ["LocalOutlierFactor"]
+__getattr__ = lazy_classes(__name__, __all__)

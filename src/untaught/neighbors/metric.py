@@ -11,6 +11,7 @@ import numpy as np
 from untaught.core.arrays import Array, Matrix, Vector, as_matrix, read_only, require_finite
 from untaught.core.errors import InputError, unknown_name
 from untaught.kernels.buffers import padded
+from untaught.neighbors.scipy_metric import SCIPY_METRICS, fit_scipy_metric
 
 # The norm of which a distance is a rising function, if there is one, and the kernel that measures it.
 _KINDS: dict[str, tuple[str | None, str]] = {
@@ -28,6 +29,7 @@ METRICS = (*_KINDS, "precomputed")
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "infinity": "chebyshev"}
 _MINKOWSKI = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 
+ROUNDING = 1e-5  # what a precomputed matrix may be off by, as a share of its largest distance
 _LARGEST_CELL = 1e150  # squares of more than this overflow
 _SMALLEST_CELL = 1e-100
 _ANY_GAP = 1e300  # as an inverse range, it makes every difference count in full
@@ -88,9 +90,7 @@ class Metric:
             each = ", one for each training row" if self.name == "precomputed" else ""
             raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.n_columns:,}{each}.")
         if self.name == "precomputed":
-            if rows.min() < 0:
-                raise InputError("Negative values in data: precomputed distances must be 0 or more.")
-            return rows
+            return _not_negative(rows)
         return as_points(self._transform(rows))
 
     def _transform(self, rows: Matrix) -> Array:
@@ -123,6 +123,15 @@ class Metric:
         return self.name in METRICS and self.name != "precomputed" and (is_whole or self.name != "gower")
 
 
+def _not_negative(distances: Matrix) -> Matrix:
+    """Rounding leaves some a little below 0, as in `1 - cosine_similarity(X)`."""
+    if (least := distances.min()) >= 0:
+        return distances
+    if least < -ROUNDING * distances.max():
+        raise InputError("Negative values in data: precomputed distances must be 0 or more.")
+    return read_only(np.maximum(distances, 0))
+
+
 def as_points(cells: Array) -> Matrix:
     """A read-only float64 copy that the tile may read."""
     points = padded(len(cells), cells.shape[1], np.float64)
@@ -135,7 +144,12 @@ def fit_metric(rows: Matrix, metric: Any, p: float | None = None, params: Mappin
     params = dict(params or {})
     if callable(metric):
         return Metric("callable", rows.shape[1], function=partial(metric, **params))
-    name = metric_name(metric, params.pop("p", p) if metric == "minkowski" else p)
+    if metric == "minkowski":
+        p = params.pop("p", 2 if p is None else p)
+    if needs_scipy(metric, p) or (metric == "minkowski" and "w" in params):
+        given = params | {"p": p} if metric == "minkowski" else params
+        return Metric(metric, rows.shape[1], function=fit_scipy_metric(rows, metric, given))
+    name = metric_name(metric, p)
     known = {"weights", "categorical"} if name == "gower" else set()
     if unknown := sorted(params.keys() - known):
         raise InputError(f"The {name} distance takes no parameter {unknown[0]!r} in metric_params.")
@@ -147,6 +161,11 @@ def fit_metric(rows: Matrix, metric: Any, p: float | None = None, params: Mappin
             name, rows.shape[1], zoom=0.5 ** max(math.frexp(largest)[1], -1000) if largest <= _SMALLEST_CELL else 1.0
         )
     return _fit_gower(rows, **params) if name == "gower" else Metric(name, rows.shape[1])
+
+
+def needs_scipy(metric: Any, p: float | None = None) -> bool:
+    """Whether `metric` names a distance that is not among `METRICS`, but that SciPy has."""
+    return metric in SCIPY_METRICS and not (metric == "minkowski" and (p is None or p in _MINKOWSKI))
 
 
 def metric_name(metric: Any, p: float | None = None) -> str:

@@ -15,7 +15,8 @@ from untaught.core.stored import are_finite
 from untaught.kernels import buffers
 from untaught.kernels.distances import FILL, PICKED
 from untaught.kernels.tile import STRIP
-from untaught.neighbors.metric import Metric, as_points, fit_metric
+from untaught.neighbors.metric import ROUNDING, Metric, as_points, fit_metric
+from untaught.neighbors.scipy_metric import ScipyMetric
 
 Selection = slice | Indices
 ALL = slice(None)
@@ -23,7 +24,6 @@ ALL = slice(None)
 _BLOCK_CELLS = 2**20  # 8 MB of distances
 _BLOCK_WORK = 2**26  # cells times columns
 _BLOCK_CALLS = 2**11  # of a Python function
-_ROUNDING = 1e-5  # what a precomputed matrix may be off by, as a share of its largest distance
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Space:
 
     def block_rows(self, n_others: int) -> int:
         """How many rows to measure against `n_others` at once, for a block that is small and soon done."""
-        if self.metric.function is not None:
+        if self.metric.name == "callable":
             return max(_BLOCK_CALLS // max(n_others, 1), 1)
         depth = 1 if self.metric.name == "precomputed" else self.points.shape[1]
         return max(min(_BLOCK_CELLS, _BLOCK_WORK // depth) // max(n_others, 1), 6)
@@ -195,6 +195,8 @@ def _measure(metric: Metric, rows: Matrix, picked: Indices, others: Matrix, inde
     out = np.empty((len(picked), len(index)))
     if out.size == 0:
         return out
+    if isinstance(metric.function, ScipyMetric):
+        return metric.function(rows[picked], others[index])
     if metric.function is not None:
         for at, row in enumerate(picked):
             out[at] = [metric.function(rows[row], others[other]) for other in index]
@@ -221,7 +223,7 @@ def _require_distances(matrix: Matrix) -> None:
     size = len(matrix)
     if matrix.shape[1] != size:
         raise InputError(f"Precomputed distances must be a square matrix; got shape {matrix.shape}.")
-    slack = _ROUNDING * matrix.max()
+    slack = ROUNDING * matrix.max()
     side = 256
     if matrix.diagonal().max() > slack:
         raise InputError("Precomputed distances must be 0 from each row to itself. Are these similarities?")

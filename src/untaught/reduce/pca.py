@@ -17,6 +17,7 @@ from untaught.core.stored import are_finite
 from untaught.kernels.frame import Frame
 from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred, piece_size, placed
+from untaught.reduce.evidence import likeliest_count
 from untaught.reduce.sparse_solver import sparse_product
 
 _TIE = 1e-5  # entries this close to the largest count as equal to it
@@ -84,6 +85,8 @@ def components_of(table: Centred, n_components: Any, *, exact: bool = False, see
     """`pca`, for a table that may lie in parts."""
     if isinstance(n_components, str) and n_components == "auto":
         n_components = table.against_chance(seed).n_needed or 1
+    if isinstance(n_components, str) and n_components == "mle":
+        return _likeliest(table)
     count, share = how_many(n_components, min(table.shape))
     with serial_blas(), stage("Finding the principal components"):
         if (is_sparse(table.rows) or not exact) and spectrum.suits_iteration(table.shape, count):
@@ -93,6 +96,15 @@ def components_of(table: Centred, n_components: Any, *, exact: bool = False, see
     with np.errstate(over="ignore"):  # the directions and the shares are right all the same
         variances = squares / max(table.shape[0] - 1, 1) / table.scale / table.scale
     return Components(table.mean, signed(directions), variances, (squares / (table.squares or 1)).clip(max=1))
+
+
+def _likeliest(table: Centred) -> Components:
+    n_rows, n_columns = table.shape
+    if n_rows < n_columns:
+        raise InputError(f'n_components="mle" needs as many rows as columns; got {n_rows:,} and {n_columns:,}.')
+    whole = components_of(table, None, exact=True)
+    count = likeliest_count(whole.variance_shares, n_rows)
+    return Components(whole.mean, whole.components[:count], whole.variances[:count], whole.variance_shares[:count])
 
 
 def n_wanted(squares: Array, total: float, count: int, share: float | None) -> int:
@@ -108,7 +120,7 @@ def how_many(n_components: Any, most: int) -> tuple[int, float | None]:
         if isinstance(n_components, Real) and 0 < float(n_components) < 1:
             return most, float(n_components)
         raise InputError(
-            f"n_components must be a count, a share between 0 and 1, 'auto' or None; got {n_components!r}."
+            f"n_components must be a count, a share between 0 and 1, 'auto', 'mle' or None; got {n_components!r}."
         )
     if require_count("n_components", n_components) > most:
         raise InputError(f"n_components={n_components} is more than this table has: min(n_samples, n_features)={most}.")

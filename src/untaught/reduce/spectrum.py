@@ -28,6 +28,8 @@ _PASSES = 7
 _MOST_PASSES = 20
 _SPARSE_WORK = 10**7
 _SPARSE_ROUNDS = 10
+_SPARSE_RESIDUAL = 1e-10
+_EXACT_RESIDUAL = 1e-13  # about that of the dense routes
 
 
 def suits_iteration(shape: tuple[int, int], count: int) -> bool:
@@ -64,7 +66,9 @@ def of_products(products: Matrix, wanted: Wanted) -> Spectrum:
 def iterated(table: Centred, count: int, rng: np.random.Generator, *, exact_if_sparse: bool) -> Spectrum:
     """By block Krylov iteration (Musco and Musco, 2015), which needs about half the passes of power iteration."""
     if is_sparse(table.rows):
-        return (not exact_if_sparse and _sparse_in_blocks(table, count, rng)) or _sparse(table, count, rng)
+        return (not exact_if_sparse and _sparse_in_blocks(table, count, rng)) or _sparse(
+            table, count, rng, _EXACT_RESIDUAL if exact_if_sparse else _SPARSE_RESIDUAL
+        )
     start = rng.standard_normal((_block_width(count), table.shape[1]))
     for dtype in _precisions(table):
         if (found := _krylov(table, count, start, dtype)) and _trusted(found[0], dtype):
@@ -174,7 +178,7 @@ def _sparse_in_blocks(table: Centred, count: int, rng: np.random.Generator) -> S
     return (squares, directions.astype(np.float64)) if _trusted(squares, table.rows.dtype) else None
 
 
-def _sparse(table: Centred, count: int, rng: np.random.Generator) -> Spectrum:
+def _sparse(table: Centred, count: int, rng: np.random.Generator, tol: float) -> Spectrum:
     """Centring would fill a sparse table, so here the mean is taken out of each product."""
     from scipy.sparse.linalg import aslinearoperator, eigsh
 
@@ -189,5 +193,5 @@ def _sparse(table: Centred, count: int, rng: np.random.Generator) -> Spectrum:
         return rows.T @ places - mean * places.sum()
 
     scatter: Any = SimpleNamespace(shape=(n_columns, n_columns), matvec=times_scatter, dtype=np.float64)
-    squares, directions = eigsh(aslinearoperator(scatter), count, v0=rng.standard_normal(n_columns), tol=1e-10)
+    squares, directions = eigsh(aslinearoperator(scatter), count, v0=rng.standard_normal(n_columns), tol=tol)
     return squares[::-1].clip(0), directions.T[::-1]

@@ -1,0 +1,5 @@
+"""Our classes, at the path that `sklearn.ensemble` has them."""
+
+from untaught.estimators.isolation_forest import IsolationForest
+
+__all__ = ["IsolationForest"]
