@@ -1,6 +1,6 @@
 """A table that is ready to work on: read, checked and encoded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import itemgetter
@@ -11,6 +11,7 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
+from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
 from untaught.dataset.options import Request
 from untaught.dataset.whole import Streamed, Whole
 from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
@@ -20,10 +21,12 @@ from untaught.findings.whole import ColumnReading, Findings
 from untaught.stream.encoding import encode_sample, typed
 from untaught.stream.first_pass import first_pass_over, needs_streaming
 from untaught.stream.parts import one_part
-from untaught.tables.formats.sources import source_name
+from untaught.tables.formats.folder import is_folder
+from untaught.tables.formats.sources import read_records, source_name
+from untaught.tables.hints import column_named
 from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
-from untaught.tables.table import Column, Table
+from untaught.tables.table import Column, ColumnSpec, Table
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Dataset:
     @classmethod
     def of(cls, request: Request, table: Table) -> "Dataset":
         """For a table that a workflow has read or made by itself."""
+        request = replace(request, weights=resolved_weights(request.weights, _names(table)))
         return cls(request, table, {}, *encode_table(table, request.weights, pool_rare=True, media=request.media))
 
     @cached_property
@@ -84,7 +88,8 @@ class Dataset:
     @cached_property
     def design(self) -> Design:
         """Whose each row is and when it was taken, where the table says so. Labels under test are no subjects."""
-        return find_design([column for column in self.table.columns if column.spec.name not in self.held_out])
+        held_out = {column.spec.name for column in self.held_out.values()}
+        return find_design([column for column in self.table.columns if column.spec.name not in held_out])
 
     def by_column(self, by_coordinate: Array) -> Array:
         """Add up, along the last axis, what belongs to one used column."""
@@ -129,15 +134,13 @@ def open_dataset(
     pool_rare: bool = True,
     may_sample: bool = False,
 ) -> Dataset:
-    """Read and encode. `hold_out` maps each column that must have no say to the reason.
+    """Read and encode. `hold_out` maps each column that must have no say, as the user spells it, to the reason.
 
     A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
     """
     hold_out = hold_out or {}
     reading = request.reading
     first_pass = None
-    ignore = tuple(name for name in reading.ignore if name not in hold_out)
-    reading = replace(reading, use=reading.use and (*reading.use, *hold_out), ignore=ignore)
     name = source_name(request.source)
     if may_sample and needs_streaming(request.source, reading, request.scheduler):
         labels = [name for name in hold_out if reading.roles.get(name) == "category"]
@@ -146,14 +149,14 @@ def open_dataset(
         )
         request = replace(request, source=first_pass.sample)
     with stage("Reading"):
-        table = replace(read_table(request.source, reading), name=name)
+        table = replace(_read(request, hold_out), name=name)
     if table.n_rows < 2:
         raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
-    for name in request.show:
-        table.column(name)
-    held_out = {name: table.column(name) for name in hold_out}
+    request = resolved(request, _names(table))
+    held_out = {given: table.column(column_named(given, _names(table))) for given in hold_out}
+    reasons = {held_out[given].spec.name: reason for given, reason in hold_out.items()}
     specs = table.specs
-    table = replace(table, columns=tuple(_unless_held_out(column, hold_out) for column in table.columns))
+    table = replace(table, columns=tuple(_unless_held_out(column, reasons) for column in table.columns))
     if first_pass is None or first_pass.is_all:
         with stage("Encoding"):
             encoding, rows = encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
@@ -165,9 +168,21 @@ def open_dataset(
     return Dataset(request, table, held_out, encoding, rows, streamed)
 
 
+def _read(request: Request, kept: Collection[str]) -> Table:
+    if is_folder(request.source):
+        return read_table(request.source, request.reading)
+    records = read_records(request.source, request.reading)
+    reading = resolved_reading(request.reading, records.cells.columns, kept)
+    return read_table(records, replace(reading, transpose=False))
+
+
+def _names(table: Table) -> list[str]:
+    return [spec.name for spec in table.specs]
+
+
 def _unless_held_out(column: Column, reasons: Mapping[str, str]) -> Column:
     name = column.spec.name
-    return replace(column, spec=type(column.spec)(name, "ignored", reasons[name])) if name in reasons else column
+    return replace(column, spec=ColumnSpec(name, "ignored", reasons[name])) if name in reasons else column
 
 
 def _why_unused(request: Request, name: str) -> str:

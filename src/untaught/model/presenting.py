@@ -1,17 +1,32 @@
 """Findings under the numbers and the names of a model's label maps."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from untaught.core.messages import Message
+from untaught.core.wording import listed
 from untaught.findings.groups import Group, SegmentBorders
 from untaught.findings.pictures import Dendrogram, Reachability
 from untaught.findings.verdict import Border
 from untaught.findings.whole import Findings
 from untaught.model.label_map import LabelMap, finest
 
-_SUBJECT = re.compile(r"(?:^|(?<=\. ))Groups? [0-9]+(?:(?:, | and )[0-9]+(?! more))*")
+
+class GroupNumbers(tuple[int, ...]):
+    """Groups that a sentence lists."""
+
+    def __format__(self, _: str) -> str:
+        return listed([str(number) for number in self])
+
+
+class AboutGroups(Message):
+    """A sentence whose fact `numbers` is the `GroupNumbers` that it speaks of."""
+
+    def renumbered(self, label_map: LabelMap) -> "AboutGroups":
+        """The sentence with the numbers that users see."""
+        numbers = GroupNumbers(int(label_map.numbers[label]) for label in self.facts["numbers"])
+        return AboutGroups(self.template, **self.facts | {"numbers": numbers})
 
 
 def presented(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
@@ -53,11 +68,11 @@ def _renumbered(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
             for each in own
         )
 
-    def subject(words: re.Match[str]) -> str:
-        return re.sub("[0-9]+", lambda label: str(first.numbers[int(label[0])]), words[0])
-
     verdict = findings.verdict
     borders = findings.segment_borders
+    basis = findings.basis and tuple(
+        each.renumbered(first) if isinstance(each, AboutGroups) else each for each in findings.basis
+    )
     diagram = findings.diagram
     gallery = findings.gallery
     if isinstance(diagram, Reachability | Dendrogram):
@@ -74,7 +89,7 @@ def _renumbered(findings: Findings, label_maps: Sequence[LabelMap]) -> Findings:
         segment_borders=borders and SegmentBorders.of(_pairs(borders.pairs, last)),
         map=findings.map and replace(findings.map, labels=shown.numbered(findings.map.labels)),
         heat_map=findings.heat_map and replace(findings.heat_map, labels=shown.numbered(findings.heat_map.labels)),
-        basis=findings.basis and tuple(_SUBJECT.sub(subject, sentence) for sentence in findings.basis),
+        basis=basis,
         diagram=diagram,
         gallery=gallery,
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import NOISE, Indices, Labels
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
 from untaught.core.seeds import generator
 from untaught.core.wording import counted, percent
 from untaught.dataset.dataset import Dataset
@@ -43,7 +43,7 @@ def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
     if not rules:
         if sql:
             why = f"there is only one {noun}" if not np.ptp(labels) else "no number, date or category tells them apart"
-            raise InputError(f"There are no rules for --sql to write, as {why}. Leave it out.")
+            raise OptionError("There are no rules for {sql} to write, as {why}. Leave it out.", why=why)
         return draft
     holds = tester(dataset.table.columns)
     rules = {label: trimmed(clauses, holds) for label, clauses in rules.items()}

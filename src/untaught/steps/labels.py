@@ -1,4 +1,4 @@
-"""`--labels`: from a few labelled rows to a class for every row, and how often that is right."""
+"""From a few labelled rows to a class for every row, and how often that is right."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message, joined
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.model_use import Classes, ClassScore
@@ -120,9 +121,12 @@ def add_classes(draft: Draft, column: Column) -> Draft:
 def _classes(column: Column) -> tuple[tuple[str, ...], Labels]:
     names = tuple(column.values.drop_nulls().unique().sort())
     if not 2 <= len(names) <= MOST_CLASSES:
-        raise InputError(
-            f'Column "{column.spec.name}" has {counted(len(names), "different label")}, and --labels takes 2 to '
-            f"{MOST_CLASSES}. Label a few rows of each class, such as spam and not spam, and leave the rest blank."
+        raise OptionError(
+            'Column "{column}" has {found}, and {labels} takes 2 to {most}. '
+            "Label a few rows of each class, such as spam and not spam, and leave the rest blank.",
+            column=column.spec.name,
+            found=counted(len(names), "different label"),
+            most=MOST_CLASSES,
         )
     return names, (column.values.rank("dense").cast(int).fill_null(0).to_numpy() - 1).astype(np.int32)
 
@@ -186,10 +190,10 @@ def _described(
     if blank:
         said.append(
             f"No labelled row lies in {listed([f'group {number}' for number in blank])}, so rows there get a class "
-            "only from a name. Label some, or pass --name."
+            + Message("only from a name. Label some, or pass {names}.")
         )
     scores = tuple(
         ClassScore(name, int(sizes[at]), float(hits[classes == at].mean()) if accuracy and at in scored else None)
         for at, name in enumerate(names)
     )
-    return Classes(column.spec.name, way, int(sizes.sum()), accuracy, commonest, scores, blank, " ".join(said))
+    return Classes(column.spec.name, way, int(sizes.sum()), accuracy, commonest, scores, blank, joined(said))

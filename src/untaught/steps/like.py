@@ -1,4 +1,4 @@
-"""`--like`: a refit's groups take the numbers and the names of the earlier groups that they continue."""
+"""A refit's groups take the numbers and the names of the earlier groups that they continue."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import NOISE, Labels, Vector
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.options import Request
 from untaught.findings.model_use import Continuity, Vanished
@@ -24,13 +25,14 @@ def follow(
     """Place the new rows by the `old` model, and pair old slices with new so that most rows keep their number."""
     earlier = {label_map.noun: label_map for label_map in old.label_maps}
     if not (shared := earlier.keys() & {label_map.noun for label_map in label_maps}):
-        raise InputError(
-            f"The model for --like has no {label_maps[-1].noun}s to follow. Pass one that the same command made."
+        raise OptionError(
+            "The model for {like} has no {noun}s to follow. Pass one that the same command made.",
+            noun=label_maps[-1].noun,
         )
     try:
         table = replace(old, preparer=None, transposed=False).read(request.source, request.reading)
     except InputError as error:
-        raise InputError(f"For --like, the earlier model must place these rows. {error}") from error
+        raise OptionError("For {like}, the earlier model must place these rows. {why}", why=error.args[0]) from error
     followed = []
     found = []
     with old.blaming_the_file():
@@ -61,7 +63,9 @@ def _partners(old: Labels, new: Labels, votes: Vector, n_old: int, sizes: np.nda
     """For each new label the old one that it continues, or -1."""
     from scipy.optimize import linear_sum_assignment
 
-    require_memory(24 * n_old * len(sizes), f"Matching {len(sizes):,} groups", "Ask for fewer, or leave out --like.")
+    require_memory(
+        24 * n_old * len(sizes), f"Matching {len(sizes):,} groups", Message("Ask for fewer, or leave out {like}.")
+    )
     both = (old != NOISE) & (new != NOISE)
     cells = new[both].astype(np.int64) * n_old + old[both]
     overlap = np.bincount(cells, votes[both], len(sizes) * n_old).reshape(len(sizes), n_old)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Matrix
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.neighbors.distinct import distinct_rows
@@ -45,8 +45,10 @@ def fit_neighbour_map(rows: Matrix, seed: int) -> NeighbourMapPart:
     distinct = distinct_rows(rows).first
     rng = generator(seed)
     if len(distinct) < FEWEST_ROWS:
-        raise InputError(
-            f"A map of neighbours takes {FEWEST_ROWS} different rows, and there are {len(distinct)}. Leave out --map."
+        raise OptionError(
+            "A map of neighbours takes {fewest} different rows, and there are {n}. Leave out {map}.",
+            fewest=FEWEST_ROWS,
+            n=len(distinct),
         )
     sample = rows[rng.permutation(distinct)[:MOST_ROWS]]
     components = pca(sample, min(MOST_AXES, *sample.shape), seed=seed)

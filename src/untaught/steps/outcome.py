@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from untaught.core.arrays import Labels, Vector
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.wording import clipped, number, percent, with_unit
 from untaught.features.encoding import measurements
 from untaught.features.levels import MISSING, fit_levels
@@ -75,9 +75,11 @@ def measure_of(column: Column) -> Measure:
     spec = column.spec
     name = clipped(column.spec.name)
     if spec.role not in ("number", "category") or column.values.count() < 2:
-        raise InputError(
-            f'The outcome "{spec.name}" must hold numbers or categories. {spec.note} '
-            f"To use it anyway, pass --as {spec.name}=number or --as {spec.name}=category."
+        raise OptionError(
+            'The outcome "{column}" must hold numbers or categories. {note} '
+            "To use it anyway, pass {roles:{column}=number} or {roles:{column}=category}.",
+            column=spec.name,
+            note=spec.note,
         )
     if spec.role == "number":
         return Measure(spec.name, f"mean {name}", measurements(column), False, spec.unit)

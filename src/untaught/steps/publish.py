@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.dataset.options import Request
 from untaught.model.label_map import GivenNames, label_maps_of, with_names
@@ -15,7 +16,7 @@ from untaught.steps.like import follow
 
 @dataclass(frozen=True)
 class PublishOptions:
-    """`--like`, `--name`, `--labels` and `--sql`."""
+    """An earlier model to follow, names, a column of labels, and whether to write SQL."""
 
     like: TableModel | None = None
     names: GivenNames = field(default_factory=dict)
@@ -45,7 +46,9 @@ def publish(draft: Draft, publishing: PublishOptions) -> Draft:
             label_maps, continuity = follow(publishing.like, draft.dataset.request, draft.label_maps, draft.placed)
         draft = replace(draft, label_maps=label_maps).add(continuity=continuity)
         if publishing.like.classifier and publishing.labels is None:
-            lost = "The earlier model's classes did not follow its groups, so they are not kept. Pass --labels again."
+            lost = Message(
+                "The earlier model's classes did not follow its groups, so they are not kept. Pass {labels} again."
+            )
             draft = draft.add(notes=(*draft.findings.notes, lost))
     if publishing.labels is not None:
         with stage("Learning the classes"):

@@ -13,6 +13,7 @@ from untaught.features.encoding import CategoryCoder, NumberCoder, measurements
 from untaught.features.origin import Origin
 from untaught.metrics.agreement import overlap
 from untaught.metrics.clusters import sample_of_each
+from untaught.model.presenting import AboutGroups, GroupNumbers
 from untaught.neighbors.distinct import distinct_rows
 from untaught.verdict.second_search import found_again
 
@@ -51,10 +52,11 @@ def restatements(dataset: Dataset, labels: Labels) -> list[str]:
         repeats = min(len(matches[group]) for group in groups) - 1
         repeated = f" (repeated in {counted(repeats, 'more column')})" if repeats else ""
         levels = listed([matches[group][0][1] for group in groups])
-        numbers = listed([str(group) for group in groups])
         nearly = "nearly " if any(matches[group][0][2] < SAME_ROWS for group in groups) else ""
-        who = f"Group {numbers} {nearly}restates" if len(groups) == 1 else f"Groups {numbers} {nearly}restate"
-        sentences.append(f"{who} {column} = {levels}{repeated}. To look past that, leave it out with --ignore.")
+        who = "Group {numbers} {nearly}restates" if len(groups) == 1 else "Groups {numbers} {nearly}restate"
+        template = who + " {what}. To look past that, leave it out with {ignore}."
+        what = f"{column} = {levels}{repeated}"
+        sentences.append(AboutGroups(template, numbers=GroupNumbers(groups), nearly=nearly, what=what))
     return sentences
 
 

@@ -1,13 +1,15 @@
 """`rules`: what goes with what, and the few strongest rules of a table for `explore`."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from untaught.core.arrays import Indices
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
+from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import counted, listed
@@ -25,6 +27,7 @@ from untaught.steps.rule_wording import RuleWording
 from untaught.stream.baskets import read_many_baskets
 from untaught.stream.first_pass import needs_streaming
 from untaught.tables.formats.sources import source_name
+from untaught.tables.hints import column_named
 
 MOST_IN_REPORT = 500
 SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
@@ -62,6 +65,7 @@ def find_rules(
         with stage("Reading"):
             reading = read_baskets(request.source, basket=basket, item=item, form=form, options=options)
     _require_company(reading)
+    _require_columns(request.weights.keys() - unweighted, reading)
     baskets = many.totals if many else reading.baskets
     is_table = reading.form == "table"
     code = None if about is None else baskets.code(about)
@@ -89,15 +93,26 @@ def _sampling(reading: Reading, n_sampled: int) -> Sampling:
     return Sampling(n_sampled, ("every count", "the tests against chance"), sampled, sentence)
 
 
+def _require_columns(weighted: Collection[str], reading: Reading) -> None:
+    """Weights change nothing here, but a name that is no column is a mistake all the same."""
+    columns = [spec.name for spec in reading.specs]
+    if reading.form == "matrix":
+        columns += map(str, reading.baskets.labels)
+    for name in sorted(weighted):
+        if not columns:
+            raise OptionError("These baskets have no columns to weigh. Leave out {weights}.")
+        column_named(name, columns)
+
+
 def _require_company(reading: Reading) -> None:
     if not len(reading.baskets.items):
         raise InputError("There are no items, and so no baskets to find rules in.")
     if reading.baskets.sizes.max() < 2:
         way_out = {
-            "lines": "If something other than a comma separates the items, pass --separator.",
-            "long": "Check that --basket names the column that the rows of one basket share.",
+            "lines": Message("If something other than a comma separates the items, pass {separator}."),
+            "long": Message("Check that {basket} names the column that the rows of one basket share."),
         }.get(reading.form, "Rules need at least two columns.")
-        raise InputError(f"No basket holds more than one item, so nothing goes with anything. {way_out}")
+        raise InputError("No basket holds more than one item, so nothing goes with anything. " + way_out)
 
 
 def _real(sifted: Sifted) -> Judged:

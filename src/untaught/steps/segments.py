@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.cluster.kmeans import Centroids, KMeansFit, kmeans
+from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import OptionError, require_count
@@ -18,6 +18,7 @@ from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.findings.groups import SegmentBorders
 from untaught.metrics.clusters import members_of
+from untaught.steps.cutting import Cut, cut_segments, fitted_rows
 from untaught.steps.draft import Draft
 from untaught.tables.table import Table
 from untaught.verdict.judge import verdict_on
@@ -27,7 +28,6 @@ MOST = 8
 MOST_ASKED = 100
 DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
 USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
-MOST_FITTED_ROWS = 20_000
 MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 
 
@@ -105,26 +105,26 @@ class _Cutter:
         """Whether the next cut's pieces are all usable, and the spread that it removes."""
         if self._next is None:
             return False, -np.inf
-        usable = np.bincount(self._next.labels).min() * self._rows_each >= self._fewest_rows
+        usable = self._next.sizes.min() * self._rows_each >= self._fewest_rows
         return bool(usable), self.inertia - self._next.inertia * self._rows_each
 
     def advance(self) -> None:
-        if fit := self._next:
-            self.cut = fit.model
-            self.inertia = fit.inertia * self._rows_each
-            self._next = self._fit(len(fit.model.centres) + 1)
+        if finer := self._next:
+            self.cut = finer.centroids
+            self.inertia = finer.inertia * self._rows_each
+            self._next = self._fit(len(finer.sizes) + 1)
 
-    def _fit(self, k: int) -> KMeansFit | None:
+    def _fit(self, k: int) -> Cut | None:
         """A centre of very few rows would give them away, so they are set aside, and later join their nearest."""
         sample = self._sample
         for _ in range(MOST_REFITS):
-            if k * self._smallest > len(sample) or (fit := kmeans(sample, k, seed=self._seed)).n_found < k:
+            if k * self._smallest > len(sample) or len((cut := cut_segments(sample, k, seed=self._seed)).sizes) < k:
                 break
-            is_large = np.bincount(fit.labels) >= self._smallest
+            is_large = cut.sizes >= self._smallest
             if is_large.all():
                 self._sample = sample
-                return fit
-            sample = sample[is_large[fit.labels]]
+                return cut
+            sample = sample[is_large[cut.labels]]
         return None
 
 
@@ -134,7 +134,7 @@ def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: i
     fewest_rows = max(USABLE_SHARE * len(rows), 2)
     cutters = []
     for members in groups:
-        some = members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
+        some = fitted_rows(members, rng)
         cutters.append(_Cutter(rows[some], len(members) / len(some), fewest_rows, seed, is_asked=bool(asked)))
     plans = []
     spreads = []

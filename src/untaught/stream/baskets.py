@@ -14,6 +14,7 @@ import polars as pl
 from untaught.core.arrays import Array
 from untaught.core.errors import InputError
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message
 from untaught.rules.baskets import Baskets, from_codes, from_matrix
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.read import forms, sources
@@ -177,7 +178,7 @@ def _matrix_baskets(names: list[str], cells: pl.DataFrame) -> Baskets:
             odd = next((str(cell) for cell in spellings.head(2000) if forms.quantities(pl.Series([cell])) is None), "")
             raise InputError(
                 f'Column "{name}" holds quantities or marks in most rows, but also cells such as {quoted(odd)}. '
-                "Mend those, or pass --form table."
+                + Message("Mend those, or pass {form:table}.")
             )
         held.append(values > 0)
     return from_matrix(np.column_stack(held), names)

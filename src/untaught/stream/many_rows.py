@@ -64,6 +64,6 @@ class ManyRows:
 
 def _hand_over(render: Render, frame: pl.DataFrame, is_first: bool, path: Path) -> Path:
     if not path.parent.is_dir():
-        raise InputError(f'The workers cannot see "{path.parent.parent}". Pass an --out on storage that they share.')
+        raise InputError(f'The workers cannot see "{path.parent.parent}". Write to storage that they share.')
     path.write_bytes(render(frame, is_first))
     return path

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from untaught.core.errors import InputError
 from untaught.core.extras import require_extra
+from untaught.core.messages import option
 from untaught.core.wording import clipped
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _SECONDS_TO_RECONNECT = 10.0
 @contextmanager
 def connect(address: str) -> Generator[Client]:
     """A client of the scheduler at `address`, whose workers all have this version of untaught."""
-    require_extra("dask", "--scheduler")
+    require_extra("dask", option("scheduler"))
     from untaught.stream.workers import require_workers
 
     with _client(address) as client:

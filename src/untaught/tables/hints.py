@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from untaught.core.errors import unknown_name
 from untaught.core.wording import listed
 
 Hint = Literal["id", "serial", "postcode", "code", "person", "party", "measure", "date", "text", ""]
@@ -138,6 +139,17 @@ def distinct_names(given: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
 def name_key(name: str) -> str:
     """What is left of a name without its case, spaces and underscores."""
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def column_named(name: str, present: Sequence[str]) -> str:
+    """How the column that a user names is spelled among those `present`. Every option finds its column so.
+
+    >>> column_named("total_spend", ["Age", "Total Spend"])
+    'Total Spend'
+    """
+    if not (found := match_names([name], present)):
+        raise unknown_name("column", name, present)
+    return found[name]
 
 
 def match_names(wanted: Iterable[str], present: Sequence[str]) -> dict[str, str]:

@@ -1,23 +1,23 @@
 """Cutting customers into segments by k-means, with none too small to work with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from untaught.cluster.kmeans import Centroids, kmeans
+from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import Labels, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING, shared_quantiles
 from untaught.core.order import rank_labels
 from untaught.core.seeds import generator
 from untaught.metrics.clusters import members_of
+from untaught.steps.cutting import cut_segments, fitted_rows, settled_on
 from untaught.tables.table import Table
 
 USUAL_SEGMENTS = 5
 LEAST_SHARE = 0.02
 TAILS = (0.01, 0.05)  # tried in turn: the share at each end of a figure that is pulled in
-MOST_FITTED = 20_000
 STARTS = 2
 
 
@@ -35,9 +35,6 @@ class CustomerPart:
     def labels(self, rows: Matrix) -> Labels:
         return self.centroids.predict(rows.clip(self.low, self.high))
 
-    def keeping(self, places: Any) -> "CustomerPart":
-        return replace(self, centroids=Centroids(self.centroids.centres[places]))
-
 
 def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels | None) -> tuple[CustomerPart, Labels]:
     """Up to `asked` segments, numbered by size, each with `LEAST_SHARE` of the rows or more.
@@ -45,7 +42,7 @@ def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels 
     A continuum has many cuts that are about as good, so a refit sets out from the `earlier` model's labels.
     """
     k = min(asked or min(USUAL_SEGMENTS, max(len(rows) // FEWEST_SHARING, 1)), len(rows))
-    sample = rows if len(rows) <= MOST_FITTED else rows[generator(seed).choice(len(rows), MOST_FITTED, replace=False)]
+    sample = rows[fitted_rows(np.arange(len(rows)), generator(seed))]
     starts = [(tail, False) for tail in TAILS]
     homes = [] if earlier is None else [members for members in members_of(earlier) if len(members)]
     if len(homes) == k:
@@ -55,19 +52,9 @@ def slice_customers(rows: Matrix, asked: int | None, seed: int, earlier: Labels 
     for tail, is_warm in starts:
         low, high = shared_quantiles(sample, [tail, 1 - tail])
         init = [rows[members].clip(low, high).mean(axis=0) for members in homes] if is_warm else "auto"
-        fit = kmeans(sample.clip(low, high), k, init=init, n_init=STARTS, seed=seed)
-        fits.append(_without_small(CustomerPart(low, high, fit.model), rows, fewest_rows))
+        cut = cut_segments(sample.clip(low, high), k, init=init, n_init=STARTS, seed=seed)
+        fits.append(CustomerPart(low, high, settled_on(rows.clip(low, high), cut.centroids, fewest_rows)))
         if len(fits[-1].centroids.centres) == k:
             break
     part = max(fits, key=lambda fit: len(fit.centroids.centres))
-    part = part.keeping(np.argsort(rank_labels(part.labels(rows))[:-1]))
     return part, part.labels(rows)
-
-
-def _without_small(part: CustomerPart, rows: Matrix, fewest_rows: float) -> CustomerPart:
-    """The smallest segment goes to its neighbours, for as long as it is too small."""
-    while True:
-        sizes = np.bincount(part.labels(rows), minlength=len(part.centroids.centres))
-        if sizes.min() >= fewest_rows or len(sizes) == 1:
-            return part
-        part = part.keeping(np.arange(len(sizes)) != sizes.argmin())

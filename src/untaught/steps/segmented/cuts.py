@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from untaught.cluster.kmeans import Centroids, kmeans
+from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import Labels, Matrix
-from untaught.core.order import largest_first
 from untaught.features.origin import Origin
+from untaught.steps.cutting import cut_segments, settled_on
 from untaught.supervised.promise import Promise
 
 ColumnSet = tuple[int, ...]  # the coordinates that a cut looks at
@@ -36,12 +36,14 @@ class Segmenter:
         return len(self.centroids.centres)
 
     def place(self, rows: Matrix) -> Labels:
-        return self.centroids.predict(rows if len(self.view) == rows.shape[1] else rows.take(self.view, axis=1))
+        return self.centroids.predict(self._seen(rows))
 
     def sorted_on(self, rows: Matrix) -> "Segmenter":
         """With its largest segment of `rows` first, and none that is empty."""
-        order = largest_first(np.bincount(self.place(rows)))
-        return replace(self, centroids=Centroids(self.centroids.centres[order]))
+        return replace(self, centroids=settled_on(self._seen(rows), self.centroids))
+
+    def _seen(self, rows: Matrix) -> Matrix:
+        return rows if len(self.view) == rows.shape[1] else rows.take(self.view, axis=1)
 
 
 class Cutter:
@@ -59,7 +61,7 @@ class Cutter:
     def cut(self, view: ColumnSet, k: int) -> Segmenter:
         """By k-means."""
         sample = self._rows[:MOST_CLUSTERED].take(view, axis=1)
-        return Segmenter(view, kmeans(sample, min(k, len(sample)), seed=self._seed).model)
+        return Segmenter(view, cut_segments(sample, k, seed=self._seed).centroids)
 
     def best(self, views: Sequence[ColumnSet], promise: Promise, fewest_rows: float) -> Segmenter:
         """Try each view once, then add segments to the best ones or take some away, for as long as that gains."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import LimitError
+from untaught.core.messages import Message
 from untaught.features.encoding import Encoding, NumberCoder, encode_table, measurements
 from untaught.features.numbers import Scaling, fit_scaling
 from untaught.features.pretrained import MediaOptions
@@ -70,8 +71,8 @@ def fit_inputs(table: Table, weights: Mapping[str, float] | None, media: MediaOp
     encoding, rows = encode_table(table, weights, pool_rare=True, media=media)
     if rows.shape[1] > MOST_COORDINATES:
         raise LimitError(
-            f"The columns make {rows.shape[1]:,} inputs to a model; the limit is {MOST_COORDINATES:,}. Pick fewer with "
-            "--use, or run untaught reduce first."
+            f"The columns make {rows.shape[1]:,} inputs to a model; the limit is {MOST_COORDINATES:,}. "
+            + Message("Pick fewer with {use}, or run untaught reduce first.")
         )
     numbers = [coder for coder in encoding.coders if isinstance(coder, NumberCoder)]
     logged = {coder.source: measurements(table.column(coder.source)) for coder in numbers if coder.scaling.log_knee}
