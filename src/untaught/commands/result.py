@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from untaught.commands.name import rename
 from untaught.core.errors import InputError, require_choice
-from untaught.report.charts.catalogue import charts
 from untaught.report.page import render_page
+from untaught.report.sections import charts
 from untaught.report.summary import summarise
 from untaught.report.terminal import render_text
 from untaught.store.folder import FORMATS, write_folder

@@ -9,8 +9,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
-from untaught.report.charts.catalogue import charts
 from untaught.report.page import environment
+from untaught.report.sections import charts
 from untaught.report.summary import summarise
 
 

@@ -10,6 +10,11 @@ from untaught.findings.whole import Findings
 MOST_GROUPS = 10
 
 
+def slice_noun(findings: Findings) -> str:
+    """What the finest partition's slices are called."""
+    return "segment" if findings.is_cut else "group"
+
+
 def group_lines(findings: Findings) -> Iterator[str]:
     """The largest groups, and the rest in sum."""
     groups = findings.groups or ()

@@ -11,36 +11,12 @@ from markupsafe import Markup, escape
 from untaught.core import wording
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
-from untaught.report.charts.catalogue import charts
 from untaught.report.charts.row_map import colourings
 from untaught.report.charts.style import colour
 from untaught.report.columns import column_lines
 from untaught.report.comparison_lines import model_remarks
 from untaught.report.customer_lines import by_worth
-
-# From the top: each template in sections/, and the findings that it shows. One with none of them is not even compiled.
-SECTIONS = {
-    "verdict": ["verdict"],
-    "drift": ["drift"],
-    "customers": ["customers"],
-    "comparison": ["comparison"],
-    "components": ["reduction"],
-    "recommendations": ["recommendations"],
-    "network": ["communities"],
-    "groups": ["groups", "segments"],
-    "bridges": ["communities"],
-    "classes": ["classes", "class_sizes"],
-    "gallery": ["gallery"],
-    "map": ["map"],
-    "heat_map": ["heat_map"],
-    "outcome": ["outcome"],
-    "scores": ["scores", "agreement"],
-    "anomalies": ["anomalies"],
-    "rules": ["rules"],
-    "drivers": ["drivers"],
-    "how_many": ["method"],
-    "columns": ["columns"],
-}
+from untaught.report.sections import SECTIONS, charts, titled_findings
 
 
 def render_page(findings: Findings) -> str:
@@ -51,9 +27,7 @@ def render_page(findings: Findings) -> str:
     return page.render(
         findings=findings,
         borders=shown_borders(findings),
-        sections=[
-            name for name, shown in SECTIONS.items() if any(getattr(findings, each) is not None for each in shown)
-        ],
+        sections=[section.template for section in SECTIONS if section.applies_to(findings)],
         drawn=drawn,
         plotly=Markup(plotly),
     )
@@ -79,6 +53,7 @@ def environment() -> Environment:
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": lambda array: array.tolist()}
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     made.filters |= {
-        word.__name__: word for word in (*words, colour, by_worth, column_lines, model_remarks, with_options)
+        word.__name__: word
+        for word in (*words, colour, by_worth, column_lines, model_remarks, titled_findings, with_options)
     }
     return made
