@@ -75,5 +75,5 @@ def _start(name: str, source: Any, options: GroupOptions) -> tuple[Draft, Publis
     request = request_for(source, options)
     publishing = publish_options(options)
     kept_out = {**held_out(options.outcome), **publishing.held_out}
-    dataset = open_dataset(publishing.request(request), kept_out, may_sample=True)
+    dataset = open_dataset(request, kept_out, labels=publishing.held_out, may_sample=True)
     return Draft.start(dataset, name).add(advice=better_questions(dataset.table) or None), publishing

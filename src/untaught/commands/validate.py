@@ -48,15 +48,9 @@ def validate(options: ValidateOptions) -> Answer:
     request = request_for(options.source, options)
     labels = options.labels
     truth = options.truth
-    reasons = ({truth: "The truth that the labels are compared with."} if truth else {}) | {
-        labels: "The labels judged."
-    }
-    reading = replace(
-        request.reading,
-        ignore=tuple(name for name in request.reading.ignore if name not in reasons),
-        roles={**request.reading.roles, **dict.fromkeys(reasons, "category")},
-    )
-    dataset = open_dataset(replace(request, reading=reading), reasons, may_sample=True)
+    reasons = {truth: "The truth that the labels are compared with."} if truth else {}
+    reasons[labels] = "The labels judged."
+    dataset = open_dataset(request, reasons, labels=reasons, may_sample=True)
     column = dataset.held_out[labels]
     codes, notes = _by_size_in_all(dataset.whole, column, _codes(column))
     with stage("Judging"):
@@ -68,7 +62,9 @@ def validate(options: ValidateOptions) -> Answer:
     with stage("Scoring"):
         scores = describe(dataset.rows, codes, random_state=request.seed) if codes.max() > 0 else None
         agreement = describe_agreement(_codes(dataset.held_out[truth]), codes) if truth else None
-    names = [f"{clipped(labels)} = {clipped(column.values[int(members[0])])}" for members in members_of(codes)]
+    names = [
+        f"{clipped(column.spec.name)} = {clipped(column.values[int(members[0])])}" for members in members_of(codes)
+    ]
     groups = tuple(replace(group, name=name) for group, name in zip(draft.findings.groups or (), names, strict=True))
     draft = draft.add(groups=groups, scores=scores, agreement=agreement, notes=(*draft.findings.notes, *notes))
     return Answer(dataset.whole.in_full(add_map(draft).findings))

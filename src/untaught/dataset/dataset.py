@@ -131,11 +131,13 @@ def open_dataset(
     request: Request,
     hold_out: Mapping[str, str] | None = None,
     *,
+    labels: Collection[str] = (),
     pool_rare: bool = True,
     may_sample: bool = False,
 ) -> Dataset:
     """Read and encode. `hold_out` maps each column that must have no say, as the user spells it, to the reason.
 
+    Those of them that are `labels` are categories, however few they are and even if they are numbers.
     A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
     """
     hold_out = hold_out or {}
@@ -143,13 +145,12 @@ def open_dataset(
     first_pass = None
     name = source_name(request.source)
     if may_sample and needs_streaming(request.source, reading, request.scheduler):
-        labels = [name for name in hold_out if reading.roles.get(name) == "category"]
         first_pass = first_pass_over(
             request.source, reading, seed=request.seed, scheduler=request.scheduler, sought=labels
         )
         request = replace(request, source=first_pass.sample)
     with stage("Reading"):
-        table = replace(_read(request, hold_out), name=name)
+        table = replace(_read(request, hold_out, labels), name=name)
     if table.n_rows < 2:
         raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
     request = resolved(request, _names(table))
@@ -168,12 +169,14 @@ def open_dataset(
     return Dataset(request, table, held_out, encoding, rows, streamed)
 
 
-def _read(request: Request, kept: Collection[str]) -> Table:
+def _read(request: Request, kept: Collection[str], labels: Collection[str]) -> Table:
     if is_folder(request.source):
         return read_table(request.source, request.reading)
     records = read_records(request.source, request.reading)
-    reading = resolved_reading(request.reading, records.cells.columns, kept)
-    return read_table(records, replace(reading, transpose=False))
+    columns = records.cells.columns
+    reading = resolved_reading(request.reading, columns, kept)
+    roles = {**reading.roles, **{column_named(name, columns): "category" for name in labels}}
+    return read_table(records, replace(reading, roles=roles, transpose=False))
 
 
 def _names(table: Table) -> list[str]:

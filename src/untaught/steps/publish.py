@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from untaught.core.messages import Message
 from untaught.core.progress import stage
-from untaught.dataset.options import Request
 from untaught.model.label_map import GivenNames, label_maps_of, with_names
 from untaught.model.table_model import TableModel
 from untaught.steps.draft import Draft
@@ -27,15 +26,6 @@ class PublishOptions:
     def held_out(self) -> Mapping[str, str]:
         """What `open_dataset` must keep out."""
         return {} if self.labels is None else {self.labels: "Labels: kept out of the clustering, to name its result."}
-
-    def request(self, request: Request) -> Request:
-        """Labels are a category, however few they are and even if they are numbers."""
-        roles = {**request.reading.roles, **dict.fromkeys(self.held_out, "category")}
-        ignore = tuple(name for name in request.reading.ignore if name not in self.held_out)
-        return replace(request, reading=replace(request.reading, roles=roles, ignore=ignore))
-
-
-NO_PUBLISH_OPTIONS = PublishOptions()
 
 
 def publish(draft: Draft, publishing: PublishOptions) -> Draft:

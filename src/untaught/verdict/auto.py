@@ -9,6 +9,7 @@ import numpy as np
 from untaught.core.arrays import Labels, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
+from untaught.core.order import rank_by_size
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import Verdict
@@ -32,6 +33,7 @@ class AutoFit:
     method: str
     model: PieceModel
     evidence: Evidence = field(repr=False)
+    draws_themes: bool = False  # of texts or pictures
 
     def judge(self, labels: Any) -> Verdict:
         """The verdict on other labels for the same rows, such as segments, without a second search."""
@@ -60,21 +62,21 @@ def auto_cluster(
     evidence = gather_evidence(rows, origins, seed, trusted, design)
     is_proven = k is None and evidence.found is not None and evidence.found.grouping.real
     # Independent rows decide what is real. A partition that claims nothing is better drawn from all rows.
+    drawn_from = evidence if is_proven else evidence.unthinned or evidence
     with serial_blas():
-        model, method = _best_model(evidence if is_proven else evidence.unthinned or evidence, k, origins)
+        themes = theme_model(drawn_from, origins or (), k) if has_axes(origins) else None
+        model, method = (themes, "k-means") if themes else _best_model(drawn_from, k)
     model, guess, confidence = _by_size(model, rows)
     verdict = verdict_on(evidence, guess if is_proven or k else np.zeros_like(guess))
     if k is None and verdict.kind == "none":
         model = model.renamed(np.zeros(model.groups.max() + 1))
         return AutoFit(np.zeros_like(guess), guess, np.ones(len(rows)), verdict, "one group", model, evidence)
-    return AutoFit(guess, guess.copy(), confidence, verdict, method, model, evidence)
+    return AutoFit(guess, guess.copy(), confidence, verdict, method, model, evidence, themes is not None)
 
 
-def _best_model(evidence: Evidence, k: int | None, origins: Sequence[Origin] | None) -> tuple[PieceModel, str]:
+def _best_model(evidence: Evidence, k: int | None) -> tuple[PieceModel, str]:
     """The model, and its name."""
     found = evidence.found
-    if has_axes(origins) and (themes := theme_model(evidence, origins or (), k)):
-        return themes, "k-means"
     if k is not None:
         return _model_with_k(evidence, k)
     if found is None:
@@ -104,5 +106,5 @@ def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
 def _by_size(model: PieceModel, rows: Matrix) -> tuple[PieceModel, Labels, Vector]:
     labels, confidence = model.place(rows)
     sizes = np.bincount(labels, minlength=model.groups.max() + 1)
-    names = np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
+    names = rank_by_size(sizes)[:-1]
     return model.renamed(names), names[labels], confidence

@@ -22,6 +22,8 @@ from untaught.commands.options.shared import (
     TableOptions,
     TextOptions,
 )
+from untaught.core.wording import listed
+from untaught.steps.methods.registry import AUTO, METHODS, methods_taking
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,7 @@ class ClusterOptions(GroupOptions):
 
     source: Source
     _: KW_ONLY
-    method: Annotated[
-        str, Option("auto, kmeans, kmedoids, mixture, dbscan, optics, hdbscan or hierarchical.", "NAME")
-    ] = "auto"
+    method: Annotated[str, Option(f"One of {', '.join(METHODS)}.", "NAME")] = AUTO
     metric: Annotated[
         str | None,
         Option(
@@ -61,7 +61,9 @@ class ClusterOptions(GroupOptions):
         ),
     ] = None
     min_samples: Annotated[int | None, count("How many neighbours make a dense spot.")] = None
-    min_size: Annotated[int | None, count("The smallest group, for hdbscan and optics.", least=2)] = None
+    min_size: Annotated[
+        int | None, count(f"The smallest group, for {listed(methods_taking('min_size'))}.", least=2)
+    ] = None
     linkage: Annotated[str | None, Option("ward, average, complete, single or genie.", "NAME")] = None
     covariance: Annotated[str | None, Option("full, tied, diag or spherical.", "NAME")] = None
 
