@@ -64,8 +64,8 @@ def find_components(request: Request, *, n: float | None, columns: int | None) -
     dataset = open_dataset(request, may_sample=True)
     if n and n > (most := min(dataset.rows.shape)):
         raise OptionError(
-            "{n_components} is {n:,}, but this table has only {most}. Ask for fewer.",
-            n=n,
+            "{n} is {asked:,}, but this table has only {most}. Ask for fewer.",
+            asked=n,
             most=counted(most, "component"),
         )
     chance = against_chance(dataset.rows, dataset.starts, blank=_blanks(dataset), seed=request.seed)
@@ -106,7 +106,7 @@ def _count_or_share(n: float | None) -> float | None:
         return n
     if isinstance(n, bool) or not isinstance(n, int | float | np.integer) or not (n >= 1 and n % 1 == 0):
         raise OptionError(
-            "{n_components} must be a number of components, or a share of the variation such as 0.9; got {n!r}.", n=n
+            "{n} must be a number of components, or a share of the variation such as 0.9; got {asked!r}.", asked=n
         )
     return int(n)
 

@@ -115,9 +115,8 @@ def _automatic(draft: Draft, settings: Settings) -> Draft:
 
 
 def _why_so_many(fit: AutoFit) -> str:
-    """Where there is evidence and no k is given, only themes are drawn by k-means."""
     found = fit.evidence.found
-    if fit.method == "k-means" and found and found.grouping.n_groups > fit.labels.max() + 1 == BROAD:
+    if fit.draws_themes and found and found.grouping.n_groups > fit.labels.max() + 1 == BROAD:
         return f"The evidence shows many narrow themes that blend, so {BROAD} broad ones are drawn"
     return "The number of groups comes from the evidence of gaps"
 

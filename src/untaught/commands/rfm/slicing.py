@@ -9,7 +9,6 @@ import numpy as np
 from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import Labels, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING, shared_quantiles
-from untaught.core.order import rank_labels
 from untaught.core.seeds import generator
 from untaught.metrics.clusters import members_of
 from untaught.steps.cutting import cut_segments, fitted_rows, settled_on
