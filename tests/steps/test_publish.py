@@ -9,7 +9,7 @@ import pytest
 import untaught
 from tests.store.version_1.make import notes
 from untaught import InputError
-from untaught.model.presenting import presented
+from untaught.model.presenting import AboutGroups, GroupNumbers, presented
 
 CENTRES = np.array([[0, 0], [12, 0], [0, 12], [12, 12], [30, 5]])
 
@@ -77,7 +77,9 @@ def test_sentences_speak_of_the_kept_numbers(penguins):
     free, kept = untaught.explore(fewer), untaught.explore(fewer, like=old)
     assert [group.id for group in kept.groups] == [1, 2, 0]
     assert len(kept.basis) == len(free.basis)
-    said = replace(free.findings, basis=("Group 0 restates a = Group 1.", "Groups 1 and 2 restate b."))
+    one = AboutGroups("Group {numbers} restates a = {level}.", numbers=GroupNumbers([0]), level="Group 1")
+    two = AboutGroups("Groups {numbers} restate b.", numbers=GroupNumbers([1, 2]))
+    said = replace(free.findings, basis=(one, two))
     assert presented(said, kept.model.label_maps).basis == (
         "Group 1 restates a = Group 1.",
         "Groups 2 and 0 restate b.",
