@@ -31,6 +31,20 @@ class KDistance:
 def k_distance(space: Space, min_samples: int = 5) -> KDistance:
     """Choose `eps` a little above the knee, where the flat run of rows in groups turns into the steep one of noise.
 
+    Parameters
+    ----------
+    space : Space
+        The rows and their distance, from `make_space`.
+    min_samples : int, default=5
+        DBSCAN's: the neighbours, itself included, that make a row a core row.
+
+    Returns
+    -------
+    KDistance
+        The curve as ascending `distances`, and the `eps`.
+
+    Examples
+    --------
     >>> from untaught.neighbors.space import make_space
     >>> k_distance(make_space([[0], [1], [2], [3], [4], [5], [9]]), min_samples=2).eps
     1.625

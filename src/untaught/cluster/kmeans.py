@@ -150,10 +150,35 @@ def kmeans(
 ) -> KMeansFit:
     """Split dense or sparse rows into `k` clusters, each around its mean (or its direction, or its medians).
 
-    `init` is "auto", "k-means++", "random", or the centres to start from. The best of `n_init` starts is kept. A run
-    ends when no row moves, when an iteration lowers the loss by less than `tol` of it, or after `max_iter`. From any
-    start but "auto", `tol` also waits for the centres to come to rest, so a run ends no sooner than scikit-learn's.
+    Parameters
+    ----------
+    rows : array-like or sparse matrix of shape (n_samples, n_features)
+        The rows.
+    k : int
+        The number of clusters.
+    weights : array-like of shape (n_samples,) or None, default=None
+        How many rows each one counts as.
+    metric : {"euclidean", "cosine", "manhattan"}, default="euclidean"
+        Centres are then means, unit directions or medians.
+    init : {"auto", "k-means++", "random"} or array, default="auto"
+        A way to seed, or the centres to start from.
+    n_init : int, default=1
+        The best of this many starts is kept.
+    max_iter : int, default=300
+        The most iterations from each start.
+    tol : float, default=0.0001
+        Stop when an iteration lowers the loss by less than this share of it. From any start but "auto", it also waits
+        for the centres to come to rest, so a run ends no sooner than scikit-learn's.
+    seed : int, RandomState, Generator or None, default=0
+        Seeds the starts.
 
+    Returns
+    -------
+    KMeansFit
+        The `labels`, the `inertia` and its `history`, and a `model` that holds the `centres` and places new rows.
+
+    Examples
+    --------
     >>> fit = kmeans([[0, 0], [0, 2], [9, 0], [9, 2]], 2, init=[[0, 0], [9, 0]])
     >>> fit.labels, fit.model.centres.tolist(), fit.history
     (array([0, 0, 1, 1], dtype=int32), [[0.0, 1.0], [9.0, 1.0]], array([8., 4.]))

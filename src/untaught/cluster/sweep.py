@@ -37,6 +37,24 @@ def sweep(rows: Any, ks: Iterable[int], *, metric: str = "euclidean", seed: Seed
     The fits share one sample and one seeding, and the silhouettes share one pass over the pairs. Above
     `SILHOUETTE_ROWS` rows, that pass is over a stratified sample, and `sampled` is True.
 
+    Parameters
+    ----------
+    rows : array-like of shape (n_samples, n_features)
+        The rows.
+    ks : iterable of int
+        The numbers of clusters to try.
+    metric : {"euclidean", "cosine", "manhattan"}, default="euclidean"
+        The distance.
+    seed : int, RandomState, Generator or None, default=0
+        Seeds the starts and the sample.
+
+    Returns
+    -------
+    Sweep
+        For each of its `ks`, one of `inertias`, `silhouettes` and `fits`.
+
+    Examples
+    --------
     >>> found = sweep([[0], [1], [10], [11], [20], [21]], range(2, 5))
     >>> found.ks, found.inertias, found.ks[np.nanargmax(found.silhouettes)]
     ((1, 2, 3, 4), array([401.5, 101.5,   1.5,   1. ]), 3)

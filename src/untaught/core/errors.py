@@ -9,7 +9,15 @@ from untaught.core.messages import Message, Speller, worded
 
 
 class InputError(ValueError):
-    """A mistake in the data or the options. The message names the cause and the way out."""
+    """A mistake in the data or the options. The message names the cause and the way out.
+
+    Examples
+    --------
+    >>> from untaught import simulate
+    >>> simulate.make("moons", n_rows=0)
+    Traceback (most recent call last):
+    untaught.core.errors.InputError: The number of rows must be a whole number of at least 2; got 0.
+    """
 
     def worded(self, spell: Speller) -> str:
         """The message, with its options as an interface spells them."""
@@ -24,7 +32,15 @@ class OptionError(InputError):
 
 
 class LimitError(InputError):
-    """A job past a stated limit, refused before it starts."""
+    """A job past a stated limit, refused before it starts.
+
+    Examples
+    --------
+    >>> from untaught import simulate
+    >>> simulate.make("moons", n_rows=10**13)
+    Traceback (most recent call last):
+    untaught.core.errors.LimitError: Simulating 10,000,000,000,000 rows needs ...
+    """
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> str:

@@ -20,37 +20,44 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
 
     Parameters
     ----------
-    n_clusters : int or None
+    n_clusters : int or None, default=2
         How many clusters to cut the tree into. Equal rows are never parted, so there may be fewer, with a warning.
-    metric : str or callable
-        "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard", "haversine", "gower",
-        "precomputed", or a function of two rows. Ward takes only "euclidean".
-    metric_params : dict or None
-        Gower's `weights` and `categorical`, or keywords for the function.
-    linkage : {"ward", "average", "complete", "single", "genie"}
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows. Ward takes only
+        "euclidean".
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    memory : str, joblib.Memory or None, default=None
+        Changes nothing: `recut` does what a cache is for.
+    connectivity : array-like, sparse matrix, callable or None, default=None
+        Which rows are linked, or a function of `X` that says so. Only linked clusters merge. scikit-learn then builds
+        the tree.
+    compute_full_tree : "auto" or bool, default="auto"
+        Changes nothing: the whole tree is built.
+    linkage : {"ward", "average", "complete", "single", "genie"}, default="ward"
         What makes two clusters near: the rise in variance on merging them, or their rows' mean, largest or smallest
         distance. Genie is single linkage that merges the smallest clusters first whenever sizes grow too unequal.
-    gini_threshold : float
+    gini_threshold : float, default=0.3
         How unequal Genie lets the sizes grow, from 0 to 1. At 1 it is single linkage.
-    distance_threshold : float or None
+    distance_threshold : float or None, default=None
         Make only the merges below this height. It needs `n_clusters=None`.
-    compute_full_tree, compute_distances
-        Either way, the whole tree and its heights are computed.
-    memory, connectivity
-        Only None. `recut` does what `memory` is for.
-    n_jobs : int or None
-        Threads; all cores by default. The result does not depend on it.
+    compute_distances : bool, default=False
+        Changes nothing: `distances_` is always set.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    labels_ : array
+    labels_ : ndarray of shape (n_samples,)
         Each row's cluster; 0 is the largest.
-    linkage_matrix_ : array of shape (n_rows - 1, 4)
+    linkage_matrix_ : ndarray of shape (n_samples - 1, 4)
         The tree as SciPy's `dendrogram` takes it. `children_` and `distances_` are its first three columns.
     n_clusters_, n_leaves_, n_connected_components_ : int
+        The number of clusters, of rows, and of pieces that `connectivity` was in.
 
     Examples
     --------
+    >>> from untaught import AgglomerativeClustering
     >>> model = AgglomerativeClustering(2).fit([[0], [1], [2], [10], [14]])
     >>> model.labels_.tolist(), model.predict([[12]]).tolist()
     ([0, 0, 0, 1, 1], [1])

@@ -24,26 +24,28 @@ class AutoAnomaly(OutlierEstimator):
 
     Parameters
     ----------
-    contamination : "auto" or float
-        The share of rows to flag. With "auto", each test reads its threshold from its own tail, and clean data has
-        next to none flagged.
-    n_jobs : int, optional
-        The number of threads. The default is every core.
-    random_state : int, Generator or RandomState, optional
-        The seed of the samples.
+    contamination : "auto" or float, default="auto"
+        The share of rows to flag. "auto" reads the threshold from the tail of the scores, so clean data has next to
+        none flagged.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the samples.
 
     Attributes
     ----------
-    anomaly_scores_ : array
+    anomaly_scores_ : ndarray of shape (n_samples,)
         For each training row; higher is stranger, and above 1 is beyond ordinary variation.
-    clump_labels_ : array
+    clump_labels_ : ndarray of shape (n_samples,)
         For each training row, the small group apart from the rest that it is in, or -1.
     offset_ : float
         The value of `score_samples` below which a row is flagged.
 
     Examples
     --------
+    >>> import numpy as np
     >>> import polars as pl
+    >>> from untaught import AutoAnomaly
     >>> random = np.random.default_rng(0)
     >>> income = random.uniform(20_000, 80_000, 1000).round()
     >>> refund = (0.03 * income + random.normal(0, 200, 1000)).round()
@@ -53,7 +55,7 @@ class AutoAnomaly(OutlierEstimator):
     >>> np.flatnonzero(detector.predict(returns) == -1)
     array([5])
     >>> detector.explain(returns[5])  # doctest: +ELLIPSIS
-    ['refund 48,200; similar rows have 1,8... to 2,5..., given income 74,765']
+    ['refund 48,200; similar rows have 1,8... to 2,..., given income 74,765']
     """
 
     def __init__(

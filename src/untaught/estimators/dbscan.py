@@ -14,25 +14,34 @@ class DBSCAN(WeightedClusterMixin, DensityEstimator):
 
     Parameters
     ----------
-    eps : float
+    eps : float, default=0.5
         Rows at most this far apart are neighbours.
-    min_samples : int
+    min_samples : int, default=5
         A row with this many neighbours (or this much weight), itself included, is a core row. Neighbouring core rows
         share a group, and any other row joins its nearest neighbouring core row.
-    metric, metric_params, p
-        The distance: a name, "precomputed" or a function of two rows; its parameters; and the power of "minkowski".
-    algorithm, leaf_size
-        Checked, for compatibility. They cannot change the result, and the search chooses its own route.
-    n_jobs : int or None
-        The number of threads; by default every core.
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Changes nothing: the search is exact, and chooses its own route.
+    leaf_size : int, default=30
+        Changes nothing, like `algorithm`.
+    p : float or None, default=None
+        The power of "minkowski"; None is 2.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    labels_ : each row's group, or -1 for noise.
-    core_sample_indices_, components_ : the numbers of the core rows, and the rows themselves.
+    labels_ : ndarray of shape (n_samples,)
+        Each row's group, or -1 for noise.
+    core_sample_indices_, components_ : ndarray
+        The numbers of the core rows, and the rows themselves.
 
     Examples
     --------
+    >>> from untaught import DBSCAN
     >>> model = DBSCAN(eps=1.5, min_samples=2).fit([[0, 0], [0, 1], [5, 5], [9, 0], [9, 1]])
     >>> model.labels_, model.predict([[9, 2], [9, 4]])
     (array([ 0,  0, -1,  1,  1], dtype=int32), array([ 1, -1], dtype=int32))

@@ -28,18 +28,20 @@ class TableEncoder(TransformerMixin, Estimator):
 
     Parameters
     ----------
-    weights : mapping, optional
+    weights : mapping or None, default=None
         By column name, a factor on that column's coordinates. 0 leaves the column out.
-    use, ignore : sequence of str
-        The only columns to use, and columns to leave out.
-    roles : mapping, optional
+    use : sequence of str, default=()
+        The only columns to use; empty for all.
+    ignore : sequence of str, default=()
+        Columns to leave out.
+    roles : mapping or None, default=None
         By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
-    pool_rare : bool
+    pool_rare : bool, default=True
         Pool a category's rare levels. That suits clustering; a search for anomalies needs them kept.
-    text : "auto", "words" or "model"
-        Compare free text by word counts, or by a sentence model. "auto" takes the model for short English texts,
-        where the text extra is installed.
-    text_model : str, optional
+    text : {"auto", "words", "model"}, default="auto"
+        Compare free text by word counts, or by a sentence model. "auto" takes the model for short English texts, where
+        the text extra is installed and the model can be had.
+    text_model : str or None, default=None
         Another sentence model: its name on Hugging Face, or its folder.
 
     Attributes
@@ -50,6 +52,7 @@ class TableEncoder(TransformerMixin, Estimator):
     Examples
     --------
     >>> import polars as pl
+    >>> from untaught import TableEncoder
     >>> frame = pl.DataFrame({"age": [31.5, 45.0, None, 52.5], "plan": ["basic", "plus", "basic", "plus"]})
     >>> encoder = TableEncoder(weights={"plan": 2}).fit(frame)
     >>> encoder.get_feature_names_out().tolist()

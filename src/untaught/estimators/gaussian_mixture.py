@@ -27,38 +27,56 @@ class GaussianMixture(DensityMixin, PartsEstimator):
 
     Parameters
     ----------
-    n_components : int
-    covariance_type : {"full", "tied", "diag", "spherical"}
-        A matrix for each component, one matrix for all, a variance for each component and column, or one variance
-        for each component.
-    tol : float
+    n_components : int, default=1
+        The number of Gaussians.
+    covariance_type : {"full", "tied", "diag", "spherical"}, default="full"
+        A matrix for each component, one matrix for all, a variance for each component and column, or one variance for
+        each component.
+    tol : float, default=0.001
         Stop when the mean log-likelihood changes by less than this.
-    reg_covar : float or None
+    reg_covar : float or None, default=None
         Added to every variance. None adds a millionth of each column's squared spread, so units do not matter.
-    max_iter, n_init : int
-        The most steps from each start, and the number of starts. The likeliest fit is kept.
-    init_params : {"kmeans", "k-means++", "random_from_data", "random"}
+    max_iter : int, default=100
+        The most steps from each start.
+    n_init : int, default=1
+        The number of starts. The likeliest fit is kept.
+    init_params : {"kmeans", "k-means++", "random_from_data", "random"}, default="kmeans"
         The first partition: k-means on scaled columns, the rows nearest to seeds of either kind, or a random one.
-    weights_init, means_init, precisions_init : array or None
-        Replace that part of the start.
-    random_state : int, Generator, RandomState or None
-    warm_start : bool
+    weights_init : array-like of shape (n_components,) or None, default=None
+        The weights to start from.
+    means_init : array-like of shape (n_components, n_features) or None, default=None
+        The means to start from.
+    precisions_init : array-like or None, default=None
+        The inverse covariances to start from, shaped as `precisions_`.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts, and `sample`.
+    warm_start : bool, default=False
         Go on from the last fit.
-    verbose, verbose_interval
-        Only their defaults.
-    n_jobs : int or None
-        Threads; all cores by default. The result does not depend on it.
+    verbose : int, default=0
+        Above 0, print how the likelihood rose, once the fit ends.
+    verbose_interval : int, default=10
+        The steps from one printed line to the next.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    weights_, means_, covariances_, precisions_, precisions_cholesky_ : arrays
-    converged_, n_iter_, lower_bound_, lower_bounds_
-        How the best start ended, and its mean log-likelihood before the last step and before each step.
-    labels_ : array
+    weights_, means_ : ndarray
+        Each component's share of the rows, and its centre.
+    covariances_, precisions_, precisions_cholesky_ : ndarray
+        The covariances, their inverses, and those inverses' Cholesky factors. `covariance_type` sets the shape.
+    converged_ : bool
+        Whether the best start met `tol`.
+    n_iter_ : int
+        The steps that it took.
+    lower_bound_ : float
+        Its mean log-likelihood before the last step. `lower_bounds_` lists that for every step.
+    labels_ : ndarray of shape (n_samples,)
         The likeliest component of each training row.
 
     Examples
     --------
+    >>> from untaught import GaussianMixture
     >>> mixture = GaussianMixture(2, random_state=0).fit([[0.0], [1.0], [10.0], [11.0]])
     >>> sorted(mixture.means_.ravel().tolist())
     [0.5, 10.5]

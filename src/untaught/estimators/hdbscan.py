@@ -21,38 +21,49 @@ class HDBSCAN(DensityEstimator):
 
     Parameters
     ----------
-    min_cluster_size : int
+    min_cluster_size : int, default=5
         The fewest rows in a group.
-    min_samples : int or None
-        How many rows, itself included, measure a row's density; by default `min_cluster_size`. More gives more noise.
-    cluster_selection_epsilon : float
+    min_samples : int or None, default=None
+        How many rows, itself included, measure a row's density; None is `min_cluster_size`. More gives more noise.
+    cluster_selection_epsilon : float, default=0.0
         Groups that part at less than this distance stay together.
-    max_cluster_size : int or None
+    max_cluster_size : int or None, default=None
         The most rows in a group that "eom" may select.
-    metric, metric_params
-        The distance: a name, "precomputed" or a function of two rows; and its parameters.
-    alpha : float
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    alpha : float, default=1.0
         Only 1.0 is supported.
-    algorithm, leaf_size, copy
-        For compatibility. They cannot change the result: the search chooses its own route, and never writes to `X`.
-    n_jobs : int or None
-        The number of threads; by default every core.
-    cluster_selection_method : "eom" or "leaf"
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Changes nothing: the search is exact, and chooses its own route.
+    leaf_size : int, default=40
+        Changes nothing, like `algorithm`.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
+    cluster_selection_method : {"eom", "leaf"}, default="eom"
         Select the most stable groups, or the finest.
-    allow_single_cluster : bool
+    allow_single_cluster : bool, default=False
         Whether the whole table may be the one group.
-    store_centers : None, "centroid", "medoid" or "both"
+    store_centers : {"centroid", "medoid", "both"} or None, default=None
         Which of `centroids_` and `medoids_` to compute. Medoids take quadratic time.
+    copy : bool, default=True
+        Changes nothing: the rows are never written to.
 
     Attributes
     ----------
-    labels_ : each row's group, or -1 for noise.
-    probabilities_ : how firmly each row belongs, from 1 at its group's heart to 0 for noise.
-    outlier_scores_ : GLOSH, from 0 towards 1 for a row that is far sparser than the nearest dense spot.
-    centroids_, medoids_ : each group's mean and most central row, weighted by `probabilities_`.
+    labels_ : ndarray of shape (n_samples,)
+        Each row's group; -1 for noise, -2 for a row with infinity, and -3 for one with NaN.
+    probabilities_ : ndarray of shape (n_samples,)
+        How firmly each row belongs, from 1 at its group's heart to 0 for noise.
+    outlier_scores_ : ndarray of shape (n_samples,)
+        GLOSH, from 0 towards 1 for a row that is far sparser than the nearest dense spot.
+    centroids_, medoids_ : ndarray of shape (n_clusters, n_features)
+        Each group's mean and most central row, weighted by `probabilities_`.
 
     Examples
     --------
+    >>> from untaught import HDBSCAN
     >>> model = HDBSCAN(min_cluster_size=3).fit([[0], [1], [2], [20], [21], [22], [90]])
     >>> model.labels_, model.predict([[3], [500]])
     (array([ 0,  0,  0,  1,  1,  1, -1], dtype=int32), array([ 0, -1], dtype=int32))

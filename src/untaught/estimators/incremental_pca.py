@@ -9,18 +9,37 @@ class IncrementalPCA(PCA):
 
     Parameters
     ----------
-    n_components, whiten, copy, n_jobs
-        As for `PCA`.
-    batch_size : int or None
-        It changes nothing: `fit` works through the rows in pieces of its own.
+    n_components : int, float or None, default=None
+        A count, a share of the variance to exceed, or None for all.
+    whiten : bool, default=False
+        Scale each coordinate to variance 1. A component without variance gives 0.
+    copy : bool, default=True
+        Changes nothing: the rows are never written to.
+    batch_size : int or None, default=None
+        Changes nothing: `fit` works through the rows in pieces of its own.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    n_samples_seen_, var_
-        The number of rows so far, and each column's variance; beside the attributes of `PCA`.
+    components_ : ndarray of shape (n_components, n_features)
+        The directions, a row each.
+    explained_variance_, explained_variance_ratio_, singular_values_ : ndarray of shape (n_components,)
+        The variance along each, its share of the whole, and the singular value.
+    mean_ : ndarray of shape (n_features,)
+        Each column's mean.
+    noise_variance_ : float
+        The mean variance along the directions that were not kept.
+    n_components_, n_samples_ : int
+        The components kept, and the rows seen.
+    n_samples_seen_ : int
+        The same as `n_samples_`.
+    var_ : ndarray of shape (n_features,)
+        Each column's variance.
 
     Examples
     --------
+    >>> from untaught import IncrementalPCA
     >>> model = IncrementalPCA(1).partial_fit([[0, 0], [3, 4]]).partial_fit([[6, 8]])
     >>> model.components_, model.n_samples_seen_
     (array([[0.6, 0.8]]), 3)

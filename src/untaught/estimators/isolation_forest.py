@@ -24,27 +24,29 @@ class IsolationForest(OutlierEstimator):
 
     Parameters
     ----------
-    n_estimators : int
+    n_estimators : int, default=100
         The number of trees.
-    max_samples : "auto", int or float
+    max_samples : "auto", int or float, default="auto"
         The rows that each tree is grown on: 256, a number, or a share.
-    contamination : "auto" or float
-        The share of rows to flag. With "auto", the threshold is read from the tail of the scores, and clean data has
-        next to none flagged.
-    max_features : int or float
+    contamination : "auto" or float, default="auto"
+        The share of rows to flag. "auto" reads the threshold from the tail of the scores, so clean data has next to
+        none flagged.
+    max_features : int or float, default=1.0
         The columns that each tree may cut: a number, or a share.
-    bootstrap : bool
+    bootstrap : bool, default=False
         Draw each tree's rows with replacement.
-    n_jobs : int, optional
-        The number of threads. The default is every core.
-    random_state : int, Generator or RandomState, optional
-        The seed of the samples and the cuts.
-    verbose, warm_start
-        Only their defaults are supported.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the samples and the cuts.
+    verbose : int, default=0
+        Above 0, print a line about the forest.
+    warm_start : bool, default=False
+        Only False is supported.
 
     Attributes
     ----------
-    anomaly_scores_ : array
+    anomaly_scores_ : ndarray of shape (n_samples,)
         For each training row, from 0 to 1; higher is stranger.
     offset_ : float
         The value of `score_samples` below which a row is flagged.
@@ -53,6 +55,8 @@ class IsolationForest(OutlierEstimator):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from untaught import IsolationForest
     >>> rows = np.random.default_rng(0).random((500, 3))
     >>> rows[7] = 3
     >>> np.flatnonzero(IsolationForest(random_state=0).fit_predict(rows) == -1)

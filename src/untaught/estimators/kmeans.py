@@ -26,38 +26,47 @@ class KMeans(KeepsPrecisionMixin, WeightedClusterMixin, PartsEstimator):
 
     Parameters
     ----------
-    n_clusters : int
-    init : "auto", "k-means++", "random", an array of centres, or a function `(X, n_clusters, random_state)`
-        "auto" seeds over twice too many centres, lets them settle, and merges them down to `n_clusters`.
-    n_init : int or "auto"
+    n_clusters : int, default=8
+        The number of groups.
+    init : {"auto", "k-means++", "random"}, array or callable, default="auto"
+        The start: a way to seed, the centres, or a function `(X, n_clusters, random_state)`. "auto" seeds over twice
+        too many centres, lets them settle, and merges them down.
+    n_init : int or "auto", default="auto"
         The best of this many starts is kept. "auto" is 10 for "random" or a function, and otherwise 1.
-    max_iter : int
-    tol : float
-        Stop when an iteration lowers the loss by less than this share of it. From any start but "auto", the
-        centres must also have moved as little as scikit-learn asks. With 0, run until no row moves.
-    metric : "euclidean", "cosine" or "manhattan"
+    max_iter : int, default=300
+        The most iterations from each start.
+    tol : float, default=0.0001
+        Stop when an iteration lowers the loss by less than this share of it. From any start but "auto", the centres
+        must also have moved as little as scikit-learn asks. With 0, run until no row moves.
+    verbose : int, default=0
+        Above 0, print the loss at each step, once the fit ends.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts.
+    copy_x : bool, default=True
+        Changes nothing: the rows are never written to.
+    algorithm : {"lloyd", "elkan"}, default="lloyd"
+        Changes nothing: both name the same result.
+    metric : {"euclidean", "cosine", "manhattan"}, default="euclidean"
         Centres are then means, unit directions or medians.
-    random_state : int, NumPy generator or None
-    n_jobs : int or None
-        Threads; every core by default. The result does not depend on it.
-    algorithm : "lloyd" or "elkan"
-        Both name the same result, and run the same code.
-    copy_x : bool
-        The rows are never written to, whichever is given.
-    verbose : only 0
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    cluster_centers_, labels_, n_iter_
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The centres.
+    labels_ : ndarray of shape (n_samples,)
+        Each training row's group.
     inertia_ : float
         The weighted sum of squared distances to the centres; for cosine and manhattan, of the distances.
-    inertia_history_ : array
+    inertia_history_ : ndarray of shape (n_iter_ + 1,)
         That loss at the start and after each iteration.
-    n_steps_ : int
-        The batches so far, of which `fit` is one.
+    n_iter_, n_steps_ : int
+        The iterations, and the batches so far, of which `fit` is one.
 
     Examples
     --------
+    >>> from untaught import KMeans
     >>> model = KMeans(2, random_state=0).fit([[0, 0], [0, 2], [9, 0], [9, 2]])
     >>> model.inertia_, model.cluster_centers_[model.predict([[8, 8]])]
     (4.0, array([[9., 1.]]))

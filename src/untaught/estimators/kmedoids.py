@@ -17,34 +17,43 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WeightedCluste
 
     Parameters
     ----------
-    n_clusters : int
+    n_clusters : int, default=8
         With fewer distinct rows than this, each is a medoid, and there is a warning.
-    metric : str or callable
-        "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard", "haversine", "gower",
-        "precomputed", or a function of two rows.
-    metric_params : dict or None
-        Gower's `weights` and `categorical`, or keywords for the function.
-    init : "random" or array of row numbers
-    n_init, max_iter : int
-        The number of random starts, of which the best is kept, and the most passes over the rows from each.
-    sample_size : "auto", int or None
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    init : "random" or array of int, default="random"
+        The row numbers of the medoids to start from.
+    n_init : int, default=1
+        The number of random starts, of which the best is kept.
+    max_iter : int, default=100
+        The most passes over the rows from each start.
+    sample_size : "auto", int or None, default="auto"
         With more than twice this many distinct rows, swaps run on a sample of this size, and each medoid is then
-        refined on its whole cluster. "auto" is 10,000, or 1,000 for a function; None never samples.
-    random_state : int, Generator, RandomState or None
-    n_jobs : int or None
-        Threads; all cores by default. The result does not depend on it.
+        refined on its whole cluster. "auto" is 10,000, or 1,000 for a function or one of SciPy's distances; None never
+        samples.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts and the sample.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    labels_, medoid_indices_ : arrays
-    cluster_centers_ : array or None
+    labels_ : ndarray of shape (n_samples,)
+        Each training row's group.
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        The medoids' row numbers.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features) or None
         The medoids' rows; None for precomputed distances.
     inertia_ : float
         The sum of each row's distance, not squared, to its medoid.
     n_iter_ : int
+        The passes over the rows.
 
     Examples
     --------
+    >>> from untaught import KMedoids
     >>> model = KMedoids(2, metric="manhattan", random_state=0).fit([[0], [1], [3], [20], [22], [23]])
     >>> model.cluster_centers_.ravel().tolist(), model.inertia_
     ([1.0, 22.0], 6.0)

@@ -34,29 +34,30 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The size of a neighbourhood. Rows that tie with its last one are in it too.
-    algorithm, leaf_size
-        Accepted for scikit-learn's sake. They never change a result, and the search is always exact.
-    metric : str or callable
-        The distance: "minkowski", "manhattan", "cosine", "gower", "precomputed" and others.
-    p : float
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Changes nothing: the search is exact, and chooses its own route.
+    leaf_size : int, default=30
+        Changes nothing, like `algorithm`.
+    metric : str or callable, default="minkowski"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    p : float, default=2
         The power of "minkowski".
-    metric_params : dict, optional
-        The metric's own parameters.
-    contamination : "auto" or float
-        The share of rows to flag. With "auto", the threshold is read from the tail of the factors.
-    novelty : bool
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    contamination : "auto" or float, default="auto"
+        The share of rows to flag. "auto" reads the threshold from the tail of the scores, so clean data has next to
+        none flagged.
+    novelty : bool, default=False
         Score new rows with `predict`, `decision_function` and `score_samples`, in place of `fit_predict`.
-    n_jobs : int, optional
-        The number of threads. The default is every core.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    anomaly_scores_ : array
-        The factor of each training row: about 1 among its like, and higher for a stranger one.
-    negative_outlier_factor_ : array
-        Its opposite.
+    anomaly_scores_, negative_outlier_factor_ : ndarray of shape (n_samples,)
+        The factor of each training row, about 1 among its like and higher for a stranger one; and its opposite.
     offset_ : float
         The negative factor below which a row is flagged.
     n_neighbors_, n_samples_fit_ : int
@@ -65,6 +66,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
     Examples
     --------
     >>> import numpy as np
+    >>> from untaught import LocalOutlierFactor
     >>> rows = np.random.default_rng(0).random((500, 2))
     >>> LocalOutlierFactor(novelty=True).fit(rows).predict([[0.5, 0.5], [1.5, 0.5]])
     array([ 1, -1])

@@ -11,13 +11,53 @@ class MiniBatchKMeans(KMeans):
 
     Parameters
     ----------
-    n_clusters, init, n_init, max_iter, tol, metric, random_state, n_jobs, verbose
-        As for `KMeans`.
-    batch_size, max_no_improvement, init_size, reassignment_ratio, compute_labels
-        These tune how scikit-learn approximates `KMeans`, which `fit` has no need to do. They change nothing.
+    n_clusters : int, default=8
+        The number of groups.
+    init : {"auto", "k-means++", "random"}, array or callable, default="auto"
+        The start: a way to seed, the centres, or a function `(X, n_clusters, random_state)`. "auto" seeds over twice
+        too many centres, lets them settle, and merges them down.
+    max_iter : int, default=100
+        The most iterations from each start.
+    batch_size : int, default=1024
+        Changes nothing: it tunes an approximation that `fit` has no need of.
+    verbose : int, default=0
+        Above 0, print the loss at each step, once the fit ends.
+    compute_labels : bool, default=True
+        Changes nothing: `labels_` is always set.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts.
+    tol : float, default=0.0001
+        Stop when an iteration lowers the loss by less than this share of it. From any start but "auto", the centres
+        must also have moved as little as scikit-learn asks. With 0, run until no row moves.
+    max_no_improvement : int or None, default=10
+        Changes nothing, like `batch_size`.
+    init_size : int or None, default=None
+        Changes nothing, like `batch_size`.
+    n_init : int or "auto", default="auto"
+        The best of this many starts is kept. "auto" is 10 for "random" or a function, and otherwise 1.
+    reassignment_ratio : float, default=0.01
+        Changes nothing, like `batch_size`.
+    metric : {"euclidean", "cosine", "manhattan"}, default="euclidean"
+        Centres are then means, unit directions or medians.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The centres.
+    labels_ : ndarray of shape (n_samples,)
+        Each training row's group.
+    inertia_ : float
+        The weighted sum of squared distances to the centres; for cosine and manhattan, of the distances.
+    inertia_history_ : ndarray of shape (n_iter_ + 1,)
+        That loss at the start and after each iteration.
+    n_iter_, n_steps_ : int
+        The iterations, and the batches so far, of which `fit` is one.
 
     Examples
     --------
+    >>> from untaught import MiniBatchKMeans
     >>> model = MiniBatchKMeans(2, init=[[0], [9]]).partial_fit([[0], [2], [9]]).partial_fit([[11]])
     >>> model.cluster_centers_.tolist(), model.n_steps_
     ([[1.0], [10.0]], 2)

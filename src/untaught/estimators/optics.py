@@ -16,38 +16,49 @@ class OPTICS(DensityEstimator):
 
     Parameters
     ----------
-    min_samples : int, or a share of the rows
-        How many rows, itself included, measure a row's density.
-    max_eps : float
+    min_samples : int or float, default=5
+        How many rows, itself included, measure a row's density: a number, or a share.
+    max_eps : float, default=np.inf
         The longest step between rows.
-    metric, p, metric_params
-        The distance: a name, "precomputed" or a function of two rows; the power of "minkowski"; other parameters.
-    cluster_method : "xi" or "dbscan"
+    metric : str or callable, default="minkowski"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    p : float, default=2
+        The power of "minkowski".
+    metric_params : dict or None, default=None
+        The distance's own parameters, such as Gower's `weights` or Mahalanobis's `VI`.
+    cluster_method : {"xi", "dbscan"}, default="xi"
         Label the innermost steep-sided valleys, or cut the plot at `eps`.
-    eps : float or None
-        Where "dbscan" cuts; by default at `max_eps`.
-    xi : float
+    eps : float or None, default=None
+        Where "dbscan" cuts; None is `max_eps`.
+    xi : float, default=0.05
         The share by which reachability must change in one step to be steep.
-    predecessor_correction : bool
+    predecessor_correction : bool, default=True
         Whether to drop rows from a valley's end that were reached from outside it.
-    min_cluster_size : int, a share of the rows, or None
-        The fewest rows in a valley; by default `min_samples`.
-    algorithm, leaf_size
-        Checked, for compatibility. They cannot change the result, and the search chooses its own route.
-    memory
-        Only None is supported.
-    n_jobs : int or None
-        The number of threads; by default every core.
+    min_cluster_size : int, float or None, default=None
+        The fewest rows in a valley: a number, or a share. None is `min_samples`.
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Changes nothing: the search is exact, and chooses its own route.
+    leaf_size : int, default=30
+        Changes nothing, like `algorithm`.
+    memory : str, joblib.Memory or None, default=None
+        Changes nothing: no fit is cached.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    labels_ : each row's group, or -1 for noise.
-    ordering_ : the rows in the order visited, from row 0.
-    reachability_, core_distances_, predecessor_ : by row; infinity and -1 where there is none.
-    cluster_hierarchy_ : with "xi", the first and last place in `ordering_` of every valley, inner ones first.
+    labels_ : ndarray of shape (n_samples,)
+        Each row's group, or -1 for noise.
+    ordering_ : ndarray of shape (n_samples,)
+        The rows in the order visited, from row 0.
+    reachability_, core_distances_, predecessor_ : ndarray of shape (n_samples,)
+        By row; infinity and -1 where there is none.
+    cluster_hierarchy_ : ndarray of shape (n_valleys, 2)
+        With "xi", the first and last place in `ordering_` of every valley, inner ones first.
 
     Examples
     --------
+    >>> from untaught import OPTICS
     >>> model = OPTICS(min_samples=2).fit([[0], [20], [1], [21], [2], [22]])
     >>> model.labels_, model.reachability_[model.ordering_]
     (array([0, 1, 0, 1, 0, 1], dtype=int32), array([inf,  1.,  1., 18.,  1.,  1.]))

@@ -31,29 +31,45 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
 
     Parameters
     ----------
-    n_components : int, float, "auto" or None
+    n_components : int, float, "auto", "mle" or None, default=None
         A count, a share of the variance to exceed, or None for all. "auto" keeps those that stand above what shuffled
-        columns give, and at least one.
-    whiten : bool
+        columns give, and at least one; "mle" keeps the number that Minka's rule finds likeliest.
+    copy : bool, default=True
+        Changes nothing: the rows are never written to.
+    whiten : bool, default=False
         Scale each coordinate to variance 1. A component without variance gives 0.
-    svd_solver : "auto", "full", "covariance_eigh", "arpack" or "randomized"
-        "auto" and "randomized" iterate for a few components of a table that is both long and wide. The others ask
-        for the exact answer, which the table's shape decides how to find.
-    random_state : int, NumPy generator or None
+    svd_solver : {"auto", "full", "covariance_eigh", "arpack", "randomized"}, default="auto"
+        "auto" and "randomized" iterate for a few components of a table that is both long and wide. The others ask for
+        the exact answer, which the table's shape decides how to find.
+    tol : float, default=0.0
+        Changes nothing: "arpack" is always exact.
+    iterated_power : int or "auto", default="auto"
+        Above 7, it asks for the exact answer.
+    n_oversamples : int, default=10
+        Above 10, it asks for the exact answer.
+    power_iteration_normalizer : {"auto", "QR", "LU", "none"}, default="auto"
+        Changes nothing: the directions are always kept orthonormal.
+    random_state : int, RandomState, Generator or None, default=None
         Starts the iteration.
-    n_jobs : int or None
-        Threads; every core by default. The result does not depend on it.
-    copy : bool
-        The rows are never written to, whichever is given.
-    tol, iterated_power, n_oversamples, power_iteration_normalizer : only their defaults
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    components_, explained_variance_, explained_variance_ratio_, singular_values_, mean_, noise_variance_,
-    n_components_, n_samples_
+    components_ : ndarray of shape (n_components, n_features)
+        The directions, a row each.
+    explained_variance_, explained_variance_ratio_, singular_values_ : ndarray of shape (n_components,)
+        The variance along each, its share of the whole, and the singular value.
+    mean_ : ndarray of shape (n_features,)
+        Each column's mean.
+    noise_variance_ : float
+        The mean variance along the directions that were not kept.
+    n_components_, n_samples_ : int
+        The components kept, and the rows seen.
 
     Examples
     --------
+    >>> from untaught import PCA
     >>> model = PCA(1).fit([[0, 0], [3, 4], [6, 8]])
     >>> model.components_, model.inverse_transform([[10]])
     (array([[0.6, 0.8]]), array([[ 9., 12.]]))

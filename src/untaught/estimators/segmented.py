@@ -123,34 +123,48 @@ class SegmentedClassifier(ClassifierMixin, _Segmented):
 
     Parameters
     ----------
-    estimator : classifier, optional
-        Cloned for each segment. The default is `LogisticRegression`.
-    n_segments : int or "auto"
+    estimator : classifier or None, default=None
+        Cloned for each segment. None is `LogisticRegression`.
+    n_segments : int or "auto", default="auto"
         A number asks k-means for that many. "auto" makes several cuts, on all columns and on a few, and keeps the one
         in which linear models gain most on the training rows.
-    by : sequence of str
+    by : sequence of str, default=()
         The columns that segments rest on. With "auto", a single category gives a segment for each level.
-    min_size : int
+    min_size : int, default=50
         A smaller segment falls back on the classifier for all rows, as does one with next to no second class.
-    weights, use, ignore, roles
-        As in `TableEncoder`. A weight above 0 acts on the segments only.
-    random_state : int, optional
+    weights : mapping or None, default=None
+        By column name, a factor on its say in the segments. 0 leaves the column out altogether.
+    use : sequence of str, default=()
+        The only columns to use; empty for all.
+    ignore : sequence of str, default=()
+        Columns to leave out.
+    roles : mapping or None, default=None
+        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
+    random_state : int, RandomState, Generator or None, default=None
         Seeds the segments, and each clone that has no seed of its own.
-    n_jobs : int, optional
-        The number of threads for clustering.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    labels_, n_segments_, segment_columns_
-        Each training row's segment, their number, and the columns that they rest on.
-    estimators_, global_estimator_, falls_back_
-        Each segment's classifier, the one for all rows, and which segments use that.
-    input_names_ : list of str
-        The columns of the matrix that the classifiers get.
+    labels_ : ndarray of shape (n_samples,)
+        Each training row's segment.
+    n_segments_ : int
+        The number of segments.
+    segment_columns_, input_names_ : list of str
+        The columns that the segments rest on, and those of the matrix that each classifier gets.
+    estimators_ : list
+        Each segment's classifier.
+    global_estimator_ : classifier
+        The one for all rows.
+    falls_back_ : ndarray of shape (n_segments_,)
+        Which segments use that one.
 
     Examples
     --------
+    >>> import numpy as np
     >>> import polars as pl
+    >>> from untaught import SegmentedClassifier
     >>> price = np.random.default_rng(0).normal(size=400)
     >>> frame = pl.DataFrame({"price": price, "shop": ["luxury", "discount"] * 200})
     >>> bought = (price > 0) == (frame["shop"] == "luxury").to_numpy()
@@ -181,10 +195,51 @@ class SegmentedClassifier(ClassifierMixin, _Segmented):
 class SegmentedRegressor(RegressorMixin, _Segmented):
     """Cluster the rows without the target, and fit a regressor to each segment.
 
-    The parameters and attributes are those of `SegmentedClassifier`. The default estimator is `Ridge`.
+    It takes the same tables as `SegmentedClassifier`.
+
+    Parameters
+    ----------
+    estimator : regressor or None, default=None
+        Cloned for each segment. None is `Ridge`.
+    n_segments : int or "auto", default="auto"
+        A number asks k-means for that many. "auto" makes several cuts, on all columns and on a few, and keeps the one
+        in which linear models gain most on the training rows.
+    by : sequence of str, default=()
+        The columns that segments rest on. With "auto", a single category gives a segment for each level.
+    min_size : int, default=50
+        A smaller segment falls back on the regressor for all rows.
+    weights : mapping or None, default=None
+        By column name, a factor on its say in the segments. 0 leaves the column out altogether.
+    use : sequence of str, default=()
+        The only columns to use; empty for all.
+    ignore : sequence of str, default=()
+        Columns to leave out.
+    roles : mapping or None, default=None
+        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the segments, and each clone that has no seed of its own.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Each training row's segment.
+    n_segments_ : int
+        The number of segments.
+    segment_columns_, input_names_ : list of str
+        The columns that the segments rest on, and those of the matrix that each regressor gets.
+    estimators_ : list
+        Each segment's regressor.
+    global_estimator_ : regressor
+        The one for all rows.
+    falls_back_ : ndarray of shape (n_segments_,)
+        Which segments use that one.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from untaught import SegmentedRegressor
     >>> rng = np.random.default_rng(0)
     >>> side, x = rng.choice([-4, 4], 400) + rng.normal(size=400), rng.normal(size=400)
     >>> X, y = np.column_stack([side, x]), np.sign(side) * x

@@ -19,26 +19,34 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int, default=2
         At most the number of rows, and of columns.
-    algorithm : "randomized" or "arpack"
+    algorithm : {"randomized", "arpack"}, default="randomized"
         "arpack" asks for the exact answer, which the table's shape decides how to find.
-    n_iter, n_oversamples : int
-        For sparse rows, the rounds of iteration and the least number of directions carried beyond those kept. Dense
-        rows need neither: they are solved exactly, or iterated until they converge.
-    random_state : int, NumPy generator or None
+    n_iter : int, default=5
+        For sparse rows, the rounds of iteration. Dense ones are solved exactly, or iterated until they converge.
+    n_oversamples : int, default=10
+        For sparse rows, the least number of directions carried beyond those kept.
+    power_iteration_normalizer : {"auto", "QR", "LU", "none"}, default="auto"
+        Changes nothing: the directions are always kept orthonormal.
+    random_state : int, RandomState, Generator or None, default=None
         Starts the iteration.
-    n_jobs : int or None
-        Threads; every core by default. The result does not depend on it.
-    power_iteration_normalizer, tol : only their defaults
+    tol : float, default=0.0
+        Changes nothing: "arpack" is always exact.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
-    components_, singular_values_, explained_variance_, explained_variance_ratio_
+    components_ : ndarray of shape (n_components, n_features)
+        The directions, a row each.
+    explained_variance_, explained_variance_ratio_, singular_values_ : ndarray of shape (n_components,)
+        The variance along each, its share of the whole, and the singular value.
 
     Examples
     --------
     >>> from scipy.sparse import csr_array
+    >>> from untaught import TruncatedSVD
     >>> TruncatedSVD(1).fit_transform(csr_array([[3.0, 4.0], [6.0, 8.0]])).round(6)
     array([[ 5.],
            [10.]])

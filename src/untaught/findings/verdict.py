@@ -36,10 +36,28 @@ class Border:
 class Verdict:
     """Whether groups are real.
 
-    `kind` is "distinct" (gaps between them), "overlapping" (several populations that blend, or labels that follow
-    real groups only in part) or "none" (no evidence of groups, which is not proof that there are none). `sentence`
-    says so in plain words, `pairs` holds the evidence for each pair of neighbouring groups, and `notes` what else
-    bears on it. `n_rows` is the number of rows that it rests on.
+    Its parameters are its attributes.
+
+    Parameters
+    ----------
+    kind : {"distinct", "overlapping", "none"}
+        Groups with gaps between them; several populations that blend, or labels that follow real groups only in part;
+        or no evidence of groups, which is not proof that there are none.
+    sentence : str
+        The same in plain words.
+    pairs : tuple of Border, default=()
+        The evidence for each pair of neighbouring groups.
+    notes : tuple of str, default=()
+        What else bears on it.
+    n_rows : int, default=0
+        The number of rows that it rests on.
+
+    Examples
+    --------
+    >>> from untaught import judge, simulate
+    >>> moons = simulate.make("moons")
+    >>> judge(moons.rows, moons.labels).sentence
+    'The 2 groups are distinct: there are gaps between them.'
     """
 
     kind: Kind

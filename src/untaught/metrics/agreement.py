@@ -10,15 +10,24 @@ from untaught.metrics.labels import as_labels
 
 
 def compare(truth: Any, labels: Any) -> dict[str, float]:
-    """Agreement between true classes and clusters; both may be labels of any type.
+    """Agreement between true classes and clusters. A row that `labels` calls noise agrees with no other.
 
-    Rows whose truth is unknown (-1 or missing) are left out. A row that `labels` calls noise agrees with no other.
+    Parameters
+    ----------
+    truth : array-like of shape (n_samples,)
+        Each row's true class, of any type. Those that are unknown (-1 or missing) are left out.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
 
-    Returns:
+    Returns
+    -------
+    dict of str to float
         `ari`, the adjusted Rand index (0 by chance, 1 at best); `mutual_information` in nats, and `nmi`, the same from
         0 to 1; `f_measure`, each class's best F1 among the clusters, weighted by its size; `purity`, the share of rows
         in their cluster's commonest class; and `coverage`, the share of rows that are not noise.
 
+    Examples
+    --------
     >>> compare(["a", "a", "b", "b"], [0, 0, 0, 1])["purity"]
     0.75
     """

@@ -30,6 +30,20 @@ class _Balls:
 def compactness(X: Any, labels: Any) -> float:
     """The mean distance from a row to its cluster's centre, in the units of `X`. Lower is tighter.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+
+    Returns
+    -------
+    float
+        0 or more.
+
+    Examples
+    --------
     >>> compactness([[0], [2], [10], [14]], [0, 0, 1, 1])
     1.5
     """
@@ -44,6 +58,20 @@ def compactness(X: Any, labels: Any) -> float:
 def separation(X: Any, labels: Any) -> float:
     """The distance between the two closest cluster centres, in the units of `X`. Higher is farther apart.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+
+    Returns
+    -------
+    float
+        0 or more.
+
+    Examples
+    --------
     >>> separation([[0], [2], [10], [14]], [0, 0, 1, 1])
     11.0
     """
@@ -55,6 +83,20 @@ def davies_bouldin_score(X: Any, labels: Any) -> float:
 
     Two clusters with the same centre cannot be told apart this way, and score infinity.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+
+    Returns
+    -------
+    float
+        0 or more. Above 1, neighbouring clusters overlap.
+
+    Examples
+    --------
     >>> round(davies_bouldin_score([[0], [2], [10], [14]], [0, 0, 1, 1]), 3)
     0.273
     """
@@ -66,6 +108,20 @@ def davies_bouldin_score(X: Any, labels: Any) -> float:
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
     """The variance between the clusters over that inside them, each per degree of freedom. Higher is better.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+
+    Returns
+    -------
+    float
+        0 or more. It compares only groupings of the same rows.
+
+    Examples
+    --------
     >>> calinski_harabasz_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     24.2
     """

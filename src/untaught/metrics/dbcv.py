@@ -20,6 +20,22 @@ def dbcv_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
     Noise is left out (the paper lowers the score by its share), equal rows of a cluster are one row, and a cluster of
     one row scores 0. Time is quadratic, and memory linear.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan" or "cosine", or a function of two rows.
+
+    Returns
+    -------
+    float
+        The clusters' validity, weighted by their sizes.
+
+    Examples
+    --------
     >>> ring = np.exp(2j * np.pi * np.arange(60) / 60).view(float).reshape(-1, 2)
     >>> dbcv_score(np.r_[ring, 9 * ring], [0] * 60 + [1] * 60) > 0.5
     True

@@ -13,6 +13,22 @@ from untaught.neighbors.space import make_space
 def dunn_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
     """The smallest distance between two clusters, over the largest inside one. Higher is better; noise is left out.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+
+    Returns
+    -------
+    float
+        0 or more. One row can decide it.
+
+    Examples
+    --------
     >>> dunn_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     2.0
     """

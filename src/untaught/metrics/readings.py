@@ -23,6 +23,22 @@ def describe(X: Any, labels: Any, *, random_state: Seed = 0) -> dict[str, Score]
 
     Above 5,000 clustered rows, the silhouette, Dunn's index and DBCV are those of a sample, and their readings say so.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    random_state : int, RandomState, Generator or None, default=0
+        Draws the sample.
+
+    Returns
+    -------
+    dict of str to Score
+        By the score's name.
+
+    Examples
+    --------
     >>> describe([[0], [2], [10], [14]], [0, 0, 1, 1])["compactness"].reading
     "A row lies 1.5 from its group's centre, on average. Lower is tighter."
     """
@@ -61,6 +77,20 @@ def describe(X: Any, labels: Any, *, random_state: Seed = 0) -> dict[str, Score]
 def describe_agreement(truth: Any, labels: Any) -> dict[str, Score]:
     """The scores of `compare`, each with its `value` and its `reading`.
 
+    Parameters
+    ----------
+    truth : array-like of shape (n_samples,)
+        Each row's true class, of any type. Those that are unknown (-1 or missing) are left out.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+
+    Returns
+    -------
+    dict of str to Score
+        By the score's name.
+
+    Examples
+    --------
     >>> describe_agreement(["a", "a", "b", "b"], [0, 0, 1, 1])["ari"].reading
     'The groups match the truth almost exactly; chance gives 0.'
     """

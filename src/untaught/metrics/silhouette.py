@@ -33,10 +33,24 @@ Summer = tuple[Callable[[int, int, int], Matrix], int]
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **params: Any) -> Vector:
     """How much nearer each row is to its own cluster than to the next one, from -1 to 1.
 
-    Labels may be of any type. Noise (-1, or a missing label) is not a cluster: its rows get NaN and affect no other.
-    A row that is alone in its cluster gets 0. `metric` is a name, "precomputed", or a function of two rows; `params`
-    are its own.
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    **params : dict
+        The distance's own parameters.
 
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        NaN for noise, which affects no other row, and 0 for a row that is alone in its cluster.
+
+    Examples
+    --------
     >>> silhouette_samples([[0], [1], [5], [99]], ["a", "a", "b", None])
     array([0.8 , 0.75, 0.  ,  nan])
     """
@@ -58,9 +72,31 @@ def silhouette_score(
 ) -> float:
     """The mean of `silhouette_samples` over the rows that are not noise.
 
-    The time grows with the square of the rows. With `sample_size`, about that many are drawn, from each cluster in
-    proportion but from small ones more densely; each stands for the rows of its cluster that were not drawn.
+    The time grows with the square of the rows.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    metric : str or callable, default="euclidean"
+        A name such as "manhattan", "cosine", "gower" or "precomputed", or a function of two rows.
+    sample_size : int or None, default=None
+        Draw about this many rows, from each cluster in proportion but from small ones more densely. Each stands for the
+        rows of its cluster that were not drawn.
+    random_state : int, RandomState, Generator or None, default=None
+        Draws the sample.
+    **params : dict
+        The distance's own parameters.
+
+    Returns
+    -------
+    float
+        From -1 to 1; higher is better.
+
+    Examples
+    --------
     >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
     0.9
     """

@@ -151,11 +151,27 @@ class Anchors:
 def make_space(
     data: Any, metric: Any = "euclidean", *, p: float | None = None, params: Mapping[str, Any] | None = None
 ) -> Space:
-    """`data` under `metric`: a name, a function of two rows, or a `Metric` that is already fitted.
+    """Prepare rows for measuring under a distance.
 
-    `p` and `params` are scikit-learn's `p` and `metric_params`. Gower's `params` are `weights`, one a column, and
-    `categorical`, the columns that hold codes; it alone takes NaN, as a missing cell.
+    Parameters
+    ----------
+    data : array-like of shape (n_samples, n_features)
+        The rows. Only Gower takes NaN, as a missing cell.
+    metric : str, callable or Metric, default="euclidean"
+        A name, a function of two rows, or a `Metric` that is already fitted.
+    p : float or None, default=None
+        The power of "minkowski"; None is 2.
+    params : mapping or None, default=None
+        scikit-learn's `metric_params`. Gower's are `weights`, one a column, and `categorical`, the columns that hold
+        codes.
 
+    Returns
+    -------
+    Space
+        Its `block` and `matrix` measure distances.
+
+    Examples
+    --------
     >>> make_space([[0, 0], [3, 4]], "manhattan").block()
     array([[0., 7.],
            [7., 0.]])

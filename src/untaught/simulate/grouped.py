@@ -19,6 +19,24 @@ def arrows(scale: float = 1.0, *, each: int = 30, scatter: float = 4.0, seed: in
     The aims are (0, -12), (2, 10) and (-13, -1), times `scale`. At 1 the kinds are plain to see, at 0.6 they blend,
     and at 0.25 no method can tell them apart, though k-means still returns three tidy groups.
 
+    Parameters
+    ----------
+    scale : float, default=1.0
+        A factor on the aims.
+    each : int, default=30
+        The arrows of each kind.
+    scatter : float, default=4.0
+        The standard deviation of a shot around its aim.
+    seed : int, default=0
+        The same seed gives the same rows.
+
+    Returns
+    -------
+    Simulated
+        Where each arrow landed, and its kind.
+
+    Examples
+    --------
     >>> arrows(seed=3).rows.shape
     (90, 2)
     """

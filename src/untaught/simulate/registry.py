@@ -15,7 +15,31 @@ MOST_COLUMNS = 2000
 
 @dataclass(frozen=True)
 class Simulation:
-    """A kind of data, with its default size. A structureless family has one group."""
+    """A kind of data, with its default size. A structureless family has one group.
+
+    Parameters
+    ----------
+    draw : callable
+        Makes a `Simulated`. Call it through `make`.
+    n_groups : int, default=1
+        The default number of groups.
+    n_rows : int, default=600
+        The default number of rows.
+    n_columns : int, default=2
+        The default number of columns.
+    fewest_columns : int, default=1
+        The fewest columns in which it can be drawn.
+
+    Attributes
+    ----------
+    description : str
+        One line for a listing. The parameters are attributes too.
+
+    Examples
+    --------
+    >>> SIMULATIONS["balls"].description
+    'Round Gaussians of one size.'
+    """
 
     draw: Callable[..., Simulated]
     n_groups: int = 1
@@ -77,8 +101,28 @@ def make(
 ) -> Simulated:
     """Draw one of `SIMULATIONS`. Sizes that are not given take its defaults.
 
-    A `scale` below 1 brings the groups together, or blurs them, and one above 1 sets them further apart.
+    Parameters
+    ----------
+    name : str
+        A key of `SIMULATIONS`.
+    n_rows : int or None, default=None
+        The number of rows.
+    n_columns : int or None, default=None
+        The number of columns.
+    n_groups : int or None, default=None
+        The number of groups.
+    scale : float, default=1.0
+        Below 1 brings the groups together, or blurs them, and above 1 sets them further apart.
+    seed : int, default=0
+        The same seed gives the same rows.
 
+    Returns
+    -------
+    Simulated
+        The rows, and their true groups.
+
+    Examples
+    --------
     >>> moons = make("moons", 200, seed=1)
     >>> moons.rows.shape, moons.n_groups
     ((200, 2), 2)

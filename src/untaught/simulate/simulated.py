@@ -18,8 +18,24 @@ if TYPE_CHECKING:
 class Simulated:
     """Rows and the group that each was drawn from; -1 is background noise.
 
-    A category is held in `rows` as one-hot columns. `categories` gives the first column and the number of levels of
-    each, and they come after the numbers.
+    Parameters
+    ----------
+    rows : ndarray of shape (n_samples, n_features)
+        The numbers, then each category as one-hot columns.
+    labels : ndarray of shape (n_samples,)
+        Each row's group.
+    categories : tuple of (int, int), default=()
+        The first column and the number of levels of each category.
+
+    Attributes
+    ----------
+    n_groups : int
+        The number of true groups. The parameters are attributes too.
+
+    Examples
+    --------
+    >>> Simulated(np.array([[0.0], [1.0], [9.0]]), np.array([0, 0, 1])).n_groups
+    2
     """
 
     rows: Matrix

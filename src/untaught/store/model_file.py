@@ -48,8 +48,17 @@ def save_model(model: TableModel, path: Path) -> None:
 def save(model: TableModel, path: str | PathLike[str]) -> None:
     """Write a model to a file of its own. One that is already there is replaced only once the new one is whole.
 
+    Parameters
+    ----------
+    model : TableModel
+        A result's `model`, or one from `load`.
+    path : str or path
+        The file to write.
+
+    Examples
+    --------
     >>> import tempfile
-    >>> from untaught import explore, simulate
+    >>> from untaught import explore, load, save, simulate
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save(explore(simulate.make("rings").rows).model.named({1: "inner"}), f"{folder}/rings.untaught")
     ...     load(f"{folder}/rings.untaught").has_classes
@@ -67,6 +76,26 @@ def load(path: str | PathLike[str]) -> TableModel:
     """Open a `model.untaught`, or the one in a folder of results. Its `apply` places the rows of a file or a frame.
 
     A file that is damaged, too large, or from a newer untaught raises an `InputError`.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, or the folder.
+
+    Returns
+    -------
+    TableModel
+        The model.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from untaught import explore, load, save, simulate
+    >>> rows = simulate.make("rings").rows
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(explore(rows).model, f"{folder}/rings.untaught")
+    ...     len(load(f"{folder}/rings.untaught").apply(rows))
+    600
     """
     if not (path := model_path(path)).is_file():
         raise InputError(f'There is no model file "{path}".')

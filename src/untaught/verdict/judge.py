@@ -22,11 +22,28 @@ MOST_GROUPS = 200
 def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | None = None) -> Verdict:
     """Say whether `labels` follow real groups in the rows of `X`.
 
-    Labels may be of any type; -1 and missing ones are noise. They may come from any method, fitted on these very
-    rows, as the evidence is gathered without them. Columns may be in any units, and one-hot columns are recognised.
-    `seed` matters only above 10,000 rows, where it draws the sample. `origins` is for the rows of an encoded table.
+    Labels may come from any method, fitted on these very rows, as the evidence is gathered without them. Columns may
+    be in any units, and one-hot columns are recognised.
 
-    >>> from untaught import simulate
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    labels : array-like of shape (n_samples,)
+        Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    seed : int, RandomState, Generator or None, default=0
+        Draws the sample, above 10,000 rows.
+    origins : sequence of Origin or None, default=None
+        For the rows of an encoded table, where each column came from.
+
+    Returns
+    -------
+    Verdict
+        Its `kind`, a `sentence`, and the evidence for neighbouring `pairs`.
+
+    Examples
+    --------
+    >>> from untaught import judge, simulate
     >>> cloud, moons = simulate.make("gaussian"), simulate.make("moons")
     >>> judge(cloud.rows, cloud.rows[:, 0] > 0).kind
     'none'
