@@ -3,11 +3,14 @@ import json
 import pickle
 import shlex
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from untaught import simulate
+from untaught.cli.flags import as_typed
+from untaught.commands.options.by_command import ExploreOptions
 from untaught.playground.app import DOWNLOADS, MOST_RUNS_KEPT
 from untaught.playground.choices import Choices
 from untaught.playground.fields import Fields
@@ -56,7 +59,7 @@ def test_a_file_that_is_read_in_pieces_gives_the_command_s_files_too(command, mo
     simulate.make("mixed", 1500).to_frame().write_csv(path := Path("table.csv").absolute())
     explored = pickle.loads(pickle.dumps(explore_upload(path, Choices())))
     assert len(explored.result.map.rows) < 1500
-    result = explored.named(Fields({"names": {"0": "First"}}))
+    result = explored.named(Fields({"names": {"0": "First"}}), partial(as_typed, ExploreOptions))
     result.save("page")
     command(*shlex.split(result.command_line)[1:], "--out", "out")
     for name in DOWNLOADS:

@@ -75,6 +75,8 @@ def _value(parameter: Parameter, declaration: Option, given: Any) -> Any:
 
 def _parsed(name: str, declaration: Option, text: str) -> Any:
     try:
+        if declaration.parse is not Path:
+            text.encode()  # only a path may hold bytes that are no text
         return declaration.parse(text)
     except ValueError:
         form = _WANTED.get(declaration.parse, declaration.form)

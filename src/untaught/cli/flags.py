@@ -2,11 +2,17 @@
 
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from inspect import Parameter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from untaught.commands.options.declaration import Option, Options, declared
+from untaught.core.messages import worded
+from untaught.core.wording import encodable
+
+if TYPE_CHECKING:
+    from untaught.findings.whole import Findings
 
 IRREGULAR = {"k": "-k", "n": "-n", "roles": "--as", "weights": "--weight", "names": "--name", "everything": "--all"}
 ALIASES = {"groups": ("-k",)}
@@ -25,6 +31,12 @@ def flag(option: str, value: str = "") -> str:
 def is_argument(parameter: Parameter, declaration: Option) -> bool:
     """Whether it is typed with no flag. A column always has one, though Python may take it by position."""
     return parameter.kind is not Parameter.KEYWORD_ONLY and declaration.form != "COL"
+
+
+def as_typed(options: type[Options], findings: "Findings", values: Mapping[str, Any], *more: str) -> "Findings":
+    """The findings with their options as flags, and with the command that repeats them, which ends in `more`."""
+    command_line = shlex.join(["untaught", findings.command, *typed(options, values), *more])
+    return replace(worded(findings, flag), command_line=command_line)
 
 
 def typed(options: type[Options], values: Mapping[str, Any]) -> list[str]:
@@ -46,4 +58,4 @@ def _texts(declaration: Option, value: Any) -> list[str]:
     if declaration.shape == "pairs":
         return [f"{key}={each:.15g}" if isinstance(each, float) else f"{key}={each}" for key, each in value.items()]
     entries = value if declaration.shape == "list" else [value]
-    return [each.name if isinstance(each, Path) else str(each) for each in entries]
+    return [encodable(each.name) if isinstance(each, Path) else str(each) for each in entries]

@@ -1,6 +1,7 @@
 """`untaught name`."""
 
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ import untaught
 from untaught.commands.options.declaration import Option, Options, number_and_name, path, switch
 from untaught.core.errors import InputError
 from untaught.core.wording import counted, printable
-from untaught.store.folder import free_path
+from untaught.store.folder import write_new_file
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class NameOptions(Options):
 
 def name(values: dict[str, Any]) -> None:
     """List a model's groups, and write it with the new names, if there are any."""
-    from untaught.store.model_file import model_path
+    from untaught.store.model_file import model_path, save_model
 
     options = NameOptions(**values)
     out = options.out
@@ -56,7 +57,9 @@ def name(values: dict[str, Any]) -> None:
         )
     ]
     if options.names:
-        target = file if options.in_place else out or free_path(f"{file.with_suffix('')}-named", ".untaught")
-        untaught.save(named, target)
+        if target := file if options.in_place else out:
+            untaught.save(named, target)
+        else:
+            target = write_new_file(file.with_name(f"{file.stem}-named.untaught"), partial(save_model, named))
         lines += ["", f"Wrote {target}"]
     print(printable("\n".join(lines)))

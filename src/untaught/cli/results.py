@@ -1,6 +1,5 @@
 """A command that gives a result: its Python function is called, and the result written and printed."""
 
-import shlex
 import signal
 import sys
 import threading
@@ -12,13 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import untaught
 from untaught.cli.build import typer_command
-from untaught.cli.flags import flag, typed
+from untaught.cli.flags import as_typed, typed
 from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, choice
-from untaught.core.messages import worded
 from untaught.core.progress import stage
-from untaught.core.wording import listed, printable
-from untaught.store.folder import FORMATS, free_path, require_folder
+from untaught.core.wording import encodable, listed, printable
+from untaught.store.folder import FORMATS, require_folder, write_new_folder
 
 if TYPE_CHECKING:
     from untaught.commands.result import Result
@@ -52,24 +50,26 @@ def result_command(
             require_folder(output.out)
         with showing_progress():
             result = getattr(untaught, function)(**values)
-        name = result.command
+        findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
         file = values.get("edges") or values["source"]
-        stem = Path(file.resolve().name.removesuffix(".gz")).stem
-        repeat = shlex.join(["untaught", name, *typed(options, values), *typed(outputs, output_values)])
-        _write_and_print(result, repeat, output.out or free_path(f"{stem}-{name}"), output)
+        stem = Path(encodable(file.resolve().name).removesuffix(".gz")).stem
+        _write_and_print(replace(result, findings=findings), stem, output)
 
     return typer_command(run, options, outputs)
 
 
-def _write_and_print(result: "Result", command_line: str, folder: Path, output: OutputOptions) -> None:
-    """Write the files, then print the summary."""
-    result = replace(result, findings=replace(worded(result.findings, flag), command_line=command_line))
+def _write_and_print(result: "Result", stem: str, output: OutputOptions) -> None:
+    format = getattr(output, "format", "csv")
     with showing_progress(), stage("Writing"), _tidy_on_termination():
-        names = result.save(folder, format=getattr(output, "format", "csv"))
+        writers = result.writers(format)
+        if folder := output.out:
+            result.save(folder, format=format)
+        else:
+            folder = write_new_folder(f"{stem}-{result.command}", writers)
     if output.json:
         print(result.to_json(), end="")
         return
-    print(f"{result}\n\n{printable(f'Wrote {listed(names)} to {folder}')}")
+    print(f"{result}\n\n{printable(f'Wrote {listed(list(writers))} to {folder}')}")
 
 
 @contextmanager

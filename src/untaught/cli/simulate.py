@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, count, path, switch
 from untaught.core.wording import counted, percent
-from untaught.store.folder import free_path, write_folder
+from untaught.store.folder import write_folder, write_new_file
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,11 @@ def simulate(values: dict[str, Any]) -> None:
     )
     with showing_progress():
         scores = simulating.score_methods(data, seed=options.seed).to_dicts() if options.score else []
-    file = options.out or free_path(options.shape, ".csv")
-    write_folder(file.parent, {file.name: partial(write_csv, data.to_frame())})
+    write = partial(write_csv, data.to_frame())
+    if file := options.out:
+        write_folder(file.parent, {file.name: write})
+    else:
+        file = write_new_file(Path(f"{options.shape}.csv"), write)
     if options.json:
         print(json.dumps({"file": str(file), "n_rows": len(data.rows), "n_groups": data.n_groups, "scores": scores}))
         return

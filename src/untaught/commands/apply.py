@@ -11,7 +11,7 @@ import polars as pl
 from untaught.commands.function import command, filled
 from untaught.commands.options.by_command import ApplyOptions
 from untaught.commands.publish_options import model_from
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
 from untaught.core.progress import stage
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
@@ -55,7 +55,7 @@ def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str 
     """A large file goes piece by piece, and anything else as one batch."""
     needs_all = model.preparer is not None or model.transposed or any(spec.role == "image" for spec in model.specs)
     if needs_all and scheduler is not None:
-        raise InputError("This model needs all of its input at once, so it runs in memory. Leave out --scheduler.")
+        raise OptionError("This model needs all of its input at once, so it runs in memory. Leave out {scheduler}.")
     name = source_name(source)
     if not needs_all and needs_streaming(source, reading, scheduler):
         used = [spec.name for spec in model.specs if spec.role != "ignored"]

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import option
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.tables.logs.events import Log
 from untaught.tables.options import ReadOptions
@@ -24,6 +25,9 @@ def log_findings(command: str, log: Log, people: Findings | None = None) -> Find
 
 def refuse_column_options(reading: ReadOptions) -> None:
     """With no people, nothing is left for the options that pick columns to speak of."""
-    for option, given in ("--use", reading.use), ("--ignore", reading.ignore), ("--as", reading.roles):
-        if given:
-            raise InputError(f"{option} picks columns of --people, as a log's own are named one by one. Leave it out.")
+    for name in ("use", "ignore", "roles"):
+        if getattr(reading, name):
+            raise OptionError(
+                "{given} picks columns of {people}, as a log's own are named one by one. Leave it out.",
+                given=option(name),
+            )

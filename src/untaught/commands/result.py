@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from untaught.commands.name import rename
 from untaught.core.errors import InputError, require_choice
+from untaught.core.messages import option
+from untaught.core.wording import encodable
 from untaught.report.page import render_page
 from untaught.report.sections import charts
 from untaught.report.summary import summarise
 from untaught.report.terminal import render_text
-from untaught.store.folder import FORMATS, write_folder
+from untaught.store.folder import FORMATS, Writers, earlier_results, write_folder
 from untaught.store.model_file import save_model
 from untaught.store.rows_file import write_rows
 from untaught.stream.many_rows import ManyRows
@@ -99,23 +101,34 @@ class Result:
 
     def to_html(self) -> str:
         """The text of report.html."""
-        return render_page(self.findings)
+        return encodable(render_page(self.findings))
 
     def save(self, folder: str | PathLike[str], *, format: str = "csv") -> list[str]:
         """Write the report, the summary, the tables and the model into `folder`, and return their names.
 
-        The tables' `format` is "csv" or "parquet".
+        Files that an earlier result left there are replaced, or removed if they have not been changed since.
+
+        Parameters
+        ----------
+        folder : str or PathLike
+            It is made if need be.
+        format : {"csv", "parquet"}, default="csv"
+            How to write the tables.
         """
-        require_choice("format", format, FORMATS)
-        writers: dict[str, Any] = {
+        writers = self.writers(format)
+        write_folder(Path(folder), writers, self.inputs, earlier_results(Path(folder)))
+        return list(writers)
+
+    def writers(self, format: str = "csv") -> Writers:
+        """By the name of each file that `save` writes, a function that writes it to a path."""
+        require_choice(option("format"), format, FORMATS)
+        return {
             "report.html": lambda path: path.write_text(self.to_html(), encoding="utf-8"),
             "summary.json": lambda path: path.write_text(self.to_json(), encoding="utf-8"),
             **{f"{name}.{format}": partial(write_rows, frame) for name, frame in self.tables.items()},
             **({"segments.sql": lambda path: path.write_bytes(str(self.sql).encode())} if self.sql else {}),
             **({"model.untaught": partial(save_model, self.model)} if self.model else {}),
         }
-        write_folder(Path(folder), writers, self.inputs)
-        return list(writers)
 
     def __repr__(self) -> str:
         return render_text(self.findings)
@@ -128,4 +141,5 @@ class Result:
 def result_of(answer: Answer, *sources: Any) -> Result:
     """The result for `answer`. Saving it will never replace those of `sources` that are files."""
     inputs = tuple(Path(source).absolute() for source in sources if isinstance(source, str | PathLike))
-    return Result(answer.findings, answer.tables, answer.model, inputs)
+    findings = replace(answer.findings, source=encodable(answer.findings.source))
+    return Result(findings, answer.tables, answer.model, inputs)

@@ -64,6 +64,11 @@ def clipped(text: str, most: int = 60) -> str:
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each byte of a file's name that is not UTF-8, so that it can be written anywhere."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+
+
 def printable(text: str) -> str:
     """`text` without the control characters, line ends aside, with which a cell could command a terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", encodable(text))

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from untaught.core.errors import require_choice, require_count
 from untaught.core.extras import require_extra
+from untaught.core.messages import Message
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 
@@ -34,10 +34,8 @@ class Request:
     scheduler: str | None = None  # the address of a Dask cluster, whose workers read the file
 
     def __post_init__(self) -> None:
-        require_count("--seed", self.seed, 0)
-        require_choice("--map", self.map, ("pca", "neighbours"))
         if self.map == "neighbours":
-            require_extra("map", "A map of neighbours", ", or leave out --map")
+            require_extra("map", "A map of neighbours", Message(", or leave out {map}"))
 
 
 @dataclass(frozen=True)

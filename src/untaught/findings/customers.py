@@ -26,7 +26,7 @@ class CustomerSegment(Group):
     amount: Spread
     average_amount: Spread
     profile: str
-    top_customers: tuple[dict[str, str], ...] | None = None  # only with --show
+    top_customers: tuple[dict[str, str], ...] | None = None  # only with `show`
 
 
 @dataclass(frozen=True)

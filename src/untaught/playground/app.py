@@ -23,7 +23,7 @@ from untaught.core.pool import threads
 from untaught.playground import archery, choices, shapes, uploads
 from untaught.playground.choices import Choices
 from untaught.playground.fields import Fields, chunks_of, read_fields
-from untaught.playground.own_file import EXAMPLE, Explored, Refusal, explore_upload
+from untaught.playground.own_file import EXAMPLE, AsTyped, Explored, Refusal, explore_upload
 from untaught.playground.views import as_json, render
 from untaught.playground.warming import Warming
 from untaught.playground.watching import News, Stopped, message_for
@@ -43,8 +43,9 @@ SMALL_RUN_BYTES = 50_000_000
 class Playground:
     """The app, and all that it holds. Uploads go in `folder`, which the caller deletes."""
 
-    def __init__(self, folder: Path, is_stopping: Callable[[], bool]) -> None:
+    def __init__(self, folder: Path, as_typed: AsTyped, is_stopping: Callable[[], bool]) -> None:
         self._folder = folder
+        self._as_typed = as_typed
         self._is_stopping = is_stopping
         self._uploads = uploads.Uploads(folder)
         self._runs: dict[str, Explored] = {}
@@ -59,7 +60,9 @@ class Playground:
             "shape/groups": shapes.group_points,
             "shape/verdicts": shapes.judge_points,
             "file/preview": lambda fields: self._run(fields).preview(fields),
-            "file/names": lambda fields: {"command": self._run(fields).named(fields).findings.command_line},
+            "file/names": lambda fields: {
+                "command": self._run(fields).named(fields, self._as_typed).findings.command_line
+            },
         }
         endpoints: dict[str, Endpoint] = {name: partial(_answer, work) for name, work in answers.items()}
         endpoints |= {"file": self._upload, "file/explore": self._explore, "file/download": self._download}
@@ -122,16 +125,16 @@ class Playground:
             return outcome.view()
         small = [(run, kept) for run, kept in self._runs.items() if kept.result.rows.estimated_size() < SMALL_RUN_BYTES]
         self._runs = dict([*small, (run := token_hex(16), outcome)][-MOST_RUNS_KEPT:])
-        return {"run": run, **outcome.view(earlier)}
+        return {"run": run, **outcome.view(earlier, self._as_typed)}
 
     async def _download(self, request: Request) -> Response:
         fields = await read_fields(request)
         folder = self._folder / token_hex(16)
         require_choice("file", name := fields.text("file"), DOWNLOADS)
         try:
-            await run_in_threadpool(lambda: self._run(fields).named(fields).save(folder))
+            await run_in_threadpool(lambda: self._run(fields).named(fields, self._as_typed).save(folder))
         except InputError as error:
-            raise InputError(str(error).replace(str(folder), "the temporary folder")) from None
+            raise InputError(message_for(error).replace(str(folder), "the temporary folder")) from None
         return FileResponse(
             folder / name, media_type="application/octet-stream", background=BackgroundTask(rmtree, folder)
         )

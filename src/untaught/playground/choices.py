@@ -1,6 +1,5 @@
-"""What the user chose for an uploaded table, as arguments of `explore` and as the command line that repeats it."""
+"""What the user chose for an uploaded table, as arguments of `explore`, and what the page calls each option."""
 
-import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,8 +7,18 @@ from untaught.playground.fields import Fields
 
 MOST_GROUPS = 12
 MOST_WEIGHT = 4
-# In the command's own order. No option that names a file or a model may be among them.
+# No option that names a file or a model may be among them.
 READING = ("encoding", "separator", "decimal", "dates", "sheet")
+LABELS = {
+    "k": "Number of groups",
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "dates": "Dates",
+    "sheet": "Sheet",
+    "header": "Header row",
+}
+_BY_COLUMN = {"roles": "a role", "use": "a role", "ignore": 'the role "ignored"', "weights": "the slider"}
 
 
 @dataclass(frozen=True)
@@ -36,17 +45,23 @@ class Choices:
         )
 
     @property
-    def table_options(self) -> Any:
-        """All but `k`, as `TableOptions`."""
-        return {"roles": self.roles, "weights": self.weights, **self.reading}
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments of `explore`."""
+        return {"k": self.k, "roles": self.roles, "weights": self.weights, **self.reading}
 
-    def command_line(self, file_name: str, names: dict[str, str]) -> str:
-        """The command that writes the same files."""
-        options = [
-            *([("-k", self.k)] if self.k else []),
-            *(("--name", f"{which}={name}") for which, name in names.items()),
-            *(("--as", f"{column}={role}") for column, role in self.roles.items()),
-            *(("--weight", f"{column}={weight:.15g}") for column, weight in self.weights.items()),
-            *((f"--{name}", value) for name, value in self.reading.items()),
-        ]
-        return shlex.join(["untaught", "explore", file_name, *(str(word) for option in options for word in option)])
+
+def control(option: str, value: str = "") -> str:
+    """An option, and its value if there is one, by the page's control for it.
+
+    >>> control("dates", "dmy"), control("roles", "zip=category"), control("ignore", "id")
+    ('"Dates: dmy"', 'the role "category" for "zip"', 'the role "ignored" for "id"')
+    """
+    if option == "roles" and value:
+        column, _, role = value.rpartition("=")
+        return f'the role "{role}" for "{column}"'
+    if option in _BY_COLUMN:
+        return f'{_BY_COLUMN[option]} for "{value}"' if value else _BY_COLUMN[option]
+    if option in LABELS:
+        return f'"{LABELS[option]}: {value}"' if value else f'"{LABELS[option]}"'
+    in_words = f"{option.replace('_', ' ')} {value}".strip()
+    return f'the option "{in_words}" (not on this page)'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,16 +17,20 @@ from untaught.commands.function import request_for
 from untaught.commands.options.by_command import ExploreOptions
 from untaught.commands.result import Result
 from untaught.core.errors import InputError
+from untaught.core.messages import worded
 from untaught.core.wording import counted, percent
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.features.encoding import encode_table
 from untaught.findings.whole import ColumnReading, Findings
-from untaught.playground.choices import Choices
+from untaught.playground.choices import Choices, control
 from untaught.playground.fields import Fields
 from untaught.playground.views import render, verdict_html
 from untaught.report.charts.row_map import map_chart
 from untaught.steps.map import fit_map
 from untaught.tables.read import read_table
+
+# From findings and the values of the options to the findings as the command line gives them.
+AsTyped = Callable[[Findings, dict[str, Any]], Findings]
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "penguins.csv"
 MOST_COLUMNS_SHOWN = 200
@@ -69,9 +73,9 @@ class Explored:
             and all(column.role != "text" for column in found.columns.values())
         )
 
-    def view(self, earlier: Explored | None) -> dict[str, Any]:
+    def view(self, earlier: Explored | None, as_typed: AsTyped) -> dict[str, Any]:
         """What the page shows. `heirs` says which of the `earlier` groups live on, and as which."""
-        found = self.result.findings
+        found = worded(self.result.findings, control)
         used = sum(column.used for column in found.columns.values())
         return {
             "about": f"{counted(found.n_rows, 'row')} · {used:,} of {counted(len(found.columns), 'column')} used",
@@ -82,7 +86,7 @@ class Explored:
             "caption": _caption(found),
             "previews": self.is_quick_to_map,
             "heirs": heirs(earlier.result.findings, found) if earlier and earlier.path == self.path else {},
-            "command": self.choices.command_line(self.path.name, {}),
+            "command": as_typed(found, {"source": self.path, **self.choices.options}).command_line,
         }
 
     def preview(self, fields: Fields) -> dict[str, Any]:
@@ -103,29 +107,29 @@ class Explored:
 
     @cached_property
     def _dataset(self) -> Dataset:
-        return open_dataset(request_for(self.path, ExploreOptions(self.path, **self.choices.table_options)))
+        return open_dataset(request_for(self.path, ExploreOptions(self.path, **self.choices.options)))
 
-    def named(self, fields: Fields) -> Result:
+    def named(self, fields: Fields, as_typed: AsTyped) -> Result:
         """The result under the user's names for its groups, as the command line would give it."""
         given = fields.part("names")
         names = {f"{self.noun} {label}": name for label in given.given if (name := given.text(label).strip())}
         result = self.result.named(names) if names else self.result
-        command_line = self.choices.command_line(self.path.name, names)
-        return replace(result, findings=replace(result.findings, command_line=command_line))
+        values = {"source": self.path, "names": names, **self.choices.options}
+        return replace(result, findings=as_typed(result.findings, values))
 
 
 def explore_upload(path: Path, choices: Choices) -> Explored | Refusal:
     """The worker's job."""
     try:
-        result = explore(path, k=choices.k, **choices.table_options)
+        result = explore(path, **choices.options)
         # A large file's rows are made on demand from open files, which cannot pass to another process.
         return Explored(path, choices, replace(result, tables={**result.tables, "rows": result.rows}))
     except InputError as error:
-        message = str(error).replace(f"{path.parent}{os.sep}", "")
+        message = error.worded(control).replace(f"{path.parent}{os.sep}", "")
         specs = ()
     with suppress(InputError):
-        specs = read_table(path, request_for(path, ExploreOptions(path, **choices.table_options)).reading).specs
-    return Refusal(message, {spec.name: ColumnReading(spec.role, spec.note, False) for spec in specs})
+        specs = read_table(path, request_for(path, ExploreOptions(path, **choices.options)).reading).specs
+    return Refusal(message, {spec.name: ColumnReading(spec.role, worded(spec.note, control), False) for spec in specs})
 
 
 def heirs(earlier: Findings, later: Findings) -> dict[int, int]:

@@ -11,21 +11,22 @@ from threading import Thread
 
 import uvicorn
 
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
 from untaught.playground.app import Playground
 from untaught.playground.guard import Guard
+from untaught.playground.own_file import AsTyped
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765
 STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
-def serve(port: int | None, *, open_browser: bool) -> None:
+def serve(port: int | None, as_typed: AsTyped, *, open_browser: bool) -> None:
     """Serve until Ctrl-C, SIGTERM or the terminal closes."""
     with (
         listen(port) as listener,
         TemporaryDirectory(prefix="untaught-play-") as folder,
-        closing(Playground(Path(folder), is_stopping=lambda: server.should_exit)) as playground,
+        closing(Playground(Path(folder), as_typed, is_stopping=lambda: server.should_exit)) as playground,
     ):
         guard = Guard(playground.app, port := listener.getsockname()[1])
         server = uvicorn.Server(
@@ -54,4 +55,6 @@ def listen(port: int | None) -> socket.socket:
         return socket.create_server((LOOPBACK, port or 0))
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"Cannot listen on port {port or 0}: {reason}. Pass another --port, or none.") from None
+        raise OptionError(
+            "Cannot listen on port {n}: {why}. Pass another {port}, or none.", n=port or 0, why=reason
+        ) from None

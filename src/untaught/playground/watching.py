@@ -10,6 +10,7 @@ from typing import Any
 from untaught.core.errors import InputError
 from untaught.core.progress import Advance
 from untaught.core.wording import clipped
+from untaught.playground.choices import control
 
 News = dict[str, Any]
 
@@ -60,8 +61,8 @@ class Watcher:
 
 
 def message_for(error: BaseException) -> str:
-    """A user's mistake gets the command line's message. Anything else is ours, and gets one line."""
+    """A user's mistake is worded for the page. Anything else is ours, and gets one line."""
     if isinstance(error, InputError):
-        return str(error)
+        return error.worded(control)
     detail = error.strerror if isinstance(error, OSError) else str(error)  # an OSError also names a path
     return f"untaught could not finish this ({type(error).__name__}: {clipped(detail or 'no reason given', 200)})."

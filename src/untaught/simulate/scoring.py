@@ -38,7 +38,7 @@ def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
     k = data.n_groups if data.n_groups > 1 else None
     geometry = Geometry(dataset, "euclidean")
     tried = {name: Settings(name, k if "k" in METHODS[name].options else None) for name in METHODS if name != AUTO}
-    tried["hierarchical --linkage genie"] = Settings("hierarchical", k, linkage="genie")
+    tried["hierarchical, genie linkage"] = Settings("hierarchical", k, linkage="genie")
     found = {name: METHODS[each.method].run(geometry, each, seed).labels for name, each in tried.items()}
     rows = []
     for name, labels in ({"auto": auto.labels} | found).items():

@@ -3,7 +3,8 @@
 import numpy as np
 
 from untaught.core.arrays import Indices, Vector
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
+from untaught.core.messages import Message, joined
 from untaught.core.order import changes
 from untaught.core.wording import counted, number
 from untaught.network.links import Network
@@ -30,7 +31,7 @@ def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]
             notes.append(f"Left out {counted(n_out, 'link')} {what}.")
         is_kept &= ~is_out
     if not is_kept.any():
-        raise InputError(f"No row links two different nodes. {' '.join(notes)} Check --source and --target.")
+        raise OptionError("No row links two different nodes. {why} Check {source} and {target}.", why=joined(notes))
     sources = sources[is_kept]
     targets = targets[is_kept]
     values = values[is_kept]
@@ -53,10 +54,10 @@ def _checked(weights: Column, notes: list[str]) -> Vector:
     if (values < 0).any():
         raise InputError(
             f'Column "{name}" has negative numbers, and a link cannot weigh less than nothing. '
-            f'Remove those rows, or pass --ignore "{name}" to let every link count alike.'
+            + Message("Remove those rows, or pass {ignore:{name}} to let every link count alike.", name=name)
         )
     if not values.count():
-        raise InputError(f'Column "{name}" has no numbers to weigh links by. Name another with --strength.')
+        raise OptionError('Column "{name}" has no numbers to weigh links by. Name another with {strength}.', name=name)
     usual = float(np.median(values.drop_nulls().to_numpy()))
     if n_blank := values.null_count():
         notes.append(f"{counted(n_blank, 'row')} with no weight got the median, {number(usual)}.")

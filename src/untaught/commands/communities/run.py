@@ -8,7 +8,8 @@ from untaught.commands.communities.layout import network_picture
 from untaught.commands.function import command, request_for
 from untaught.commands.options.by_command import CommunitiesOptions
 from untaught.core.arrays import Array, Labels
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, counted, listed, percent
@@ -60,7 +61,10 @@ def find_communities(options: CommunitiesOptions) -> Answer:
         columns = _columns(links, weights, request.reading.ignore)
         network, notes = network_of(links, weights)
     if weights and options.strength is None:
-        notes.insert(0, f"Links are weighed by {quoted(weights.spec.name)}; --ignore it to let all count alike.")
+        notes.insert(
+            0,
+            Message("Links are weighed by {name}; {ignore} it to let all count alike.", name=quoted(weights.spec.name)),
+        )
     found = partition(network, resolution, random)
     chance = chance_modularity(network, resolution, random)
     labels = found.labels
@@ -102,7 +106,9 @@ def _columns(links: Links, weights: Column | None, ignored: tuple[str, ...]) -> 
     if weights:
         used[weights.spec.name] = ColumnReading("number", "The weight of each link: more is closer.", True)
     if clash := [name for name in ignored if name in used]:
-        raise InputError(f'Column "{clash[0]}" is both used and ignored. Check --source, --target and --strength.')
+        raise OptionError(
+            'Column "{name}" is both used and ignored. Check {source}, {target} and {strength}.', name=clash[0]
+        )
     unused = ColumnReading("ignored", "Neither an end of a link nor its weight.", False)
     return {name: used.get(name, unused) for name in links.records.cells.columns}
 

@@ -8,7 +8,8 @@ import polars as pl
 
 from untaught.commands.log_columns import log_findings, refuse_column_options
 from untaught.core.arrays import Array, Indices
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.core.wording import counted
 from untaught.dataset.dataset import Dataset
@@ -39,7 +40,7 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
     if people is None:
         refuse_column_options(request.reading)
         if request.weights:
-            raise InputError("--weight says which columns of --people count most. Pass --people, or leave it out.")
+            raise OptionError("{weights} says which columns of {people} count most. Pass {people}, or leave it out.")
     with stage("Reading"):
         log = read_log(request.source, request.reading, ids=[user, item], date=date)
         known = log.ids[user]
@@ -68,7 +69,7 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
     findings = log_findings("recommend", log, of_people)
     columns = dict(findings.columns)
     if circle and circle.column and not columns[circle.column].used:
-        columns[circle.column] = ColumnReading("category", "The groups of --friends.", True)
+        columns[circle.column] = ColumnReading("category", Message("The groups of {friends}."), True)
     findings = replace(findings, columns=columns, notes=(*findings.notes, *notes))
     return Audience(log, names, log.ids[item].names.gather(given), history, tuple(companies), findings)
 
@@ -78,13 +79,13 @@ def _history(
 ) -> tuple[Interactions, Indices]:
     kept = (users.codes >= 0) & (items.codes >= 0)
     if not kept.any():
-        raise InputError("No row has both a user and an item. Check --user and --item.")
+        raise OptionError("No row has both a user and an item. Check {user} and {item}.")
     if n_blank := int(np.count_nonzero(~kept)):
         notes.append(f"Left out {counted(n_blank, 'row')} with no user or no item.")
     times = None if date is None else _times(log.values[date].values.filter(kept), notes)
     history, given = history_of(users.codes[kept], items.codes[kept], times, n)
     if history.n_items < 2:
-        raise InputError("The log has only one item, so there is nothing to choose from. Check --item.")
+        raise OptionError("The log has only one item, so there is nothing to choose from. Check {item}.")
     if n_again := int(kept.sum()) - len(history.items):
         notes.append(f"Left out {counted(n_again, 'repeat')}: a user's first event with an item is what counts.")
     return history, given

@@ -11,8 +11,9 @@ from untaught.commands.options.by_command import RecommendOptions
 from untaught.commands.recommend import wording
 from untaught.commands.recommend.audience import Audience, read_audience
 from untaught.core.arrays import Indices
-from untaught.core.errors import InputError, require_choice
+from untaught.core.errors import OptionError, require_choice
 from untaught.core.limits import require_memory
+from untaught.core.messages import Message, option
 from untaught.core.order import largest_first
 from untaught.core.wording import clipped
 from untaught.dataset.options import Answer
@@ -46,14 +47,14 @@ def recommend(options: RecommendOptions) -> Answer:
     request = request_for(options.source, options)
     top = options.top
     by = "behaviour" if options.by == "behavior" else options.by
-    require_choice("--by", by, ("auto", *ROUTES))
+    require_choice(option("by"), by, ("auto", *ROUTES))
     if {"people": options.people, "friends": options.friends}.get(by, by) is None:
-        raise InputError(f"--by {by} needs to know them. Pass --{by} FILE too.")
+        raise OptionError("{by:{route}} needs to know them. Pass {needed} too.", route=by, needed=option(by))
     audience = read_audience(request, options.user, options.item, options.date, options.people, options.friends)
     history = audience.history
     labels, shows_users = _item_labels(audience, request.show, options.user, options.item)
     n_bytes = BYTES_A_RECOMMENDATION * history.n_users * min(top, history.n_items)
-    require_memory(n_bytes, f"Listing {top:,} items for each user", "Pass a smaller --top.")
+    require_memory(n_bytes, f"Listing {top:,} items for each user", Message("Pass a smaller {top}."))
     advice = advise(history, audience.companies, by, top, request.seed)
 
     scores = wording.scores_of(advice)

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from untaught.core.messages import Message
 from untaught.core.order import largest_first
 from untaught.core.wording import counted
 from untaught.findings.recommendations import MethodScore
@@ -29,7 +30,7 @@ HELD_BACK = {
     "moment": "the last events",
     "random": "a random fifth of the items, and at least one,",
 }
-LEAK = " Items chosen together can give each other away; --date makes it a forecast."
+LEAK = Message(" Items chosen together can give each other away; {date} makes it a forecast.")
 
 
 def because(reasons: pl.DataFrame) -> pl.Series:
@@ -103,7 +104,7 @@ def trial_in_words(advice: RankedItems) -> str:
         return ""
     leak = LEAK if advice.held_back == "random" else ""
     users = counted(advice.n_held_back, "user")
-    return f"We hid {HELD_BACK[advice.held_back]} of {users}, and learned from the rest.{leak}"
+    return f"We hid {HELD_BACK[advice.held_back]} of {users}, and learned from the rest." + leak
 
 
 def reason_shares(advice: RankedItems) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""`--show`: the customers who spent most, by the columns that the user asks to see."""
+"""`show`: the customers who spent most, by the columns that the user asks to see."""
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ MOST_LISTED = 5
 
 
 def shown_columns(request: Request, log: Log, customer: str, people: People | None) -> dict[str, pl.Series]:
-    """For each column of `--show`, a cell for each of the log's customers: from the people, or their first line."""
+    """For each column of `show`, a cell for each of the log's customers: from the people, or their first line."""
     ids = log.ids[customer]
     shown = {}
     theirs = people.table.cells.columns if people else []

@@ -11,6 +11,7 @@ from untaught.commands.rfm.period import Period
 from untaught.core.arrays import Array, Vector
 from untaught.core.days import spelled
 from untaught.core.errors import InputError
+from untaught.core.messages import Message
 from untaught.core.wording import counted, percent
 from untaught.findings.customers import LineCounts
 from untaught.tables.logs.events import Log, read_log
@@ -134,7 +135,8 @@ def _refuse_stray_end(days: Vector, last: int, column: str) -> None:
         if days[is_late].min() - before > 365 * STRAY_YEARS:
             raise InputError(
                 f'Column "{column}" ends on {spelled(before)}, but for {counted(int(n_late), "line")} dated up to '
-                f"{spelled(last)} (row {int(is_late.argmax()) + 1:,}). Correct that, or pass --as-of {spelled(before)}."
+                f"{spelled(last)} (row {int(is_late.argmax()) + 1:,}). "
+                + Message("Correct that, or pass {as_of:{day}}.", day=spelled(before))
             )
 
 
@@ -147,7 +149,7 @@ def _no_purchases(sales: Sales, period: Period) -> InputError:
     within = "" if period.window is None else f"in the {counted(period.window, 'day')} "
     return InputError(
         f"No customer bought anything {within}up to {spelled(period.as_of)}; the log runs from {spelled(period.first)} "
-        f"to {spelled(period.last)}. Change --as-of or --window."
+        f"to {spelled(period.last)}. " + Message("Change {as_of} or {window}.")
     )
 
 

@@ -1,4 +1,4 @@
-"""The days that count: `--as-of` and `--window`, as people write them."""
+"""The days that count: `as_of` and `window`, as people write them."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from numbers import Integral
 
 import polars as pl
 
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.core.wording import counted
 from untaught.tables.parse.dates import read_dates, scan_dates
 
@@ -41,7 +42,8 @@ class Period:
             return ()
         return (
             f"These figures cover {counted(self.n_days, 'day')}, and the model's covered {fitted.n_days:,}. They grow "
-            "with the time covered, so the segments do not compare. Fit with a --window that both logs fill.",
+            "with the time covered, so the segments do not compare. "
+            + Message("Fit with a {window} that both logs fill."),
         )
 
 
@@ -55,7 +57,7 @@ def window_days(window: str | int | timedelta | None) -> int | None:
     given = window.days if isinstance(window, timedelta) else window
     found = WINDOW.fullmatch(str(given).strip().lower()) if isinstance(given, str | Integral) else None
     if not found or not int(found[1]):
-        raise InputError(f'--window takes a length of time such as 90d, 12w, 6m or 1y; got "{window}".')
+        raise OptionError('{window} takes a length of time such as 90d, 12w, 6m or 1y; got "{given}".', given=window)
     return min(round(int(found[1]) * DAYS_IN[(found[2] or "d")[0]]), LONGEST)
 
 
@@ -66,8 +68,8 @@ def as_of_day(as_of: str | int | date | None, order: str | None) -> int | None:
     if isinstance(as_of, date):
         return as_of.toordinal() - EPOCH.toordinal()
     text = str(as_of).strip()
-    stamps = scan_dates(pl.Series("--as-of", [text]))
+    stamps = scan_dates(pl.Series("as of", [text]))
     # A year alone would pass for a serial date, and a month alone for its first day.
     if not stamps.n_read or not (len(re.findall(r"[^\W_]+", text)) >= 3 or re.fullmatch(r"[0-9]{8,}", text)):
-        raise InputError(f'--as-of takes a day such as 2021-03-04; got "{as_of}".')
+        raise OptionError('{as_of} takes a day such as 2021-03-04; got "{given}".', given=as_of)
     return int(read_dates(stamps, order, "").values.dt.epoch("d")[0])

@@ -19,7 +19,8 @@ from untaught.commands.rfm.segments import figure_weights, segment_customers
 from untaught.commands.rfm.slicing import LEAST_SHARE
 from untaught.core.arrays import Labels
 from untaught.core.days import spelled
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import counted, percent
@@ -74,7 +75,7 @@ def rfm(options: RfmOptions) -> Answer:
     cautions = ()
     if like:
         if not isinstance(like.preparer, Ledger):
-            raise InputError("The model for --like was not made by rfm. Pass one that was.")
+            raise OptionError("The model for {like} was not made by rfm. Pass one that was.")
         cautions = period.cautions(like.preparer.period or period)
     k = options.segments or (len(like.label_maps[0].numbers) if like and like.label_maps else None)
     with stage("Cutting segments"):
@@ -121,14 +122,14 @@ def _check(request: Request, options: RfmOptions) -> None:
     if options.people is None:
         refuse_column_options(request.reading)
     if request.show and request.no_rows:
-        raise InputError("--show lists customers, and --no-rows keeps them out. Drop one of the two options.")
+        raise OptionError("{show} lists customers, and {no_rows} keeps them out. Drop one of the two options.")
 
 
 def _remarks(accounts: Accounts, n_asked: int | None, n_found: int) -> list[str]:
     remarks = []
     period = accounts.period
     if period.as_of > period.last:
-        remarks.append(f"The log ends {counted(period.as_of - period.last, 'day')} before --as-of.")
+        remarks.append(Message("The log ends {gap} before {as_of}.", gap=counted(period.as_of - period.last, "day")))
     if n_asked and n_found < n_asked:
         remarks.append(
             f"{counted(n_found, 'segment')}, not {n_asked}: the customers are too few or too alike for more that "

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from untaught.core.errors import InputError, LimitError
+from untaught.core.errors import InputError, LimitError, OptionError
+from untaught.core.messages import Message
 from untaught.core.order import largest_first
 from untaught.core.wording import counted
 from untaught.dataset.options import Request
@@ -50,7 +51,7 @@ def read_labelled(request: Request, name: str, role: str | None) -> Labelled:
     if role and asked != role:
         raise InputError(f'The model predicts a {role}, but the role of "{name}" is {asked}. Change one of the two.')
     if reading.use and all(map(is_target, reading.use)):
-        raise InputError(f'--use names only the target "{name}". Name the columns to predict it from.')
+        raise OptionError('{use} names only the target "{name}". Name the columns to predict it from.', name=name)
     others = replace(
         reading,
         use=tuple(given for given in reading.use if not is_target(given)),
@@ -76,8 +77,9 @@ def _target(column: Column) -> Target:
     name = column.spec.name
     if column.spec.role not in ("number", "category"):
         raise InputError(
-            f'The target "{name}" must hold numbers or categories. {column.spec.note} '
-            f"To use it anyway, pass --as {name}=number or --as {name}=category."
+            f'The target "{name}" must hold numbers or categories. '
+            + column.spec.note
+            + Message(" To use it anyway, pass {roles:{name}=number} or {roles:{name}=category}.", name=name)
         )
     if len(values) < FEWEST_ROWS:
         raise InputError(f'"{name}" has only {counted(len(values), "value")}. Comparing models takes {FEWEST_ROWS}.')
@@ -92,7 +94,7 @@ def _target(column: Column) -> Target:
     if len(classes) > MOST_CLASSES:
         raise LimitError(
             f'The target "{name}" has {len(classes):,} classes; the limit is {MOST_CLASSES}. Merge some or, if they '
-            f"are amounts, pass --as {name}=number."
+            + Message("are amounts, pass {roles:{name}=number}.", name=name)
         )
     codes = values.cast(pl.Enum(classes)).to_physical().to_numpy().astype(np.int64)
     sizes = np.bincount(codes)

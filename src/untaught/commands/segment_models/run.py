@@ -13,7 +13,8 @@ from untaught.commands.segment_models.reading import Labelled, read_labelled
 from untaught.commands.segment_models.verdict import contenders, helps, remarks, sentence
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.days import spelled
-from untaught.core.errors import InputError, require_choice
+from untaught.core.errors import OptionError, require_choice
+from untaught.core.messages import Message, joined, option
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, number, with_unit
 from untaught.dataset.dataset import Dataset
@@ -69,7 +70,9 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
     for shown in request.show:
         whole.column(shown)
     if name in plan.by:
-        raise InputError(f'Segments cannot rest on the target "{name}", which new rows lack. Pass another to --by.')
+        raise OptionError(
+            'Segments cannot rest on the target "{name}", which new rows lack. Pass another to {by}.', name=name
+        )
     table = whole if len(target) == whole.n_rows else whole.take(labelled.known)
     plan = replace(plan, weights=request.weights, media=request.media, seed=request.seed)
     units = copies(table, target)
@@ -107,7 +110,7 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
         outcome.name,
     )
     findings = dataset.findings("segment-models")
-    reading = ColumnReading(labelled.column.spec.role, f"The target. {labelled.column.spec.note}", True)
+    reading = ColumnReading(labelled.column.spec.role, "The target. " + labelled.column.spec.note, True)
     findings = replace(
         findings, columns=findings.columns | {name: reading}, segments=segments, helps=is_helped, comparison=comparison
     )
@@ -117,7 +120,7 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
 def _learner(model: Any, seed: int) -> tuple[Learner, str | None]:
     """The kind of model, and the role that it needs the target to have. The default needs no scikit-learn."""
     if isinstance(model, str):
-        require_choice("--model", model, MODELS)
+        require_choice(option("model"), model, MODELS)
         if model == "linear":
             return LinearLearner(), None
     from untaught.estimators.learner import EstimatorLearner, NamedLearner, role_predicted_by
@@ -205,8 +208,13 @@ def _method(labelled: Labelled, n_folds: int, n_copies: int) -> str:
     if n_copies:
         said.append(f"{counted(n_copies, 'repeated row')} stayed in one fold with the first of their kind.")
     if not target.n_classes and len(np.unique(target.values)) <= 10:
-        said.append(f"The target has few values; if they are classes, pass --as {labelled.column.spec.name}=category.")
-    return " ".join(said)
+        said.append(
+            Message(
+                "The target has few values; if they are classes, pass {roles:{name}=category}.",
+                name=labelled.column.spec.name,
+            )
+        )
+    return joined(said)
 
 
 def _choice(fit: SegmentedFit, folds: Sequence[Fold], plan: Plan, n_columns: int) -> str:
