@@ -68,9 +68,9 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
         return False
 
     sink = register_io_source(source, schema=first.schema).sink_parquet
-    with ThreadPoolExecutor(1) as thread:
+    with path.open("wb") as file, ThreadPoolExecutor(1) as thread:  # Polars takes no path that is not UTF-8
         try:
-            written = thread.submit(sink, path, row_group_size=_ROW_GROUP_CELLS // first.width + 1)
+            written = thread.submit(sink, file, row_group_size=_ROW_GROUP_CELLS // first.width + 1)
             slices = (frame.iter_slices(_SLICE_CELLS // first.width + 1) for frame in chain([first], frames))
             all(map(was_taken, chain(chain.from_iterable(slices), [None])))
             wait([written])
