@@ -179,7 +179,7 @@ def test_a_dropped_file_that_is_misread_can_be_mended(page):
     text = "when,x\n" + "".join(f"0{1 + at % 9}/0{1 + at % 7}/20{10 + at % 11},{at % 13}\n" for at in range(60))
     script = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'days.csv')); return held }"
     page.dispatch_event("body", "drop", {"dataTransfer": page.evaluate_handle(script, text)})
-    expect(page.locator("#file-problem")).to_contain_text("--dates dmy")
+    expect(page.locator("#file-problem")).to_contain_text("Dates: dmy")
     page.select_option("[name=dates]", "dmy")
     expect(page.locator("#command")).to_have_text("untaught explore days.csv --dates dmy")
     expect(page.locator("#file-problem")).to_be_hidden()
