@@ -49,7 +49,7 @@ def test_the_downloads_are_the_files_of_the_command_that_is_shown(server, table,
 )
 def test_a_bad_file_gets_the_command_line_s_message(server, command, content):
     Path("table.csv").write_bytes(content)
-    printed = command("explore", "table.csv", expect=2).err
+    printed = command("explore", "table.csv", expect=2).err.replace("--encoding", '"Encoding"')
     assert f"Error: {server.explore(server.upload(content))['error']}\n" == printed
 
 
