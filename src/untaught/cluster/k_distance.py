@@ -45,6 +45,7 @@ def k_distance(space: Space, min_samples: int = 5) -> KDistance:
 
     Examples
     --------
+    >>> from untaught.cluster.k_distance import k_distance
     >>> from untaught.neighbors.space import make_space
     >>> k_distance(make_space([[0], [1], [2], [3], [4], [5], [9]]), min_samples=2).eps
     1.625

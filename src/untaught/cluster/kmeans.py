@@ -179,6 +179,7 @@ def kmeans(
 
     Examples
     --------
+    >>> from untaught.cluster.kmeans import kmeans
     >>> fit = kmeans([[0, 0], [0, 2], [9, 0], [9, 2]], 2, init=[[0, 0], [9, 0]])
     >>> fit.labels, fit.model.centres.tolist(), fit.history
     (array([0, 0, 1, 1], dtype=int32), [[0.0, 1.0], [9.0, 1.0]], array([8., 4.]))

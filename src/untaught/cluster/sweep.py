@@ -55,6 +55,8 @@ def sweep(rows: Any, ks: Iterable[int], *, metric: str = "euclidean", seed: Seed
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from untaught.cluster.sweep import sweep
     >>> found = sweep([[0], [1], [10], [11], [20], [21]], range(2, 5))
     >>> found.ks, found.inertias, found.ks[np.nanargmax(found.silhouettes)]
     ((1, 2, 3, 4), array([401.5, 101.5,   1.5,   1. ]), 3)

@@ -58,9 +58,10 @@ def threads(n: int | None) -> Generator[None]:
 
     Examples
     --------
+    >>> from untaught import KMeans, threads
     >>> with threads(1):
-    ...     n_workers()
-    1
+    ...     KMeans(2).fit([[0], [2], [9]]).inertia_
+    2.0
     """
     if n == 0:
         raise InputError("The number of threads (n_jobs) cannot be 0; pass -1 for every core.")

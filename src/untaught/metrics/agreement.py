@@ -28,6 +28,7 @@ def compare(truth: Any, labels: Any) -> dict[str, float]:
 
     Examples
     --------
+    >>> from untaught.metrics import compare
     >>> compare(["a", "a", "b", "b"], [0, 0, 0, 1])["purity"]
     0.75
     """

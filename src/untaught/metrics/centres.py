@@ -44,6 +44,7 @@ def compactness(X: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from untaught.metrics import compactness
     >>> compactness([[0], [2], [10], [14]], [0, 0, 1, 1])
     1.5
     """
@@ -72,6 +73,7 @@ def separation(X: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from untaught.metrics import separation
     >>> separation([[0], [2], [10], [14]], [0, 0, 1, 1])
     11.0
     """
@@ -97,6 +99,7 @@ def davies_bouldin_score(X: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from untaught.metrics import davies_bouldin_score
     >>> round(davies_bouldin_score([[0], [2], [10], [14]], [0, 0, 1, 1]), 3)
     0.273
     """
@@ -122,6 +125,7 @@ def calinski_harabasz_score(X: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from untaught.metrics import calinski_harabasz_score
     >>> calinski_harabasz_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     24.2
     """

@@ -36,6 +36,8 @@ def dbcv_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from untaught.metrics import dbcv_score
     >>> ring = np.exp(2j * np.pi * np.arange(60) / 60).view(float).reshape(-1, 2)
     >>> dbcv_score(np.r_[ring, 9 * ring], [0] * 60 + [1] * 60) > 0.5
     True

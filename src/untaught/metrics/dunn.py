@@ -29,6 +29,7 @@ def dunn_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
 
     Examples
     --------
+    >>> from untaught.metrics import dunn_score
     >>> dunn_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     2.0
     """

@@ -39,6 +39,7 @@ def describe(X: Any, labels: Any, *, random_state: Seed = 0) -> dict[str, Score]
 
     Examples
     --------
+    >>> from untaught.metrics import describe
     >>> describe([[0], [2], [10], [14]], [0, 0, 1, 1])["compactness"].reading
     "A row lies 1.5 from its group's centre, on average. Lower is tighter."
     """
@@ -91,6 +92,7 @@ def describe_agreement(truth: Any, labels: Any) -> dict[str, Score]:
 
     Examples
     --------
+    >>> from untaught.metrics import describe_agreement
     >>> describe_agreement(["a", "a", "b", "b"], [0, 0, 1, 1])["ari"].reading
     'The groups match the truth almost exactly; chance gives 0.'
     """

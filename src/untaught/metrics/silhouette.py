@@ -51,6 +51,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **para
 
     Examples
     --------
+    >>> from untaught.metrics import silhouette_samples
     >>> silhouette_samples([[0], [1], [5], [99]], ["a", "a", "b", None])
     array([0.8 , 0.75, 0.  ,  nan])
     """
@@ -97,6 +98,7 @@ def silhouette_score(
 
     Examples
     --------
+    >>> from untaught.metrics import silhouette_score
     >>> round(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]), 2)
     0.9
     """

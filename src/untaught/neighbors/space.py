@@ -172,6 +172,7 @@ def make_space(
 
     Examples
     --------
+    >>> from untaught.neighbors.space import make_space
     >>> make_space([[0, 0], [3, 4]], "manhattan").block()
     array([[0., 7.],
            [7., 0.]])

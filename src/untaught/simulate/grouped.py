@@ -37,6 +37,7 @@ def arrows(scale: float = 1.0, *, each: int = 30, scatter: float = 4.0, seed: in
 
     Examples
     --------
+    >>> from untaught.simulate import arrows
     >>> arrows(seed=3).rows.shape
     (90, 2)
     """

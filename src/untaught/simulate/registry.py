@@ -37,6 +37,7 @@ class Simulation:
 
     Examples
     --------
+    >>> from untaught.simulate import SIMULATIONS
     >>> SIMULATIONS["balls"].description
     'Round Gaussians of one size.'
     """
@@ -123,6 +124,7 @@ def make(
 
     Examples
     --------
+    >>> from untaught.simulate import make
     >>> moons = make("moons", 200, seed=1)
     >>> moons.rows.shape, moons.n_groups
     ((200, 2), 2)

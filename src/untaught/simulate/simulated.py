@@ -34,6 +34,8 @@ class Simulated:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from untaught.simulate import Simulated
     >>> Simulated(np.array([[0.0], [1.0], [9.0]]), np.array([0, 0, 1])).n_groups
     2
     """
