@@ -1,11 +1,14 @@
+import ast
 import inspect
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from string import Formatter
 
 import pytest
 from typer.main import get_command
@@ -13,6 +16,7 @@ from typer.main import get_command
 import untaught
 from untaught.cli.flags import IRREGULAR
 from untaught.cli.main import app
+from untaught.steps.methods.registry import METHODS
 
 COMMANDS = get_command(app).commands
 FUNCTIONS = {
@@ -82,3 +86,29 @@ def test_names_that_are_not_utf_8(command, penguins, format):
     Path(name).mkdir()
     command("apply", f"{name}.untaught", f"{name}.csv", "--out", name, "--format", format, "--json")
     assert Path(name, f"rows.{format}").exists()
+
+
+def test_the_help_names_every_method():
+    (method,) = (each for each in COMMANDS["cluster"].params if each.name == "method")
+    assert set(METHODS) <= set(re.findall(r"\w+", method.help))
+
+
+def syntax_below_cli():
+    package = Path(untaught.__file__).parent
+    for path in package.rglob("*.py"):
+        if path.parent != package / "cli":
+            yield from ((path.name, node) for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+def test_each_option_that_a_message_names_exists():
+    known = {each.name for command in COMMANDS.values() for each in command.params}
+    named = set()
+    for _, node in syntax_below_cli():
+        match node:
+            case ast.Call(ast.Name("Message" | "OptionError"), [ast.Constant(template)], facts):
+                placeholders = {name for _, name, _, _ in Formatter().parse(template) if name}
+                named |= placeholders - {fact.arg for fact in facts}
+            case ast.Call(ast.Name("option"), [ast.Constant(name)]):
+                named.add(name)
+    assert "dates" in named
+    assert named <= known

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from html import escape
 from os import PathLike
@@ -14,6 +14,7 @@ from untaught.commands.name import rename
 from untaught.core.errors import InputError, require_choice
 from untaught.core.messages import option
 from untaught.core.wording import encodable
+from untaught.findings.conclusion import verdict_of
 from untaught.report.page import render_page
 from untaught.report.sections import charts
 from untaught.report.summary import summarise
@@ -30,20 +31,36 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from untaught.dataset.options import Answer
+    from untaught.findings.verdict import Verdict
     from untaught.findings.whole import Findings
     from untaught.model.label_map import GivenNames
     from untaught.model.table_model import TableModel
 
+    _Fields = Findings  # so that editors complete the fields that `__getattr__` passes on
+else:
+    _Fields = object
 
-@dataclass(frozen=True, repr=False)
-class Result:
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Result(_Fields):
     """Findings that print as the command's summary, and show as its report in a notebook.
 
     Every field of `findings` (`groups`, `verdict`, `columns` and so on) can be read from the result itself.
+
+    Attributes
+    ----------
+    findings : Findings
+        All that was found. A part that does not apply to the command is None.
+    tables : dict of str to polars.DataFrame
+        The tables that `save` writes, by name. For the rows of a large file, use `rows`.
+    model : TableModel or None
+        What `apply` needs to place new rows, where the command fits a model.
+    inputs : tuple of Path
+        The files that were read, which `save` never replaces.
     """
 
     findings: Findings
-    tables: Mapping[str, Any]  # a Polars frame each, except for the rows of a large file
+    tables: Mapping[str, Any]
     model: TableModel | None
     inputs: tuple[Path, ...]
 
@@ -51,6 +68,14 @@ class Result:
         if name == "findings":  # not set yet, while being unpickled
             raise AttributeError(name)
         return getattr(self.findings, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(field.name for field in fields(self.findings))})
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Whether what the command found is real."""
+        return verdict_of(self.findings)
 
     @property
     def rows(self) -> pl.DataFrame:
@@ -66,7 +91,7 @@ class Result:
     @property
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
-        return summarise(self.findings)
+        return summarise(replace(self.findings, verdict=self.verdict))
 
     @property
     def figures(self) -> dict[str, Figure]:
@@ -142,4 +167,4 @@ def result_of(answer: Answer, *sources: Any) -> Result:
     """The result for `answer`. Saving it will never replace those of `sources` that are files."""
     inputs = tuple(Path(source).absolute() for source in sources if isinstance(source, str | PathLike))
     findings = replace(answer.findings, source=encodable(answer.findings.source))
-    return Result(findings, answer.tables, answer.model, inputs)
+    return Result(findings=findings, tables=answer.tables, model=answer.model, inputs=inputs)  # ty: ignore[missing-argument]

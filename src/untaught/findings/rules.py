@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from untaught.core.messages import Message
+
+SEE_ALL = Message("The option {everything} shows every rule that met the thresholds, with its verdict.")
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -49,3 +53,4 @@ class RuleSet:
     n_shown: int  # the rows of rules.csv
     best: tuple[Rule, ...]
     graph: ItemGraph | None = field(default=None, metadata={"summary": False})
+    how_to_see_all: str = field(default=SEE_ALL, metadata={"summary": False})

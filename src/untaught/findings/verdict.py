@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["distinct", "overlapping", "none"]
+Kind = Literal["distinct", "overlapping", "real", "none", "untested"]
 BorderKind = Literal["gap", "blend", "cut"]
 
 
@@ -34,15 +34,16 @@ class Border:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether groups are real.
+    """Whether groups, or whatever else a command looks for, are real.
 
     Its parameters are its attributes.
 
     Parameters
     ----------
-    kind : {"distinct", "overlapping", "none"}
+    kind : {"distinct", "overlapping", "real", "none", "untested"}
         Groups with gaps between them; several populations that blend, or labels that follow real groups only in part;
-        or no evidence of groups, which is not proof that there are none.
+        or no evidence of groups, which is not proof that there are none. Any other finding, such as unusual rows, rules
+        or a drift, is "real" if it passed its test, "none" if it did not, and "untested" if the data allowed no test.
     sentence : str
         The same in plain words.
     pairs : tuple of Border, default=()

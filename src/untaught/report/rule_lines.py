@@ -22,4 +22,4 @@ def rule_lines(findings: Findings) -> Iterator[str]:
     if rules.n_shown > MOST_RULES:
         yield f"rules.csv has {counted(rules.n_shown - MOST_RULES, 'more rule')}."
     if findings.command == "rules" and rules.n_shown < rules.n_found:
-        yield "--all shows every rule that met the thresholds, with its verdict."
+        yield rules.how_to_see_all
