@@ -8,7 +8,7 @@ import xlsxwriter
 
 from untaught.tables.read import read_table, reread
 
-# From B2, on the second sheet: column D and row 4 are hidden, and each customer is merged over two rows.
+# From B2, on the last sheet: column D and row 4 are hidden, and each customer is merged over two rows.
 ROWS = [["customer", "paid", "salary"], ["Ann", 5, 71001], [None, 7, 71002], ["Bo", 2, 71003], [None, 9, 71004]]
 CELLS = [(row, column, cell) for row, cells in enumerate(ROWS, 1) for column, cell in enumerate(cells, 1) if cell]
 MERGED = [(2, 3, 1, 1), (4, 5, 1, 1)]
@@ -32,6 +32,9 @@ def written(fill):
 def xlsx():
     def fill(book):
         book.add_worksheet().set_column(2, 2, options={"hidden": True})
+        chart = book.add_chart({"type": "line"})
+        chart.add_series({"values": "=Sheet2!C3:C6"})
+        book.add_chartsheet().set_chart(chart)
         sheet = book.add_worksheet()
         for top, bottom, left, right in MERGED:
             sheet.merge_range(top, left, bottom, right, "")

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
+from statistics import mode
 from typing import IO
 
 from untaught.core.errors import InputError, OptionError
@@ -45,7 +46,7 @@ def guess_encoding(stream: IO[bytes], name: str) -> tuple[str, tuple[Assumption,
     if found == "ascii" or found.lower().startswith("utf"):
         return found.replace("ascii", "utf-8"), ()
     text = sample.decode(found, "replace")
-    word = match[0] if (match := ACCENTED_WORD.search(text)) else text
+    word = mode(ACCENTED_WORD.findall(text) or [text])  # the commonest is the least likely to be one person's
     template = "The text was read as {guess}, which gives {word}; if that looks wrong, pass {encoding}."
     return found, (Assumption(template, guess=found, word=quoted(word)),)
 

@@ -43,9 +43,10 @@ def table_files(source: Any) -> list[Path]:
     """The files that are surely parts of a folder's table; none if it holds more texts or pictures than tables."""
     if not is_directory(source):
         return []
-    paths = [path for path in files_in(Path(source)) if may_be_part(path, Path(source))]
+    every = files_in(Path(source))
+    paths = [path for path in every if may_be_part(path, Path(source))]
     kinds = [[path for path in paths if name.search(path.name)] for name in TABLE_NAMES]
-    suffixes = [path.suffix.lower() for path in files_in(Path(source))]
+    suffixes = [path.suffix.lower() for path in every]
     if any(sum(suffix in known for suffix in suffixes) > sum(map(len, kinds)) for known in SUFFIXES.values()):
         return []
     sure = next(filter(None, kinds), [])
@@ -54,8 +55,9 @@ def table_files(source: Any) -> list[Path]:
 
 def may_be_part(path: Path, folder: Path) -> bool:
     """By its name. A folder such as _temporary holds work that was never finished."""
-    is_set_aside = any(name[0] == "_" and "=" not in name for name in path.relative_to(folder).parts[:-1])
-    return PART_NAME.search(path.name) is not None and not is_set_aside and path.is_file()
+    if not (PART_NAME.search(path.name) and path.is_file()):
+        return False
+    return not any(name[0] == "_" and "=" not in name for name in path.parts[len(folder.parts) : -1])
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -35,10 +35,10 @@ class Marks:
     merged: list[tuple[range, range]] = field(default_factory=list)
 
 
-def read_marks(content: bytes, place: int) -> Marks:
-    """Those of the sheet at `place`, from 0."""
+def read_marks(content: bytes, name: str, place: int) -> Marks:
+    """Those of the sheet of this `name`, which is at `place`, from 0."""
     if not content.startswith(ZIP):
-        return _old_excel_marks(content, place)
+        return _old_excel_marks(content, name)
     archive = zipfile.ZipFile(io.BytesIO(content))
     if "content.xml" in archive.namelist():
         return _open_document_marks(open_document_tags(archive.read("content.xml")).filter(sheet=place + 1))
@@ -156,11 +156,12 @@ def _open_document_marks(tags: pl.DataFrame) -> Marks:
     return marks
 
 
-def _old_excel_marks(content: bytes, place: int) -> Marks:
+def _old_excel_marks(content: bytes, name: str) -> Marks:
+    """By name, as xlrd does not count sheets of charts."""
     import xlrd
 
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "ignore_workbook_corruption": True}
-    sheet = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), **options).sheet_by_index(place)
+    sheet = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), **options).sheet_by_name(name)
     return Marks(
         [range(at, at + 1) for at, row in sheet.rowinfo_map.items() if row.hidden],
         [range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden or not column.width],

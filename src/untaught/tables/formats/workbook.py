@@ -47,7 +47,7 @@ def read_sheet(content: bytes, name: str, options: ReadOptions, expected: Collec
         book = fastexcel.read_excel(content)
         chosen = _likeliest_sheet(book, expected) if sheet is None else _named_sheet(book.sheet_names, sheet)
         grid, margin = _values(book, chosen)
-        marks = read_marks(content, book.sheet_names.index(chosen))
+        marks = read_marks(content, chosen, book.sheet_names.index(chosen))
     except InputError:
         raise
     except BaseException as error:
