@@ -13,7 +13,7 @@ import polars as pl
 
 from untaught.tables.formats.files import ZIP
 
-SCANNED_AT_ONCE = 2**24
+SCANNED_AT_ONCE = 2**20  # stays in the cache, which larger chunks do not
 MARKED_TAG = r"""<(?:\w+:)?(?:(?:col|mergeCell)\s|row\s[^>]*?\bhidden=["'][1t])[^>]*>"""
 ATTRIBUTE = re.compile(r"""([\w-]+)=["']([^"']*)""")
 OPEN_DOCUMENT_TAG = r"<table:(?:table|table-row|table-column|(?:covered-)?table-cell)(?:[\s/][^>]*)?>"
