@@ -12,6 +12,7 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.border_profiles import neighbouring
+from untaught.verdict.correlation_check import is_only_correlation
 from untaught.verdict.decide import Grouping, find_groups
 from untaught.verdict.evidence.measurements import Measurements
 from untaught.verdict.model import PieceModel
@@ -84,7 +85,7 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
         for view in views:
             groupings.append(find_groups(Measurements(view.rows)))
             advance(1)
-    view, grouping = _best(views, groupings)
+    view, grouping = _best(views, groupings, chosen)
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
     sizes = np.bincount(labels := model.predict(chosen), minlength=grouping.n_groups)
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
@@ -93,13 +94,17 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
     return Evidence(rows, sample, view, Found(grouping, model, labels, view.levels is not None))
 
 
-def _best(views: Sequence[View], groupings: list[Grouping]) -> tuple[View, Grouping]:
-    """The test for a projection artefact is a search of its own, so only a view that would win takes it."""
+def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix) -> tuple[View, Grouping]:
+    """A check for an artefact can be a search of its own, so only a view that would win takes it."""
     merits = list(map(_merit, views, groupings))
-    while is_projection_artefact(views[at := merits.index(max(merits))], groupings[at]):
-        groupings[at] = replace(groupings[at], real=False)
-        merits[at] = _merit(views[at], groupings[at])
-    return views[at], groupings[at]
+    while True:
+        at = merits.index(max(merits))
+        view = views[at]
+        grouping = groupings[at]
+        if not (is_projection_artefact(view, grouping) or is_only_correlation(view, grouping, rows)):
+            return view, grouping
+        groupings[at] = replace(grouping, real=False)
+        merits[at] = _merit(view, groupings[at])
 
 
 def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:

@@ -61,10 +61,10 @@ def fit_pieces(rows: Matrix, cells: Labels) -> Pieces:
     return _settle(table, table.estimate(best.mixture)[1], spread, 30)
 
 
-def pieces_of(rows: Matrix, labels: Array) -> Pieces:
-    """A piece for each label."""
+def pieces_of(rows: Matrix, labels: Array, most_steps: int = 1) -> Pieces:
+    """A piece for each label, after so many steps of EM."""
     table = MixtureRows(rows, None, int(labels.max()) + 1, "full", FLOOR)
-    return _settle(table, table.mixture_of(labels), spread_of(rows), 1)
+    return _settle(table, table.mixture_of(labels), spread_of(rows), most_steps)
 
 
 def gaussians_of(rows: Matrix, labels: Array, n_labels: int) -> Mixture:

@@ -7,7 +7,7 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.features.origin import Origin
-from untaught.verdict.prepare.dither_categories import LinearMap, one_hot_blocks, smooth_category
+from untaught.verdict.prepare.dither_categories import LinearMap, is_banded, one_hot_blocks, smooth_category
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
 MAP_COLUMNS = 3
@@ -26,9 +26,8 @@ class Smoothed:
     n_measured: int
 
 
-def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
-    """Spread ties at random. The noise is always the same, so the result depends on the rows alone."""
-    rng = np.random.default_rng(0)
+def column_kinds(rows: Array, origins: Sequence[Origin] | None) -> tuple[Indices, Indices, list[Indices]]:
+    """How many values each column has; which columns are numbers; and the columns of each category, bands aside."""
     n_values = 1 + np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0), axis=0)
     if origins is None:
         numbers = np.flatnonzero(n_values > 2)
@@ -36,6 +35,19 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     else:
         numbers = np.flatnonzero((n_values > 1) & [origin.kind == "number" for origin in origins])
         categories = _by_source(origins, n_values, ("level", "flag"))
+    measured = numbers[n_values[numbers] > FEW_LEVELS]
+    telling = [
+        columns
+        for columns in categories
+        if (origins and origins[columns[0]].kind == "flag") or not is_banded(rows, columns, measured)
+    ]
+    return n_values, numbers, telling
+
+
+def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
+    """Spread ties at random. The noise is always the same, so the result depends on the rows alone."""
+    rng = np.random.default_rng(0)
+    n_values, numbers, categories = column_kinds(rows, origins)
     flags = {origin.source: at for at, origin in enumerate(origins or ()) if origin.kind == "flag"}
     made: list[tuple[ColumnMap, Matrix]] = []
     for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit

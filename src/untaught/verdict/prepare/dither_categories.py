@@ -13,6 +13,8 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.verdict.prepare.dither_numbers import BELL
 from untaught.verdict.prepare.quantiles import normal_scores
 
+FIRST_LOOK = 200  # rows, which rule out nearly every column
+
 
 @dataclass(frozen=True)
 class LinearMap:
@@ -54,14 +56,31 @@ def one_hot_blocks(rows: Array, columns: Indices) -> list[Indices]:
     return [columns[block] for block in sorted(blocks + partial)]
 
 
+def levels_in(block: Array) -> Indices:
+    """Which of a category's one-hot columns each row has; one past the last for a row that has none."""
+    on = block > block.min(axis=0) + np.ptp(block, axis=0) / 2
+    return np.where(on.any(axis=1), on.argmax(axis=1), block.shape[1])
+
+
+def is_banded(rows: Array, columns: Indices, numbers: Indices) -> bool:
+    """Whether a category only cuts one of the `numbers` into bands, as an age group does. That would make steps."""
+    levels = levels_in(rows[:, columns])
+    for every in (max(len(rows) // FIRST_LOOK, 1), 1):
+        values = rows[::every, numbers]
+        parts = [values[levels[::every] == level] for level in np.unique(levels[::every])]
+        lows = np.sort([part.min(axis=0) for part in parts], axis=0)
+        highs = np.sort([part.max(axis=0) for part in parts], axis=0)
+        if not len(numbers := numbers[(highs[:-1] < lows[1:]).all(axis=0)]):
+            return False
+    return True
+
+
 def smooth_category(columns: Indices, rows: Array, rng: Generator) -> tuple[LinearMap, Matrix]:
     """The category's map, and a Gaussian for each level, drawn so that each row's own level wins a race among them."""
     block = rows[:, columns].astype(np.float64)
     low = block.min(axis=0)
     height = np.ptp(block, axis=0)
-    on = block > low + height / 2
-    levels = np.where(on.any(axis=1), on.argmax(axis=1), len(columns))
-    present, levels, counts = np.unique(levels, return_inverse=True, return_counts=True)
+    present, levels, counts = np.unique(levels_in(block), return_inverse=True, return_counts=True)
     shares = counts / len(rows)
     own = np.eye(len(counts), dtype=bool)[levels]
     if len(shares) == 2:
