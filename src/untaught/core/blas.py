@@ -11,9 +11,8 @@ from functools import cache
 from threading import Lock
 
 import numpy as np  # noqa: F401  (loads the BLAS that the controller must find)
-from threadpoolctl import LibController, ThreadpoolController
+from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
 _lock = Lock()
 _limit = ExitStack()
 _holders = 0
@@ -33,21 +32,24 @@ def thread_limits() -> list[int]:
     """The threads that BLAS and scikit-learn's OpenMP may use, which is what `threadpoolctl.threadpool_limits` sets."""
     with _lock:
         limits = list(_before_hold) if _holders else _blas_limits()
-    return limits + [each.num_threads for each in _openmp()] if "sklearn" in sys.modules else limits
+    if "sklearn" in sys.modules:
+        limits += [count for each in _libraries("openmp").lib_controllers if (count := each.num_threads)]
+    return limits
 
 
 def _blas_limits() -> list[int]:
     """A variable such as OPENBLAS_NUM_THREADS is meant for that library alone."""
     return [
         count
-        for each in _controller().select(user_api="blas").lib_controllers
+        for each in _libraries("blas").lib_controllers
         if (count := each.num_threads) and os.getenv(f"{each.internal_api.upper()}_NUM_THREADS") != str(count)
     ]
 
 
 @cache
-def _openmp() -> list[LibController]:
-    return ThreadpoolController().select(user_api="openmp").lib_controllers
+def _libraries(kind: str) -> ThreadpoolController:
+    """Those that are loaded at the first call. Finding them takes milliseconds."""
+    return ThreadpoolController().select(user_api=kind)
 
 
 @contextmanager
@@ -57,7 +59,7 @@ def serial_blas() -> Generator[None]:
     with _lock:
         if _holders == 0:
             _before_hold[:] = _blas_limits()
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_libraries("blas").limit(limits=1))
         _holders += 1
     try:
         yield

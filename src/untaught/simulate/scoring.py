@@ -13,9 +13,24 @@ if TYPE_CHECKING:
 def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
     """Run each method as `untaught cluster` would, and compare its groups with the truth.
 
-    A method that needs k is told the true one or, where there are no groups, picks its own. The frame has a row for
-    each, best first: `method`, `told_k`, `groups`, `noise` (a share), `ari`, `purity`, and the `verdict` on its groups.
+    A method that needs k is told the true one or, where there are no groups, picks its own.
 
+    Parameters
+    ----------
+    data : Simulated
+        The table, from `make`.
+    seed : int, default=0
+        Seeds every method.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each method, best first: `method`, `told_k`, `groups`, `noise` (a share), `ari`, `purity`, and the
+        `verdict` on its groups.
+
+    Examples
+    --------
+    >>> from untaught.simulate import score_methods
     >>> from untaught import simulate
     >>> scores = score_methods(simulate.make("rings"))
     >>> ari = dict(scores.select("method", "ari").iter_rows())
