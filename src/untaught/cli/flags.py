@@ -36,7 +36,7 @@ def is_argument(parameter: Parameter, declaration: Option) -> bool:
 def as_typed(options: type[Options], findings: "Findings", values: Mapping[str, Any], *more: str) -> "Findings":
     """The findings with their options as flags, and with the command that repeats them, which ends in `more`."""
     command_line = shlex.join(["untaught", findings.command, *typed(options, values), *more])
-    return replace(worded(findings, flag), command_line=command_line)
+    return replace(worded(findings, flag), command_line=command_line, spell=flag)
 
 
 def typed(options: type[Options], values: Mapping[str, Any]) -> list[str]:

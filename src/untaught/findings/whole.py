@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from untaught.core.messages import Assumption
+from untaught.core.messages import Assumption, Speller, in_python
 from untaught.findings.advice import Advice
 from untaught.findings.anomalies import Anomalies
 from untaught.findings.communities import Communities
@@ -74,6 +74,7 @@ class Findings:
     heat_map: HeatMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     map: RowMap | None = field(default=None, metadata=NOT_IN_SUMMARY)
     diagram: Diagram | None = field(default=None, metadata=NOT_IN_SUMMARY)
+    spell: Speller = field(default=in_python, metadata=NOT_IN_SUMMARY)  # for the options that the report itself names
 
     @property
     def assumptions(self) -> list[str]:
