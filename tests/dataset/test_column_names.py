@@ -27,6 +27,7 @@ def runs(spend, visits, tenure, plan, region, name):
         "gower": (untaught.find_groups, {"method": "kmedoids", "metric": "gower", "k": 2, "weights": {visits: 3}}),
         "within": (untaught.find_anomalies, {"within": region, "weights": {spend: 0}, "show": [name], "top": 3}),
         "validate": (untaught.validate, {"labels": plan, "truth": region, "ignore": ["Plan"]}),
+        "models": (untaught.segment_models, {"target": tenure, "by": [plan], "weights": {spend: 2}, "show": [name]}),
         "rules": (untaught.find_rules, {"weights": {spend: 0, visits: 2}}),
     }
 

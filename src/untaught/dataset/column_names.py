@@ -11,15 +11,14 @@ from untaught.tables.options import ReadOptions
 
 def resolved(request: Request, columns: Sequence[str]) -> Request:
     """The request with its weights and shown columns under the names of `columns`."""
-    shown = _each_named(request.show, columns)
+    shown = tuple(dict.fromkeys(_each_named(request.show, columns)))
     return replace(request, weights=resolved_weights(request.weights, columns), show=shown)
 
 
 def resolved_weights(weights: Mapping[str, float], columns: Sequence[str]) -> dict[str, float]:
     """The weights by the names of `columns`."""
     found: dict[str, float] = {}
-    for given, weight in weights.items():
-        name = column_named(given, columns)
+    for name, weight in zip(_each_named(weights, columns), weights.values(), strict=True):
         if name in found and found[name] != weight:
             raise InputError(f'Column "{name}" has two weights. Give it one.')
         found[name] = weight
@@ -33,10 +32,10 @@ def resolved_reading(reading: ReadOptions, columns: Sequence[str], kept: Collect
         reading,
         use=reading.use and _each_named((*reading.use, *kept), columns),
         ignore=tuple(name for name in _each_named(reading.ignore, columns) if name not in kept),
-        roles={column_named(name, columns): role for name, role in reading.roles.items()},
+        roles=dict(zip(_each_named(reading.roles, columns), reading.roles.values(), strict=True)),
     )
 
 
 def _each_named(names: Collection[str], columns: Sequence[str]) -> tuple[str, ...]:
     exact = set(columns)  # a long list of a wide table's columns is not searched once for each
-    return tuple(dict.fromkeys(name if name in exact else column_named(name, columns) for name in names))
+    return tuple(name if name in exact else column_named(name, columns) for name in names)

@@ -19,6 +19,7 @@ from untaught.features.origin import Origin
 from untaught.features.pictures import PictureCoder, fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.features.texts import TextCoder, fit_text, joined
+from untaught.tables.hints import column_named
 from untaught.tables.roles.advice import better_questions
 from untaught.tables.table import Column, ColumnSpec, Table
 
@@ -267,8 +268,9 @@ def checked_weights(
     table: Table, weights: Mapping[str, float], is_used: Callable[[Column], bool] = is_encoded
 ) -> dict[str, float]:
     checked = {}
+    names = dict.fromkeys(spec.name for spec in table.specs)
     for name, weight in weights.items():
-        column = table.column(str(name))
+        column = table.column(str(name) if str(name) in names else column_named(str(name), list(names)))
         checked[column.spec.name] = require_number(f'The weight of "{name}"', weight, 0, MOST_WEIGHT)
         if weight and not is_used(column):
             raise OptionError(

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from untaught.core import wording
+from untaught.core.messages import Message, in_python
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
 from untaught.report.charts.row_map import colourings
@@ -40,7 +41,12 @@ def plotly_script() -> str:
 
 
 def with_options(sentence: str) -> Markup:
-    """A sentence with its command line options set as code, so that no line breaks inside one."""
+    """A sentence with its options set as code, so that no line breaks inside one."""
+    if isinstance(sentence, Message):
+        pieces = sentence.worded(lambda option, value: f"\0{in_python(option, value)}\0").split("\0")
+        return Markup().join(
+            Markup("<code>{}</code>").format(text) if at % 2 else text for at, text in enumerate(pieces)
+        )
     return Markup(re.sub(r"(?<!\S)--[a-z-]+", r"<code>\g<0></code>", str(escape(sentence))))
 
 

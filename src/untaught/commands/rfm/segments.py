@@ -17,6 +17,7 @@ from untaught.features.encoding import MOST_WEIGHT
 from untaught.findings.customers import CustomerSegment, Spread
 from untaught.metrics.clusters import members_of
 from untaught.model.table_model import TableModel
+from untaught.tables.hints import name_key
 from untaught.tables.options import NO_OPTIONS
 from untaught.tables.table import Table
 
@@ -38,8 +39,9 @@ class Segmented:
 def figure_weights(request: Request) -> Request:
     """The request with a weight for each figure."""
     weights = dict(WEIGHTS)
+    by_key = {name_key(name): name for name in WEIGHTS} | {"recency": "recency_days"}
     for given, weight in request.weights.items():
-        if (name := "recency_days" if given.lower() == "recency" else given.lower()) not in weights:
+        if (name := by_key.get(name_key(given))) is None:
             raise unknown_name("figure to weigh called", given, FIGURES)
         weights[name] = require_number(f'The weight of "{given}"', weight, 0, MOST_WEIGHT)
     if not any(weights.values()):

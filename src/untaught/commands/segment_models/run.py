@@ -17,6 +17,7 @@ from untaught.core.errors import OptionError, require_choice
 from untaught.core.messages import Message, joined, option
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, listed, number, with_unit
+from untaught.dataset.column_names import resolved
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
@@ -33,6 +34,7 @@ from untaught.supervised.folds import N_FOLDS
 from untaught.supervised.linear import Linear, LinearLearner
 from untaught.supervised.scores import ScoreName, score
 from untaught.supervised.target import Learner, Target
+from untaught.tables.hints import column_named
 from untaught.tables.table import Column
 
 MODELS = ("linear", "tree", "forest")
@@ -61,20 +63,20 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
     """
     request = request_for(options.source, options)
     learner, role = _learner(options.model, options.seed)
-    plan = Plan(learner, options.segments, tuple(options.by), options.min_size)
+    plan = Plan(learner, options.segments, min_size=options.min_size)
     with stage("Reading"):
         labelled = read_labelled(request, options.target, role)
     whole = labelled.table
     target = labelled.target
     name = labelled.column.spec.name
-    for shown in request.show:
-        whole.column(shown)
-    if name in plan.by:
+    request = resolved(request, whole.cells.columns)
+    by = tuple(column_named(given, whole.cells.columns) for given in options.by)
+    if name in by:
         raise OptionError(
             'Segments cannot rest on the target "{name}", which new rows lack. Pass another to {by}.', name=name
         )
     table = whole if len(target) == whole.n_rows else whole.take(labelled.known)
-    plan = replace(plan, weights=request.weights, media=request.media, seed=request.seed)
+    plan = replace(plan, by=by, weights=request.weights, media=request.media, seed=request.seed)
     units = copies(table, target)
     folds, (fit, encoded, labels) = try_models(table, target, plan, units)
 
