@@ -1,4 +1,7 @@
-"""Classes that do not follow the groups, learnt from the labelled rows themselves."""
+"""Classes that do not follow the groups, learnt from the labelled rows themselves.
+
+The rules are ours as a saved model holds arrays alone, and neither `explore` nor `apply` imports scikit-learn.
+"""
 
 from dataclasses import dataclass
 

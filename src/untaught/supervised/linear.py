@@ -1,7 +1,7 @@
 """Ridge and logistic regression, with scikit-learn's default penalty, by Newton's method.
 
-They are ours as `segment-models` fits hundreds of small ones, many from the fit on all rows. scikit-learn's, with
-their import, slow the whole command on tables of every size.
+They are ours as `segment-models` fits about a hundred small ones. scikit-learn's, with their import, make the whole
+command take up to twice as long on a small table, and a third to a half longer on 50,000 rows.
 """
 
 from dataclasses import dataclass, replace
