@@ -75,7 +75,7 @@ def test_a_pile_of_copies_does_not_blow_up_its_neighbours(jitter):
 def test_spacing_equals_the_nearest_of_each_group():
     rows = blobs(200, 5)[0]
     groups = rows.reshape(-1, 5, rows.shape[1])
-    spacing = fit_spacing(groups, 2, np.random.default_rng(0))
+    spacing = fit_spacing(rows, np.arange(len(rows)).reshape(-1, 5), 2, np.random.default_rng(0))
     picked = cdist(spacing.anchors, groups.mean(axis=1)).argmin(axis=1)[spacing.pick]
     distances = np.sqrt(cdist(rows, rows, "sqeuclidean").reshape(len(rows), -1, 5).mean(axis=2))[:, picked]
     expected = [distances.reshape(len(rows), -1, size).min(axis=2).mean(axis=1) for size in 8 << np.arange(6)]

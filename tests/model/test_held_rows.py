@@ -147,6 +147,24 @@ def test_a_far_row_gets_no_segment_of_its_own():
     assert min(segment.size for segment in found.segments) >= 5
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_far_row_gets_no_gaussian_of_its_own(seed):
+    rows = np.random.default_rng(seed).standard_t(2, size=(400, 2))
+    rows[::2] += 12
+    pieces = untaught.find_groups(rows).model.parts[0].model.mixture
+    assert (pieces.weights * 400).min() >= 4.5
+
+
+def test_a_large_file_is_audited_too(tmp_path, streaming):
+    frame = people(3000).drop("note")
+    frame.write_csv(tmp_path / "people.csv")
+    with streaming():
+        found = untaught.explore(tmp_path / "people.csv")
+    assert not isinstance(found.tables["rows"], pl.DataFrame)
+    audit(found.model, frame, tmp_path)
+    assert found.model.apply(frame)["reason"].equals(found.rows["reason"])
+
+
 def test_a_rare_level_is_named_only_by_a_row_that_has_it(tmp_path):
     frame = people(2000).drop("note")
     found = untaught.find_anomalies(frame)

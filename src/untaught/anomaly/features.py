@@ -172,7 +172,7 @@ def fit_views(
     sources = np.append(np.arange(n_numbers), n_numbers + layout.indicators[:, 0])
     says = np.ones(len(sources)) if weights is None else weights[sources]
     effort = 3 if n_rows * len(sources) <= SMALL_CELLS else 1
-    spacing = fit_local_spacing(_placed(even, placed), 5 + effort, random)
+    spacing = fit_local_spacing(_placed(even, placed), 4 + effort, random)
     broad = fit_broad_views(straight, even[:, n_numbers:], straight_scales.grains, says, effort, random)
     return Views(layout, fences, relations, straight_scales, exact, rarity, placed, spacing, broad)
 

@@ -78,13 +78,15 @@ def clipped_moments(ordered: Vector, least_spread: float = 0.0) -> tuple[float, 
     """The mean and standard deviation of sorted values, without those that lie far out."""
     low, centre, high = (ordered[round(share * (len(ordered) - 1))] for share in (0.1, 0.5, 0.9))
     spread = max((high - low) / 2.56, least_spread)
+    measured = None
     for _ in range(3):
-        kept = ordered[
-            ordered.searchsorted(centre - 3.5 * spread) : ordered.searchsorted(centre + 3.5 * spread, "right")
-        ]
-        if len(kept):
-            centre = kept.mean()
-            spread = max(kept.std(), least_spread)
+        near = slice(ordered.searchsorted(centre - 3.5 * spread), ordered.searchsorted(centre + 3.5 * spread, "right"))
+        if near == measured or not len(kept := ordered[near]):
+            break
+        measured = near
+        centre = kept.mean()
+        gaps = kept - centre
+        spread = max(np.sqrt(np.einsum("i,i", gaps, gaps) / len(kept)), least_spread)
     return float(centre), float(spread)
 
 

@@ -82,7 +82,7 @@ def fit_broad_views(
     ellipse = fit_ellipse(numbers, grains)
 
     def fit_on(groups: Indices, n_trees: int, n_runs: int) -> BroadViews:
-        spacings = fit_spacing(ranged[groups], n_runs, random), fit_spacing(tamed[groups], n_runs, random)
+        spacings = fit_spacing(ranged, groups, n_runs, random), fit_spacing(tamed, groups, n_runs, random)
         forest = grow_forest(ranged[groups].mean(axis=1), n_trees=n_trees, seed=random)
         return BroadViews(scalers, forest, *spacings, ellipse)
 

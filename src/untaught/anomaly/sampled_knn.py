@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.disclosure import near_groups
 from untaught.core.stored import is_within
 from untaught.kernels import buffers
@@ -86,11 +86,12 @@ class Spacing:
         return len(self.pick) % RUN == 0 and self.marks.shape[1] == 2 and is_within(self.pick, len(self.anchors))
 
 
-def fit_spacing(groups: Array, n_runs: int, random: np.random.Generator) -> Spacing:
-    """An anchor for each of `groups`, whose axes are group, row and column. Each is picked once before any twice."""
+def fit_spacing(rows: Matrix, groups: Indices, n_runs: int, random: np.random.Generator) -> Spacing:
+    """An anchor for each of group of `rows`. Each is picked once before any twice."""
     groups = groups[random.permutation(len(groups))[: n_runs * RUN]]
-    anchors = groups.mean(axis=1)
-    gaps = groups - anchors[:, None]
+    members = rows[groups]
+    anchors = members.mean(axis=1)
+    gaps = members - anchors[:, None]
     spreads = np.sqrt(np.einsum("grc,grc->g", gaps, gaps, dtype=np.float64) / groups.shape[1])
     pick = np.concatenate([random.permutation(len(groups)) for _ in range(-(-n_runs * RUN // len(groups)))])
     pick = pick[: n_runs * RUN]
@@ -99,7 +100,7 @@ def fit_spacing(groups: Array, n_runs: int, random: np.random.Generator) -> Spac
 
 def fit_local_spacing(sample: Matrix, n_runs: int, random: np.random.Generator) -> Spacing:
     """Each anchor also carries how much room its own rows have, which `AnchorDistances.around` gives back."""
-    spacing = fit_spacing(sample[near_groups(sample, random)], n_runs, random)
+    spacing = fit_spacing(sample, near_groups(sample, random), n_runs, random)
     assert spacing.spreads is not None
     room = np.hypot(spacing.gaps(spacing.anchors).by_size[:, -1], spacing.spreads)
     # A group that took in a stray row is wide, and must not vouch for it: it carries its nearest anchors' room.

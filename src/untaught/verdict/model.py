@@ -8,6 +8,7 @@ import numpy as np
 from untaught.cluster.gaussians import Block, Mixture
 from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
 from untaught.core.stored import is_within
@@ -17,6 +18,22 @@ BLOCK_CELLS = 2**19
 # confidence halves this many nats below the density at that share of the rows
 FRINGE_SHARE = 0.01
 BEYOND_FRINGE = 4.0
+
+
+def _without_small_pieces(mixture: Mixture, groups: Array, n_rows: int) -> tuple[Mixture, Array]:
+    """The mean of very few rows gives them away. A group of nothing but such pieces keeps one, at its own mean."""
+    kept = (mixture.weights * n_rows).round() >= FEWEST_SHARING
+    if kept.all():
+        return mixture, groups
+    weights = mixture.weights.copy()
+    means = mixture.means.copy()
+    for group in np.setdiff1d(groups, groups[kept]):
+        pieces = np.flatnonzero(groups == group)
+        largest = pieces[weights[pieces].argmax()]
+        means[largest] = np.average(means[pieces], axis=0, weights=weights[pieces])
+        weights[largest] = weights[pieces].sum()
+        kept[largest] = True
+    return Mixture.of(mixture.covariance, weights[kept], means[kept], mixture.covariances[kept]), groups[kept]
 
 
 @dataclass(frozen=True)
@@ -32,6 +49,7 @@ class PieceModel:
     @classmethod
     def of(cls, n_columns: int, projection: Projection, mixture: Mixture, groups: Array, view: Matrix) -> "PieceModel":
         """The model for pieces that were fitted to the rows of `view`."""
+        mixture, groups = _without_small_pieces(mixture, groups, len(view))
         fringe = float(np.quantile(mixture.log_density(view), FRINGE_SHARE)) - BEYOND_FRINGE
         return cls(n_columns, projection, mixture, groups.astype(np.int32), fringe)
 
@@ -62,8 +80,12 @@ class PieceModel:
         return labels.astype(np.int32), confidence
 
     def renamed(self, names: Array) -> "PieceModel":
-        """The same pieces, with group g called `names[g]`."""
-        return replace(self, groups=names[self.groups].astype(np.int32))
+        """The same pieces, with group g called `names[g]`. One group needs none, so it keeps no piece's mean."""
+        groups = names[self.groups].astype(np.int32)
+        if groups.any():
+            return replace(self, groups=groups)
+        blank = Mixture.of("spherical", np.ones(1), np.zeros_like(self.mixture.means[:1]), np.ones(1))
+        return replace(self, mixture=blank, groups=groups[:1])
 
     def only(self, wanted: Array) -> "PieceModel":
         """Without the pieces of the groups that are not `wanted`."""
