@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import untaught
+from untaught.features.filling import fit_filling
 
 COMMANDS = {
     "explore": untaught.explore,
@@ -22,7 +23,10 @@ SECRETS = ["Zanzibar", "Quetzal", "Xylophon", "kumquat", "555-0199"]
 
 
 def people(n_rows, seed=0):
-    """Two groups, with skewed, rounded and plain numbers, a date, a category and a text that have rare values."""
+    """Two groups, with skewed, heaped and plain numbers, a date, a category and a text that have rare values.
+
+    Numbers are not rounded, so that no mean equals one of them by chance.
+    """
     random = np.random.default_rng(seed)
     side = np.arange(n_rows) % 2
     words = np.array(
@@ -34,7 +38,7 @@ def people(n_rows, seed=0):
     towns[:4] = ["Zanzibar", "Quetzal", "QUETZAL", "Xylophon"]
     return pl.DataFrame(
         {
-            "salary": np.exp(random.normal(10, 0.9, n_rows)).round(2),
+            "salary": np.exp(random.normal(10, 0.9, n_rows)),
             "height": random.normal(160 + 60 * side, 7),
             "bmi": random.normal(22 + 25 * side, 3),
             "score": np.where(random.random(n_rows) < 0.3, 50, random.normal(50, 10, n_rows)),
@@ -163,6 +167,14 @@ def test_a_large_file_is_audited_too(tmp_path, streaming):
     assert not isinstance(found.tables["rows"], pl.DataFrame)
     audit(found.model, frame, tmp_path)
     assert found.model.apply(frame)["reason"].equals(found.rows["reason"])
+
+
+def test_a_column_that_one_row_has_does_not_give_that_row_away():
+    rows = np.random.default_rng(0).normal(size=(200, 4))
+    rows[:, 3] = np.arange(200) == 7
+    covariance = np.linalg.inv(fit_filling(rows).precision)
+    assert np.allclose(np.cov(rows.T)[3, :3] * 199, rows[7, :3] - rows[:, :3].mean(axis=0))
+    assert not covariance[3, :3].any()
 
 
 def test_a_rare_level_is_named_only_by_a_row_that_has_it(tmp_path):

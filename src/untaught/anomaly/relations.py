@@ -7,7 +7,7 @@ import numpy as np
 from untaught.anomaly.fences import Fences, fit_fences
 from untaught.anomaly.power_transform import clipped_moments
 from untaught.core.arrays import Array, Matrix, Vector
-from untaught.core.disclosure import FEWEST_SHARING
+from untaught.core.disclosure import FEWEST_SHARING, discreet_covariance
 from untaught.features.filling import Filling
 
 MOST_COLUMNS = 300
@@ -108,7 +108,7 @@ def fit_ellipse(sample: Matrix, grains: Vector) -> Ellipse:
 def _fit_gaussian(rows: Matrix, added: Vector) -> Filling:
     means = rows.mean(axis=0)
     centred = rows - means
-    covariance = centred.T @ centred / len(rows)
+    covariance = discreet_covariance(centred, rows)
     # With few rows to a column, a fit would explain its own rows and no others.
     ridge = added + (1e-9 + (rows.shape[1] / len(rows)) ** 2) * covariance.diagonal()
     return Filling(means, np.linalg.inv(covariance + np.diag(ridge)))

@@ -9,6 +9,7 @@ import numpy as np
 from untaught.core.arrays import Indices, Matrix, Vector
 
 FEWEST_SHARING = 5  # rows behind anything that a model keeps: the usual threshold in official statistics
+_ROWS_TO_SEE_A_PILE = 64  # spares most columns a count over all rows
 _HASHED = "hashed:"
 _MOST_GROUPS_A_LEAF = 32  # larger leaves gave no better anomaly scores, and cost their square
 
@@ -97,3 +98,20 @@ def revealed(names: Sequence[str], candidates: Iterable[str]) -> tuple[str, ...]
 
 def _hashed(name: str, salt: str) -> str:
     return f"{_HASHED}{salt}:{blake2b((salt + name).encode(), digest_size=8).hexdigest()}"
+
+
+def discreet_covariance(centred: Matrix, rows: Matrix) -> Matrix:
+    """The covariances of `centred`, without those of a column in which under five `rows` differ from the rest.
+
+    Those few rows' other cells could be read from them. `rows` may hold NaN.
+    """
+    covariance = centred.T @ centred / len(centred)
+    top = np.sort(rows[:_ROWS_TO_SEE_A_PILE], axis=0)
+    piles = top[np.count_nonzero(~np.isnan(top), axis=0) // 2, np.arange(top.shape[1])]
+    for column in np.flatnonzero((np.abs(top - piles) > 0).sum(axis=0) < FEWEST_SHARING):
+        values = rows[:, column]
+        if np.count_nonzero(values[~np.isnan(values)] != piles[column]) < FEWEST_SHARING:
+            variance = covariance[column, column]
+            covariance[column] = covariance[:, column] = 0
+            covariance[column, column] = variance
+    return covariance

@@ -9,6 +9,7 @@ import numpy as np
 
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import discreet_covariance
 
 MOST_COLUMNS = 200  # in a wider matrix one cell matters little, and the average fills it
 MOST_FITTED_ROWS = 20_000
@@ -55,7 +56,7 @@ def fit_filling(rows: Matrix) -> Filling:
             centred = sample.copy()
             filling.fill(centred)
             centred -= filling.means
-            covariance = centred.T @ centred / n_rows
+            covariance = discreet_covariance(centred, sample)
             # The ridge keeps one-hot columns invertible, and grows where there are too few rows to trust.
             ridge = np.where(covariance.diagonal() > 0, covariance.diagonal(), 1.0) * (0.02 + n_columns / n_rows)
             filling = Filling(filling.means, np.linalg.inv(covariance + np.diag(ridge)))

@@ -16,7 +16,7 @@ from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
 from untaught.features.encoding import CategoryCoder, Encoding, specs_for
 from untaught.model.classifiers import Classifier
-from untaught.model.drift.reference import Baseline, baseline_of
+from untaught.model.drift.reference import BLANK, Baseline, baseline_of
 from untaught.model.held_rows import discreet_spec, rows_in
 from untaught.model.label_map import GivenNames, LabelMap, given_names, with_names
 from untaught.tables.formats.sources import source_name
@@ -62,6 +62,8 @@ class TableModel:
         if self.baseline is None:
             return n_held
         n_rows = self.baseline.n_rows
+        n_filled = n_rows - self.baseline.counts[:, BLANK]
+        n_held += int(n_filled[n_filled < FEWEST_SHARING].sum())
         categories = [each for each in self.encoding.coders if isinstance(each, CategoryCoder)] if self.encoding else []
         has_rare_level = any(round(each.levels.shares.min() * n_rows) < FEWEST_SHARING for each in categories)
         return n_rows if n_rows < FEWEST_SHARING or has_rare_level else min(n_held, n_rows)
