@@ -18,7 +18,8 @@ from untaught.dataset.sampling import of_all_rows
 from untaught.findings.whole import Findings
 from untaught.stream.first_pass import FirstPass
 from untaught.stream.many_rows import ManyRows
-from untaught.stream.parts import Parts, one_part
+from untaught.stream.parts import one_part
+from untaught.stream.visiting import Parts
 from untaught.tables.table import Table
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from untaught.core.arrays import Array, as_matrix, as_weights, is_dask
 from untaught.core.pool import threads
 from untaught.estimators.base import Estimator
-from untaught.stream.parts import Parts, array_parts, dask_module
+from untaught.stream.parts import array_parts, dask_module
 from untaught.stream.rows import Weighted, summaries
+from untaught.stream.visiting import Parts
 
 LARGE_MAP = 2**25  # bytes; a smaller one is an array like any other, as joblib hands them to parallel searches
 

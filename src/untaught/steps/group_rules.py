@@ -48,7 +48,8 @@ def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
     holds = tester(dataset.table.columns)
     rules = {label: trimmed(clauses, holds) for label, clauses in rules.items()}
     given = _follow(rules, holds, len(labels))
-    right, n_given = (np.bincount(own[own >= 0], minlength=n_ruled) for own in (given[given == labels], given))
+    right = np.bincount(given[(given == labels) & (given >= 0)], minlength=n_ruled)
+    n_given = np.bincount(given[given >= 0], minlength=n_ruled)
     slices = list(getattr(draft.findings, f"{noun}s"))
     for label in rules.keys() - {NOISE}:
         precision = right[label] / max(n_given[label], 1)
@@ -100,8 +101,10 @@ def _telling(dataset: Dataset, usable: Sequence[int], some: Indices, codes: Indi
     if len(usable) <= MOST_COLUMNS:
         return list(usable)
     means = np.array([dataset.rows[some[codes == code][:200]].mean(axis=0) for code in range(codes.max() + 1)])
-    ranked = np.argsort(-dataset.by_column((means - dataset.centre) ** 2)[:, usable], axis=1, kind="stable")
-    return sorted(usable[at] for at in list(dict.fromkeys(ranked.T.ravel().tolist()))[:MOST_COLUMNS])
+    distances = dataset.by_column((means - dataset.centre) ** 2)[:, usable]
+    ranked = np.argsort(-distances, axis=1, kind="stable")
+    in_turn = list(dict.fromkeys(ranked.T.ravel().tolist()))  # each slice's best column, then each one's second
+    return sorted(usable[at] for at in in_turn[:MOST_COLUMNS])
 
 
 def _follow(rules: Mapping[int, Sequence[Clause]], holds: Test, n_rows: int) -> Labels:

@@ -40,12 +40,13 @@ def follow(
         before = old.run_parts(table, rows, until=shared)
         for label_map in label_maps:
             if was := earlier.get(label_map.noun):
-                labels = before[was.noun], placed[was.noun]
+                old_labels = before[was.noun]
+                new_labels = placed[was.noun]
                 # A model puts even a remote row somewhere. Such a row is no sign that a new group is an old one.
-                votes = (2 - was.remoteness(rows, labels[0])).clip(0, 1)
-                partners = _partners(*labels, votes, len(was.numbers), label_map.sizes)
+                votes = (2 - was.remoteness(rows, old_labels)).clip(0, 1)
+                partners = _partners(old_labels, new_labels, votes, len(was.numbers), label_map.sizes)
                 followed.append(_continued(label_map, was, partners))
-                found.append(_continuity(followed[-1], was, partners, *labels))
+                found.append(_continuity(followed[-1], was, partners, old_labels, new_labels))
             elif followed and len(label_map.numbers) == len(followed[0].numbers):  # each segment is a whole group
                 followed.append(
                     replace(label_map, numbers=followed[0].numbers[label_map.homes], n_taken=followed[0].n_taken)

@@ -86,12 +86,12 @@ def _same_rows(labels: Labels, sizes: Indices, codes: Indices) -> list[tuple[int
     totals = np.bincount(codes)
     shown = (labels != NOISE) & (labels < MOST_RESTATED)
     n_groups = min(len(sizes), MOST_RESTATED)
-    both = np.bincount(labels[shown] * len(totals) + codes[shown], minlength=n_groups * len(totals)).reshape(
-        n_groups, -1
-    )
+    cells = labels[shown] * len(totals) + codes[shown]
+    both = np.bincount(cells, minlength=n_groups * len(totals)).reshape(n_groups, -1)
     shares = both / np.maximum(sizes[:n_groups, None] + totals - both, 1)
     # The bulk of a table holds most rows of any common level.
-    pairs = np.argwhere((shares >= np.where(totals > 0.8 * len(codes), SAME_ROWS, NEARLY)) & (both > 1)).tolist()
+    least_shares = np.where(totals > 0.8 * len(codes), SAME_ROWS, NEARLY)
+    pairs = np.argwhere((shares >= least_shares) & (both > 1)).tolist()
     return [(group, level, float(shares[group, level])) for group, level in pairs]
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from untaught.core.arrays import Array, as_matrix, is_dask
 from untaught.core.errors import InputError
-from untaught.stream.parts import Parts, Visit
 from untaught.stream.rows import Weighted
+from untaught.stream.visiting import Parts, Visit
 from untaught.stream.workers import InGraph
 
 

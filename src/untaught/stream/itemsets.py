@@ -23,7 +23,7 @@ from untaught.rules.baskets import MOST_CELLS, Baskets, from_lists, from_matrix
 from untaught.rules.closed import Listed, pick
 from untaught.rules.itemsets import Itemsets, Level, empty_set
 from untaught.rules.search import ANY_LENGTH, least_count, rarest_first, refusal
-from untaught.stream.parts import Parts
+from untaught.stream.visiting import Parts
 
 _BYTES_A_PAIR = 40
 

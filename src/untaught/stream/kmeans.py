@@ -31,8 +31,8 @@ from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.progress import stage
 from untaught.core.seeds import Seed, generator
 from untaught.kernels.frame import Frame, frame_of
-from untaught.stream.parts import Parts
 from untaught.stream.rows import drawn_rows, frame_rows, rows_at, summaries
+from untaught.stream.visiting import Parts
 
 # the larger the sample, the fewer passes follow it
 _LEAST_ROWS_PER_CENTRE = 256

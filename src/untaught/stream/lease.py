@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TypeVar
 
-from untaught.stream.parts import Parts, spilled
+from untaught.stream.parts import spilled
+from untaught.stream.visiting import Parts
 
 T = TypeVar("T")
 

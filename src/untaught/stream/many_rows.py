@@ -12,7 +12,7 @@ from untaught.core.errors import InputError
 from untaught.core.limits import require_memory
 from untaught.stream.first_pass import FirstPass
 from untaught.stream.lease import Lease
-from untaught.stream.parts import Parts, itself
+from untaught.stream.visiting import Parts, itself
 
 Render = Callable[[pl.DataFrame, bool], bytes]  # some rows, and whether they are the first
 

@@ -15,8 +15,8 @@ from untaught.core.arrays import Array, Matrix, Vector, require_finite
 from untaught.core.blas import serial_blas
 from untaught.core.errors import require_choice, require_count
 from untaught.core.seeds import Seed
-from untaught.stream.parts import Parts
 from untaught.stream.rows import drawn_rows, spaced_rows, summaries
+from untaught.stream.visiting import Parts
 
 
 def mixture_in_parts(

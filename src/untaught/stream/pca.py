@@ -11,8 +11,8 @@ from untaught.core.seeds import Seed, generator
 from untaught.reduce.centred import Centred
 from untaught.reduce.chance import SAMPLE_CELLS, ParallelAnalysis, against_chance, sample_rows
 from untaught.reduce.pca import Components, components_of
-from untaught.stream.parts import Parts
 from untaught.stream.rows import frame_rows, rows_at, spaced_rows, summaries
+from untaught.stream.visiting import Parts
 
 
 def pca_in_parts(parts: Parts[Any], n_components: Any, *, exact: bool = False, seed: Seed = 0) -> Components:

@@ -10,7 +10,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector, as_matrix, as_weights
 from untaught.core.errors import InputError
-from untaught.stream.parts import Parts
+from untaught.stream.visiting import Parts
 
 R = TypeVar("R")
 

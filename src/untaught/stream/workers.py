@@ -18,7 +18,7 @@ from distributed.comm import CommClosedError
 
 from untaught.core.errors import InputError
 from untaught.core.pool import n_workers
-from untaught.stream.parts import Parts, Visit, itself
+from untaught.stream.visiting import Parts, Visit, itself
 
 T = TypeVar("T")
 

@@ -32,14 +32,17 @@ def scored_rows(rows: Matrix, k: int | None, seed: int, most: int = MOST_ROWS) -
     """The rows whose silhouettes choose k. A pile of equal rows scores 1 alone, so among few rows each counts once."""
     some = some_rows(len(rows), seed, most)
     first = distinct_rows(rows[some]).first
-    return some[np.sort(first)] if k is None and REACHES[0] < len(first) <= min(MOST_PILES, len(some) / 2) else some
+    is_piled = REACHES[0] < len(first) <= min(MOST_PILES, len(some) / 2)
+    return some[np.sort(first)] if k is None and is_piled else some
 
 
 def choose_k(rows: Matrix, scorer: Scorer, score_name: str, k: int | None) -> Elbow:
     """Score each k on `rows`, and take the highest unless `k` is given."""
-    most = len(distinct_rows(rows).first)
+    n_distinct = len(distinct_rows(rows).first)
     for reach in (min(each, max(len(rows) // FEWEST_IN_GROUP, REACHES[0])) for each in REACHES):
-        ks = range(1, min(max(reach, min((k or 0) + 2, REACHES[-1])), most, max(len(rows) // 2, 2)) + 1)
+        past_given = min((k or 0) + 2, REACHES[-1])
+        largest = min(max(reach, past_given), n_distinct, max(len(rows) // 2, 2))
+        ks = range(1, largest + 1)
         labellings, scores = scorer(ks)
         ranked = [ks[at] for at in np.argsort(-scores, kind="stable") if not np.isnan(scores[at])] or [1]
         if k or ranked[0] < reach - 1 or reach >= len(rows) // FEWEST_IN_GROUP:

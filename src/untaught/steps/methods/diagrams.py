@@ -11,9 +11,8 @@ MOST_LEAVES = 40
 
 def k_distance_curve(ascending: Vector, k: int, eps: float) -> KDistances:
     """Evenly spaced points of the curve."""
-    return KDistances(
-        ascending[np.linspace(0, len(ascending) - 1, min(len(ascending), MOST_POINTS)).astype(int)], k, eps
-    )
+    shown = np.linspace(0, len(ascending) - 1, min(len(ascending), MOST_POINTS)).astype(int)
+    return KDistances(ascending[shown], k, eps)
 
 
 def reachability_plot(distances: Vector, labels: Labels) -> Reachability:
@@ -44,7 +43,10 @@ def dendrogram(linkage: Matrix, labels: Labels, *, least: int = 1) -> Dendrogram
     # Merges are numbered from the lowest, so the highest split left is the largest number.
     split_of = {2 * n_rows - 2: descend(2 * n_rows - 2, least)}
     opened = {}
-    while len(split_of) < MOST_LEAVES and split_of[node := max(split_of, key=lambda leaf: split_of[leaf])] >= n_rows:
+    while len(split_of) < MOST_LEAVES:
+        node = max(split_of, key=lambda leaf: split_of[leaf])
+        if split_of[node] < n_rows:  # only single rows are left
+            break
         opened[node] = split_of.pop(node) - n_rows
         split_of |= {child: descend(child, least) for child in children[opened[node]]}
     leaves: list[int] = []
