@@ -17,10 +17,9 @@ from polars.testing import assert_frame_equal, assert_series_equal
 
 from untaught.core.errors import InputError
 from untaught.store.csv_file import csv_bytes
-from untaught.stream.encoding import typed
 from untaught.stream.first_pass import first_pass_over
 from untaught.stream.parts import itself
-from untaught.tables.batches import MissingCounts
+from untaught.stream.values import values_alone
 from untaught.tables.formats.row_boundaries import row_start
 from untaught.tables.options import NO_OPTIONS
 from untaught.tables.read import read_table
@@ -90,14 +89,11 @@ def test_pieces_give_the_whole_files_table(surveyed, tmp_path, name):
     assert_frame_equal(pl.concat(survey.cells.map(itself)), whole.cells)
     assert_frame_equal(survey.sample.cells, whole.cells[survey.rows])
     assert sorted(survey.sample.notes) == sorted(whole.notes)
-    specs = read_table(survey.sample).specs
-    assert [spec.role for spec in specs] == [spec.role for spec in whole.specs]
-    batches = [typed(records, specs, NO_OPTIONS) for records in survey.records(specs).map(itself)]
-    gaps = sum((own for _, own in batches), MissingCounts())
-    for spec in (spec for spec in specs if spec.role != "ignored"):
-        values = pl.concat([table.column(spec.name).values for table, _ in batches])
+    table, pieces = survey.read(NO_OPTIONS, values_alone, "")
+    assert table.specs == whole.specs
+    for spec in (spec for spec in whole.specs if spec.role != "ignored"):
+        values = pl.concat([piece.column(spec.name).values for piece in pieces.map(itself)])
         assert_series_equal(values, whole.column(spec.name).values, check_exact=True)
-        assert gaps.n_missing[spec.name] == values.null_count()
     written = b"".join(survey.lines.map(csv_bytes, itertools.repeat(False)))
     assert written == csv_bytes(whole.cells, False)
 

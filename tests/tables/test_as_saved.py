@@ -15,7 +15,7 @@ from untaught.core.errors import InputError
 from untaught.rules.read.sources import read_baskets
 from untaught.stream.baskets import read_many_baskets
 from untaught.stream.first_pass import first_pass_over
-from untaught.tables.batches import read_batch
+from untaught.stream.values import values_alone
 from untaught.tables.logs.edges import read_links, read_weights
 from untaught.tables.logs.events import read_log
 from untaught.tables.logs.people import read_people
@@ -121,8 +121,7 @@ def test_in_pieces(saving, tmp_path, streaming, sample):
     with streaming(piece=3000):
         if sample == "table":
             survey = first_pass_over(path, NO_OPTIONS, seed=0)
-            specs = read_table(survey.sample).specs
-            parts = survey.records(specs).map(lambda part: pl.DataFrame(used(read_batch(part, specs, NO_OPTIONS)[0])))
+            parts = survey.read(NO_OPTIONS, values_alone, "")[1].map(lambda part: pl.DataFrame(used(part)))
             assert pl.concat(parts).to_dict(as_series=False) == columns("table")
         else:
             many = read_many_baskets(path, NO_OPTIONS, basket=None, item=None, form="auto", seed=0, scheduler=None)
@@ -177,11 +176,11 @@ def test_the_sheet_with_the_named_columns_is_read_and_people_may_be_on_another(t
     known = read_log(path, ids=["customer"], date="day").ids["customer"]
     assert used(read_people(f"{path}#Customers", "customer", known).table).keys() == {"town", "income"}
     notes = read_people(path, "customer", known).table.notes
-    assert 'In --people: Sheet "Orders" was read, of 3; FILE#SHEET picks another.' in notes
+    assert 'In people: Sheet "Orders" was read, of 3; FILE#SHEET picks another.' in notes
 
 
 def test_a_fault_in_the_people_is_not_blamed_on_the_log(saved):
-    with pytest.raises(InputError, match=r"^In --people: Row 3 has more cells .* Save it as CSV in UTF-8"):
+    with pytest.raises(InputError, match=r"^In people: Row 3 has more cells .* Save it as CSV in UTF-8"):
         read_people(saved("id,town\n1,Bonn\n2,Paris, Texas\n3,Rome\n4,Oslo\n"), "id", read_ids(pl.Series([1, 2])))
 
 
@@ -224,6 +223,5 @@ def test_a_rare_thousands_point_outside_the_sample(saved, streaming, price, opti
     lines = [f"{price.format(at % 89)};{'1.234' if at == 2777 else at * 7 % 997}\n" for at in range(3000)]
     with streaming(sample=100, piece=3000):
         survey = first_pass_over(saved("price;sold\n" + "".join(lines)), options, seed=0)
-        specs = read_table(survey.sample, options).specs
-        parts = survey.records(specs).map(lambda part: read_batch(part, specs, options)[0].column("sold").values)
+        parts = survey.read(options, values_alone, "")[1].map(lambda part: part.column("sold").values)
         assert (pl.concat(parts)[2777], "1.234" in survey.sample.cells["sold"]) == (1234, False)

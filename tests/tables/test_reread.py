@@ -62,8 +62,8 @@ def test_units_are_those_of_the_earlier_file():
 @pytest.mark.parametrize(
     ("before", "now", "cause"),
     [
-        (["25/01/2021", "26/01/2021"], ["03/04/2021", "04/25/2021"], "--dates"),
-        (["2021-01-25", "2021-01-26"], ["03/04/2021"], "--dates"),
+        (["25/01/2021", "26/01/2021"], ["03/04/2021", "04/25/2021"], "dates="),
+        (["2021-01-25", "2021-01-26"], ["03/04/2021"], "dates="),
         ([1.5, 2.5], ["red", "blue"] * 3, "held numbers before"),
         ([1.5, 2.5], ["1 kg", "300 g"], "mixes"),
         (["20%", "90%"], np.linspace(0, 1, 20), "percents"),
@@ -103,3 +103,13 @@ def test_small_percents_are_read_where_they_cannot_be_fractions(saved):
 @pytest.mark.parametrize("words", [["WAHR", "FALSCH"], ["VRAI", "FAUX"], ["VERDADERO", "FALSO"]])
 def test_true_and_false_as_excel_saves_them_in_other_languages(words):
     assert used(reread(pl.DataFrame({"x": words}), specs_of(x=["True", "False"] * 3)))["x"] == ["True", "False"]
+
+
+def test_the_earlier_mark_does_not_settle_a_file_with_another_separator(saved):
+    specs = read_table(saved('spend,visits\n"$1,474",20\n$118,3\n$90,7\n')).specs
+    later = "spend;visits\n1.474;20\n118;20\n"
+    with pytest.raises(InputError, match="decimals or thousands"):
+        reread(saved(later), specs)
+    assert used(reread(saved(later), specs, ReadOptions(decimal=",")))["spend"] == [1474, 118]
+    specs = read_table(saved("spend;visits\n1.25;20\n118;3\n90;7\n")).specs
+    assert used(reread(saved(later), specs))["spend"] == [1.474, 118]

@@ -17,6 +17,7 @@ from untaught.core.errors import unknown_name
 from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
 from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
+from untaught.tables.parse.ids import Ids, read_ids
 from untaught.tables.table import Column, Table
 
 HOURS = 24
@@ -28,14 +29,16 @@ class Owners:
 
     salt: str
     digests: Array
+    are_ids: bool = False  # version 1 files told apart all spellings of a key
 
     def codes(self, cells: pl.Series) -> Array:
         """Each row's owner, or -1 where it is blank or has no history."""
-        keys = _keys(cells)
-        distinct = keys.drop_nulls().unique()
+        ids = read_ids(cells) if self.are_ids else _version_1_keys(cells)
         known = {digest: code for code, digest in enumerate(self.digests.tolist())}
-        codes = pl.Series([known.get(digest, -1) for digest in _digests(distinct, self.salt)], dtype=pl.Int64)
-        return keys.replace_strict(distinct, codes, default=-1, return_dtype=pl.Int64).to_numpy()
+        pairs = zip(
+            _digests(ids.names, self.salt), _digests(ids.keys if self.are_ids else ids.names, self.salt), strict=True
+        )
+        return np.array([*(known.get(exact, known.get(folded, -1)) for exact, folded in pairs), -1])[ids.codes]
 
 
 @dataclass(frozen=True)
@@ -131,17 +134,19 @@ def _by_count(values: pl.Series) -> pl.DataFrame:
     return values.rename("level").value_counts().sort("count", "level", descending=[True, False])
 
 
-def _keys(cells: pl.Series) -> pl.Series:
-    """One spelling for a key, whether a file gave it as text, as 17850 or as 17850.0."""
+def _version_1_keys(cells: pl.Series) -> Ids:
     known = cells.fill_nan(None) if cells.dtype.is_float() else cells
-    return known.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1").replace("", None)
+    keys = known.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1").replace("", None)
+    names = keys.drop_nulls().unique()
+    return Ids(names, Ids(names, np.empty(0, np.int32)).places(keys))
 
 
 def _fit_owners(cells: pl.Series) -> Owners:
-    keys = _by_count(_keys(cells).drop_nulls()).filter(pl.col("count") >= SHORTEST)
+    ids = read_ids(cells)
+    keys = _by_count(ids.keys.gather(ids.codes[ids.codes >= 0])).filter(pl.col("count") >= SHORTEST)
     # The salt comes from the histories' lengths, so that the same table always gives the same model.
     salt = blake2b(keys["count"].to_numpy().tobytes(), digest_size=8).hexdigest()
-    return Owners(salt, np.array(_digests(keys["level"], salt), np.uint64))
+    return Owners(salt, np.array(_digests(keys["level"], salt), np.uint64), are_ids=True)
 
 
 def _digests(keys: pl.Series, salt: str) -> list[int]:

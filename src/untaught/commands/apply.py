@@ -21,11 +21,9 @@ from untaught.model.drift.findings import applied
 from untaught.model.table_model import TableModel
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
-from untaught.tables.batches import COUNTED_REMARK, MissingCounts, read_batch
 from untaught.tables.formats.sources import source_name
-from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.table import ColumnSpec
+from untaught.tables.table import ColumnSpec, Table
 
 
 @command(ApplyOptions)
@@ -73,30 +71,19 @@ def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str 
 
 
 def _apply_in_parts(model: TableModel, first_pass: FirstPass, reading: ReadOptions, name: str) -> Answer:
-    """The sample settles how this file spells its numbers and dates."""
-    sample = model.read(first_pass.sample, reading)
-    settled = {spec.name: spec for spec in sample.specs}
-    specs = [settled.get(spec.name, spec) for spec in model.specs]
-    placed = first_pass.lease.keep(
-        first_pass.records(specs).then(partial(_place_records, model, specs, reading)), "Placing the rows"
-    )
+    with model.blaming_the_file():
+        sample, placed = first_pass.read(reading, partial(_place_piece, model), "Placing the rows", model.specs)
     # Added as they come: a tally that waited would keep its whole piece mapped, and a file open.
-    tally, gaps = reduce(lambda sums, own: tuple(map(add, sums, own)), placed.map(itemgetter(1, 2), small=True))
-    notes = [note for note in sample.notes if not COUNTED_REMARK.search(note)]
-    findings = applied(model, replace(tally, notes=(*notes, *gaps.notes)), name)
+    tally = reduce(add, placed.map(itemgetter(1), small=True))
+    findings = applied(model, replace(tally, notes=sample.notes), name)
     sentence = f"All {tally.n_rows:,} rows were read in pieces, placed and counted."
-    sampling = Sampling(
-        len(first_pass.rows), ("every answer and count",), ("the spelling of numbers and dates",), sentence
-    )
+    sampling = Sampling(len(first_pass.rows), ("every answer and count",), (), sentence)
     rows = ManyRows.of(first_pass, placed.then(itemgetter(0)), _side_by_side)
     return Answer(replace(findings, sampling=sampling), {"rows": rows})
 
 
-def _place_records(
-    model: TableModel, specs: Sequence[ColumnSpec], reading: ReadOptions, records: Records
-) -> tuple[dict[str, Any], Tally, MissingCounts]:
-    table, gaps = read_batch(records, specs, reading)
-    return *place_batch(model, table), gaps
+def _place_piece(model: TableModel, piece: Table, _: Sequence[ColumnSpec]) -> tuple[dict[str, Any], Tally]:
+    return place_batch(model, piece)
 
 
 def _side_by_side(batch: tuple[pl.DataFrame, Mapping[str, Any]]) -> pl.DataFrame:

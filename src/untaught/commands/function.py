@@ -3,14 +3,14 @@
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import wraps
 from textwrap import fill
 from typing import Any, ForwardRef, ParamSpec, TypeVar, cast
 
 from untaught.commands.options.declaration import Options, declared
 from untaught.commands.result import Result, result_of
-from untaught.core.messages import Message
+from untaught.core.messages import Message, without_examples
 from untaught.dataset.options import Answer, Request
 from untaught.features.pretrained import MediaOptions
 from untaught.tables.options import ReadOptions
@@ -39,7 +39,10 @@ def command(
             signature.bind(*arguments, **keywords)  # its TypeError does not name the class, which users never see
             chosen = options(*arguments, **keywords)
             files = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
-            return result_of(run(chosen), *files)
+            answer = run(chosen)
+            if getattr(chosen, "no_rows", False):
+                answer = replace(answer, findings=without_examples(answer.findings))
+            return result_of(answer, *files)
 
         entries = [
             _entry(each, declaration.help) for each, (_, declaration) in zip(parameters, declarations, strict=True)

@@ -76,6 +76,10 @@ class Assumption(Message):
         return Assumption("{sentence}", sentence=super().worded(spell))
 
 
+class Example(Message):
+    """Words that quote cells. Where no row may be shown, the fact `instead` takes their place, or else nothing."""
+
+
 def joined(parts: Iterable[str], separator: str = " ") -> Message:
     """The parts that are not empty as one message."""
     facts = {f"part_{at}": part for at, part in enumerate(parts) if part}
@@ -84,14 +88,33 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
 
 def worded(value: Any, spell: Speller) -> Any:
     """`value` with every message in it worded by `spell`, through dataclasses, tuples, lists and dictionaries."""
+    return _each_message(value, lambda message: message.worded(spell))
+
+
+def without_examples(value: Any) -> Any:
+    """`value` with no `Example` in any of its messages. This comes before they are worded.
+
+    >>> without_examples(Message("One odd cell{example}.", example=Example(", such as {cell}", cell="555-0100")))
+    'One odd cell.'
+    """
+
+    def without(message: Message) -> str:
+        if isinstance(message, Example):
+            return message.facts.get("instead", "")
+        return type(message)(message.template, **without_examples(message.facts))
+
+    return _each_message(value, without)
+
+
+def _each_message(value: Any, change: Callable[[Message], str]) -> Any:
     if isinstance(value, Message):
-        return value.worded(spell)
+        return change(value)
     if type(value) in (tuple, list):
-        return type(value)(worded(item, spell) for item in value)
+        return type(value)(_each_message(item, change) for item in value)
     if type(value) is dict:
-        return {key: worded(item, spell) for key, item in value.items()}
+        return {key: _each_message(item, change) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{each.name: worded(getattr(value, each.name), spell) for each in fields(value)})
+        return replace(value, **{each.name: _each_message(getattr(value, each.name), change) for each in fields(value)})
     return value
 
 

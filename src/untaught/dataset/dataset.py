@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from operator import itemgetter
 
 import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError
+from untaught.core.messages import joined
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
 from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
@@ -18,12 +18,14 @@ from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for,
 from untaught.features.texts import TextCoder
 from untaught.features.trust import trusted_rows
 from untaught.findings.whole import ColumnReading, Findings
-from untaught.stream.encoding import encode_sample, typed
+from untaught.stream.encoding import encode_sample
 from untaught.stream.first_pass import first_pass_over, needs_streaming
 from untaught.stream.parts import one_part
+from untaught.stream.values import values_alone
 from untaught.tables.formats.folder import is_folder
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.hints import column_named
+from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
 from untaught.tables.table import Column, ColumnSpec, Table
@@ -123,7 +125,7 @@ class Dataset:
             treatment = treatments.get(
                 spec.name, "" if spec.role == "ignored" else _why_unused(self.request, spec.name)
             )
-            columns[spec.name] = ColumnReading(spec.role, f"{spec.note} {treatment}".strip(), spec.name in treatments)
+            columns[spec.name] = ColumnReading(spec.role, joined((spec.note, treatment)), spec.name in treatments)
         return Findings(command, self.table.name, self.table.n_rows, columns, (*self.table.notes, *self.encoding.notes))
 
 
@@ -149,23 +151,27 @@ def open_dataset(
             request.source, reading, seed=request.seed, scheduler=request.scheduler, sought=labels
         )
         request = replace(request, source=first_pass.sample)
-    with stage("Reading"):
-        table = replace(_read(request, hold_out, labels), name=name)
+    if first_pass is None or first_pass.is_all:
+        batches = None
+        with stage("Reading"):
+            table = _read(request, hold_out, labels)
+    else:
+        columns = first_pass.sample.cells.columns
+        work = partial(values_alone, shown=resolved(request, columns).show)
+        table, batches = first_pass.read(_options(reading, columns, hold_out, labels), work, "Reading the values")
+    table = replace(table, name=name)
     if table.n_rows < 2:
         raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
     request = resolved(request, _names(table))
     held_out = {given: table.column(column_named(given, _names(table))) for given in hold_out}
     reasons = {held_out[given].spec.name: reason for given, reason in hold_out.items()}
-    specs = table.specs
     table = replace(table, columns=tuple(_unless_held_out(column, reasons) for column in table.columns))
-    if first_pass is None or first_pass.is_all:
+    if first_pass is None or batches is None:
         with stage("Encoding"):
             encoding, rows = encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
         return Dataset(request, table, held_out, encoding, rows)
-    read = partial(typed, specs=specs, options=reading, shown=request.show)
-    batches = first_pass.lease.keep(first_pass.records(specs).then(read), "Reading the values")
-    table, encoding, rows = encode_sample(table, batches, request.weights, pool_rare=pool_rare, media=request.media)
-    streamed = Streamed(batches.then(itemgetter(0)), rows, encoding.transform, first_pass)
+    encoding, rows = encode_sample(table, batches, request.weights, pool_rare=pool_rare, media=request.media)
+    streamed = Streamed(batches, rows, encoding.transform, first_pass)
     return Dataset(request, table, held_out, encoding, rows, streamed)
 
 
@@ -173,10 +179,13 @@ def _read(request: Request, kept: Collection[str], labels: Collection[str]) -> T
     if is_folder(request.source):
         return read_table(request.source, request.reading)
     records = read_records(request.source, request.reading)
-    columns = records.cells.columns
-    reading = resolved_reading(request.reading, columns, kept)
+    return read_table(records, _options(request.reading, records.cells.columns, kept, labels))
+
+
+def _options(reading: ReadOptions, columns: list[str], kept: Collection[str], labels: Collection[str]) -> ReadOptions:
+    reading = resolved_reading(reading, columns, kept)
     roles = {**reading.roles, **{column_named(name, columns): "category" for name in labels}}
-    return read_table(records, replace(reading, roles=roles, transpose=False))
+    return replace(reading, roles=roles, transpose=False)
 
 
 def _names(table: Table) -> list[str]:

@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Matrix, Vector
+from untaught.core.disclosure import revealed
 from untaught.core.errors import InputError, unknown_name
 from untaught.features.encoding import checked_weights, is_encoded, measurements, nothing_to_use
 from untaught.neighbors.metric import Metric, category_mask, fit_metric
 from untaught.neighbors.space import make_space
 from untaught.tables.formats.frames import from_frame
+from untaught.tables.parse.saved import saved_spec
 from untaught.tables.table import Column, ColumnSpec, Role, Table
 
 _UNSEEN_LEVEL = -1
@@ -43,7 +45,7 @@ def fit_gower(table: Table, weights: Mapping[str, float] | None = None) -> Gower
     columns = [column for column in table.columns if is_encoded(column) and weight_of.get(column.spec.name) != 0]
     if not columns:
         raise nothing_to_use(table)
-    specs = tuple(map(_with_levels, columns))
+    specs = tuple(saved_spec(Column(_with_levels(column), column.values)) for column in columns)
     return GowerCoding(
         specs, _fit_metric(specs, _rows(specs, table), {"weights": [weight_of.get(spec.name, 1.0) for spec in specs]})
     )
@@ -98,7 +100,8 @@ def _rows(specs: Sequence[ColumnSpec], table: Table) -> Matrix:
 def _cells(spec: ColumnSpec, column: Column) -> Vector:
     if spec.role != "category":
         return measurements(column)
-    codes = column.values.cast(pl.Enum(spec.levels), strict=False).to_physical().cast(pl.Float64)
+    levels = revealed(spec.levels, column.values.drop_nulls().unique())
+    codes = column.values.cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Float64)
     return np.where(column.values.is_null().to_numpy(), np.nan, codes.fill_null(_UNSEEN_LEVEL).to_numpy())
 
 

@@ -1,21 +1,11 @@
 """What a model holds of the table that it was fitted on."""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from typing import Any
 
-from untaught.core.disclosure import concealed
 from untaught.core.messages import Message
-from untaught.features.levels import level_counts
 from untaught.neighbors.space import Anchors
-from untaught.tables.table import ColumnSpec, Table
-
-
-def discreet_spec(spec: ColumnSpec, table: Table) -> ColumnSpec:
-    """Without the note, which may quote a cell, and with a hash for each rare level."""
-    counts = dict(level_counts(table.column(spec.name).values).rows()) if spec.levels else {}
-    levels = concealed(spec.levels, (counts.get(level, 0) for level in spec.levels))
-    return replace(spec, note="", levels=tuple(sorted(levels)))
 
 
 def held_rows_note(n_held: int, *, is_withheld: bool) -> Message:

@@ -17,12 +17,13 @@ from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with
 from untaught.features.encoding import CategoryCoder, Encoding, specs_for
 from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import BLANK, Baseline, baseline_of
-from untaught.model.held_rows import discreet_spec, rows_in
+from untaught.model.held_rows import rows_in
 from untaught.model.label_map import GivenNames, LabelMap, given_names, with_names
 from untaught.tables.formats.sources import source_name
 from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.parse.saved import saved_spec
 from untaught.tables.read import reread
-from untaught.tables.table import ColumnSpec, Table
+from untaught.tables.table import Column, ColumnSpec, Table
 
 CLASS = "class"
 
@@ -158,7 +159,11 @@ class TableModel:
 
 def model_of(dataset: Dataset, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `dataset` did."""
-    specs = tuple(discreet_spec(spec, dataset.table) for spec in specs_for(dataset.encoding, dataset.table))
+    table = dataset.table
+    specs = tuple(
+        saved_spec(Column(spec, table.column(spec.name).values), table.cells.get_column(spec.name, default=None))
+        for spec in specs_for(dataset.encoding, table)
+    )
     return TableModel(
         specs, dataset.encoding, parts, dataset.request.reading.transpose, baseline_of(dataset.table, specs)
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import attrgetter
@@ -24,16 +24,15 @@ from untaught.rules.read.sources import Form, LongForm, Reading
 from untaught.rules.search import Search
 from untaught.rules.sifting import MOST_RULES_TO_TEST, mine_in_memory
 from untaught.stream.drawn import compact
-from untaught.stream.encoding import Typed, typed
 from untaught.stream.first_pass import FirstPass, first_pass_over
 from untaught.stream.itemsets import MineInParts
 from untaught.stream.parts import Parts, itself
-from untaught.tables.batches import MissingCounts
+from untaught.stream.values import values_alone
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.labels import as_strings, choose_levels
 from untaught.tables.parse.words import quoted
-from untaught.tables.read import read_table
+from untaught.tables.table import Table
 
 LEAST_TRIED_COUNT = 10  # a lower count in the sample says nothing of how many itemsets all rows have
 BYTES_PER_ITEM = 32  # its code, its basket, and the search's lists of which basket holds what
@@ -136,25 +135,12 @@ def _joined(parts: Parts[Baskets]) -> Baskets:
 
 def _read_table(first_pass: FirstPass, options: ReadOptions) -> ManyBaskets:
     """Numbers are cut where the sample's thirds are. A category has every level that any row has."""
-    table = read_table(first_pass.sample, options)
+    table, batches = first_pass.read(options, values_alone, "Reading the values")
     columns = [column for column in table.columns if column.spec.role in ROLES]
-    specs = [spec if spec.role in ROLES else replace(spec, role="ignored") for spec in table.specs]
-    batches = first_pass.records(specs).then(partial(typed, specs=specs, options=options))
-    levels = {column.spec.name: set() for column in columns if column.spec.role == "category"}
-    gaps = MissingCounts()
-    for own_levels, own_gaps in batches.map(partial(_levels, list(levels)), name="Checking the columns", small=True):
-        gaps += own_gaps
-        for name, own in own_levels.items():
-            levels[name].update(own)
     items = [
-        items_of(
-            each.spec,
-            pl.Series(list(levels[name]), dtype=pl.String) if (name := each.spec.name) in levels else each.values,
-        )
+        items_of(each.spec, pl.Series(each.spec.levels, dtype=pl.String) if each.spec.levels else each.values)
         for each in columns
     ]
-    noted = tuple(replace(each, spec=gaps.noted(each.spec)) for each in table.columns)
-    table = replace(table, columns=noted, notes=(*table.notes, *gaps.notes))
     reading = sources.table_reading(table, *from_columns(columns, items=items))
     if first_pass.is_all:
         return ManyBaskets(reading, first_pass)
@@ -162,12 +148,8 @@ def _read_table(first_pass: FirstPass, options: ReadOptions) -> ManyBaskets:
     return ManyBaskets(replace(reading, n_rows=parts.n_rows), first_pass, parts)
 
 
-def _levels(names: Collection[str], batch: Typed) -> tuple[dict[str, list[str]], MissingCounts]:
-    return {name: batch[0].column(name).values.drop_nulls().unique().to_list() for name in names}, batch[1]
-
-
-def _table_baskets(items: Sequence[Items], batch: Typed) -> Baskets:
-    return from_columns(batch[0].columns, items=items)[0]
+def _table_baskets(items: Sequence[Items], batch: Table) -> Baskets:
+    return from_columns([column for column in batch.columns if column.spec.role in ROLES], items=items)[0]
 
 
 def _matrix_baskets(names: list[str], cells: pl.DataFrame) -> Baskets:

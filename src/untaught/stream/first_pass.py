@@ -1,7 +1,7 @@
 """The first pass over a large file: its rows are counted and checked, and a uniform sample of them is drawn."""
 
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -13,18 +13,18 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.progress import RowCount, stage
 from untaught.stream.drawn import Drawn
 from untaught.stream.lease import Lease
 from untaught.stream.parts import Parts, in_parts, itself
-from untaught.tables.batches import is_plain_number
+from untaught.stream.values import PlainTypes, RecordsInParts
 from untaught.tables.formats.chunks import Batch, Piece, Reader
 from untaught.tables.formats.scan import FileScan, OtherForm, Tracker, bulk_of, scan_files
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.table import ColumnSpec
+from untaught.tables.table import ColumnSpec, Table
 
 SPARE = 1.25  # the number of rows is only an estimate yet, so a few more are drawn than are needed
 WITNESSES = 2
@@ -60,11 +60,15 @@ class FirstPass:
         """Whether the sample is the whole table."""
         return len(self.rows) == self.cells.n_rows
 
-    def records(self, specs: Sequence[ColumnSpec]) -> Parts[Records]:
-        """All rows, for typing by `specs` alone: their numbers may come parsed."""
-        cells = self.pieces.then(
-            partial(self.reader.with_numbers, {spec.name for spec in specs if is_plain_number(spec)})
-        )
+    def read(
+        self, options: ReadOptions, work: Callable[..., Any], stage: str, earlier: Sequence[ColumnSpec] = ()
+    ) -> tuple[Table, Parts[Any]]:
+        """`RecordsInParts.read`, whose results are kept."""
+        keep = partial(self.lease.keep, name=stage)
+        return RecordsInParts(self.sample, self._records, keep).read(options, work, earlier)
+
+    def _records(self, plain: PlainTypes) -> Parts[Records]:
+        cells = self.pieces.then(partial(self.reader.with_numbers, plain))
         return cells.then(partial(_as_records, replace(self.sample, cells=pl.DataFrame())))
 
 
@@ -85,9 +89,9 @@ def needs_streaming(source: Any, options: ReadOptions, scheduler: str | None) ->
     if bulk is None and scheduler is not None:
         if isinstance(source, str | PathLike) and not Path(source).is_dir():
             read_records(source, options)  # if it cannot be read at all, that is the thing to say
-        raise InputError(
-            "--scheduler takes a CSV or Parquet file, or a folder of them, that the workers can read; "
-            "and no --transpose. Save the table so, or leave out --scheduler."
+        raise OptionError(
+            "{scheduler} takes a CSV or Parquet file, or a folder of them, that the workers can read; "
+            "and no {transpose}. Save the table so, or leave out {scheduler}."
         )
     return bulk is not None and (bulk.is_large or scheduler is not None)
 

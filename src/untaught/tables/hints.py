@@ -43,6 +43,8 @@ DATE = _words(
 TIME = _words("year yr quarter month week day hour date time period wave visit occasion session trial age")
 TEXT = _words("text comment comments review description feedback message note notes remarks summary title sentence")
 
+BIRTH = ("birth", "dob", "born", "bday", "dateofbirth", "geb", "naissance", "nacimiento", "nasc")
+
 WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 BY_LAST_WORD: tuple[tuple[frozenset[str], Hint], ...] = (
     (ID, "id"),
@@ -97,6 +99,14 @@ def names_time(name: str) -> bool:
     """
     words = [word for word in words_of(name) if word not in SERIAL]
     return bool(words) and "per" not in words and words[-1].removesuffix("s") in TIME
+
+
+def names_birth(name: str) -> bool:
+    """
+    >>> [names_birth(name) for name in ("DOB", "date_of_birth", "Geburtsdatum", "due")]
+    [True, True, True, False]
+    """
+    return any(word.startswith(BIRTH) for word in words_of(name))
 
 
 def names_party(name: str) -> bool:

@@ -24,7 +24,7 @@ class ReadOptions:
         encoding: A text file's encoding, such as "cp1252".
         separator: The character between cells, or "tab", "space" or "::".
         decimal: The decimal mark, "." or ",".
-        dates: "dmy" where the day comes first, "mdy" where the month does.
+        dates: "dmy" where the day comes first, "mdy" where the month does, "ymd" where a two-digit year does.
         sheet: A workbook's sheet, by name or by number from 1.
         header: The row that holds the column names, counted from 1; 0 where there is none.
         transpose: The things to compare are in the columns. Options that name a column speak of the turned table.
@@ -65,7 +65,7 @@ class ReadOptions:
         if self.decimal not in (None, ".", ","):
             raise OptionError('{decimal} must be "." or ","; got {given!r}.', given=self.decimal)
         if self.dates is not None:
-            require_choice(option("dates"), self.dates, ("dmy", "mdy"))
+            require_choice(option("dates"), self.dates, ("dmy", "mdy", "ymd"))
         if self.header is not None:
             require_count(option("header"), self.header, least=0)
 

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from untaught.core.errors import InputError, unknown_name
+from untaught.core.messages import joined
 from untaught.core.wording import listed
 from untaught.tables.formats.folder import is_folder, read_folder, reread_folder
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.options import NO_OPTIONS, ReadOptions
-from untaught.tables.parse.dates import read_dates, scan_dates, table_order
-from untaught.tables.parse.labels import read_text, reread_labels
-from untaught.tables.parse.numbers import DecimalClues, read_numbers, to_numerals
-from untaught.tables.roles.infer import USED, number_series, type_columns
+from untaught.tables.parse.columns import ColumnParser, Scan, scan
+from untaught.tables.roles.infer import USED, type_columns
 from untaught.tables.table import Column, ColumnSpec, Table
 
 NUMBERED_NAME = re.compile(r"x\d+|column_\d+")
@@ -67,40 +65,26 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     if any(spec.role == "image" for spec in used):
         raise InputError("This was fitted on pictures. Name a folder that holds the new ones.")
     records = read_records(source, options, [spec.name for spec in used])
-    cells = matched_cells(records, specs, used)
-    numerals = to_numerals([cells[spec.name] for spec in used if spec.role == "number"])
-    stamps = {spec.name: scan_dates(cells[spec.name]) for spec in used if spec.role == "date"}
-    clues = DecimalClues.of(records, numerals.values(), options.decimal)
-    order = table_order(stamps.values())
-
+    scans = scan_used(records, specs)
+    parser = ColumnParser(records, options, scans)
     columns = []
     notes = list(records.notes)
-    for spec in used:
-        own = cells[spec.name]
-        remarks = ()
-        n_unread = 0
-        if spec.role == "number":
-            numbers = read_numbers(numerals[own.name], clues, spec)
-            values = number_series(spec.name, numbers.values)
-            remarks = numbers.remarks
-            n_unread = numbers.n_unread
-            spec = replace(spec, decimal=numbers.decimal or spec.decimal)
-        elif spec.role == "date":
-            dates = read_dates(stamps[spec.name], options.dates, order, spec.date_order)
-            values = dates.values
-            remarks = dates.remarks
-            n_unread = int(stamps[spec.name].is_stray.sum())
-            spec = replace(spec, date_order=dates.order or spec.date_order)
-        else:
-            values = reread_labels(own, spec.levels) if spec.role == "category" else read_text(own)
-        if n_unread >= LEAST_UNREAD and not values.count():
+    for spec, scanned in zip(used, scans, strict=True):
+        name = scanned.cells.name
+        parsed = parser.parse(scanned, spec)
+        if parsed.n_unread >= LEAST_UNREAD and not parsed.n_read:
             kind = f"{spec.role}s in {spec.unit}" if spec.unit else f"{spec.role}s"
-            raise InputError(
-                f'Column "{own.name}" held {kind} before, and has none now. Check that it is the same column.'
-            )
-        notes += [f'Column "{own.name}": {remark}' for remark in remarks if remark not in spec.note]
-        columns.append(Column(spec, values.alias(spec.name)))
+            raise InputError(f'Column "{name}" held {kind} before, and has none now. Check that it is the same column.')
+        notes += [joined((f'Column "{name}":', remark)) for remark in parsed.remarks]
+        columns.append(Column(parsed.spec, parsed.values))
     return Table(records.cells, tuple(columns), tuple(notes), source_name(source))
+
+
+def scan_used(records: Records, specs: Sequence[ColumnSpec]) -> list[Scan]:
+    """The cells of each used column of `specs`, scanned for its role."""
+    used = [spec for spec in specs if spec.role != "ignored"]
+    cells = _matched_cells(records, specs, used)
+    return scan([(cells[spec.name], spec.role) for spec in used])
 
 
 def _wishes(options: ReadOptions, names: list[str]) -> dict[str, str]:
@@ -115,7 +99,7 @@ def _wishes(options: ReadOptions, names: list[str]) -> dict[str, str]:
     return wishes
 
 
-def matched_cells(records: Records, specs: Sequence[ColumnSpec], used: list[ColumnSpec]) -> dict[str, pl.Series]:
+def _matched_cells(records: Records, specs: Sequence[ColumnSpec], used: list[ColumnSpec]) -> dict[str, pl.Series]:
     """The new cells of each used column, by its earlier name."""
     cells = {column.name: column for column in records.cells}
     found = match_names((spec.name for spec in specs), list(cells))

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from untaught.core.arrays import Array
 
 Role = Literal["number", "category", "date", "text", "image", "ignored"]
+USUAL_LAST_YEAR = 2049  # as in SQL Server and in X.509
 
 
 @dataclass(frozen=True)
 class ColumnSpec:
-    """How a column was read. Models save it, so for an ignored column it holds no cell, not even in the note.
+    """How a column was read. A model saves what `parse.saved.saved_spec` leaves of it.
 
     Attributes:
         name: The column's name in the table.
@@ -28,8 +29,12 @@ class ColumnSpec:
         unit: "kg", "%" or "$", where the cells or a row of units said so.
         decimal: The decimal mark, which settles a cell such as 1.234 in a later file.
         is_fraction: Whether no number was beyond 1, so that a later file's "45%" is this one's 0.45.
-        date_order: "dmy" or "mdy", which settles a cell such as 03/04/2021 in a later file.
+        date_order: "dmy", "mdy" or "ymd", which settles a cell such as 03/04/2021 in a later file.
         levels: A category's spellings, sorted, so that a later file's "MALE" is this one's "Male".
+        separator: What stood between the file's cells. A later file with another may have another decimal mark.
+        has_multiples: Whether cells such as 12k were there, so that the letter of 2B is a multiple too.
+        last_year: The end of the hundred years that two-digit years fall in; 0 while there were none.
+        rare_stand_in: The hash of a stand-in that few rows have, in the place of `stand_in`.
     """
 
     name: str
@@ -41,6 +46,10 @@ class ColumnSpec:
     is_fraction: bool = False
     date_order: str = ""
     levels: tuple[str, ...] = ()
+    separator: str = ""
+    has_multiples: bool = False
+    last_year: int = USUAL_LAST_YEAR
+    rare_stand_in: str = ""
 
 
 @dataclass(frozen=True)

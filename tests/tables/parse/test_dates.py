@@ -1,5 +1,6 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -17,7 +18,7 @@ TIMES += ["%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S +0000 %Y", "%Y%m%d%H%M%S", 
 
 @pytest.mark.parametrize("form", DAYS + TIMES)
 @settings(max_examples=8)
-@given(st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2049, 12, 31)), min_size=20, max_size=40))
+@given(st.lists(st.datetimes(datetime(1961, 1, 1), datetime(2049, 12, 31)), min_size=20, max_size=40))
 def test_a_spelled_date_reads_as_the_standard_library_reads_it(form, moments):
     moments = [PROOF, *(moment.replace(microsecond=0) for moment in moments)]
     expected = [moment if form in TIMES else datetime(*moment.timetuple()[:3]) for moment in moments]
@@ -66,7 +67,7 @@ def test_numbers_are_dates_only_under_the_name_of_one():
 
 def test_day_and_month_are_never_guessed(read):
     text = "signup,x\n03/04/2021,1.5\n05/06/2021,2\n"
-    with pytest.raises(InputError, match=r'"signup" has 03/04/2021 and no day above 12.*--dates dmy or --dates mdy'):
+    with pytest.raises(InputError, match=r'"signup" has 03/04/2021 and no day above 12.*dates="dmy" or dates="mdy"'):
         read(text)
     assert [used(read(text, dates=order))["signup"][0].month for order in ("dmy", "mdy")] == [4, 3]
     assert used(read(text, ignore="signup")) == {"x": [1.5, 2]}
@@ -85,3 +86,52 @@ def test_a_zone_that_is_only_named_is_noted_and_a_log_keeps_its_clock():
     assert "time zones" in column_of(["2021-03-04 14:30 EST", "2021-03-05 14:30 EDT"]).spec.note
     for cell in ("2021/03/04 11:30:00 PM GMT-8", "2021-03-04 23:30:00 -0800 PST", "04.03.2021 23.30 +01:00"):
         assert read_moments(pl.Series([cell])).values[0] == datetime(2021, 3, 4, 23, 30)
+
+
+def days_from(first, n_days, size=300):
+    return [first + timedelta(int(day)) for day in np.random.default_rng(0).integers(n_days, size=size)]
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%d-%m-%y", "%d/%m/%y", "%d.%m.%y", "%m-%d-%y"])
+@pytest.mark.parametrize(("year", "n_days"), [(2023, 360), (2010, 360), (2012, 4000), (1996, 3000)])
+@pytest.mark.parametrize("arranged", [list, sorted])
+def test_a_two_digit_year_is_the_number_that_does_not_behave_as_days(form, year, n_days, arranged):
+    days = arranged(days_from(datetime(year, 1, 1), n_days))
+    cells = [f"{day:{form}}" for day in days]
+    assert column_of(cells).values.to_list() == days
+    assert read_moments(pl.Series(cells)).values.to_list() == days
+
+
+def test_too_few_dates_to_tell_the_year_are_asked_about():
+    cells = ["23-08-19", "23-08-20", "23-08-22"]
+    with pytest.raises(InputError, match=r'year may come first or last. Pass dates="dmy" or dates="ymd"'):
+        column_of(cells)
+    assert column_of(cells, dates="ymd").values[0] == datetime(2023, 8, 19)
+    assert column_of(cells, dates="dmy").values[0] == datetime(2019, 8, 23)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "n_years"),
+    [("birth_date", 1930, 15), ("DOB", 1922, 60), ("born", 1930, 75), ("x", 1930, 75), ("expires", 2025, 10)],
+)
+def test_the_century_follows_the_name_and_the_other_years(name, first, n_years):
+    days = days_from(datetime(first, 1, 1), 365 * n_years)
+    assert column_of([f"{day:%d/%m/%y}" for day in days], name).values.to_list() == days
+
+
+def test_points_put_the_day_first_unless_a_cell_cannot():
+    assert column_of(["03.04.2023", "05.06.2023"]).values[0] == datetime(2023, 4, 3)
+    assert column_of(["03.04.2023", "01.18.2023"]).values[0] == datetime(2023, 3, 4)
+
+
+@pytest.mark.parametrize("form", ["%b-%y", "%B %y", "%b '%y"])
+@pytest.mark.parametrize("step", [1, 3])
+def test_months_with_two_digit_years(form, step):
+    months = [datetime(2021 + at // 12, 1 + at % 12, 1) for at in range(9, 40, step)]
+    assert column_of([f"{month:{form}}" for month in months]).values.to_list() == months
+
+
+@pytest.mark.parametrize("n_days", [9, 20, 365])
+def test_days_with_no_year_are_not_taken_for_months(n_days):
+    days = days_from(datetime(2023, 3, 20), n_days)
+    assert column_of([f"{day:%b-%d}" for day in days]).spec.role != "date"

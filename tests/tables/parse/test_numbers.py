@@ -50,7 +50,7 @@ def test_other_columns_settle_a_mark_before_three_digits(read, spelling, separat
 @pytest.mark.parametrize(("cell", "by_point", "by_comma"), [("1.234", 1.234, 1234), ("1,234", 1234, 1.234)])
 def test_an_ambiguous_mark_is_asked_about(read, cell, by_point, by_comma):
     text = f"a;b\nx;{cell}\ny;7\n"
-    with pytest.raises(InputError, match=f'"b" has "{cell}".*--decimal'):
+    with pytest.raises(InputError, match=f'"b" has "{cell}".*decimal='):
         read(text)
     assert [used(read(text, decimal=mark))["b"][0] for mark in ".,"] == [by_point, by_comma]
     assert read(text, ignore="b").n_rows == 2
@@ -127,7 +127,7 @@ def test_a_column_that_changes_its_decimal_mark_is_not_misread():
     column = column_of(cells)
     assert column.values.to_list() == [1.2345, 3.5, 4.25, 5.7176]
     assert 'The other decimal mark is in 1 cell, such as "5,7176".' in column.spec.note
-    with pytest.raises(InputError, match=r'both decimal marks.*"2,865".*--decimal'):
+    with pytest.raises(InputError, match=r'both decimal marks.*"2,865".*decimal='):
         column_of([*cells, "2,865"])
     assert column_of([*cells, "2,865"], decimal=".").values[-1] == 2865
 
@@ -137,3 +137,19 @@ def test_letters_for_debit_and_credit_are_neither_units_nor_left_out(cells):
     with pytest.raises(InputError, match=r'"x" tells debits from credits by .* minus'):
         column_of(cells * 3)
     assert column_of(["1.5 Cr", "2.25 Cr", "NA"]).values.to_list() == [1.5, 2.25, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$300M", "$14.8B", "$2B", "$5k", "$1.1T", "$7m"], [3e8, 14.8e9, 2e9, 5e3, 1.1e12, 7e6]),
+        (["300M", "14.8B", "2B", "1.2m", "900k"], [3e8, 14.8e9, 2e9, 1.2e6, 9e5]),
+        (["£3bn", "£40mn", "£1.5 billion", "£20 Million", "£5MM"], [3e9, 4e7, 1.5e9, 2e7, 5e6]),
+        (["1,5 Mrd. €", "300 Mio. €", "12m €"], [1.5e9, 3e8, 12e6]),
+        (["5m", "12m", "1.5km"], [5, 12, 1500]),
+        (["5k", "10k", "800m"], [5000, 10_000, 800]),
+        ([*map(str, range(20, 60)), "12B"], [*range(20, 60), None]),
+    ],
+)
+def test_a_letter_multiplies_beside_a_currency_or_other_multiples(cells, numbers):
+    assert column_of(cells, "amount").values.to_list() == pytest.approx(numbers)

@@ -51,7 +51,7 @@ class FileOptions(Options):
 class DateOptions(Options):
     """For a command that reads dates."""
 
-    dates: Annotated[str | None, Option("The order of day, month and year.", "dmy|mdy")] = None
+    dates: Annotated[str | None, Option("The order of day, month and year.", "dmy|mdy|ymd")] = None
 
 
 @dataclass(frozen=True, kw_only=True)

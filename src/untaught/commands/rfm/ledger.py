@@ -16,6 +16,7 @@ from untaught.core.wording import counted, percent
 from untaught.findings.customers import LineCounts
 from untaught.tables.logs.events import Log, read_log
 from untaught.tables.options import ReadOptions
+from untaught.tables.parse.saved import saved_spec
 from untaught.tables.table import ColumnSpec
 
 LARGEST_AMOUNT = 1e100  # sums and squares of these stay finite
@@ -60,7 +61,8 @@ class Ledger:
 
     def fitted(self, log: Log, period: Period) -> "Ledger":
         """The ledger that reads later logs as this one was read."""
-        specs = tuple(replace(column.spec, name=name, note="") for name, column in log.values.items())
+        cells = log.table.cells
+        specs = tuple(replace(saved_spec(own, cells[own.spec.name]), name=name) for name, own in log.values.items())
         return replace(self, specs=specs, period=period)
 
     def prepare(self, source: Any, reading: ReadOptions) -> tuple[pl.DataFrame, tuple[str, ...]]:

@@ -10,7 +10,10 @@ import polars as pl
 from untaught.core.errors import OptionError
 from untaught.core.messages import Message
 from untaught.core.wording import counted
-from untaught.tables.parse.dates import read_dates, scan_dates
+from untaught.tables.grid import Records
+from untaught.tables.options import ReadOptions
+from untaught.tables.parse.columns import ColumnParser
+from untaught.tables.parse.stamps import READ, scan_dates
 
 DAYS_IN = {"d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25}
 WINDOW = re.compile(r"([0-9]{1,6}) ?(d|days?|w|weeks?|m|months?|y|years?)?")
@@ -70,6 +73,7 @@ def as_of_day(as_of: str | int | date | None, order: str | None) -> int | None:
     text = str(as_of).strip()
     stamps = scan_dates(pl.Series("as of", [text]))
     # A year alone would pass for a serial date, and a month alone for its first day.
-    if not stamps.n_read or not (len(re.findall(r"[^\W_]+", text)) >= 3 or re.fullmatch(r"[0-9]{8,}", text)):
+    if READ not in stamps.evidence or not (len(re.findall(r"[^\W_]+", text)) >= 3 or re.fullmatch(r"[0-9]{8,}", text)):
         raise OptionError('{as_of} takes a day such as 2021-03-04; got "{given}".', given=as_of)
-    return int(read_dates(stamps, order, "").values.dt.epoch("d")[0])
+    parser = ColumnParser(Records(stamps.cells.to_frame()), ReadOptions(dates=order))
+    return int(parser.parse(stamps).values.dt.epoch("d")[0])

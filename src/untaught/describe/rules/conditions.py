@@ -9,7 +9,7 @@ import numpy as np
 
 from untaught.core.arrays import Array
 from untaught.core.wording import clipped, with_unit
-from untaught.tables.parse.dates import SECONDS_A_DAY
+from untaught.tables.parse.stamps import SECONDS_A_DAY
 from untaught.tables.table import Column, ColumnSpec
 
 

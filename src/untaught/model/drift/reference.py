@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices, Matrix, Vector
-from untaught.core.disclosure import FEWEST_SHARING, revealed, shared_at
+from untaught.core.disclosure import FEWEST_SHARING, shared_at
 from untaught.core.pool import run_blocks
 from untaught.core.stored import are_finite, is_within
 from untaught.features.encoding import measurements
@@ -86,7 +86,7 @@ class Baseline:
                 counts[at], sketches[at] = _count_numbers(column, _ordered(column), self.edges[at])
                 return ()
             found = _level_counts(column)
-            unseen = found.keys() - revealed(column.spec.levels, found)
+            unseen = found.keys() - column.spec.levels
             counts[at] = _count_levels(column, found, self.levels[at], sum(found[level] for level in unseen))
             return _examples(list(unseen))
 

@@ -23,7 +23,7 @@ from untaught.tables.layout.records import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import as_whole_numbers, require_unrounded
 from untaught.tables.parse.labels import as_strings, read_labels, read_text
-from untaught.tables.parse.numbers import to_numerals
+from untaught.tables.parse.numerals import to_numerals
 from untaught.tables.read import read_table
 from untaught.tables.table import ColumnSpec, Table
 
@@ -312,9 +312,7 @@ def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0)
     """
     remarks = ()
     if tidied and items.dtype == pl.String:
-        labels = read_labels(items)
-        items = labels.values
-        remarks = labels.remarks
+        items, remarks = read_labels(items)
     return baskets_of(rows, *item_codes(items), n_rows), remarks
 
 

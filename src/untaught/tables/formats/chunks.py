@@ -1,6 +1,6 @@
 """A piece of a file, which any thread or machine can read on its own."""
 
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -194,7 +194,7 @@ class Reader:
         cells = pl.DataFrame([column.cast(self.schema[column.name]) for column in columns])
         return replace(batch, cells=cells, is_plain=batch.is_plain and cells.columns == batch.cells.columns)
 
-    def with_numbers(self, numbers: Collection[str], marked: tuple[Any, bool]) -> pl.DataFrame:
+    def with_numbers(self, numbers: Mapping[str, Any], marked: tuple[Any, bool]) -> pl.DataFrame:
         """The cells of a piece, marked as plain or not. The columns `numbers` may come parsed."""
         piece, was_plain = marked
         cells = (

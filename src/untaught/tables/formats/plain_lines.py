@@ -3,7 +3,8 @@
 Each gives what the full reading gives, or None where it cannot be sure to.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,9 +27,11 @@ def is_plain(content: bytes, separator: str, cells: pl.DataFrame) -> bool:
     return (count_byte(content, "\n"), count_byte(content, separator)) == expected
 
 
-def with_numbers(content: bytes, separator: str, names: Sequence[str], numbers: Collection[str]) -> pl.DataFrame | None:
-    """The cells, with those of the columns `numbers` parsed on the way."""
-    schema = {name: pl.Float64 if name in numbers else pl.String for name in names}
+def with_numbers(
+    content: bytes, separator: str, names: Sequence[str], numbers: Mapping[str, Any]
+) -> pl.DataFrame | None:
+    """The cells, with those of the columns `numbers` parsed on the way, each as its type."""
+    schema = {name: numbers.get(name, pl.String) for name in names}
     try:
         return pl.read_csv(content, has_header=False, separator=separator, schema=schema, quote_char=None)
     except pl.exceptions.PolarsError:

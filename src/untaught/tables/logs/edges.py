@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Labels
-from untaught.core.errors import InputError
+from untaught.core.errors import OptionError
+from untaught.core.messages import Message
 from untaught.core.wording import counted, listed
 from untaught.tables.formats.sources import open_source
 from untaught.tables.grid import TOP_ROWS, Grid, Records
@@ -59,7 +60,7 @@ def read_links(
     (('from', 'to'), ['Al', 'Bo', 'Cy'], [0, 1])
     """
     if (source is None) != (target is None):
-        raise InputError("--source and --target name the two ends of a link. Pass both, or neither.")
+        raise OptionError("{source} and {target} name the two ends of a link. Pass both, or neither.")
     asked = [name for name in (source, target) if name is not None]
     opened = open_source(edges, options, asked)
     if isinstance(opened, Grid) and opened.cells.width == 1 and opened.separator and options.separator is None:
@@ -86,9 +87,10 @@ def read_weights(links: Links, named: str | None, options: ReadOptions = NO_OPTI
         numbers = [own for own in cells if own.name not in (*links.ends, *ignored) and _may_be_weights(own)]
         likely = [own for own in numbers if set(words_of(own.name)) & WEIGHTS] or numbers
         if len(likely) > 1:
-            raise InputError(
-                f"{listed([quoted(own.name) for own in likely])} could each be the weight of a link. "
-                "Name one with --strength, or leave them out with --ignore."
+            raise OptionError(
+                "{columns} could each be the weight of a link. "
+                "Name one with {strength}, or leave them out with {ignore}.",
+                columns=listed([quoted(own.name) for own in likely]),
             )
         if not likely:
             return None
@@ -106,7 +108,7 @@ def _link_records(grid: Grid, header: int | None, asked: list[str]) -> Records:
         return records
     start = 0 if header else find_header(Top.of(grid), asked)[0]
     records = take_records(_below(grid, start, f"Skipped {counted(start, 'row')} above the links."), 0)
-    note = "The first row is a link like the others; if it names the columns, pass --header 1."
+    note = Message("The first row is a link like the others; if it names the columns, pass {header:1}.")
     return replace(records, notes=(*records.notes, note))
 
 
@@ -135,16 +137,16 @@ def _names_are_nodes(records: Records) -> bool:
 
 def _guess_ends(cells: pl.DataFrame) -> tuple[str, str]:
     if cells.width < 2:
-        raise InputError("A link has two ends, and the table has one column. If it should have more, pass --separator.")
+        raise OptionError("A link has two ends, and the table has one column. If it has more, pass {separator}.")
     if cells.width == 2:
         return cells.columns[0], cells.columns[1]
     sources, targets = ([name for name in cells.columns if set(words_of(name)) & words] for words in (SOURCES, TARGETS))
     if len(sources) == len(targets) == 1 and sources != targets:
         return sources[0], targets[0]
     if cells.width > 4 and cells.width - cells.height in (0, 1):
-        raise InputError(
+        raise OptionError(
             "The table is square, like a matrix of links. List the links instead, one a row with its two ends. "
-            "If it does so already, name those columns with --source and --target."
+            "If it does so already, name those columns with {source} and {target}."
         )
     first, *others = cells.get_columns()
     is_unnamed_index = first.name == "column_1" and others[0].name != "column_2"  # as pandas and R write it
@@ -153,9 +155,9 @@ def _guess_ends(cells: pl.DataFrame) -> tuple[str, str]:
     for one, other in combinations(columns, 2):
         if len(columns) == 2 or _share_nodes(one, other) or first.name == one.name == "column_1":
             return one.name, other.name
-    raise InputError(
-        f"It is not clear which of {listed([quoted(name) for name in cells.columns])} hold the two ends of a link. "
-        "Name them with --source and --target."
+    raise OptionError(
+        "It is not clear which of {columns} hold the two ends of a link. Name them with {source} and {target}.",
+        columns=listed([quoted(name) for name in cells.columns]),
     )
 
 

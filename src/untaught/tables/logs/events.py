@@ -1,30 +1,30 @@
 """A log of events, of which only the named columns are read: who, when, and what or how much."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import LARGEST
 from untaught.core.errors import InputError, unknown_name
+from untaught.core.messages import joined
 from untaught.core.pool import run_blocks
 from untaught.core.wording import counted
 from untaught.tables.formats.clean_text import clean_records
 from untaught.tables.formats.sources import read_records, source_name
-from untaught.tables.grid import TOP_ROWS, Records
+from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.logs.timestamps import by_local_clock, read_moments
 from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.parse.columns import ColumnParser, Parsed
 from untaught.tables.parse.ids import Ids, read_ids
-from untaught.tables.parse.numbers import UNSURE, DecimalClues, Numbers, are_numbers, read_numbers, to_numerals
-from untaught.tables.parse.numerals import COMMA, POINT
+from untaught.tables.parse.numbers import are_numbers
+from untaught.tables.parse.numerals import COMMA, POINT, UNSURE, parsed_if_plain, plain_type, to_numerals
 from untaught.tables.parse.words import quoted
-from untaught.tables.roles.infer import SCREENED_ROWS, number_series
+from untaught.tables.roles.infer import SCREENED_ROWS
 from untaught.tables.table import Column, ColumnSpec, Table
 
-DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$"
 FEW_UNREAD = 0.02
 
 
@@ -74,8 +74,7 @@ def read_log(
     def read_values() -> dict[str, Column]:
         values = read_numbers_of(records, {name: spelled[name] for name in numbers}, options, before)
         if date is not None:
-            order = before[date].date_order if date in before else ""
-            values[date] = read_moments(cells[spelled[date]], options.dates, order, _tops(cells))
+            values[date] = read_moments(cells[spelled[date]], options, before.get(date), _tops(cells))
         return values
 
     # Polars lets go of the GIL, and keeps most of these steps to one core.
@@ -90,7 +89,7 @@ def read_log(
         if not len(own.names):
             raise InputError(f'Column "{spelled[name]}" is blank in every row. Name the column that holds the IDs.')
         blank = f" Blank in {own.n_blank:,} of the rows." if own.n_blank else ""
-        note = " ".join((f"{counted(len(own.names), 'different ID')}.{blank}", *own.remarks))
+        note = joined((f"{counted(len(own.names), 'different ID')}.{blank}", *own.remarks))
         columns[spelled[name]] = Column(ColumnSpec(spelled[name], "ignored", note), cells[spelled[name]])
     columns |= {column.spec.name: column for column in values.values()}
     return Log(
@@ -114,18 +113,21 @@ def read_numbers_of(
     records: Records, spelled: Mapping[str, str], options: ReadOptions, earlier: Mapping[str, ColumnSpec] | None = None
 ) -> dict[str, Column]:
     """The `spelled` columns as numbers, under the names that were asked for. Here -1 or 999 never stands for none."""
-    cells = {name: records.cells[own] for name, own in spelled.items()}
-    plain = {name: _plain_numbers(own) for name, own in cells.items()}
-    if all(plain.values()):
-        found = {name: numbers for name, numbers in plain.items() if numbers}
-    else:
-        numerals = to_numerals(list(cells.values()))
-        witnesses = list(numerals.values())
-        if any(own.seen & UNSURE and not own.seen & (POINT | COMMA) for own in witnesses):
-            witnesses += filter(are_numbers, to_numerals(_tops(records.cells)).values())
-        clues = DecimalClues.of(records, witnesses, options.decimal)
-        found = {name: read_numbers(numerals[own], clues, (earlier or {}).get(name)) for name, own in spelled.items()}
-    return {name: _number_column(cells[name], numbers) for name, numbers in found.items()}
+    cells = [records.cells[own] for own in spelled.values()]
+    plain = [parsed_if_plain(own, plain_type(own)) if own.dtype == pl.String else own for own in cells]
+    if all(own.dtype != pl.String for own in plain):
+        pointed = {own.name for own, was in zip(plain, cells, strict=True) if own.dtype == pl.Float64 != was.dtype}
+        records = replace(records, stored_fractions=records.stored_fractions | pointed)
+        cells = plain
+    numerals = to_numerals(cells)
+    witnesses = list(numerals.values())
+    if any(own.seen & UNSURE and not own.seen & (POINT | COMMA) for own in witnesses):
+        witnesses += filter(are_numbers, to_numerals(_tops(records.cells)).values())
+    parser = ColumnParser(records, options, witnesses)
+    return {
+        name: _number_column(own, parser.parse(numerals[own], (earlier or {}).get(name)))
+        for name, own in spelled.items()
+    }
 
 
 def _tops(cells: pl.DataFrame) -> list[pl.Series]:
@@ -138,23 +140,12 @@ def _count_repeats(cells: pl.DataFrame) -> int:
     return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 
-def _plain_numbers(cells: pl.Series) -> Numbers | None:
-    """Numbers as a program writes them: whole, or with a point that an early cell shows to be a decimal one."""
-    if cells.dtype != pl.String:
-        return None
-    has_point = cells.head(TOP_ROWS).str.contains(DECIMAL_POINT).any()
-    values = cells.cast(pl.Float64 if has_point else pl.Int64, strict=False).cast(pl.Float64)
-    is_plain = values.null_count() == cells.null_count() and (values.abs() <= LARGEST).all()
-    return Numbers(values.to_numpy(), "." if has_point else "") if is_plain else None
-
-
-def _number_column(cells: pl.Series, numbers: Numbers) -> Column:
-    values = number_series(cells.name, numbers.values)
-    if numbers.unread is not None and numbers.n_unread > min(max(1, FEW_UNREAD * len(cells)), values.count()):
-        kind = f"amounts in {numbers.unit}" if numbers.unit else "numbers"
+def _number_column(name: str, parsed: Parsed) -> Column:
+    if parsed.n_unread > min(max(1, FEW_UNREAD * len(parsed.values)), parsed.n_read):
+        kind = f"amounts in {parsed.spec.unit}" if parsed.spec.unit else "numbers"
         raise InputError(
-            f'Column "{cells.name}" should hold {kind}, but has {counted(numbers.n_unread, "cell")} like '
-            f"{quoted(str(cells[int(numbers.unread.argmax())]))}. Correct them, or name another column."
+            f'Column "{name}" should hold {kind}, but has {counted(parsed.n_unread, "cell")} like '
+            f"{quoted(parsed.first_unread)}. Correct them, or name another column."
         )
-    note = " ".join(("Numbers.", *numbers.remarks))
-    return Column(ColumnSpec(cells.name, "number", note, unit=numbers.unit, decimal=numbers.decimal), values)
+    spec = replace(parsed.spec, name=name, note=joined(("Numbers.", *parsed.remarks)))
+    return Column(spec, parsed.values.alias(name))

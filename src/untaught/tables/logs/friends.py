@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Labels
-from untaught.core.errors import InputError, unknown_name
+from untaught.core.errors import OptionError, unknown_name
+from untaught.core.messages import option
 from untaught.core.wording import counted
 from untaught.tables.formats.sources import read_records
 from untaught.tables.hints import hint, match_names, words_of
@@ -45,13 +46,13 @@ def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Id
             if column := match_names([str(given)], cells.columns).get(str(given)):
                 return replace(_groups(users, read_ids(cells[column]).codes, column), column=column)
         nearest = unknown_name("file or column", str(given), [name for _, cells in tables for name in cells.columns])
-        raise InputError(f"--friends: {nearest}")
-    with in_side_file("--friends", "a user and a friend, or a user and a group, in each row"):
+        raise OptionError("{friends}: {nearest}", nearest=str(nearest))
+    with in_side_file(option("friends"), "a user and a friend, or a user and a group, in each row"):
         options = ReadOptions(sheet=sheet)
         links = read_links(
             given, options, *_ends(read_records(given, options).cells.columns, user_column), like=known.names
         )
-    notes = side_notes("--friends", links.records.notes)
+    notes = side_notes(option("friends"), links.records.notes)
     (first, second) = links.ends
     users = links.sources
     others = links.targets
@@ -60,9 +61,10 @@ def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Id
         users, others = others, users
     is_known = np.append(known.places(links.names) >= 0, False)
     if not is_known[users].any():
-        raise InputError(
-            f'Nobody in column "{first}" of --friends is in the log, which has IDs like {quoted(known.names[0])}. '
-            "Spell them alike."
+        raise OptionError(
+            'Nobody in column "{column}" of {friends} is in the log, which has IDs like {example}. Spell them alike.',
+            column=first,
+            example=quoted(known.names[0]),
         )
     if _holds_groups(second, np.unique(users), np.unique(others), is_known):
         return _groups(Ids(links.names, users), others, second, notes)
@@ -89,7 +91,7 @@ def _holds_groups(name: str, users: Labels, others: Labels, is_known: np.ndarray
 def _groups(users: Ids, groups: Labels, column: str, notes: tuple[str, ...] = ()) -> Friends:
     kept = (users.codes >= 0) & (groups >= 0)
     if not kept.any():
-        raise InputError(f'--friends: no user has a group in column "{column}".')
+        raise OptionError('{friends}: no user has a group in column "{column}".', column=column)
     members, own = np.unique(users.codes[kept], return_inverse=True)
     distinct, theirs = np.unique(groups[kept], return_inverse=True)
     note = f'Friends: those who share one of the {counted(len(distinct), "group")} in column "{column}".'

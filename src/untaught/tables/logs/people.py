@@ -7,6 +7,7 @@ import polars as pl
 
 from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
+from untaught.core.messages import option
 from untaught.core.wording import counted
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.grid import Records
@@ -47,7 +48,7 @@ def read_people(source: object, id_column: str, known: Ids, options: ReadOptions
     """
     source, sheet = with_sheet(source)
     own = ReadOptions(options.use, options.ignore, options.roles, decimal=options.decimal, dates=options.dates)
-    with in_side_file("--people", "a row for each person"):
+    with in_side_file(option("people"), "a row for each person"):
         records = read_records(source, replace(own, sheet=sheet), [id_column])
     key, ids = _id_column(records, id_column, known)
     rows = ids.places(known.names)
@@ -59,7 +60,7 @@ def read_people(source: object, id_column: str, known: Ids, options: ReadOptions
         )
     codes, firsts = np.unique(ids.codes, return_index=True)
     cells = records.cells[firsts[codes >= 0]]
-    notes = [f'People were matched by their column "{key}".', *side_notes("--people", ids.remarks)]
+    notes = [f'People were matched by their column "{key}".', *side_notes(option("people"), ids.remarks)]
     if n_absent := int(np.count_nonzero(rows < 0)):
         notes.append(f"{n_absent:,} of the log's {len(rows):,} IDs are not among the people.")
     if ids.n_blank:
@@ -72,7 +73,9 @@ def read_people(source: object, id_column: str, known: Ids, options: ReadOptions
     key_column = replace(table.column(key), spec=replace(table.column(key).spec, note="The ID in the log."))
     columns = tuple(key_column if column.spec.name == key else column for column in table.columns)
     return People(
-        Table(cells, columns, (*notes, *side_notes("--people", table.notes)), source_name(source)), ids.names, rows
+        Table(cells, columns, (*notes, *side_notes(option("people"), table.notes)), source_name(source)),
+        ids.names,
+        rows,
     )
 
 

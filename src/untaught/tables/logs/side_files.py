@@ -1,4 +1,4 @@
-"""A file that comes beside a log, such as --people. The options for reading a file speak of the log, and not of it."""
+"""A file that comes beside a log, such as one of people. The options for reading a file speak only of the log."""
 
 import re
 from collections.abc import Generator, Iterable
@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from untaught.core.errors import InputError
-from untaught.core.messages import Assumption, Message, in_python, worded
+from untaught.core.messages import Assumption, Message, joined
 
-FILE_OPTIONS = ("encoding", "separator", "header", "transpose")
-FILE_OPTION = r"(?:\0|--source\b)"
+FILE_OPTION = re.compile(r"\{(encoding|separator|header|transpose|source)\b")  # in a message's template
+CLAUSE = re.compile(r"(?=; )|(?<=\.)(?= [A-Z{])")
 
 
 def with_sheet(given: Any) -> tuple[Any, str | None]:
@@ -29,24 +29,30 @@ def in_side_file(option: str, wanted: str) -> Generator[None]:
     try:
         yield
     except InputError as error:
-        cause, *advice = re.split(r"(?<=\.) (?=[A-Z])", error.worded(_marked))
-        if re.search(FILE_OPTION, " ".join(advice)):
-            advice = [f"Save it as CSV in UTF-8, with one row of names and then {wanted}."]
-        raise type(error)(" ".join([f"In {option}: {cause}", *advice])) from error
+        (said,) = error.args
+        kept = _without_file_options(said)
+        advice = f"Save it as CSV in UTF-8, with one row of names and then {wanted}." if kept != said else ""
+        raise type(error)(joined((Message("In {file}:", file=option), kept, advice))) from error
 
 
 def side_notes(option: str, notes: Iterable[str]) -> tuple[str, ...]:
     """The guesses made about the file, without advice that would change how the log is read."""
     return tuple(
         (Assumption if isinstance(note, Assumption) else Message)(
-            "In {file}: {note}", file=option, note=re.sub(rf"; [^;]*{FILE_OPTION}.*", ".", worded(note, _marked))
+            "In {file}: {note}", file=option, note=_without_file_options(note)
         )
         for note in notes
     )
 
 
-def _marked(option: str, value: str) -> str:
-    """An option that speaks of the log becomes a mark, by which its clause is found."""
-    if option == "sheet":
-        return "FILE#SHEET"
-    return "\0" if option in FILE_OPTIONS else in_python(option, value)
+def _without_file_options(message: Any) -> Any:
+    """Less the clauses that name an option which speaks of the log."""
+    if not isinstance(message, Message):
+        return message
+    facts = {name: _without_file_options(fact) for name, fact in message.facts.items()}
+    clauses = CLAUSE.split(message.template)
+    kept = [clause for clause in clauses if not (found := FILE_OPTION.search(clause)) or found[1] in facts]
+    template = "".join(kept)
+    if kept and len(kept) < len(clauses) and not template.endswith("."):
+        template += "."
+    return type(message)(template, **{"sheet": "FILE#SHEET"} | facts)

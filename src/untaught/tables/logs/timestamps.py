@@ -2,13 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from untaught.core.errors import InputError
-from untaught.tables.parse.dates import MICROSECONDS, UNIX_SECONDS, read_dates, scan_dates, table_order
+from untaught.core.messages import joined
+from untaught.tables.grid import Records
+from untaught.tables.options import NO_OPTIONS, ReadOptions
+from untaught.tables.parse.columns import ColumnParser
+from untaught.tables.parse.dates import lacks_years, table_order
 from untaught.tables.parse.numbers import FEW_STRAYS
+from untaught.tables.parse.stamps import (
+    MICROSECONDS,
+    MONTHS,
+    READ,
+    STRAY,
+    UNIX_SECONDS,
+    UNSURE,
+    UNSURE_YEAR,
+    scan_dates,
+)
 from untaught.tables.parse.words import quoted
 from untaught.tables.table import Column, ColumnSpec
 
@@ -18,12 +33,14 @@ UNIX_UNITS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9:
 
 
 def read_moments(
-    cells: pl.Series, order: str | None = None, earlier: str = "", beside: Iterable[pl.Series] = ()
+    cells: pl.Series,
+    options: ReadOptions = NO_OPTIONS,
+    earlier: ColumnSpec | None = None,
+    beside: Iterable[pl.Series] = (),
 ) -> Column:
     """A column of dates. A time keeps its own zone, since a late purchase belongs to the day on its receipt.
 
-    `order` is "dmy" or "mdy" if the user said so, and `earlier` is the order in an earlier log. The columns
-    `beside` this one may show it too.
+    `earlier` is how an earlier log's dates were read. The columns `beside` this one may show their order too.
 
     >>> str(read_moments(pl.Series(["2021-03-04T23:30:00-08:00"])).values[0])
     '2021-03-04 23:30:00'
@@ -34,16 +51,17 @@ def read_moments(
     if local.dtype in (pl.String, pl.Categorical):
         local = local.cast(pl.String).str.replace(ZONE, "$1")
     stamps = scan_dates(local)
-    n_strays = int(stamps.is_stray.sum())
-    if not stamps.n_read or n_strays > max(1, FEW_STRAYS * stamps.n_read):
-        held = f"cells like {quoted(stamps.cells[int(stamps.is_stray.argmax())])}" if n_strays else "only blanks"
+    seen = stamps.evidence
+    if lacks_years(seen) or READ not in seen or seen.counts[STRAY] > max(1, FEW_STRAYS * seen.counts[READ]):
+        held = f"cells like {quoted(seen.example(STRAY, MONTHS))}" if seen.total((STRAY, MONTHS)) else "only blanks"
         raise InputError(
             f'Column "{cells.name}" should hold dates, but has {held}. Write them as 2021-03-04, 20210304 or Unix time.'
         )
-    is_open = stamps.is_unsure.any() and not stamps.orders
-    dates = read_dates(stamps, order, table_order(map(scan_dates, beside)) if is_open else "", earlier)
-    note = " ".join(("Dates.", *dates.remarks))
-    return Column(ColumnSpec(cells.name, "date", note, date_order=dates.order), dates.values)
+    is_open = seen.total((UNSURE, UNSURE_YEAR)) and not table_order([seen])
+    witnesses = [scan_dates(own) for own in beside if own.name != cells.name] if is_open else []
+    parsed = ColumnParser(Records(cells.to_frame()), options, witnesses).parse(stamps, earlier)
+    spec = replace(parsed.spec, name=cells.name, note=joined(("Dates.", *parsed.remarks)))
+    return Column(spec, parsed.values.alias(cells.name))
 
 
 def by_local_clock(source: Any) -> Any:
@@ -78,4 +96,5 @@ def _plain_moments(cells: pl.Series) -> Column | None:
         note = f"Dates. Numbers were read as {UNIX_UNITS[a_second]} since 1970."
     else:
         return None
-    return Column(ColumnSpec(cells.name, "date", note), values) if values.null_count() == cells.null_count() else None
+    spec = ColumnSpec(cells.name, "date", note, last_year=0)
+    return Column(spec, values) if values.null_count() == cells.null_count() else None

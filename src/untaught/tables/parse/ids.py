@@ -9,8 +9,8 @@ from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.wording import counted
 from untaught.tables.parse.distinct import factorise
-from untaught.tables.parse.labels import as_strings, merged_remark
-from untaught.tables.parse.words import MISSING, PADDING, quoted
+from untaught.tables.parse.labels import as_strings, merged_remark, na_remark
+from untaught.tables.parse.words import MISSING, PADDING, names_among, quoted, such_as
 
 EXPORTED_FLOAT = r"^(-?(?:0|[1-9][0-9]*))[.,]00?$"
 TRUE_FRACTION = r"^-?[0-9]+[.,][0-9]*[1-9][0-9]*$"
@@ -43,6 +43,12 @@ class Ids:
         """The number of rows with no ID."""
         return int(np.count_nonzero(self.codes < 0))
 
+    @property
+    def keys(self) -> pl.Series:
+        """What each ID is known by in another file, where a name's commonest spelling may differ."""
+        folded = _key(self.names)
+        return folded.zip_with(folded.str.contains(NAME) & folded.is_unique(), self.names)
+
     def places(self, names: pl.Series) -> Labels:
         """Where each of `names` is among these, or -1."""
         own = pl.int_range(len(self.names), dtype=pl.Int32, eager=True)
@@ -72,7 +78,10 @@ def read_ids(cells: pl.Series, like: pl.Series | None = None) -> Ids:
     spelled = as_strings(distinct)
     remarks = []
     if not _are_digits(spelled):
+        is_na = spelled.eq_missing("NA").to_numpy()
         spelled = as_whole_numbers(_tidied(spelled))
+        if spelled.filter(is_na).has_nulls():
+            remarks.append(na_remark(int(lengths[is_na[codes]].sum())))
         spelled = _merged(spelled, pl.Series(np.bincount(codes, lengths)), remarks)
     if like is not None:
         spelled = _respelled(spelled, like, remarks)
@@ -92,11 +101,12 @@ def _tidied(spelled: pl.Series) -> pl.Series:
         spelled = spelled.str.normalize("NFC").str.replace_many(WIDE_DIGITS).str.replace_all(r"\s+", " ")
     spelled = spelled.str.strip_chars(PADDING)
     is_missing = spelled.str.to_lowercase().is_in(list(MISSING)).fill_null(False)
-    if is_missing.any() and len(others := spelled.filter(~is_missing).drop_nulls()) > 1:
-        if others.str.contains("^[A-Z]{2}$").all():
-            is_missing &= spelled.ne_missing("NA")  # Namibia
-        elif others.str.contains(r"^\p{Lu}\p{Ll}*$").sum() > len(others) / 2:
-            is_missing &= ~spelled.is_in(MISSING_OR_NAME).fill_null(False)
+    if is_missing.any():
+        names = names_among(spelled.unique())
+        others = spelled.filter(~is_missing).drop_nulls()
+        if len(others) > 1 and others.str.contains(r"^\p{Lu}\p{Ll}*$").sum() > len(others) / 2:
+            names.update(MISSING_OR_NAME)
+        is_missing &= ~spelled.is_in(list(names)).fill_null(False) if names else True
     return spelled.set(is_missing, None)
 
 
@@ -148,7 +158,7 @@ def _merged(spelled: pl.Series, counts: pl.Series, remarks: list[str]) -> pl.Ser
         remarks.append(merged_remark(len(names), names["id"][0], names["usual"][0]))
     if len(codes):
         example = f"{quoted(codes['id'][0])} and {quoted(codes['usual'][0])}"
-        remarks.append(f"Codes that differ only in case, such as {example}, were kept apart.")
+        remarks.append("Codes that differ only in case" + such_as(example) + " were kept apart.")
     return spelled.replace(names["id"], names["usual"])
 
 
@@ -165,5 +175,5 @@ def _respelled(spelled: pl.Series, like: pl.Series, remarks: list[str]) -> pl.Se
     pairs = unmatched(own, like).join(unmatched(like, own), on="key").sort("id")
     if len(pairs):
         example = f"{quoted(pairs['id'][0])} as {quoted(pairs['id_right'][0])}"
-        remarks.append(f"{counted(len(pairs), 'ID')} took the log's spelling, such as {example}.")
+        remarks.append(f"{counted(len(pairs), 'ID')} took the log's spelling" + such_as(example, "") + ".")
     return spelled.replace(pairs["id"], pairs["id_right"])

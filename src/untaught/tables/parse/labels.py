@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import polars as pl
 
-from untaught.core.disclosure import revealed
 from untaught.core.errors import LimitError
+from untaught.core.messages import Message
 from untaught.core.wording import counted
 from untaught.tables.limits import MAX_LEVELS
-from untaught.tables.parse.words import MISSING, PADDING, quoted, tidy
+from untaught.tables.parse.evidence import Evidence, Reckoning
+from untaught.tables.parse.saved import with_rare_levels
+from untaught.tables.parse.words import MISSING, PADDING, names_among, quoted, such_as, tidy
+from untaught.tables.table import ColumnSpec
 
 WHOLE_NUMBER = re.compile(r"-?[0-9]+[.,](?!000$)0+|-?[0-9](\.[0-9]+)?[eE]\+[01]?[0-9]")
 # Excel saves TRUE and FALSE in its own language.
@@ -21,13 +24,45 @@ TRUTHS = dict.fromkeys(("true", "yes", "y", "wahr", "vrai", "verdadero", "verdad
 TRUTHS |= dict.fromkeys(("false", "no", "n", "falsch", "faux", "falso", "onwaar"), "0")
 
 
-@dataclass(frozen=True)
-class ParsedLabels:
-    """A column's labels, the number of rows that have each, and how they were read."""
+FILLED = "filled"  # the one trait of a text
 
-    values: pl.Series
+
+@dataclass(frozen=True)
+class Spellings:
+    """A category's cells as strings, and how often each comes."""
+
+    cells: pl.Series
     counts: Counter[str]
-    remarks: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Spellings":
+        """For cells of any type."""
+        strings = as_strings(cells)
+        spellings, counts = strings.drop_nulls().alias("spelling").value_counts()
+        _require_few(cells.name, len(spellings))
+        return cls(strings, Counter(dict(zip(spellings.to_list(), counts.to_list(), strict=True))))
+
+    @property
+    def evidence(self) -> Evidence:
+        """Each spelling is a trait."""
+        return Evidence(len(self.cells), Counter(self.counts))
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Free text, with null for a missing one."""
+
+    cells: pl.Series
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Texts":
+        """For cells of any type."""
+        return cls(read_text(cells))
+
+    @property
+    def evidence(self) -> Evidence:
+        """Text has no spelling to settle, so its cells are only counted."""
+        return Evidence(len(self.cells), Counter({FILLED: self.cells.count()}))
 
 
 def as_strings(cells: pl.Series) -> pl.Series:
@@ -44,15 +79,37 @@ def read_text(cells: pl.Series) -> pl.Series:
     return text.set(is_missing.fill_null(False), None)
 
 
-def read_labels(cells: pl.Series) -> ParsedLabels:
-    """A category. Spellings that differ only in case, spaces or a final point take the commonest one.
+def read_labels(cells: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
+    """Labels that are no column of a table, such as the items of baskets, and remarks on them.
 
-    >>> read_labels(pl.Series(["Male", "MALE ", "Male", "n/a", "2.0"])).values.to_list()
+    >>> read_labels(pl.Series(["Male", "MALE ", "Male", "n/a", "2.0"]))[0].to_list()
     ['Male', 'Male', 'Male', None, '2']
     """
-    strings = as_strings(cells)
-    levels, counts, remarks = choose_levels(_count(strings))
-    return ParsedLabels(_replaced(strings, levels), counts, remarks)
+    spellings = Spellings.of(cells)
+    levels, _, remarks = choose_levels(spellings.counts)
+    return _replaced(spellings.cells, levels), remarks
+
+
+def settle(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[ColumnSpec, Reckoning]:
+    """Spellings that differ only in case, spaces or a final point take the commonest one, or the `earlier` file's."""
+    spellings = {str(spelling): count for spelling, count in seen.counts.items()}
+    _require_few(name, len(spellings))
+    if earlier:
+        spec = with_rare_levels(earlier, spellings)
+        return spec, Reckoning((), seen.total(filter(level_finder(spec.levels), spellings)))
+    _, counts, remarks = choose_levels(spellings)
+    return ColumnSpec(name, "category", "", levels=tuple(sorted(counts))), Reckoning(remarks, counts.total())
+
+
+def settle_text(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[ColumnSpec, Reckoning]:
+    """There is nothing to settle."""
+    return earlier or ColumnSpec(name, "text", ""), Reckoning((), seen.counts[FILLED])
+
+
+def convert(spellings: Spellings, levels: Sequence[str]) -> pl.Series:
+    """The labels, each spelled as its level is. An unseen label stays as it is."""
+    level = level_finder(levels)
+    return _replaced(spellings.cells, {spelling: level(spelling) for spelling in spellings.counts})
 
 
 def choose_levels(spellings: Mapping[str, int]) -> tuple[dict[str, str | None], Counter[str], tuple[str, ...]]:
@@ -74,19 +131,24 @@ def choose_levels(spellings: Mapping[str, int]) -> tuple[dict[str, str | None], 
     remarks = ()
     if merged := sorted(present - counts.keys()):
         remarks = (merged_remark(len(merged), merged[0], chosen[keys[merged[0]]]),)
+    if spellings.get("NA") and levels["NA"] is None:
+        remarks += (na_remark(spellings["NA"]),)
     return levels, counts, remarks
 
 
-def merged_remark(n_spellings: int, example: str, usual: str) -> str:
+def merged_remark(n_spellings: int, example: str, usual: str) -> Message:
     """What a column's note says of spellings that were taken for others."""
-    return f"{counted(n_spellings, 'other spelling')} merged, such as {quoted(example)} with {quoted(usual)}."
+    pair = such_as(f"{quoted(example)} with {quoted(usual)}", "")
+    return Message("{spellings} merged{pair}.", spellings=counted(n_spellings, "other spelling"), pair=pair)
 
 
-def reread_labels(cells: pl.Series, levels: Sequence[str]) -> pl.Series:
-    """A category in the spellings of an earlier file. An unseen label stays as it is."""
-    strings = as_strings(cells)
-    spellings = _count(strings)
-    levels = revealed(levels, (form for spelling in spellings for form in _forms(_label(spelling))))
+def na_remark(n_cells: int) -> str:
+    """NA may have been a name."""
+    return f"NA was taken for a blank, in {counted(n_cells, 'cell')}."
+
+
+def level_finder(levels: Sequence[str]) -> Callable[[str], str | None]:
+    """From a spelling to the one of `levels` that it means, to a new label, or to None if it is missing."""
     known = set(levels)
     by_key = {_key(level): level for level in levels}
     # Spreadsheets drop leading zeros, and programs spell true in their own ways.
@@ -94,28 +156,28 @@ def reread_labels(cells: pl.Series, levels: Sequence[str]) -> pl.Series:
     by_loose_key = {_loose_key(key): level for key, level in by_key.items() if loose[_loose_key(key)] == 1}
 
     def level(spelling: str) -> str | None:
+        if spelling in known:
+            return spelling
         if (label := _label(spelling)) in known:
             return label
         if label.lower() in MISSING:
             return None
         return by_key.get(key := _key(label)) or by_loose_key.get(_loose_key(key), label)
 
-    return _replaced(strings, {spelling: level(spelling) for spelling in spellings})
+    return level
 
 
-def _forms(label: str) -> tuple[str, ...]:
-    """How an earlier file may have spelt it. A model has only the hash of a rare level, so each must be tried."""
-    return label, label.lower(), label.upper(), label.title(), label.capitalize()
-
-
-def _count(strings: pl.Series) -> dict[str, int]:
-    spellings, counts = strings.alias("spelling").value_counts()
-    if len(spellings) > MAX_LEVELS:
+def _require_few(name: str, n_labels: int) -> None:
+    if n_labels > MAX_LEVELS:
         raise LimitError(
-            f'Column "{strings.name}" has {len(spellings):,} different labels; the limit for a category is '
-            f"{MAX_LEVELS:,}. Leave it out with --ignore."
+            Message(
+                'Column "{name}" has {n_labels:,} different labels; the limit for a category is {most:,}. '
+                "Leave it out with {ignore}.",
+                name=name,
+                n_labels=n_labels,
+                most=MAX_LEVELS,
+            )
         )
-    return {key: count for key, count in zip(spellings.to_list(), counts.to_list(), strict=True) if key is not None}
 
 
 def _replaced(strings: pl.Series, levels: dict[str, str | None]) -> pl.Series:
@@ -131,13 +193,9 @@ def _label(spelling: str) -> str:
 
 
 def _present(labels: Collection[str]) -> set[str]:
-    """The labels that are not missing. Among codes of two capitals NA is one more, as "-" is beside "+"."""
+    """The labels that are not missing."""
     present = {label for label in labels if label.lower() not in MISSING}
-    if "NA" in labels and len(present) > 1 and all(re.fullmatch("[A-Z]{2}", label) for label in present):
-        present.add("NA")
-    if "-" in labels and "+" in labels:
-        present.add("-")
-    return present
+    return present if len(present) == len(labels) else present | names_among(pl.Series(list(labels)))
 
 
 def _key(label: str) -> str:

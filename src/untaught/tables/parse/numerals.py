@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from untaught.core.arrays import LARGEST, Array, Vector
+from untaught.tables.grid import TOP_ROWS
 from untaught.tables.parse.distinct import factorise
-from untaught.tables.parse.units import CURRENCY, KNOWN, MULTIPLES, unit_key
+from untaught.tables.parse.evidence import Evidence
+from untaught.tables.parse.units import CURRENCY, KNOWN, LETTERS, MULTIPLES, unit_key
 from untaught.tables.parse.words import NO_VALUE, PADDING
 
 # What a cell's spelling shows, one bit each.
@@ -20,15 +23,24 @@ LEADING_ZERO = 16  # 007
 ROUGH = 32  # <5, 3+, about 12
 STRAY = 64  # neither a number nor missing
 LATE_MINUS = 128  # 12-
+UNSURE = UNSURE_POINT | UNSURE_COMMA
+# The traits in the evidence are these bits, each unit as it was spelled, and:
+MULTIPLE = 256  # 12k
+HUNDREDS = 512  # a number from 100 up that has no mark
+FRACTION = 1024  # a number between 0 and 1
+BARE = ""  # the unit of a number that has none
 
 STACKED_CELLS = 500_000
 THREE_AFTER_MARK = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?0\."
 LOOKALIKES = dict(zip("０１２３４５６７８９．，％＋－−–’\xa0\u2009\u202f", "0123456789.,%+---'   ", strict=True))
+MULTIPLE_WORDS = "thousand|[mb]illion|trillion|[mbt]n|[mb]ln|trn|tsd|mio|mrd"
+LETTER_WORDS = {"k": "thousand", "mm|mil|m": "mn", "bil|b": "bn", "t": "tn"}
 SPELLED = (
     r"^(?<rough>(?:[<>]=?|[≤≥~≈]|(?i:about|approx\.?|ca\.)) ?)?(?<open>\()?(?<sign>[-+])? ?"
     rf"(?<currency>{CURRENCY})? ?(?<inner>[-(])?(?<digits>[0-9](?:[0-9.,' ]*[0-9])?|[.,][0-9]+)"
-    r"(?<exponent>[eE][-+]?[0-9]+)?(?<plus>\+)?(?:(?<multiple>[kKM]|bn)\b)?"
-    r"(?<gap> )?(?<unit>[\p{L}\p{Sc}%‰°℃][\p{L}/²³%.]*[23]?)?(?<close>\))?(?<minus>-)?$"
+    rf"(?<exponent>[eE][-+]?[0-9]+)?(?<plus>\+)?(?:(?<multiple>[kKM]| ?(?i:{MULTIPLE_WORDS}))\b\.?)?(?<late_plus>\+)?"
+    r"(?<gap> +)?(?<unit>[\p{L}\p{Sc}%‰°℃][\p{L}/²³%.]*[23]?)?(?<close>\))?(?<minus>-)?$"
 )
 # The ways of accounts and price lists, each with what it is in the form above.
 RESPELLINGS = (
@@ -38,6 +50,10 @@ RESPELLINGS = (
     (r"([0-9][.,])--?", "${1}00"),
     (r"([.,][0-9]{2})\+", "$1"),
     (r"([0-9])([-)])( ?[%\p{Sc}])$", "$1$3$2"),
+    (r"([0-9][.,][0-9]+)B$", "${1}bn"),
+    # Beside a currency, a letter is a multiple.
+    *((rf"((?:{CURRENCY})[-0-9.,' (]*[0-9]) ?(?i:{short})\b", f"${{1}}{word}") for short, word in LETTER_WORDS.items()),
+    *((rf"([0-9]) ?(?i:{short})( ?(?:{CURRENCY}))$", f"${{1}}{word} $2") for short, word in LETTER_WORDS.items()),
 )
 CLOCK = r"(?i)^(?<hours>-?[0-9]{1,6}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
 CAPITALS = frozenset("GHMS")  # 5G is no weight
@@ -70,9 +86,57 @@ class Numerals:
         """How many cells have any of `bits`."""
         return int(np.count_nonzero(self.flags & bits)) if self.seen & bits else 0
 
-    def example(self, bits: int) -> str:
-        """The first cell that has any of `bits`."""
-        return self.cells[int(np.argmax(self.flags & bits > 0))]
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What these cells show of the column's decimal mark and unit."""
+        found = Evidence(len(self.values))
+        for bit in POINT, COMMA, UNSURE_POINT, UNSURE_COMMA, ROUGH, STRAY:
+            if self.seen & bit:
+                found.count(bit, self.flags & bit > 0, self.cells)
+        if self.multiples is not None:
+            found.count(MULTIPLE, self.multiples != 1, self.cells)
+        sizes = np.abs(self.values if self.multiples is None else self.values * self.multiples)
+        if not self.seen & (POINT | COMMA):
+            found.bound(HUNDREDS, sizes[(sizes >= 100) & (self.flags & UNSURE == 0)])
+        found.count(FRACTION, (sizes > 0) & (sizes < 1), self.cells)
+        rows = np.flatnonzero(~np.isnan(sizes))
+        if self.unit_codes is not None:
+            rows = rows[np.argsort(self.unit_codes[rows], kind="stable")]
+        starts = [] if self.unit_codes is None else np.flatnonzero(np.diff(self.unit_codes[rows])) + 1
+        for own in filter(len, np.split(rows, starts)):
+            row = int(own[0])
+            unit = BARE if self.unit_codes is None else self.units[self.unit_codes[row]]
+            found.counts[unit] = len(own)
+            found.firsts[unit] = row, str(self.cells[row])
+            found.bound(unit, sizes[own])
+        return found
+
+
+def to_numerals(columns: list[pl.Series]) -> dict[str, Numerals]:
+    """The numerals of each column, by name, whatever its type."""
+    found = {}
+    spelled = []
+    for cells in columns:
+        if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Duration):
+            exact = cells.dt.total_seconds(fractional=True) if cells.dtype == pl.Duration else cells
+            values = exact.cast(pl.Float64).to_numpy()
+            if (is_infinite := np.abs(values) > LARGEST).any():
+                values = np.where(is_infinite, np.nan, values)
+            found[cells.name] = Numerals(cells, values, np.zeros(len(values), dtype=np.uint8))
+        else:
+            spelled.append(cells.cast(pl.String))
+    return found | {numerals.cells.name: numerals for numerals in scan_numerals(spelled)}
+
+
+def plain_type(cells: pl.Series) -> type[pl.Float64 | pl.Int64]:
+    """What a program's numbers can be parsed as, hiding no doubt: floats only if an early cell proves the point."""
+    return pl.Float64 if cells.head(TOP_ROWS).str.contains(DECIMAL_POINT).any() else pl.Int64
+
+
+def parsed_if_plain(cells: pl.Series, dtype: type[pl.Float64 | pl.Int64]) -> pl.Series:
+    """Strings as numbers of their `plain_type` if they all are, which spares them the scan."""
+    parsed = cells.cast(dtype, strict=False) if cells.dtype == pl.String else cells
+    return parsed if parsed.null_count() == cells.null_count() else cells
 
 
 def scan_numerals(columns: Sequence[pl.Series]) -> Iterator[Numerals]:
@@ -83,7 +147,7 @@ def scan_numerals(columns: Sequence[pl.Series]) -> Iterator[Numerals]:
     """
     n_rows = len(columns[0]) if columns else 1
     # A call to Polars costs as much as a thousand cells, so short columns are stacked into one.
-    step = max(1, STACKED_CELLS // n_rows)
+    step = max(1, STACKED_CELLS // max(n_rows, 1))
     for start in range(0, len(columns), step):
         batch = columns[start : start + step]
         stack = _scan(pl.concat(batch, rechunk=True))
@@ -178,6 +242,7 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
 
     # Without a space before it, only a well-known unit counts: "12B" and "3rd" are labels.
     known = [name for name in parts["unit"].drop_nulls().unique() if unit_key(name) in KNOWN and name not in CAPITALS]
+    known += LETTERS
     opens = has("open") | pl.col("inner").eq_missing("(")
     is_sound = (opens == has("close")) & (~has("unit") | has("gap") | unit.is_in(known))
     by_point = digits.str.contains(_grouped(",", r"\."))
@@ -211,7 +276,7 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
     return parts.with_columns(number=number).select(
         value=pl.coalesce("number", clock),
         flags=pl.when(is_number)
-        .then(mark + ROUGH * (has("rough") | has("plus")) + LATE_MINUS * has("minus"))
+        .then(mark + ROUGH * (has("rough") | has("plus") | has("late_plus")) + LATE_MINUS * has("minus"))
         .when(has("hours"))
         .then(0)
         .otherwise(STRAY),
@@ -220,5 +285,5 @@ def _spelled(distinct: pl.Series) -> pl.DataFrame:
         .when(has("hours"))
         .then(pl.when(has("seconds")).then(pl.lit(LONG_CLOCK)).otherwise(pl.lit(SHORT_CLOCK)))
         .otherwise(pl.lit("")),
-        multiple=pl.col("multiple").replace_strict(MULTIPLES, default=1.0),
+        multiple=pl.col("multiple").str.strip_chars().str.to_lowercase().replace_strict(MULTIPLES, default=1.0),
     )

@@ -6,7 +6,14 @@ CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\p{Sc}|Rs\.?|kr\.?|Fr\."
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|CZK|HUF|NZD|SGD|HKD|MXN|ZAR|AED"
 )
-MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
+MULTIPLES = {
+    **dict.fromkeys(("k", "thousand", "tsd"), 1e3),
+    **dict.fromkeys(("m", "mm", "mn", "mln", "mil", "mio", "million"), 1e6),
+    **dict.fromkeys(("b", "bn", "bln", "bil", "mrd", "billion"), 1e9),
+    **dict.fromkeys(("t", "tn", "trn", "trillion"), 1e12),
+}
+# Alone these may be metres, a seat or a size. They multiply beside a currency, or in a column that has other multiples.
+LETTERS = ("m", "MM", "b", "B", "T")
 
 # Units that convert into each other, each as a multiple of its family's first.
 FAMILIES = (

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 
-from untaught.core.wording import clipped, counted, printable
+import polars as pl
+
+from untaught.core.messages import Example
+from untaught.core.wording import clipped, printable
 
 # Missing in any column.
 MISSING = frozenset(
@@ -16,6 +19,8 @@ NO_VALUE = MISSING | {
     *("none", "nil", "missing", "unknown", "undefined", "not available", "not applicable", "no data", "tbd"),
     *("n.d.", "n/d", "nd", "*", "**", ":", "inf", "-inf", "infinity", "-infinity", "0000-00-00", "0000-00-00 00:00:00"),
 }
+REGIONS = ("eu", "emea", "apac", "apj", "latam", "mena", "anz", "europe", "asia", "asia pacific", "latin america")
+ANSWER = "^(?:[a-z]|yes|no|maybe|true|false|male|female|low|med|mid|medium|high|pass|fail|pos|neg|on|off|good|bad)$"
 PADDING = " \t\n\0\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 VALUE = re.compile(
@@ -42,11 +47,27 @@ def quoted(cell: str) -> str:
     return f'"{printable(clipped(cell[:200], 40))}"'
 
 
-def unread_remark(n_cells: int, example: str) -> str:
-    """What a column's note says of cells that are not of its type."""
-    return f"{counted(n_cells, 'cell')} that cannot be read, such as {quoted(example)}, taken as missing."
+def such_as(cells: str, end: str = ",") -> Example:
+    """A clause that gives quoted cells as an example."""
+    return Example(", such as {cells}{end}", cells=cells, end=end)
 
 
-def missing_remark(n_rows: int) -> str:
-    """What a column's note says of its blanks."""
-    return f"Missing in {n_rows:,} of the rows."
+def names_among(labels: pl.Series) -> set[str]:
+    """The spellings of "missing" that name something among these different labels: Namibia, North America, sodium.
+
+    >>> [names_among(pl.Series(labels)) for labels in (["EU", "APAC", "NA"], ["Cl", "K", "Na"], ["M", "F", "NA"])]
+    [{'NA'}, {'Na'}, set()]
+    """
+    found = set(labels.filter(labels.is_in(["NA", "Na", "-", "+"])))
+    names = {"-"} if found >= {"-", "+"} else set()
+    if found.isdisjoint(("NA", "Na")):
+        return names
+    words = labels.drop_nulls().str.to_lowercase()
+    others = labels.drop_nulls().filter(~words.is_in(list(MISSING)))
+    if words.is_in(REGIONS).any():
+        return names | found & {"NA"}
+    # R writes NA for a blank, so beside grades and answers it is one.
+    if len(others) < 2 or others.str.to_lowercase().str.contains(ANSWER).all():
+        return names
+    codes = {"NA": "^[A-Z]{1,5}$", "Na": "^[A-Z][a-z]?$"}
+    return names | {name for name in found & codes.keys() if others.str.contains(codes[name]).sum() > len(others) / 2}

@@ -1,25 +1,30 @@
 """From records to typed columns: each column is read in the ways that might fit, and given a role."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Vector
 from untaught.core.errors import InputError
+from untaught.core.messages import Example, Message, joined
 from untaught.core.wording import counted
 from untaught.tables.grid import Records
 from untaught.tables.hints import hint
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse.dates import Stamps, may_be_dates, numbers_are_dates, read_dates, scan_dates, table_order
-from untaught.tables.parse.labels import as_strings, read_labels, read_text
-from untaught.tables.parse.numbers import FEW_STRAYS, DecimalClues, are_numbers, read_numbers, to_numerals
-from untaught.tables.parse.numerals import LEADING_ZERO, STRAY, Numerals
-from untaught.tables.parse.words import NO_VALUE, missing_remark, quoted, tidy
+from untaught.tables.parse import stamps as date_traits
+from untaught.tables.parse.columns import ColumnParser, Parsed
+from untaught.tables.parse.dates import lacks_years
+from untaught.tables.parse.labels import Spellings, Texts, as_strings
+from untaught.tables.parse.numbers import FEW_STRAYS, are_numbers
+from untaught.tables.parse.numerals import LEADING_ZERO, MULTIPLE, STRAY, Numerals, to_numerals
+from untaught.tables.parse.stamps import Stamps, may_be_dates, numbers_are_dates, scan_dates
+from untaught.tables.parse.words import NO_VALUE, quoted, tidy
 from untaught.tables.roles import rules as roles
 from untaught.tables.roles.duplicates import find_copies
 from untaught.tables.roles.panel import days_of_months, numbered_subjects
+from untaught.tables.roles.results import result_columns
 from untaught.tables.roles.rules import Judgement, Setting
 from untaught.tables.roles.sentinels import find_stand_in
 from untaught.tables.table import Column, ColumnSpec
@@ -27,33 +32,32 @@ from untaught.tables.table import Column, ColumnSpec
 USED = "used"  # asked for by name, in whatever role fits
 SCREENED_ROWS = 1000
 SAMPLED_CELLS = 30
+MIXED_UNITS = "Numbers with different words or units beside them."
+RESULT_NOTE = Message("A result of an earlier run, which would only be found again. To use it, name it in {use}.")
 
 
 def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptions) -> tuple[Column, ...]:
     """Every column with its role. `wishes` holds a role, or `USED`, for each column that the user spoke of."""
+    ours = result_columns(records.cells.columns) - wishes.keys()
+    wishes = {**wishes, **dict.fromkeys(ours, "ignored")}
     columns = records.cells.get_columns()
     numerals = _number_columns(columns, wishes)
     stamps = _date_columns([cells for cells in columns if cells.name not in numerals], wishes)
     block = roles.find_block(numerals) if records.has_names or records.separator else set(numerals)
-    reader = _Reader(
-        records,
-        options,
-        DecimalClues.of(records, numerals.values(), options.decimal),
-        table_order(stamps.values()),
-    )
+    parser = ColumnParser(records, options, [*numerals.values(), *stamps.values()])
     typed = []
     for position, cells in enumerate(columns):
         name = cells.name
         wish = wishes.get(name, "")
         setting = Setting(hint(name), len(cells), position == 0, name in block)
         if wish == "ignored":
-            typed.append(ignored(cells, "Left out, as you asked."))
+            typed.append(ignored(cells, RESULT_NOTE if name in ours else "Left out, as you asked."))
         elif name in numerals:
-            typed.append(reader.numbers(numerals.pop(name), setting, wish))
+            typed.append(_numbers(parser, numerals[name], setting, wish))
         elif name in stamps:
-            typed.append(reader.dates(stamps.pop(name), setting, wish))
+            typed.append(_dates(parser, stamps[name], setting, wish))
         else:
-            typed.append(_words(cells, setting, wish))
+            typed.append(_words(parser, cells, setting, wish))
     unused = find_copies(typed, wishes, block) | numbered_subjects(typed, {*wishes, *block})
     unused |= days_of_months(typed, wishes)
     return tuple(
@@ -65,11 +69,6 @@ def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptio
 def ignored(cells: pl.Series, note: str) -> Column:
     """A column that is not used."""
     return Column(ColumnSpec(cells.name, "ignored", note), cells)
-
-
-def number_series(name: str, values: Vector) -> pl.Series:
-    """Numbers as a column's values."""
-    return pl.Series(name, values, nan_to_null=bool(np.isnan(values).any()))
 
 
 def _number_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[str, Numerals]:
@@ -94,8 +93,10 @@ def _date_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[s
             found[cells.name] = scan_dates(cells)
         elif wish == USED and cells.dtype in (pl.String, pl.Categorical) and may_be_dates(_sample(cells)):
             stamps = scan_dates(cells)
-            strays = stamps.cells.filter(stamps.is_stray)
-            if len(strays) <= FEW_STRAYS * stamps.n_read or (len(strays) < stamps.n_read and strays.n_unique() <= 2):
+            strays = stamps.cells.filter(stamps.by_row(stamps.traits[date_traits.STRAY]))
+            n_read = stamps.evidence.counts[date_traits.READ]
+            are_few = len(strays) <= FEW_STRAYS * n_read or (len(strays) < n_read and strays.n_unique() <= 2)
+            if are_few and not lacks_years(stamps.evidence):
                 found[cells.name] = stamps
     return found
 
@@ -118,102 +119,85 @@ def _are_long_codes(cells: pl.Series, ordered: Vector) -> bool:
     return bool(cells.cast(pl.String).str.contains(r"^\s*[0-9]*[1-9]\s*$").any())
 
 
-def _note(reason: str, remarks: tuple[str, ...], values: pl.Series) -> str:
-    missing = (missing_remark(values.null_count()),) if values.null_count() else ()
-    return " ".join((reason, *remarks, *missing))
+def _noted(parsed: Parsed, reason: str) -> Column:
+    return Column(replace(parsed.spec, note=parsed.note(reason)), parsed.values)
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """Reads columns of numbers and dates with what the whole table says of their spelling."""
+def _numbers(parser: ColumnParser, numerals: Numerals, setting: Setting, wish: str) -> Column:
+    cells = numerals.cells
+    parsed = parser.parse(numerals)
+    values = parsed.values.to_numpy()
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    role = "number"
+    reason = "Numbers, as you asked." if wish == "number" else "Numbers."
+    if wish == "number":
+        if parsed.n_unread and not parsed.n_read:
+            raise InputError(f'Column "{cells.name}" has no numbers, only cells like {quoted(parsed.first_unread)}.')
+    elif parsed.n_unread - parser.evidence(numerals).counts[STRAY] > FEW_STRAYS * parsed.n_read:
+        return _words(parser, cells, setting, wish, MIXED_UNITS)
+    elif setting.hint not in ("measure", "date") and _are_long_codes(cells, ordered):
+        return _words(parser, cells, setting, wish, "Codes, too long to be amounts.")
+    elif found := roles.judge_emptiness(len(ordered), len(ordered) > 0 and ordered[0] == ordered[-1], setting):
+        role, reason = found
+    elif numerals.unit_codes is None and MULTIPLE not in numerals.evidence and cells.dtype != pl.Duration:
+        if numbers_are_dates(ordered, setting.hint == "date") and setting.hint != "id":
+            return _dates(parser, scan_dates(cells), setting, wish)
+        role, reason = roles.judge_numbers(values, ordered, bool(numerals.seen & LEADING_ZERO), setting)
+    if role == "ignored" and not wish:
+        return ignored(cells, reason)
+    if role == "category" or (role == "ignored" and len(ordered) and setting.hint == "id"):
+        return _words(parser, cells, setting, wish, reason if role == "category" else "Codes.")
+    if role == "ignored":
+        reason = "Numbers, used as you asked."
 
-    records: Records
-    options: ReadOptions
-    clues: DecimalClues
-    date_order: str
+    remark = ""
+    stand_in = find_stand_in(ordered, 3 if setting.in_block else 1) if len(ordered) else None
+    if stand_in is not None:
+        value = Example("{value:.10g}", value=stand_in, instead="A number at one end")
+        remark = value + ' seems to stand for "none" or "unknown", so it is kept apart from the scale.'
+    unit = "s" if cells.dtype == pl.Duration else parsed.spec.unit
+    return Column(replace(parsed.spec, note=parsed.note(reason, remark), stand_in=stand_in, unit=unit), parsed.values)
 
-    def numbers(self, numerals: Numerals, setting: Setting, wish: str) -> Column:
-        cells = numerals.cells
-        name = numerals.cells.name
-        numbers = read_numbers(numerals, self.clues)
-        ordered = np.sort(numbers.values)
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
-        if wish == "number" and numbers.n_unread and not len(ordered):
-            raise InputError(f'Column "{name}" has no numbers, only cells like {quoted(_sample(cells)[0])}.')
-        if wish != "number" and numbers.n_unread - numerals.count(STRAY) > FEW_STRAYS * len(ordered):
-            return _words(cells, setting, wish, "Numbers with different words or units beside them.")
 
-        if wish != "number" and setting.hint not in ("measure", "date") and _are_long_codes(cells, ordered):
-            return _words(cells, setting, wish, "Codes, too long to be amounts.")
-
-        role = "number"
-        reason = "Numbers, as you asked." if wish == "number" else "Numbers."
-        if wish != "number":
-            is_constant = len(ordered) > 0 and ordered[0] == ordered[-1]
-            is_plain = numerals.unit_codes is None and cells.dtype != pl.Duration
-            if found := roles.judge_emptiness(len(ordered), is_constant, setting):
-                role, reason = found
-            elif is_plain and numbers_are_dates(ordered, setting.hint == "date") and setting.hint != "id":
-                return self.dates(scan_dates(cells), setting, wish)
-            elif is_plain:
-                role, reason = roles.judge_numbers(numbers.values, ordered, bool(numerals.seen & LEADING_ZERO), setting)
-        if role == "ignored" and not wish:
-            return ignored(cells, reason)
-        if role == "category" or (role == "ignored" and len(ordered) and setting.hint == "id"):
-            return _words(cells, setting, wish, reason if role == "category" else "Codes.")
+def _dates(parser: ColumnParser, stamps: Stamps, setting: Setting, wish: str) -> Column:
+    cells = stamps.cells
+    seen = stamps.evidence
+    n_read = seen.counts[date_traits.READ]
+    if wish == "date" and not n_read and date_traits.STRAY in seen:
+        example = quoted(seen.example(date_traits.STRAY))
+        raise InputError(f'Column "{cells.name}" has no dates, only cells like {example}. Write them as 2021-03-04.')
+    # A column that goes unused must not stop the reading with a question about its order.
+    is_constant = cells.filter(stamps.by_row(stamps.traits[date_traits.READ])).n_unique() == 1
+    if not wish and (found := roles.judge_emptiness(n_read, is_constant, setting)):
+        role, why = found
         if role == "ignored":
-            reason = "Numbers, used as you asked."
-
-        remarks = numbers.remarks
-        stand_in = find_stand_in(ordered, 3 if setting.in_block else 1) if len(ordered) else None
-        if stand_in is not None:
-            remarks += (f'{stand_in:.10g} seems to stand for "none" or "unknown", so it is kept apart from the scale.',)
-        unit = "s" if cells.dtype == pl.Duration else numbers.unit
-        values = number_series(name, numbers.values)
-        note = _note(reason, remarks, values)
-        is_fraction = len(ordered) > 0 and bool(max(-ordered[0], ordered[-1]) <= 1)
-        return Column(ColumnSpec(name, "number", note, stand_in, unit, numbers.decimal, is_fraction), values)
-
-    def dates(self, stamps: Stamps, setting: Setting, wish: str) -> Column:
-        cells = stamps.cells
-        name = stamps.cells.name
-        if wish == "date" and not stamps.n_read and stamps.is_stray.any():
-            example = quoted(cells[int(stamps.is_stray.argmax())])
-            raise InputError(f'Column "{name}" has no dates, only cells like {example}. Write them as 2021-03-04.')
-        # A column that goes unused must not stop the reading with a question about its order.
-        is_constant = stamps.n_read > 0 and cells.filter(~stamps.is_stray).drop_nulls().n_unique() == 1
-        if not wish and (found := roles.judge_emptiness(stamps.n_read, is_constant, setting)):
-            return (
-                ignored(self.records.cells[name], found[1]) if found[0] == "ignored" else _words(cells, setting, wish)
-            )
-        dates = read_dates(stamps, self.options.dates, self.date_order)
-        note = _note("Dates, as you asked." if wish == "date" else "Dates.", dates.remarks, dates.values)
-        return Column(ColumnSpec(name, "date", note, date_order=dates.order), dates.values)
+            return ignored(parser.records.cells[cells.name], why)
+        return _words(parser, cells, setting, wish)
+    return _noted(parser.parse(stamps), "Dates, as you asked." if wish == "date" else "Dates.")
 
 
-def _words(cells: pl.Series, setting: Setting, wish: str, reason: str = "") -> Column:
+def _words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: str, reason: str = "") -> Column:
     """A column of labels or of text. `reason` says why numbers are read as labels."""
-    name = cells.name
     strings = as_strings(cells)
     n_distinct = strings.n_unique()
     may_be_text = wish != "category" and not reason and n_distinct > 1 and cells.dtype == pl.String
     if wish == "text" or (may_be_text and roles.is_prose(_sample(cells), n_distinct, cells.count(), setting.hint)):
-        text = read_text(cells)
-        found = None if wish else roles.judge_emptiness(text.count(), False, setting)
-        note = _note("Text, as you asked." if wish == "text" else "Free text.", (), text)
-        return ignored(cells, found[1]) if found else Column(ColumnSpec(name, "text", note), text)
+        parsed = parser.parse(Texts.of(cells))
+        if not wish and (found := roles.judge_emptiness(parsed.values.count(), False, setting)):
+            return ignored(cells, found[1])
+        return _noted(parsed, "Text, as you asked." if wish == "text" else "Free text.")
     if not wish and n_distinct > roles.MOST_LEVELS:
         is_id = n_distinct == len(cells)
         return ignored(cells, roles.ID_NOTE if is_id else roles.too_many_labels(n_distinct)[1])
 
-    labels = read_labels(strings)
-    counts = labels.counts
+    parsed = parser.parse(Spellings.of(strings))
     judgement: Judgement = ("category", "A category, as you asked." if wish == "category" else reason)
     if not wish:
+        counts = Spellings.of(parsed.values).counts
         empty = roles.judge_emptiness(counts.total(), len(counts) == 1, setting)
         judgement = empty or roles.judge_labels(counts, setting) or judgement
     role, why = judgement
     if role == "ignored":
-        return ignored(cells, f"{reason} {why}" if reason.startswith("Numbers") else why)
-    note = _note(why or f"A category with {counted(len(counts), 'label')}.", labels.remarks, labels.values)
-    return Column(ColumnSpec(name, "category", note, levels=tuple(sorted(counts))), labels.values)
+        return ignored(cells, joined((reason, why)) if reason == MIXED_UNITS else why)
+    return _noted(parsed, why or f"A category with {counted(len(parsed.spec.levels), 'label')}.")

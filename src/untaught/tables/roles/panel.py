@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Indices
+from untaught.core.messages import Message
 from untaught.tables.hints import hint, name_key, names_party, names_time
+from untaught.tables.roles.rules import IF_MEASURES
 from untaught.tables.table import Column
 
 FEWEST_SUBJECTS = 8  # fewer are the levels of a category
@@ -65,7 +67,7 @@ def numbered_subjects(columns: Sequence[Column], kept: Collection[str]) -> dict[
     design = find_design(columns)
     if design.subject not in numbers or design.subjects is None or design.subjects.max() + 1 < FEWEST_SUBJECTS:
         return {}
-    note = "Numbers that say whose row it is, as in repeated measures. If they measure something, pass --as COL=number."
+    note = "Numbers that say whose row it is, as in repeated measures. " + IF_MEASURES
     return {design.subject: note}
 
 
@@ -76,7 +78,7 @@ def days_of_months(columns: Sequence[Column], kept: Collection[str]) -> dict[str
     if "month" not in named or not day or day.spec.name in kept:
         return {}
     days = day.values.drop_nulls().to_numpy()
-    note = "The day of the month, which seldom says what a row is like. To use it, pass --as COL=number."
+    note = Message("The day of the month, which seldom says what a row is like. To use it, pass {roles:COL=number}.")
     return {day.spec.name: note} if np.isin(days, np.arange(1, 32)).all() and days.max() > 7 else {}
 
 

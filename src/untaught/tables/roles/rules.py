@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import Vector
+from untaught.core.messages import Message
 from untaught.tables.hints import Hint
 from untaught.tables.table import Role
 
@@ -30,6 +31,8 @@ NUMBERED = re.compile(r"\D*\d+")
 SPACELESS_SCRIPT = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 LOWER_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}\b")
 ID_NOTE = "An ID: it names a row and says nothing about it."
+IF_MEASURES = Message("If they measure something, pass {roles:COL=number}.")
+RATINGS_NOTE = Message("A few whole numbers, read as counts or ratings; if they are codes, pass {roles:COL=category}.")
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ def judge_numbers(values: Vector, ordered: Vector, has_leading_zeros: bool, sett
     if n_distinct == 2 and ordered[0] in (0, 1) and ordered[-1] == ordered[0] + 1 and not setting.in_block:
         return "category", "Two codes, read as labels."
     if n_distinct <= 10 and n_distinct <= len(ordered) / 5 and not setting.in_block:
-        return "number", "A few whole numbers, read as counts or ratings; if they are codes, pass --as COL=category."
+        return "number", RATINGS_NOTE
     return "number", "Numbers."
 
 
@@ -119,7 +122,7 @@ def _id_note(values: Vector, ordered: Vector, n_distinct: int, setting: Setting)
         or (setting.is_first and is_rising and n_filled >= 20 and (is_one_length or span < 2 * n_filled))
         or (is_one_length and ordered[0] >= 1e8 and n_filled >= 30 and not is_unix_time)
     ):
-        return "An ID, it seems: whole numbers that never repeat. If they measure something, pass --as COL=number."
+        return "An ID, it seems: whole numbers that never repeat. " + IF_MEASURES
     return ""
 
 

@@ -1,0 +1,120 @@
+"""The one parser of columns, in three steps that every table, log, piece and later file goes through.
+
+`scan` looks at each cell alone. `ColumnParser.settle` decides the column's spelling from the evidence of all cells, and
+writes it into the spec. `convert` gives each cell's value by that spec, so no value depends on the piece that it is in.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from untaught.core.messages import Example, Message, joined
+from untaught.core.wording import counted
+from untaught.tables.grid import Records
+from untaught.tables.options import ReadOptions
+from untaught.tables.parse import dates, labels, numbers
+from untaught.tables.parse.evidence import Evidence, SampledRecords
+from untaught.tables.parse.labels import Spellings, Texts
+from untaught.tables.parse.numerals import Numerals, to_numerals
+from untaught.tables.parse.saved import with_rare_levels, with_rare_stand_in
+from untaught.tables.parse.stamps import Stamps, scan_dates
+from untaught.tables.parse.words import quoted, such_as
+from untaught.tables.table import Column, ColumnSpec
+
+Scan = Numerals | Stamps | Spellings | Texts
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column that has been read. The counts are of all rows, even where `values` are those of a sample."""
+
+    spec: ColumnSpec
+    values: pl.Series
+    remarks: tuple[str, ...]
+    n_read: int
+    n_missing: int
+    n_unread: int
+    first_unread: str
+
+    def note(self, reason: str, *more: str) -> Message:
+        """Why the column has its role, and all that was guessed or left out."""
+        missing = f"Missing in {self.n_missing:,} of the rows." if self.n_missing else ""
+        return joined((reason, *self.remarks, *more, missing))
+
+
+def scan(columns: Sequence[tuple[pl.Series, str]]) -> list[Scan]:
+    """Each column's cells, looked at for its role."""
+    numerals = to_numerals([cells for cells, role in columns if role == "number"])
+    others = {"date": scan_dates, "category": Spellings.of, "text": Texts.of}
+    return [numerals[cells.name] if role == "number" else others[role](cells) for cells, role in columns]
+
+
+def convert(scanned: Scan, spec: ColumnSpec) -> Column:
+    """The values, as `spec` says to read them. Its rare values that the cells hold are known by their hashes."""
+    match scanned:
+        case Numerals():
+            values = numbers.convert(scanned, spec)
+            spec = with_rare_stand_in(spec, values)
+        case Stamps():
+            values = dates.convert(scanned, spec)
+        case Spellings():
+            spec = with_rare_levels(spec, scanned.counts)
+            values = labels.convert(scanned, spec.levels)
+        case Texts():
+            values = scanned.cells
+    return Column(spec, values.alias(spec.name))
+
+
+@dataclass(frozen=True)
+class ColumnParser:
+    """Reads the columns of some records. The `witnesses` among them show how the file spells numbers and dates."""
+
+    records: Records
+    options: ReadOptions
+    witnesses: Sequence[Scan] = ()
+
+    def parse(self, scanned: Scan, earlier: ColumnSpec | None = None) -> Parsed:
+        """Settle and convert. `earlier` is how an earlier file's column was read."""
+        name = scanned.cells.name
+        evidence = self.evidence(scanned)
+        match scanned:
+            case Numerals():
+                clues = numbers.DecimalClues(self.options.decimal, self._decimal_mark, self.records)
+                spec, found = numbers.settle(name, evidence, clues, earlier)
+            case Stamps():
+                spec, found = dates.settle(name, evidence, self.options.dates, self._date_order, earlier)
+            case Spellings():
+                spec, found = labels.settle(name, evidence, earlier)
+            case Texts():
+                spec, found = labels.settle_text(name, evidence, earlier)
+        remarks = found.remarks
+        cell = ""
+        if n_unread := evidence.total(found.unread):
+            row, cell = evidence.first(*found.unread)
+            remark = Message(
+                "{cells} that cannot be read{example} taken as missing.{where}",
+                cells=counted(n_unread, "cell"),
+                example=such_as(quoted(cell)),
+                where=Example(" The first is in row {row:,}.", row=row + 1),
+            )
+            remarks += (remark,)
+        column = convert(scanned, spec)
+        return Parsed(column.spec, column.values, remarks, found.n_read, evidence.n_rows - found.n_read, n_unread, cell)
+
+    def evidence(self, scanned: Scan) -> Evidence:
+        """That of all rows, where the records are a sample."""
+        of_all_rows = self.records.evidence if isinstance(self.records, SampledRecords) else {}
+        return of_all_rows.get((scanned.cells.name, type(scanned))) or scanned.evidence
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        return numbers.table_mark(list(self._shown_by(Numerals)))
+
+    @cached_property
+    def _date_order(self) -> str:
+        return dates.table_order(self._shown_by(Stamps))
+
+    def _shown_by(self, kind: type) -> Iterable[Evidence]:
+        return (self.evidence(each) for each in self.witnesses if isinstance(each, kind))
