@@ -95,6 +95,5 @@ def test_the_pool_keeps_to_a_joblib_workers_share(monkeypatch):
 def test_polars_keeps_to_omp_num_threads():
     environment = {name: value for name, value in os.environ.items() if name != "POLARS_MAX_THREADS"}
     code = "import untaught, polars; print(polars.thread_pool_size())"
-    assert subprocess.check_output(
-        [sys.executable, "-c", code], env=environment | {"OMP_NUM_THREADS": "1"}
-    ).split() == [b"1"]
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment | {"OMP_NUM_THREADS": "1"})
+    assert int(printed) == 1
