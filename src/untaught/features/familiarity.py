@@ -14,7 +14,7 @@ from untaught.features.encoding import ContentCoder, column_for
 from untaught.tables.table import Table
 
 MOST_AVERAGED = 8000
-N_NEAREST = 2  # anchors, of five rows each
+N_NEAREST = 5  # rows
 LEAST_LIKENESS = 0.02
 LEAST_TELLING = 1.05  # among near copies, a smaller ratio would stand out and mean nothing
 BLOCK_ROWS = 256
@@ -47,13 +47,18 @@ class Familiarity:
         return np.append(np.where(ratios < LEAST_TELLING, 1, ratios.round(3)), np.nan)[places]
 
     def _likeness(self, vectors: Matrix) -> Vector:
-        """The very nearest anchor is left out, as it may hold the row itself."""
-        n_kept = min((N_NEAREST if self.is_averaged else FEWEST_SHARING) + 1, len(self.anchors))
+        """The row itself may be in its nearest anchor, and must not vouch for itself."""
+        n_kept = min(N_NEAREST + 1, len(self.anchors))
         columns = self.anchors.T.astype(np.float64)
 
         def work(start: int, stop: int, _: int) -> Vector:
-            products = vectors[start:stop] @ self.basis @ columns
-            return np.sort(np.partition(products, -n_kept)[:, -n_kept:])[:, : max(n_kept - 1, 1)].mean(axis=1)
+            places = vectors[start:stop] @ self.basis
+            nearest = np.sort(np.partition(places @ columns, -n_kept)[:, -n_kept:])
+            if not self.is_averaged:
+                return nearest[:, :-1].mean(axis=1)
+            own = np.einsum("ij,ij->i", places, places)
+            nearest[:, -1] = (FEWEST_SHARING * nearest[:, -1] - own) / (FEWEST_SHARING - 1)
+            return nearest.max(axis=1)
 
         with serial_blas():
             return np.concatenate([np.empty(0), *run_rows(work, len(vectors), BLOCK_ROWS)]).clip(min=LEAST_LIKENESS)
