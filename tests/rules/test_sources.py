@@ -9,6 +9,7 @@ import pytest
 from tests.rules.shops import shop
 from untaught import InputError, frequent_itemsets, read_baskets
 from untaught.rules.read import lines
+from untaught.stream.baskets import read_many_baskets
 from untaught.tables.options import ReadOptions
 
 NAMES = ["milk", "rye bread", "jam", "tea", "crème", "eggs", "ham", "figs"]
@@ -147,10 +148,10 @@ def test_the_name_of_a_bin_says_which_rows_it_counts():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"basket": "visit"}, "--item"),
+        ({"basket": "visit"}, "needs item"),
         ({"basket": "vizit", "item": "bought"}, 'mean "visit"'),
         ({"basket": "visit", "item": "visit"}, "two columns"),
-        ({"item": "bought"}, "--basket"),
+        ({"item": "bought"}, "with basket"),
         ({"item": "bought", "form": "matrix"}, "long form"),
         ({"form": "wide"}, "one of"),
     ],
@@ -158,3 +159,38 @@ def test_the_name_of_a_bin_says_which_rows_it_counts():
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=message):
         read_baskets(pd.DataFrame(LOG, columns=["visit", "bought"]), **options)
+
+
+@pytest.mark.parametrize("names", [None, [f"Item {at}" for at in range(WIDTH)], list("abcdefgh")[:WIDTH]])
+def test_a_padded_frame_is_its_lists(names, tmp_path):
+    frame = pd.DataFrame(BASKETS, columns=names)
+    frame.to_csv(tmp_path / "padded.csv", index=False)
+    expected = Counter(frozenset(basket) for basket in BASKETS if basket)
+    for source in frame, tmp_path / "padded.csv":
+        assert as_sets(read_baskets(source)) == expected, source
+
+
+def test_a_padded_frame_of_numbers_and_tables_with_blanks():
+    numbers = [[NAMES.index(name) + 10 for name in basket] for basket in BASKETS if basket]
+    assert as_sets(read_baskets(pd.DataFrame(numbers))) == Counter(frozenset(map(str, each)) for each in numbers)
+    answers = np.random.default_rng(0).choice(["good", "fair", "poor"], (200, 4)).astype(object)
+    answers[::3, 3] = None
+    assert read_baskets(pd.DataFrame(answers)).form == "table"
+    assert read_baskets(pd.DataFrame({"plan": ["a", "b"] * 50, "why": [None, "price"] * 50})).form == "table"
+
+
+@pytest.mark.parametrize("header", ["Items", "what was bought", "first,second,third", "basket,,,"])
+def test_a_header_is_no_basket(header, tmp_path):
+    (tmp_path / "b.csv").write_text(f"{header}\n{text_of(BASKETS)}")
+    assert as_sets(read_baskets(tmp_path / "b.csv")) == Counter(frozenset(basket) for basket in BASKETS if basket)
+
+
+def test_several_columns_name_a_basket(tmp_path, streaming):
+    rows = [(at % 11 + 1, at // 11 + 1, item) for at, basket in enumerate(BASKETS) for item in basket]
+    (tmp_path / "log.csv").write_text(text_of([("member", "day", "item"), *rows, (1, "", "tea")]))
+    asked = {"basket": ["member", "Day"], "item": "item", "form": "auto"}
+    with streaming(sample=100, piece=1000):
+        streamed = read_many_baskets(tmp_path / "log.csv", ReadOptions(), **asked, seed=0, scheduler=None).reading
+    for reading in read_baskets(tmp_path / "log.csv", **asked), streamed:
+        assert as_sets(reading) == Counter(frozenset(basket) for basket in BASKETS if basket)
+        assert 'the same "member" and "day"' in reading.notes[0]

@@ -1,7 +1,7 @@
 """`rules`: what goes with what, and the few strongest rules of a table for `explore`."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -46,7 +46,7 @@ def find_rules(
     request: Request,
     asked: Thresholds,
     *,
-    basket: str | None,
+    basket: str | Sequence[str] | None,
     item: str | None,
     form: Form,
     about: Any,

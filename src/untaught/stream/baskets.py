@@ -20,7 +20,8 @@ from untaught.rules.itemsets import Itemsets
 from untaught.rules.read import forms, sources
 from untaught.rules.read.from_table import ROLES, Items, from_columns, items_of
 from untaught.rules.read.lines import ITEMS, LineParser, filled_cells, first_lines
-from untaught.rules.read.sources import Form, LongForm, Reading
+from untaught.rules.read.long_form import LongForm
+from untaught.rules.read.sources import Form, Reading
 from untaught.rules.search import Search
 from untaught.rules.sifting import MOST_RULES_TO_TEST, mine_in_memory
 from untaught.stream.drawn import compact
@@ -81,14 +82,14 @@ def read_many_baskets(
     source: Any,
     options: ReadOptions,
     *,
-    basket: str | None,
+    basket: str | Sequence[str] | None,
     item: str | None,
     form: Form,
     seed: int,
     scheduler: str | None,
 ) -> ManyBaskets:
     """As `read_baskets`, for CSV or Parquet files."""
-    sources.require_form(basket, item, form)
+    basket = sources.basket_columns(basket, item, form)
     form = "long" if item else form
     headings = []
 
@@ -100,12 +101,12 @@ def read_many_baskets(
         no_rows = pl.DataFrame(schema={ITEMS: pl.List(pl.String)})
         return Records(no_rows, top.notes, separator=top.separator), LineParser(top.separator, n_headings)
 
-    expected = [name for name in (basket, item) if name]
+    expected = [name for name in (*basket, item) if name]
     first_pass = first_pass_over(
         source, options, seed=seed, scheduler=scheduler, expected=expected, other_form=as_lines
     )
     sample = first_pass.sample
-    if headings or form == "lines":
+    if headings or form == "lines" or (form == "auto" and sources.is_padded(sample.cells, options)):
         baskets, _, remarks = _gathered(
             first_pass.cells.map(_line_pairs, name="Reading the baskets"), first_pass, False
         )
@@ -118,8 +119,8 @@ def read_many_baskets(
     if not item:
         return _read_table(first_pass, options)
     pairs = first_pass.cells.map(partial(_long_pairs, basket, item), name="Reading the baskets")
-    baskets, long, remarks = _gathered(pairs, first_pass, basket is None)
-    return ManyBaskets(long.reading(sample, baskets, first_pass.cells.n_rows, remarks), first_pass)
+    baskets, long, remarks = _gathered(pairs, first_pass, not basket)
+    return ManyBaskets(sources.long_reading(long, sample, baskets, first_pass.cells.n_rows, remarks), first_pass)
 
 
 def _joined(parts: Parts[Baskets]) -> Baskets:
@@ -174,7 +175,7 @@ def _line_pairs(cells: pl.DataFrame) -> _Pairs:
     return _pairs(LongForm(*sources.line_items(*found)), cells.height)
 
 
-def _long_pairs(basket: str | None, item: str, cells: pl.DataFrame) -> _Pairs:
+def _long_pairs(basket: Sequence[str], item: str, cells: pl.DataFrame) -> _Pairs:
     return _pairs(LongForm.of(cells, basket, item), cells.height)
 
 

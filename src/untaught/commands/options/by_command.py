@@ -97,7 +97,7 @@ class RulesOptions(ColumnOptions, StreamOptions):
 
     source: Annotated[Any, path("Baskets, or a table. In Python, whatever read_baskets takes.")]
     _: KW_ONLY
-    basket: Annotated[str | None, Option("In a log with an item a row, the column of baskets.", "COL")] = None
+    basket: Annotated[str | Sequence[str], columns("In a log with an item a row, the columns of baskets.")] = ()
     item: Annotated[str | None, Option("The column of items; alone, a column of lists of them.", "COL")] = None
     min_support: Annotated[
         float | None,

@@ -38,10 +38,11 @@ def top_rows(grid: Grid) -> list[list[str]]:
     return [row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)] for row in rows]
 
 
-def count_headings(rows: list[list[str]]) -> int:
+def count_headings(rows: list[list[str]], *, are_baskets: bool = False) -> int:
     """How many rows come before the first basket: comments, a title above a blank row, or "item1, item2".
 
-    Where every basket shares an item with another, rows at the top that share none are headings too.
+    Where every basket shares an item with another, rows at the top that share none are headings too: those of one
+    cell or, once the rows are known to be baskets and no table under its header, of any number.
     """
     cells = Counter(cell for row in rows for cell in row)
     n_headings = 0
@@ -51,7 +52,8 @@ def count_headings(rows: list[list[str]]) -> int:
         is_comment = bool(row) and cells[row[0]] == 1 and (row[0].startswith(("# ", "```")) or row[0].endswith(":"))
         if not is_comment and any(cell and cells[cell] > 1 for cell in row):
             break
-        is_title = all_share and len(set(row) - {""}) == 1 and not looks_like_value(max(row))
+        n_words = len(set(row) - {""})
+        is_title = all_share and n_words > 0 and (are_baskets or n_words == 1) and not any(map(looks_like_value, row))
         if is_comment or is_title or _numbers_the_columns(row, below) or (not below and all(rows[at + 2 : at + 6])):
             n_headings = at + 1
     return n_headings
@@ -73,9 +75,8 @@ def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
         return False
     if (width := max(map(len, rows))) == 1:
         return True
-    columns_of = Counter(cell for cell, _ in {(cell, at) for row in rows for at, cell in enumerate(row)})
     n_recurring = sum(n for n in cells.values() if n > 1)
-    items_roam = sum(n for cell, n in cells.items() if columns_of[cell] > 1) >= n_recurring / 2
+    items_roam = _items_roam(rows, cells)
     # A title or a header is made of words that do not come again.
     first_wide = next(row for row in rows if len(row) >= len(rows[len(rows) // 2]) / 2)
     n_copies = copies if (copies := rows.count(first_wide)) <= len(rows) / 10 else 1  # a header on each page
@@ -93,6 +94,30 @@ def is_basket_a_line(rows: list[list[str]], lengths: tuple[int, ...]) -> bool:
     return is_headless and not _has_runs([row[0] for row in rows], width)
 
 
+def _items_roam(rows: list[list[str]], cells: Counter[str]) -> bool:
+    """Whether most of the `cells` that recur do so in several columns."""
+    columns_of = Counter(cell for cell, _ in {(cell, at) for row in rows for at, cell in enumerate(row)})
+    n_recurring = sum(n for n in cells.values() if n > 1)
+    return sum(n for cell, n in cells.items() if columns_of[cell] > 1) >= n_recurring / 2
+
+
+def is_padded(frame: pl.DataFrame) -> bool:
+    """Whether a frame was made from lists of items, with blanks after the shorter ones.
+
+    Under names of their own, columns must hold words; columns that are only numbered may hold the items' numbers.
+    """
+    are_numbered = all(ITEM_HEADING.fullmatch(name.casefold().removeprefix("unnamed: ")) for name in frame.columns[1:])
+    if frame.width < 2 or not (are_numbered or all(kind in (pl.String, pl.Null) for kind in frame.dtypes)):
+        return False
+    top = pl.DataFrame([as_strings(column) for column in frame.head(EXAMINED_ROWS)])
+    rows = [[cell.removesuffix(".0") for cell in row] for row in top_rows(Grid(top))]
+    cells = Counter(cell for row in rows for cell in row)
+    if "" in cells or max(cells.values(), default=0) < 2 or any(map(FRACTION.fullmatch, cells)):
+        return False
+    are_lists = len(set(map(len, rows))) > 1 or (are_numbered and not any(map(looks_like_value, cells)))
+    return are_lists and sum(len(set(row)) < len(row) for row in rows) < 0.3 * len(rows) and _items_roam(rows, cells)
+
+
 def _vary(lengths: list[int]) -> bool:
     return bool(lengths) and max(Counter(lengths).values()) < 0.8 * len(lengths)
 
@@ -103,23 +128,23 @@ def _has_runs(keys: list, n_columns: int) -> bool:
     return n_columns == 2 and n_runs == len(set(keys)) and 0.02 * len(keys) <= n_runs <= 0.8 * len(keys) and n_runs > 3
 
 
-def guess_columns(cells: pl.DataFrame) -> tuple[str | None, str | None]:
+def guess_columns(cells: pl.DataFrame) -> tuple[tuple[str, ...], str | None]:
     """The columns of the basket and the item, in long form; or only that of the items, where a cell lists them."""
     keys = {name: name_key(name).replace(".", "") for name in cells.columns}
     for name, key in keys.items():
         is_named = cells.width == 1 or LIST_NAME.fullmatch(key)
         if is_bracketed(cells[name]) or (is_named and list_separator(cells[name])):
-            return None, name
+            return (), name
     baskets = [name for name, key in keys.items() if BASKET_NAME.fullmatch(key)]
     items = [name for pattern in ITEM_NAMES for name, key in keys.items() if pattern.fullmatch(key)]
     if baskets and items and cells[baskets[0]].n_unique() < 0.9 * cells.height:
-        return baskets[0], items[0]
+        return (baskets[0],), items[0]
     if _has_runs(cells.to_series(0).head(EXAMINED_ROWS).to_list(), cells.width):
         second = cells.to_series(1).head(EXAMINED_ROWS)
         are_sets = cells.head(EXAMINED_ROWS).n_unique() > 0.9 * len(second)
         if are_sets and not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
-            return cells.columns[0], cells.columns[1]
-    return None, None
+            return (cells.columns[0],), cells.columns[1]
+    return (), None
 
 
 def is_bracketed(cells: pl.Series) -> bool:

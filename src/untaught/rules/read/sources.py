@@ -1,7 +1,6 @@
 """From anything that holds baskets to their encoding."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Literal, get_args
@@ -10,26 +9,23 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Array, Indices, is_sparse, refuse_dask
-from untaught.core.errors import InputError, require_choice, unknown_name
+from untaught.core.errors import InputError, OptionError, require_choice
+from untaught.core.messages import Message, option
 from untaught.core.wording import clipped, counted, listed
 from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, from_matrix
 from untaught.rules.read import forms
 from untaught.rules.read.from_table import ROLES, coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
+from untaught.rules.read.long_form import LongForm, column_named, split_lists
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Grid, Records
-from untaught.tables.hints import match_names, name_key
 from untaught.tables.layout.records import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
-from untaught.tables.parse.ids import as_whole_numbers, require_unrounded
-from untaught.tables.parse.labels import as_strings, read_labels, read_text
-from untaught.tables.parse.numerals import to_numerals
+from untaught.tables.parse.labels import as_strings, read_labels
 from untaught.tables.read import read_table
 from untaught.tables.table import ColumnSpec, Table
 
 Form = Literal["auto", "lines", "long", "matrix", "table"]
-
-LISTED_ITEM = r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\[\],\s][^\[\],]*"""
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ class Reading:
 def read_baskets(
     source: Any,
     *,
-    basket: str | None = None,
+    basket: str | Sequence[str] | None = None,
     item: str | None = None,
     form: Form = "auto",
     options: ReadOptions = NO_OPTIONS,
@@ -62,7 +58,7 @@ def read_baskets(
 
     Args:
         source: Lists of items, a matrix, a pandas or Polars frame, or the path of a file.
-        basket: In long form, the column that says which basket a row belongs to.
+        basket: In long form, the column that says which basket a row belongs to, or several, such as member and day.
         item: In long form, the column of items. Without `basket`, a column whose cells are lists of items.
         form: "lines" has a basket a row, "long" an item a row, "matrix" a column for each item, and "table" is an
             ordinary table, whose numbers are cut into thirds. "auto" tells them apart, and says so in the notes.
@@ -73,7 +69,7 @@ def read_baskets(
     array([2, 1])
     """
     refuse_dask(source)
-    require_form(basket, item, form)
+    basket = basket_columns(basket, item, form)
     if isinstance(source, str | PathLike | pl.LazyFrame) or hasattr(source, "columns"):
         return _read_rows(source, basket, item, "long" if item else form, options)
     if item or form in ("long", "table") or options != NO_OPTIONS:
@@ -82,13 +78,16 @@ def read_baskets(
     return reading or Reading(baskets := _from_memory(source, form), "lines", len(baskets))
 
 
-def require_form(basket: str | None, item: str | None, form: Form) -> None:
-    """Refuse options that do not go together."""
-    require_choice("form", form, get_args(Form))
+def basket_columns(basket: str | Sequence[str] | None, item: str | None, form: Form) -> tuple[str, ...]:
+    """The names in `basket`. Options that do not go together are refused."""
+    require_choice(option("form"), form, get_args(Form))
     if (basket or item) and form not in ("auto", "long"):
-        raise InputError(f"--basket and --item name the columns of long form, so they do not go with --form {form}.")
+        raise OptionError(
+            "{basket} and {item} name the columns of long form, so they do not go with {form:{given}}.", given=form
+        )
     if basket and not item:
-        raise InputError("--basket needs --item too: the column that says what was in the basket.")
+        raise OptionError("{basket} needs {item} too: the column that says what was in the basket.")
+    return (basket,) if isinstance(basket, str) and basket else tuple(basket or ())
 
 
 def headings_of_lines(top: Grid, form: Form, options: ReadOptions) -> int | None:
@@ -99,12 +98,19 @@ def headings_of_lines(top: Grid, form: Form, options: ReadOptions) -> int | None
     if form != "lines" and not (form == "auto" and forms.is_basket_a_line(examined, top.lengths)):
         return None
     _require_no_columns(options)
-    return n_headings
+    return forms.count_headings(rows, are_baskets=True) if options.header is None else n_headings
+
+
+def is_padded(cells: pl.DataFrame, options: ReadOptions) -> bool:
+    """Whether a frame's rows are lists of items. Options that name columns say that they are not."""
+    return not (options.use or options.ignore or options.roles) and forms.is_padded(cells)
 
 
 def _require_no_columns(options: ReadOptions) -> None:
     if options.use or options.ignore or options.roles:
-        raise InputError("The file has a basket on each line, and so no columns to name. If it has, pass --form table.")
+        raise OptionError(
+            "The file has a basket on each line, and so no columns to name. If it has, pass {form:table}."
+        )
 
 
 def _from_memory(source: Any, form: Form) -> Baskets:
@@ -115,18 +121,20 @@ def _from_memory(source: Any, form: Form) -> Baskets:
     return from_lists(source.to_list() if hasattr(source, "to_list") else source)
 
 
-def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, options: ReadOptions) -> Reading:
+def _read_rows(source: Any, basket: Sequence[str], item: str | None, form: Form, options: ReadOptions) -> Reading:
     if getattr(source, "shape", (1,))[0] == 0:
         return Reading(from_lists([]), "lines", 0)
     if not basket and form in ("auto", "long") and (lists := _column_of_lists(source, item)) is not None:
         return Reading(from_lists(lists.to_list()), "long", len(lists))
-    expected = [name for name in (basket, item) if name]
+    expected = [name for name in (*basket, item) if name]
     opened = (read_records if options.transpose else open_lines)(source, options, expected)
     options = replace(options, transpose=False)
     if isinstance(opened, Lines):
         if (n_headings := headings_of_lines(opened.top, form, options)) is not None:
             return _read_lines(opened.pieces(), n_headings, opened.notes)
         opened = take_records(opened.whole(), options.header, expected)
+    elif form == "auto" and is_padded(opened.cells, options):
+        form = "lines"
     if form == "lines":
         _require_no_columns(options)
         return _read_lines([pl.DataFrame([as_strings(column) for column in opened.cells])], 0, opened.notes)
@@ -139,8 +147,8 @@ def _read_rows(source: Any, basket: str | None, item: str | None, form: Form, op
 
 
 def find_form(
-    some: pl.DataFrame, first: pl.DataFrame, basket: str | None, item: str | None, form: Form, options: ReadOptions
-) -> tuple[Mapping[str, Array] | None, str | None, str | None]:
+    some: pl.DataFrame, first: pl.DataFrame, basket: Sequence[str], item: str | None, form: Form, options: ReadOptions
+) -> tuple[Mapping[str, Array] | None, Sequence[str], str | None]:
     """A matrix's columns, or else those of the basket and the item; neither for a table.
 
     `some` rows may be from all over the source. The `first` follow each other.
@@ -148,13 +156,13 @@ def find_form(
     chosen = _chosen_columns(some, options)
     if form in ("auto", "matrix") and not options.roles:
         if held := forms.matrix_columns(chosen, is_sure=form == "matrix"):
-            return held, None, None
+            return held, (), None
         if form == "matrix":
             raise InputError("No column holds only 0 and 1, yes and no, or quantities, so this is no matrix.")
     if form in ("auto", "long") and not item:
         basket, item = forms.guess_columns(_chosen_columns(first, options))
     if form == "long" and not item:
-        raise InputError("Name the columns of long form, as in --basket InvoiceNo --item Description.")
+        raise OptionError("Name the columns of long form, as in {basket:InvoiceNo} and {item:Description}.")
     return None, basket, item
 
 
@@ -177,7 +185,7 @@ def _read_lines(pieces: Iterable[pl.DataFrame], n_headings: int, notes: tuple[st
 def line_items(rows: Indices, cells: pl.Series) -> tuple[Indices, pl.Series]:
     """The same, unless each line has one cell that lists its items."""
     if len(rows) == len(np.unique(rows)) and forms.list_separator(cells):
-        within, cells = _split_lists(cells)
+        within, cells = split_lists(cells)
         return rows[within], cells
     return rows, cells
 
@@ -188,69 +196,17 @@ def lines_note(n_headings: int) -> str:
     return f"Each line was read as one basket{skipped}."
 
 
-@dataclass(frozen=True)
-class LongForm:
-    """Rows that each name an item, or list some.
-
-    Attributes:
-        rows: For each of `items`, its basket's place in `keys` or else its row; -1 to leave it out.
-        n_unsold: By column of quantities, the rows in which it is not above 0.
-    """
-
-    rows: Array
-    items: pl.Series
-    keys: pl.Series | None = None
-    n_blank: int = 0
-    n_unsold: Counter[str] = field(default_factory=Counter)
-
-    @classmethod
-    def of(cls, cells: pl.DataFrame, basket: str | None, item: str) -> "LongForm":
-        """With no `basket`, each row is one."""
-        items = cells[_column(item, cells)]
-        if basket is None:
-            return cls(*_split_lists(items))
-        keys = cells[_column(basket, cells)]
-        if keys.name == items.name:
-            raise InputError(f'--basket and --item both name "{keys.name}". They must be two columns.')
-        if items.dtype == pl.String:
-            require_unrounded(items)
-        tidy = as_whole_numbers(read_text(keys)) if keys.dtype in (pl.String, pl.Categorical) else keys
-        rows = coded(tidy)[0].copy()
-        n_unsold = Counter()
-        n_blank = int(((rows < 0) | items.is_null().to_numpy()).sum())
-        for name in (name for name in cells.columns if name_key(name) in ("quantity", "qty")):
-            unsold = to_numerals([cells[name]])[name].values <= 0
-            if name not in (keys.name, items.name) and unsold.any():
-                rows[unsold] = -1
-                n_unsold[name] = int(unsold.sum())
-        return cls(rows, items, tidy.drop_nulls().unique().sort(), n_blank, n_unsold)
-
-    def reading(self, records: Records, baskets: Baskets, n_rows: int, remarks: tuple[str, ...]) -> Reading:
-        """With the notes on how `records` were read."""
-        item = self.items.name
-        notes = list(records.notes)
-        uses = {item: "The items."} | dict.fromkeys(self.n_unsold, "Rows in which it is not above 0 were left out.")
-        if self.keys is None:
-            notes.append(f'Each row was read as one basket, with its items in "{item}".')
-        else:
-            uses[self.keys.name] = "Says which basket a row belongs to."
-            notes.append(f'Rows with the same "{self.keys.name}" were read as one basket, of the items in "{item}".')
-        if self.n_blank:
-            notes.append(f"Left out {counted(self.n_blank, 'row')} with no basket or no item.")
-        for name, count in self.n_unsold.items():
-            notes.append(f'Left out {counted(count, "row")}, such as returns, with "{name}" 0 or less.')
-        specs = tuple(
-            ColumnSpec(name, "category", uses[name]) if name in uses else ColumnSpec(name, "ignored", "Not needed.")
-            for name in records.cells.columns
-        )
-        return Reading(baskets, "long", n_rows, (*notes, *remarks), specs)
+def long_reading(long: LongForm, records: Records, baskets: Baskets, n_rows: int, remarks: tuple[str, ...]) -> Reading:
+    """With the notes on how `records` were read."""
+    notes, specs = long.described(records.cells.columns)
+    return Reading(baskets, "long", n_rows, (*records.notes, *notes, *remarks), specs)
 
 
-def _read_long(records: Records, basket: str | None, item: str, is_file: bool) -> Reading:
+def _read_long(records: Records, basket: Sequence[str], item: str, is_file: bool) -> Reading:
     long = LongForm.of(records.cells, basket, item)
     n_rows = records.cells.height
     baskets, remarks = _from_pairs(long.rows, long.items, tidied=is_file, n_rows=0 if basket else n_rows)
-    return long.reading(records, baskets, n_rows, remarks)
+    return long_reading(long, records, baskets, n_rows, remarks)
 
 
 def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping[str, Any]) -> Reading:
@@ -262,7 +218,7 @@ def matrix_reading(records: Records, baskets: Baskets, held: Collection[str]) ->
     """With the notes on how the columns `held` of `records` were read."""
     note = f"Each row was read as one basket, and {counted(len(held), 'column')} as items that it has or lacks."
     if unused := [clipped(name) for name in records.cells.columns if name not in held]:
-        note += f" Not used: {listed(unused)}. To use every column, pass --form table."
+        note += Message(" Not used: {names}. To use every column, pass {form:table}.", names=listed(unused))
     return Reading(baskets, "matrix", len(baskets), (*records.notes, note))
 
 
@@ -273,7 +229,9 @@ def _read_table(records: Records, options: ReadOptions) -> Reading:
 
 def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading:
     """With the notes on how `table` was read."""
-    note = "Each cell was read as an item, with numbers cut into thirds. For a sales log, pass --basket and --item."
+    note = Message(
+        "Each cell was read as an item, with numbers cut into thirds. For a sales log, pass {basket} and {item}."
+    )
     specs = tuple(
         replace(spec, role="ignored", note="Free text gives no items.") if spec.role == "text" else spec
         for spec in table.specs
@@ -281,28 +239,9 @@ def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading
     return Reading(baskets, "table", len(baskets), (*table.notes, note), specs, column_of)
 
 
-def _column(name: str, cells: pl.DataFrame) -> str:
-    if not (found := match_names([name], cells.columns)):
-        raise unknown_name("column", name, cells.columns)
-    return found[name]
-
-
 def _chosen_columns(cells: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
-    used, ignored = ({_column(name, cells) for name in names} for names in (options.use, options.ignore))
+    used, ignored = ({column_named(name, cells) for name in names} for names in (options.use, options.ignore))
     return pl.DataFrame([each for each in cells if each.name not in ignored and (not used or each.name in used)])
-
-
-def _split_lists(cells: pl.Series) -> tuple[Indices, pl.Series]:
-    """The items inside each cell, and the number of each one's row."""
-    if forms.is_bracketed(cells):
-        items = as_strings(cells).str.extract_all(LISTED_ITEM)
-        items = items.list.eval(pl.element().str.replace(r"""^["'](.*)["']$""", "$1"))
-    elif separator := forms.list_separator(cells):
-        items = as_strings(cells).str.split(separator).list.eval(pl.element().str.strip_chars())
-    else:
-        raise InputError(f'The cells of "{cells.name}" are single items. Name the column of baskets with --basket.')
-    sizes = items.list.len().fill_null(0).to_numpy()
-    return np.repeat(np.arange(len(items)), sizes), items.filter(sizes > 0).explode()
 
 
 def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0) -> tuple[Baskets, tuple[str, ...]]:
