@@ -65,12 +65,26 @@ def gower_distances(frame: Any, other: Any = None, *, weights: Any = None, categ
     Numbers and dates differ by their gap over the column's range, which spans both tables. Text, categories and
     booleans differ by 0 or 1. A missing number drops out of that pair's mean; a missing category is a level.
 
-    Args:
-        frame: A pandas or Polars frame, or a 2-D array. Each column is what its dtype says, and all are used.
-        other: A table with the same columns, matched by name.
-        weights: A weight for each column, or a mapping from some of their names to weights; the rest weigh 1.
-        categorical: The names or positions of columns whose numbers are codes.
+    Parameters
+    ----------
+    frame : DataFrame or 2-D array
+        A pandas or Polars frame. Each column is what its dtype says, and all are used.
+    other : DataFrame, 2-D array or None, default=None
+        A table with the same columns, matched by name.
+    weights : sequence, mapping or None, default=None
+        A weight for each column, or a mapping from some of their names to weights; the rest weigh 1.
+    categorical : sequence of str or int, default=()
+        The names or positions of columns whose numbers are codes.
 
+    Returns
+    -------
+    ndarray of shape (n_samples, n_others)
+        The distance from each row of `frame` to each of `other`, or of itself.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from untaught import gower_distances
     >>> people = pl.DataFrame({"age": [20, 30, 60], "plan": ["free", "pro", "free"]})
     >>> gower_distances(people)
     array([[0.   , 0.625, 0.5  ],

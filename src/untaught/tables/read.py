@@ -25,14 +25,25 @@ LEAST_UNREAD = 5  # fewer may all be a training file's stray words
 def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
     """Read a table, and give each column a role and a note that says why.
 
-    Args:
-        source: The path of a CSV, Excel, Parquet or JSON Lines file, which may be compressed; a pandas or Polars
-            frame; a 2-D array; or a folder of text files or of pictures.
-        options: What the user says about the file and its columns.
+    A source that is missing, empty or no table, or can be read in two ways, raises an `InputError` that says which.
 
-    Raises:
-        InputError: The source is missing, empty or no table, or can be read in two ways. The message says which.
+    Parameters
+    ----------
+    source : path, DataFrame or 2-D array
+        A CSV, Excel, Parquet or JSON Lines file, which may be compressed; a pandas or Polars frame; an array; or a
+        folder of text files or of pictures.
+    options : ReadOptions, default=ReadOptions()
+        What is known about the file and its columns.
 
+    Returns
+    -------
+    Table
+        Its `specs` hold each column's role and note, and `column(name)` its values.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from untaught.tables.read import read_table
     >>> frame = pl.DataFrame({"id": [1, 2, 3], "price": ["$1,200.50", "n/a", "$80"], "plan": ["Pro", "pro ", "Free"]})
     >>> table = read_table(frame)
     >>> [spec.role for spec in table.specs]
