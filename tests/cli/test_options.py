@@ -112,3 +112,12 @@ def test_each_option_that_a_message_names_exists():
                 named.add(name)
     assert "dates" in named
     assert named <= known
+
+
+def test_no_string_outside_the_command_line_names_a_flag():
+    nodes = list(syntax_below_cli())
+    docstrings = {id(node.value) for _, node in nodes if isinstance(node, ast.Expr)}
+    flags = {flag for command in COMMANDS.values() for each in command.params for flag in each.opts if flag[0] == "-"}
+    pattern = re.compile(rf"(?<![\w-])({'|'.join(flags)})(?![\w-])")
+    strings = [(name, node) for name, node in nodes if isinstance(node, ast.Constant) and id(node) not in docstrings]
+    assert [(name, node.value) for name, node in strings if pattern.search(str(node.value))] == []

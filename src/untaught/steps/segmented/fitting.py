@@ -117,4 +117,4 @@ def _source(name: str, table: Table, inputs: Inputs, weights: Mapping[str, float
     for coder in inputs.encoding.coders:
         if coder.origins and name in sources_of(coder):
             return coder.source
-    raise InputError(f'Segments cannot rest on column "{name}", which is not used or hardly varies. {note}')
+    raise InputError(f'Segments cannot rest on column "{name}", which is not used or hardly varies. ' + note)
