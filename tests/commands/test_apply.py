@@ -8,8 +8,8 @@ import pytest
 import untaught
 from tests.store.version_1.make import shop
 from untaught import InputError
-from untaught.model.drift.counts import place_batch
-from untaught.model.drift.findings import applied
+from untaught.model.new_rows import applied
+from untaught.model.tally import place_batch
 
 ROW = pl.int_range(pl.len())
 

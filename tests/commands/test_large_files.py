@@ -15,7 +15,7 @@ from polars.testing import assert_frame_equal
 from sklearn.metrics import adjusted_rand_score
 
 import untaught
-from untaught.model.drift.counts import Tally
+from untaught.model.tally import Tally
 from untaught.store.csv_file import write_csv
 from untaught.stream.many_rows import ManyRows
 

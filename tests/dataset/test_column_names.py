@@ -45,6 +45,16 @@ def test_a_weight_for_no_column_is_refused(command):
         getattr(untaught, command)(customers(), weights={"nosuch": 2})
 
 
+def test_a_large_file_finds_its_few_labels_under_any_spelling(tmp_path, streaming):
+    frame = customers(6000)
+    known = pl.when(pl.int_range(pl.len()) % 200 == 0).then("Plan")
+    frame.with_columns(Plan=known).write_csv(path := tmp_path / "large.csv")
+    with streaming():
+        found = untaught.find_groups(path, method="kmeans", k=2, labels="plan", show=["name"])
+    assert found.sampling
+    assert found.classes.n_labelled == 30
+
+
 def test_two_spellings_cannot_say_opposite_things():
     with pytest.raises(InputError, match="both used and ignored"):
         untaught.explore(customers(), use=["spend", "Tenure"], ignore=["Spend"])

@@ -6,8 +6,10 @@ from importlib.resources import files
 import numpy as np
 
 import untaught
+from untaught.cli.flags import flag
+from untaught.core.messages import Message
 from untaught.findings.whole import Findings
-from untaught.report.page import render_page
+from untaught.report.page import render_page, with_options
 from untaught.report.sections import SECTIONS
 from untaught.report.summary import summarise
 from untaught.report.terminal import render_text
@@ -37,6 +39,12 @@ def test_a_finding_with_a_title_needs_no_section():
     assert "3 rows repeat &lt;b&gt;." in render_page(found)
     assert summarise(found)["copies"] == {"sentence": "3 rows repeat <b>."}
     assert "Copies" not in render_page(WithCopies("explore", "a.csv", 9))
+
+
+def test_only_real_options_are_set_as_code_in_either_spelling():
+    note = Message("Leave out {column} with {ignore}.", column="--x <b>")
+    assert with_options(note) == "Leave out --x &lt;b&gt; with <code>ignore</code>."
+    assert with_options(note.worded(flag)) == "Leave out --x &lt;b&gt; with <code>--ignore</code>."
 
 
 def test_a_method_needs_only_a_function_and_a_line(monkeypatch):

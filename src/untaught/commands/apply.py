@@ -16,9 +16,9 @@ from untaught.core.progress import stage
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
 from untaught.findings.sampling import Sampling
-from untaught.model.drift.counts import Tally, place_batch
-from untaught.model.drift.findings import applied
+from untaught.model.new_rows import applied
 from untaught.model.table_model import TableModel
+from untaught.model.tally import Tally, place_batch
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
 from untaught.tables.formats.sources import source_name

@@ -65,7 +65,23 @@ class Message(str):
 
     def worded(self, spell: Speller) -> str:
         """The sentence, with its options as `spell` gives them."""
-        return _filled(self.template, worded(self.facts, spell), spell)
+        sentence = Worded(_filled(self.template, worded(self.facts, spell), spell))
+        sentence.pieces = partial(self.pieces, spell)
+        return sentence
+
+    def pieces(self, spell: Speller = in_python) -> list[str]:
+        """Plain words and options in turn, for a page that sets options apart.
+
+        >>> Message("Pass {k:3} or more.").pieces()
+        ['Pass ', 'k=3', ' or more.']
+        """
+        return self.worded(lambda option, value: f"\0{spell(option, value)}\0").split("\0")
+
+
+class Worded(str):
+    """A message in one interface's words, which still knows where its options are."""
+
+    pieces: Callable[[], list[str]]
 
 
 class Assumption(Message):

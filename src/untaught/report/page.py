@@ -1,15 +1,14 @@
 """report.html: one file that opens offline."""
 
-import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from untaught.core import wording
-from untaught.core.messages import Message, in_python
+from untaught.core.messages import Message, Worded
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
 from untaught.report.charts.row_map import colourings
@@ -42,12 +41,8 @@ def plotly_script() -> str:
 
 def with_options(sentence: str) -> Markup:
     """A sentence with its options set as code, so that no line breaks inside one."""
-    if isinstance(sentence, Message):
-        pieces = sentence.worded(lambda option, value: f"\0{in_python(option, value)}\0").split("\0")
-        return Markup().join(
-            Markup("<code>{}</code>").format(text) if at % 2 else text for at, text in enumerate(pieces)
-        )
-    return Markup(re.sub(r"(?<!\S)--[a-z-]+", r"<code>\g<0></code>", str(escape(sentence))))
+    pieces = sentence.pieces() if isinstance(sentence, Message | Worded) else [sentence]
+    return Markup().join(Markup("<code>{}</code>").format(text) if at % 2 else text for at, text in enumerate(pieces))
 
 
 @cache

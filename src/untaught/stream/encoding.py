@@ -12,8 +12,8 @@ from untaught.core.seeds import generator
 from untaught.features.census import Census, CensusForm
 from untaught.features.encoding import Coder, Encoding, encode_table
 from untaught.features.pretrained import MediaOptions
-from untaught.stream.parts import Parts
 from untaught.stream.values import RecordsInParts, values_alone
+from untaught.stream.visiting import Parts
 from untaught.tables.formats.frames import from_frame
 from untaught.tables.formats.glance import Bulk
 from untaught.tables.grid import Records

@@ -17,12 +17,14 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.progress import RowCount, stage
 from untaught.stream.drawn import Drawn
 from untaught.stream.lease import Lease
-from untaught.stream.parts import Parts, in_parts, itself
+from untaught.stream.parts import in_parts
 from untaught.stream.values import PlainTypes, RecordsInParts
+from untaught.stream.visiting import Parts, itself
 from untaught.tables.formats.chunks import Batch, Piece, Reader
 from untaught.tables.formats.scan import FileScan, OtherForm, Tracker, bulk_of, scan_files
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Records
+from untaught.tables.hints import match_names
 from untaught.tables.options import ReadOptions
 from untaught.tables.table import ColumnSpec, Table
 
@@ -123,7 +125,8 @@ def first_pass_over(
         for column in top
         if not column.dtype.is_nested() and column.n_unique() == 1
     }
-    usual |= {name: (None, MOST_SOUGHT) for name in sought if name in top.columns}
+    sought = match_names(sought, top.columns).values()
+    usual |= dict.fromkeys(sought, (None, MOST_SOUGHT))
     usual |= {name: (value, WITNESSES) for name, value in scan.files[0].origin.tags.items() if name not in top.columns}
 
     tracker = Tracker()

@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 
 from untaught.core.errors import InputError
-from untaught.stream.parts import Parts, itself
+from untaught.stream.visiting import Parts, itself
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.columns import convert

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from untaught.core.errors import InputError, unknown_name
+from untaught.core.errors import InputError
 from untaught.core.messages import joined
 from untaught.core.pool import run_blocks
 from untaught.core.wording import counted
 from untaught.tables.formats.clean_text import clean_records
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.grid import Records
-from untaught.tables.hints import match_names
+from untaught.tables.hints import column_named
 from untaught.tables.logs.timestamps import by_local_clock, read_moments
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser, Parsed
@@ -101,11 +101,10 @@ def spellings(asked: list[str], present: list[str]) -> dict[str, str]:
     """Each name that was asked for, as it is spelled among those `present`."""
     spelled: dict[str, str] = {}
     for name in asked:
-        if not (found := match_names([name], present)):
-            raise unknown_name("column", name, present)
-        if found[name] in spelled.values():
-            raise InputError(f'Column "{found[name]}" is named for two jobs. Give each a column of its own.')
-        spelled |= found
+        found = column_named(name, present)
+        if found in spelled.values():
+            raise InputError(f'Column "{found}" is named for two jobs. Give each a column of its own.')
+        spelled[name] = found
     return spelled
 
 

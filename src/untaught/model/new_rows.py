@@ -7,11 +7,11 @@ from untaught.findings.groups import Group
 from untaught.findings.model_use import Drift
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.model.drift import compare as drift
-from untaught.model.drift.counts import Tally
 from untaught.model.drift.reference import BLANK, ODD, Baseline, BinCounts
 from untaught.model.label_map import LabelMap, finest
 from untaught.model.presenting import renamed
 from untaught.model.table_model import TableModel
+from untaught.model.tally import Tally
 from untaught.tables.parse.words import quoted
 
 
