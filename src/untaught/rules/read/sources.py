@@ -56,14 +56,29 @@ def read_baskets(
 ) -> Reading:
     """Read baskets once, for any number of searches.
 
-    Args:
-        source: Lists of items, a matrix, a pandas or Polars frame, or the path of a file.
-        basket: In long form, the column that says which basket a row belongs to, or several, such as member and day.
-        item: In long form, the column of items. Without `basket`, a column whose cells are lists of items.
-        form: "lines" has a basket a row, "long" an item a row, "matrix" a column for each item, and "table" is an
-            ordinary table, whose numbers are cut into thirds. "auto" tells them apart, and says so in the notes.
-        options: What is known about the file and its columns.
+    Parameters
+    ----------
+    source : path, DataFrame, matrix or iterable of lists
+        A file, a pandas or Polars frame, a matrix, or lists of items.
+    basket : str or None, default=None
+        In long form, the column that says which basket a row belongs to.
+    item : str or None, default=None
+        In long form, the column of items. Without `basket`, a column whose cells are lists of items.
+    form : {"auto", "lines", "long", "matrix", "table"}, default="auto"
+        "lines" has a basket a row, "long" an item a row, "matrix" a column for each item, and "table" is an ordinary
+        table, whose numbers are cut into thirds. "auto" tells them apart, and says so in the notes.
+    options : ReadOptions, default=ReadOptions()
+        What is known about the file and its columns.
 
+    Returns
+    -------
+    Reading
+        The `baskets`, and notes on how they were read. `frequent_itemsets` and `association_rules` take it.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from untaught import read_baskets
     >>> log = pl.DataFrame({"receipt": [1, 1, 2], "bought": ["bread", "jam", "bread"]})
     >>> read_baskets(log, basket="receipt", item="bought").baskets.counts
     array([2, 1])
