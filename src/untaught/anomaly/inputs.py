@@ -17,7 +17,7 @@ from untaught.core.errors import unknown_name
 from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
 from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
-from untaught.tables.parse.ids import Ids, read_ids
+from untaught.tables.parse.ids import Ids, id_keys, read_ids
 from untaught.tables.table import Column, Table
 
 HOURS = 24
@@ -142,8 +142,7 @@ def _version_1_keys(cells: pl.Series) -> Ids:
 
 
 def _fit_owners(cells: pl.Series) -> Owners:
-    ids = read_ids(cells)
-    keys = _by_count(ids.keys.gather(ids.codes[ids.codes >= 0])).filter(pl.col("count") >= SHORTEST)
+    keys = _by_count(id_keys(cells).drop_nulls()).filter(pl.col("count") >= SHORTEST)
     # The salt comes from the histories' lengths, so that the same table always gives the same model.
     salt = blake2b(keys["count"].to_numpy().tobytes(), digest_size=8).hexdigest()
     return Owners(salt, np.array(_digests(keys["level"], salt), np.uint64), are_ids=True)

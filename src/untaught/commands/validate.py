@@ -10,6 +10,7 @@ from untaught.commands.function import command, request_for
 from untaught.commands.options.by_command import ValidateOptions
 from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError
+from untaught.core.messages import Message
 from untaught.core.order import rank_labels
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted
@@ -21,7 +22,7 @@ from untaught.metrics.readings import describe, describe_agreement
 from untaught.steps.draft import Draft
 from untaught.steps.groups import describe_groups
 from untaught.steps.map import add_map
-from untaught.tables.parse.words import quoted
+from untaught.tables.parse.words import quoted, such_as
 from untaught.tables.table import Column, Table
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.search import gather_evidence
@@ -74,9 +75,11 @@ def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels
     """The sample's codes, numbered by the labels' sizes in all rows; and a note on labels that the sample lacks."""
     counts = sum(whole.tables.map(partial(_count, column.spec.name), name="Counting the labels", small=True), Counter())
     sizes = np.array([counts.pop(column.values[int(members[0])]) for members in members_of(codes)])
-    note = (
-        f"The sample holds no row of {counted(len(counts), 'rare label')}, such as {quoted(min(counts, default=''))}. "
-        f"Their {counted(counts.total(), 'row')} count as in no group."
+    note = Message(
+        "The sample holds no row of {labels}{example}. Their {rows} count as in no group.",
+        labels=counted(len(counts), "rare label"),
+        example=such_as(quoted(min(counts, default="")), ""),
+        rows=counted(counts.total(), "row"),
     )
     return whole.ranks("group", sizes)[codes], (note,) if counts else ()
 

@@ -135,3 +135,8 @@ def test_months_with_two_digit_years(form, step):
 def test_days_with_no_year_are_not_taken_for_months(n_days):
     days = days_from(datetime(2023, 3, 20), n_days)
     assert column_of([f"{day:%b-%d}" for day in days]).spec.role != "date"
+
+
+@pytest.mark.parametrize("labels", [["Set 11", "Set 12", "Set 45"], ["Marketing 23", "Decision 23", "Junior 23"]])
+def test_labels_that_begin_as_months_do_are_no_dates(labels):
+    assert column_of(labels * 5).spec.role == "category"

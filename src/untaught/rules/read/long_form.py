@@ -13,8 +13,8 @@ from untaught.core.wording import counted, listed
 from untaught.rules.read import forms
 from untaught.rules.read.from_table import coded
 from untaught.tables.hints import match_names, name_key
-from untaught.tables.parse.ids import as_whole_numbers, require_unrounded
-from untaught.tables.parse.labels import as_strings, read_text
+from untaught.tables.parse.ids import id_keys, require_unrounded
+from untaught.tables.parse.labels import as_strings
 from untaught.tables.parse.numerals import to_numerals
 from untaught.tables.table import ColumnSpec
 
@@ -83,7 +83,7 @@ class LongForm:
 
 def _key(parts: Sequence[pl.Series]) -> pl.Series:
     """One value for each basket, and a blank where any of its columns has one."""
-    tidy = [as_whole_numbers(read_text(part)) if part.dtype in (pl.String, pl.Categorical) else part for part in parts]
+    tidy = [id_keys(part) if part.dtype in (pl.String, pl.Categorical) else part for part in parts]
     joined = (
         tidy[0] if len(tidy) == 1 else pl.select(pl.concat_str(map(as_strings, tidy), separator=KEY_JOINT)).to_series()
     )

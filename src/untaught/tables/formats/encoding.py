@@ -8,7 +8,7 @@ from statistics import mode
 from typing import IO
 
 from untaught.core.errors import InputError, OptionError
-from untaught.core.messages import Assumption
+from untaught.core.messages import Assumption, Example
 from untaught.tables import limits
 from untaught.tables.formats.files import FORMATS
 from untaught.tables.parse.words import quoted
@@ -47,8 +47,8 @@ def guess_encoding(stream: IO[bytes], name: str) -> tuple[str, tuple[Assumption,
         return found.replace("ascii", "utf-8"), ()
     text = sample.decode(found, "replace")
     word = mode(ACCENTED_WORD.findall(text) or [text])  # the commonest is the least likely to be one person's
-    template = "The text was read as {guess}, which gives {word}; if that looks wrong, pass {encoding}."
-    return found, (Assumption(template, guess=found, word=quoted(word)),)
+    template = "The text was read as {guess}{word}; if that looks wrong, pass {encoding}."
+    return found, (Assumption(template, guess=found, word=Example(", which gives {word}", word=quoted(word))),)
 
 
 def _sample(stream: IO[bytes]) -> bytes:

@@ -40,11 +40,14 @@ def lacks_years(seen: Evidence) -> bool:
     """Whether cells such as Mar-23 are days of no year. Months come again in each year, and their years lie close."""
     months = seen.of(MONTHS)
     numbers = {(1970 + month // 12) % 100 for month in months}
-    if len(numbers) < 2 or min(numbers) == 0 or max(numbers) > 31:
+    if seen.counts[MONTHS] <= seen.counts[READ] / 2:
         return False
-    n_names = len({month % 12 for month in months})
+    if (n_names := len({month % 12 for month in months})) < 2:
+        return True  # or no dates at all, as in "Set 12"
+    if min(numbers) == 0 or max(numbers) > 31:
+        return False
     are_in_turn = max(months) - min(months) < 2 * len(months)
-    are_crossed = n_names > 1 and len(months) >= 0.6 * n_names * len(numbers)
+    are_crossed = len(months) >= 0.6 * n_names * len(numbers)
     return _are_days(numbers) or not (are_in_turn or are_crossed)
 
 

@@ -79,7 +79,7 @@ def read_ids(cells: pl.Series, like: pl.Series | None = None) -> Ids:
     remarks = []
     if not _are_digits(spelled):
         is_na = spelled.eq_missing("NA").to_numpy()
-        spelled = as_whole_numbers(_tidied(spelled))
+        spelled = _as_whole_numbers(_tidied(spelled))
         if spelled.filter(is_na).has_nulls():
             remarks.append(na_remark(int(lengths[is_na[codes]].sum())))
         spelled = _merged(spelled, pl.Series(np.bincount(codes, lengths)), remarks)
@@ -89,6 +89,16 @@ def read_ids(cells: pl.Series, like: pl.Series | None = None) -> Ids:
     if _are_digits(names):
         names = names.gather(np.argsort(names.str.len_bytes().to_numpy(), kind="stable"))
     return Ids(names, np.repeat(Ids(names, codes).places(spelled)[codes], lengths), tuple(remarks))
+
+
+def id_keys(cells: pl.Series) -> pl.Series:
+    """For each row the key of its ID, or null. A name has the same key in every piece of a file.
+
+    >>> id_keys(pl.Series(["User Aa", "17850.0", None, "user aa"])).to_list()
+    ['user aa', '17850', None, 'user aa']
+    """
+    ids = read_ids(cells)
+    return ids.keys.gather(pl.Series(ids.codes).replace(-1, None))
 
 
 def _are_digits(spelled: pl.Series) -> bool:
@@ -119,7 +129,7 @@ def require_unrounded(spelled: pl.Series) -> None:
         )
 
 
-def as_whole_numbers(spelled: pl.Series) -> pl.Series:
+def _as_whole_numbers(spelled: pl.Series) -> pl.Series:
     """Undo what a program did to IDs that it took for amounts."""
     if not spelled.str.contains("[.,+ ']").any():
         return spelled

@@ -31,7 +31,9 @@ WEEKDAY = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 EITHER_ORDER = rf"(?<d>[0-9]{{1,2}})[-/](?<m>[0-9]{{1,2}})[-/]{YEAR}"
 POINTED = r"(?<d>[0-9]{1,2})\. ?(?<m>[0-9]{1,2})\. ?(?<y>[0-9]{4})"
 SHORT_POINTED = r"(?<d>[0-9]{2})\.(?<m>[0-9]{2})\.(?<y>[0-9]{2})"
-SHORT_MONTH = rf"{NAME}(?:[-/ ]| ?['’])(?<y>[0-9]{{2}})"
+# Beside so little else, only a month's own name will do: "Marketing 23" is no date.
+ENDINGS = "t|uary?|ruary?|ch|z|il|e|i|y|ust|tember|ober|ember"
+SHORT_MONTH = rf"(?<m>(?:{'|'.join(MONTH_STARTS)})(?:{ENDINGS})?)\.?(?:[-/ ]| ?['’])(?<y>[0-9]{{2}})"
 FORMS = (
     r"(?<y>[0-9]{4})[-/.年] ?(?<m>[0-9]{1,2})[-/.月] ?(?<d>[0-9]{1,2})[.日]?",
     EITHER_ORDER,
