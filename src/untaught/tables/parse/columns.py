@@ -38,10 +38,11 @@ class Parsed:
     n_unread: int
     first_unread: str
 
-    def note(self, reason: str, *more: str) -> Message:
+    def note(self, reason: str, *more: str) -> str:
         """Why the column has its role, and all that was guessed or left out."""
         missing = f"Missing in {self.n_missing:,} of the rows." if self.n_missing else ""
-        return joined((reason, *self.remarks, *more, missing))
+        rest = (*self.remarks, *more, missing)
+        return joined((reason, *rest)) if any(rest) else reason
 
 
 def scan(columns: Sequence[tuple[pl.Series, str]]) -> list[Scan]:
@@ -56,7 +57,7 @@ def convert(scanned: Scan, spec: ColumnSpec) -> Column:
     match scanned:
         case Numerals():
             values = numbers.convert(scanned, spec)
-            spec = with_rare_stand_in(spec, values)
+            return Column(with_rare_stand_in(spec, values), values)
         case Stamps():
             values = dates.convert(scanned, spec)
         case Spellings():
@@ -105,8 +106,9 @@ class ColumnParser:
 
     def evidence(self, scanned: Scan) -> Evidence:
         """That of all rows, where the records are a sample."""
-        of_all_rows = self.records.evidence if isinstance(self.records, SampledRecords) else {}
-        return of_all_rows.get((scanned.cells.name, type(scanned))) or scanned.evidence
+        if isinstance(self.records, SampledRecords):
+            return self.records.evidence.get((scanned.cells.name, type(scanned))) or scanned.evidence
+        return scanned.evidence
 
     @cached_property
     def _decimal_mark(self) -> str:

@@ -100,7 +100,7 @@ def settle(name: str, seen: Evidence, clues: DecimalClues, earlier: ColumnSpec |
         remarks.append(rough + such_as(quoted(seen.example(ROUGH))) + " taken as exact.")
 
     units = [trait for trait in seen.counts if isinstance(trait, str)]
-    units.sort(key=lambda unit: (-seen.counts[unit], seen.first(unit)))
+    units.sort(key=lambda unit: (-seen.counts[unit], seen.firsts[unit]))
     spec = _settle_unit(name, seen, units, spec, clues.records.units.get(name, ""), earlier is None, remarks)
     unread = [unit for unit in units if np.isnan(_factor(unit, spec))]
     return spec, Reckoning(tuple(remarks), seen.total(units) - seen.total(unread), (STRAY, *unread))
@@ -120,7 +120,7 @@ def convert(numerals: Numerals, spec: ColumnSpec) -> pl.Series:
         with np.errstate(over="ignore"):
             values = values * each
         values[np.abs(values) > LARGEST] = np.nan
-    return pl.Series(values, nan_to_null=bool(np.isnan(values).any()))
+    return pl.Series(spec.name, values, nan_to_null=bool(np.isnan(values).any()))
 
 
 def _factor(unit: str, spec: ColumnSpec) -> float:
@@ -216,7 +216,8 @@ def _settle_unit(
     known = [unit for unit in named if is_unit(unit)]
     is_mostly_bare = seen.counts[BARE] > seen.total(named)
     is_fraction = BARE in seen and max(seen.of(BARE)) <= 1
-    _require_signs(name, named, BARE in seen)
+    if named:
+        _require_signs(name, named, BARE in seen)
     if is_new:
         unit = stated
         # A row of units may say "euros" or "net", where the cells know better.
@@ -225,7 +226,8 @@ def _settle_unit(
             unit = choices[0] if choices and not (is_mostly_bare and is_fraction and "%" in named) else ""
         if unit:
             is_fraction = all(max(seen.of(each)) <= 1 for each in units)
-        spec = replace(spec, unit=unit, is_fraction=is_fraction)
+        if unit or is_fraction:
+            spec = replace(spec, unit=unit, is_fraction=is_fraction)
     elif spec.unit == "%" and not (named or stated or spec.is_fraction) and is_fraction and FRACTION in seen:
         # A workbook stores the 45% that it shows as 0.45.
         raise InputError(

@@ -27,7 +27,7 @@ UNSURE = UNSURE_POINT | UNSURE_COMMA
 # The traits in the evidence are these bits, each unit as it was spelled, and:
 MULTIPLE = 256  # 12k
 HUNDREDS = 512  # a number from 100 up that has no mark
-FRACTION = 1024  # a number between 0 and 1
+FRACTION = 1024  # some number lies between 0 and 1
 BARE = ""  # the unit of a number that has none
 
 STACKED_CELLS = 500_000
@@ -98,17 +98,19 @@ class Numerals:
         sizes = np.abs(self.values if self.multiples is None else self.values * self.multiples)
         if not self.seen & (POINT | COMMA):
             found.bound(HUNDREDS, sizes[(sizes >= 100) & (self.flags & UNSURE == 0)])
-        found.count(FRACTION, (sizes > 0) & (sizes < 1), self.cells)
-        rows = np.flatnonzero(~np.isnan(sizes))
-        if self.unit_codes is not None:
-            rows = rows[np.argsort(self.unit_codes[rows], kind="stable")]
-        starts = [] if self.unit_codes is None else np.flatnonzero(np.diff(self.unit_codes[rows])) + 1
-        for own in filter(len, np.split(rows, starts)):
+        rows = (sizes >= 0).nonzero()[0]
+        by_unit = [rows]
+        if (codes := self.unit_codes) is not None:
+            rows = rows[codes[rows].argsort(kind="stable")]
+            by_unit = np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1)
+        for own in filter(len, by_unit):
             row = int(own[0])
-            unit = BARE if self.unit_codes is None else self.units[self.unit_codes[row]]
+            unit = BARE if codes is None else self.units[codes[row]]
             found.counts[unit] = len(own)
-            found.firsts[unit] = row, str(self.cells[row])
+            found.firsts[unit] = row, str(self.cells[row]) if unit else ""
             found.bound(unit, sizes[own])
+        if ((sizes > 0) & (sizes < 1)).any():
+            found.counts[FRACTION] = 1
         return found
 
 
