@@ -45,7 +45,8 @@ export function startFile(openTab) {
       if (signal.aborted) return;
       working.hidden = true;
       say(one("#file-problem"), error.message);
-      if (/--(encoding|separator|decimal|dates|sheet|header)/.test(error.message)) one("#reading").open = true;
+      const controls = all("#reading label").map((label) => label.firstChild.textContent.trim());
+      if (controls.some((control) => error.message.includes(`"${control}`))) one("#reading").open = true;
     }
   }
 
