@@ -34,21 +34,34 @@ def frequent_itemsets(
 ) -> pl.DataFrame:
     """Every set of items that enough baskets hold.
 
-    Args:
-        baskets: An iterable of baskets, each an iterable of hashable items; a dense or sparse 0/1 matrix; a frame or
-            a file; or what `read_baskets` returns, which takes options. A basket is a set: an item counts once.
-            Also a Dask bag or series of baskets, or a Dask array or frame of 0 and 1.
-        min_support: A share of the baskets (a float) or a number of them (an int). Reaching it is enough.
-        max_length: The most items in an itemset.
-        kind: "closed" keeps the itemsets that no larger one matches in count, and "maximal" those that no larger
-            frequent one contains. Larger ones count even if they are longer than `max_length`.
-        algorithm: All give the same table. "auto" is Eclat, the fastest of them.
-        max_results: The most itemsets to find before giving up with a `LimitError`. Nothing is ever cut.
-        n_jobs: How many threads to use; every core by default.
+    Parameters
+    ----------
+    baskets : iterable, matrix, DataFrame or path
+        Baskets, each an iterable of hashable items; a dense or sparse 0/1 matrix; a frame or a file; or what
+        `read_baskets` returns, which takes options. A basket is a set: an item counts once. Also a Dask bag or series
+        of baskets, or a Dask array or frame of 0 and 1.
+    min_support : float or int, default=0.01
+        A share of the baskets (a float) or a number of them (an int). Reaching it is enough.
+    max_length : int or None, default=None
+        The most items in an itemset.
+    kind : {"all", "closed", "maximal"}, default="all"
+        "closed" keeps the itemsets that no larger one matches in count, and "maximal" those that no larger frequent one
+        contains. Larger ones count even if they are longer than `max_length`.
+    algorithm : {"auto", "apriori", "fpgrowth", "eclat"}, default="auto"
+        All give the same table. "auto" is Eclat, the fastest of them.
+    max_results : int, default=10000000
+        The most to find before giving up with a `LimitError`. Nothing is ever cut.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
-    Returns:
-        A frame with `items` (a sorted list), `count` and `support`; shortest itemsets first.
+    Returns
+    -------
+    polars.DataFrame
+        `items` (a sorted list), `count` and `support`; shortest itemsets first.
 
+    Examples
+    --------
+    >>> from untaught import frequent_itemsets
     >>> baskets = [["bread", "milk"], ["bread", "jam", "milk"], ["bread"], ["tea"]]
     >>> frequent_itemsets(baskets, min_support=0.5).rows()
     [(['milk'], 2, 0.5), (['bread'], 3, 0.75), (['bread', 'milk'], 2, 0.5)]
@@ -85,18 +98,38 @@ def association_rules(
 ) -> pl.DataFrame:
     """Every rule that meets the thresholds, whether or not chance explains it. `find_rules` tests them.
 
-    Args:
-        baskets: As for `frequent_itemsets`, and so are `algorithm`, `max_results` and `n_jobs`.
-        min_support: The share (a float) or number (an int) of baskets that must hold both sides.
-        min_confidence: The share of the antecedent's baskets that must hold the consequent too.
-        max_length: The most items on both sides together.
-        max_consequent: The most items on the right.
-        about: Only the rules with this item on either side. Only its baskets are searched, so it may be very rare.
+    Parameters
+    ----------
+    baskets : iterable, matrix, DataFrame or path
+        Baskets, each an iterable of hashable items; a dense or sparse 0/1 matrix; a frame or a file; or what
+        `read_baskets` returns, which takes options. A basket is a set: an item counts once. Also a Dask bag or series
+        of baskets, or a Dask array or frame of 0 and 1.
+    min_support : float or int, default=0.01
+        The share (a float) or number (an int) of baskets that must hold both sides.
+    min_confidence : float, default=0.5
+        The share of the antecedent's baskets that must hold the consequent too.
+    max_length : int or None, default=None
+        The most items on both sides together.
+    max_consequent : int or None, default=None
+        The most items on the right.
+    about : hashable or None, default=None
+        Only the rules with this item on either side. Only its baskets are searched, so it may be very rare.
+    algorithm : {"auto", "apriori", "fpgrowth", "eclat"}, default="auto"
+        All give the same table. "auto" is Eclat, the fastest of them.
+    max_results : int, default=10000000
+        The most to find before giving up with a `LimitError`. Nothing is ever cut.
+    n_jobs : int or None, default=None
+        Threads; None is every allowed core. The result does not depend on it.
 
-    Returns:
-        A frame with `antecedent` and `consequent` (sorted lists), `support`, `confidence`, `lift`, `leverage`,
-        `conviction` and `count`; shortest rules first.
+    Returns
+    -------
+    polars.DataFrame
+        `antecedent` and `consequent` (sorted lists), `support`, `confidence`, `lift`, `leverage`, `conviction` and
+        `count`; shortest rules first.
 
+    Examples
+    --------
+    >>> from untaught import association_rules
     >>> baskets = [["bread", "milk"], ["bread", "jam", "milk"], ["bread"], ["tea"]]
     >>> association_rules(baskets, min_support=2, min_confidence=0.8)["antecedent", "consequent", "lift"].rows()
     [(['milk'], ['bread'], 1.33...)]
