@@ -333,5 +333,5 @@ def test_a_cluster_reads_packed_and_small_files_too(file, streaming, cluster, pe
         )
         assert_frame_equal(here.rows, there.rows)
         assert_frame_equal(untaught.apply(here, file, scheduler=cluster.address).rows, here.rows)
-    with pytest.raises(untaught.InputError, match="--scheduler takes a CSV or Parquet file"):
+    with pytest.raises(untaught.InputError, match="scheduler takes a CSV or Parquet file"):
         untaught.explore(customers(), scheduler=cluster.address)
