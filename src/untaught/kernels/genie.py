@@ -17,7 +17,8 @@ def _recount(size: int, change: int, census: Array, n_sizes: int) -> tuple[int, 
         at += census[entry, 0] < size
     if at == n_sizes or census[at, 0] != size:
         for entry in range(n_sizes, at, -1):
-            census[entry, 0], census[entry, 1] = census[entry - 1, 0], census[entry - 1, 1]
+            census[entry, 0] = census[entry - 1, 0]
+            census[entry, 1] = census[entry - 1, 1]
         census[at, 0] = size
         census[at, 1] = 0
         n_sizes += 1
@@ -25,7 +26,8 @@ def _recount(size: int, change: int, census: Array, n_sizes: int) -> tuple[int, 
     if census[at, 1] == 0:
         n_sizes -= 1
         for entry in range(at, n_sizes):
-            census[entry, 0], census[entry, 1] = census[entry + 1, 0], census[entry + 1, 1]
+            census[entry, 0] = census[entry + 1, 0]
+            census[entry, 1] = census[entry + 1, 1]
     return n_sizes, differences
 
 

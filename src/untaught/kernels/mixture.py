@@ -89,7 +89,8 @@ def expect(
         total = splat64(0.0)
         for component in range(n_components):
             score = load(roots, component * stride + first)
-            top, likeliest = maximum(top, score), where_less(top, score, component, likeliest)
+            likeliest = where_less(top, score, component, likeliest)
+            top = maximum(top, score)
         for at in range(first, n_components * stride, stride):
             root = exp((load(roots, at) - top) * 0.5)
             store(roots, at, root)

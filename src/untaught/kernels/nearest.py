@@ -89,7 +89,8 @@ def _log(
         lists.others[lane, np.uint64(n_logged)] = other
         n_logged += 1
         before = second
-        first, second = _with_key(splat(0.0), first, key), _with_key(first, second, key)
+        second = _with_key(first, second, key)
+        first = _with_key(splat(0.0), first, key)
         for group in range(2 * LANES, k, LANES):
             held = load(shortest, group)
             store(shortest, group, _with_key(before, held, key))
@@ -242,7 +243,8 @@ def gather_nearest(
                 held[lane, size] = counts[other]
                 size += new < radius
             if size >= (k if radius == np.inf else k + k // 2):
-                size, walk.radii[lane] = k, _keep_nearest(lengths[lane], held[lane], size, k)
+                walk.radii[lane] = _keep_nearest(lengths[lane], held[lane], size, k)
+                size = k
             sizes[lane] = size
     for lane in range(len(asked)):
         _keep_nearest(lengths[lane], held[lane], sizes[lane], k)

@@ -32,7 +32,8 @@ def join_rows(first: Array, second: Array, links: Array, chains: Array, joins: A
         joins[n_joins, 1] = large
         joins[n_joins, 2] = chains[large, 2]
         joins[n_joins, 3] = chains[small, 2]
-        chains[chains[large, 1], 0], chains[large, 1] = small, chains[small, 1]
+        chains[chains[large, 1], 0] = small
+        chains[large, 1] = chains[small, 1]
         chains[large, 2] += chains[small, 2]
         links[small] = large
         n_joins += 1

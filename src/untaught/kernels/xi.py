@@ -57,7 +57,8 @@ def find_valleys(
         n_kept = 0
         for fall in range(n_open if highest < plot[-1] else 0):
             if highest <= plot[falls[fall, 0]] * share:
-                falls[n_kept, 0], falls[n_kept, 1] = falls[fall, 0], falls[fall, 1]
+                falls[n_kept, 0] = falls[fall, 0]
+                falls[n_kept, 1] = falls[fall, 1]
                 floors[n_kept] = max(floors[fall], highest)
                 n_kept += 1
         n_open = n_kept

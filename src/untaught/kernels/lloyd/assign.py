@@ -63,7 +63,9 @@ def _make_stage(screen: Screen) -> Kernel:
             drift = (math.sqrt(cost) if squared else cost) * (1 + 4 * ROUNDING) + UNDERFLOW
             drifts[centre] = drift
             if drift > most:
-                farthest, most, next_most = centre, drift, most
+                next_most = most
+                most = drift
+                farthest = centre
             elif drift > next_most:
                 next_most = drift
         for centre in range(len(centres)):
