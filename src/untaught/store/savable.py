@@ -29,6 +29,7 @@ STORED_CLASSES = {
     "Mixture": "untaught.cluster.gaussians.Mixture",
     "LabelledRows": "untaught.cluster.hierarchy.LabelledRows",
     "Centroids": "untaught.cluster.kmeans.Centroids",
+    "LatentClasses": "untaught.cluster.latent_classes.LatentClasses",
     "Medoids": "untaught.cluster.medoids.Medoids",
     "Reach": "untaught.cluster.reach.Reach",
     "Axes": "untaught.features.compaction.Axes",

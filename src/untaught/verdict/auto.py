@@ -21,6 +21,8 @@ from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
 from untaught.verdict.search import Evidence, gather_evidence
 
+BY_CLASSES = "latent classes"
+
 
 @dataclass(frozen=True)
 class AutoFit:
@@ -82,7 +84,9 @@ def _best_model(evidence: Evidence, k: int | None) -> tuple[PieceModel, str]:
     if found is None:
         return _model(evidence, centroids(evidence.view.rows, min(2, len(evidence.view.rows)))), "k-means"
     if found.grouping.real:
-        return found.model, describe(found.grouping)
+        return found.model, BY_CLASSES if found.by_classes else describe(found.grouping)
+    if (classes := evidence.classes) and classes.best.k > 1:
+        return classes.model(classes.best, np.arange(classes.best.k)), "a guess"
     return _model(evidence, best_guess(found.grouping)), "a guess"
 
 
@@ -96,8 +100,11 @@ def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
     placed = evidence.view.projection.transform(chosen)
     if k > (n_distinct := len(distinct_rows(placed).first)):
         raise InputError(f"Cannot make {k:,} groups of {n_distinct:,} different rows. Ask for fewer groups.")
-    if evidence.found is not None:
-        pieces, method = with_k(evidence.found.grouping, k, chosen)
+    if found := evidence.found:
+        by_density = found.grouping.real and not found.by_classes
+        if not by_density and evidence.classes and (model := evidence.classes.with_k(k)):
+            return model, BY_CLASSES
+        pieces, method = with_k(found.grouping, k, chosen)
         if len(np.unique((model := _model(evidence, pieces)).predict(chosen))) == k:
             return model, method
     return _model(evidence, centroids(placed, k)), "k-means"

@@ -36,6 +36,7 @@ COUNT = CriticalValues(valley=2.0, dip=2.7, strand=3.0, slight=1.5, unimodal=3.0
 # Beside a decisive gap, a faint break in a curve is far likelier to be chance than one more group.
 DECISIVE = 4.0
 BESIDE_GAPS = replace(COUNT, valley=2.5, strand=5.0)
+CLASSES = 1.5  # for latent classes against latent traits
 HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
 A_DIMENSION = 0.07  # added to a dip's critical value: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
@@ -59,6 +60,12 @@ class Grouping:
     homes: Indices
     gaussian: bool  # whether the survey's pieces alone reproduce the labels
 
+    @classmethod
+    def of_labels(cls, measured: Measurements, labels: Indices, n_groups: int) -> "Grouping":
+        """Groups that were proven in another way, to have their borders measured in this view."""
+        whole = Regions(np.full_like(labels, -1), np.zeros_like(labels), np.zeros(1), np.ones(1))
+        return cls(measured, True, labels, whole, np.empty(0, np.int64), np.zeros(n_groups, np.int64), False)
+
     @property
     def n_groups(self) -> int:
         return len(self.homes)
@@ -66,14 +73,15 @@ class Grouping:
     def valley(self, first: int, second: int) -> Dip:
         """The clearer of the graph's valley and the pieces' dip between two groups."""
         found = []
-        dips = self.measured.dips
         sides = self.homes[[first, second]]
         if sides[0] != sides[1]:
             found.append(Dip(self.regions.strengths[sides].max(), self.regions.depths[sides].min(), np.inf))
         pairs = np.argwhere((self.piece_groups[:, None] == first) & (self.piece_groups == second))
         if len(pairs) and (self.gaussian or not found):
+            dips = self.measured.dips
             found.append(dips.between(*pairs[separations(dips.mixture, *pairs.T).argmin()].tolist()))
-        if self.measured.rows.shape[1] > 3 and len(pairs) > 1:  # here the nearest pieces may be mere fringes
+        # Among many columns, the nearest pieces may be mere fringes.
+        if not found or (self.measured.rows.shape[1] > 3 and len(pairs) > 1):
             found.append(self._between_wholes.between(first, second))
         return Dip(max(dip.strength for dip in found), min(dip.depth for dip in found), found[-1].separation)
 

@@ -12,8 +12,9 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.border_profiles import neighbouring
+from untaught.verdict.class_search import ClassSearch
 from untaught.verdict.correlation_check import is_only_correlation
-from untaught.verdict.decide import Grouping, find_groups
+from untaught.verdict.decide import CLASSES, Grouping, find_groups
 from untaught.verdict.evidence.measurements import Measurements
 from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.dependence import Thinning, thinning
@@ -38,11 +39,12 @@ class Found:
     model: PieceModel
     labels: Labels
     with_levels: bool
+    by_classes: bool = False
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`found` is None where the rows are too few, or all the same.
+    """`found` is None where the rows are too few, or all the same; `classes` where they do not suit the table.
 
     Where rows depend on each other, `thinning` says which were kept, and `unthinned` what all of them would show.
     """
@@ -51,6 +53,7 @@ class Evidence:
     sample: Sample
     view: View
     found: Found | None
+    classes: ClassSearch | None = None
     thinning: Thinning | None = None
     unthinned: "Evidence | None" = None
 
@@ -80,18 +83,39 @@ def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> E
     views = make_views(chosen, origins)
     if len(chosen) < FEWEST_ROWS or not views[0].projection.maps:
         return Evidence(rows, sample, views[-1], None)
+    classes = ClassSearch.of(chosen, origins)
+    # Where classes tell all, they place rows better than a dithered view can. Otherwise gaps in density go first.
+    if classes and classes.tell_all and (model := classes.proven(CLASSES)):
+        return Evidence(rows, sample, *_by_classes(model, views, chosen), classes)
+    view, found = _by_density(views, chosen)
+    if classes and not found.grouping.real and not classes.tell_all and (model := classes.proven(CLASSES)):
+        view, found = _by_classes(model, views, chosen)
+    return Evidence(rows, sample, view, found, classes)
+
+
+def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple[View, Found]:
+    """Their borders are measured along the fewest axes of all columns that have room for them."""
+    n_groups = int(model.groups.max()) + 1
+    whole = [view for view in views if view.columns.shape == views[-1].columns.shape]
+    view = next((view for view in whole[::-1] if view.rows.shape[1] >= n_groups - 1), whole[0])
+    labels = model.predict(rows)
+    grouping = Grouping.of_labels(Measurements(view.rows), labels.astype(np.int64), n_groups)
+    return view, Found(grouping, model, labels, view.levels is not None, by_classes=True)
+
+
+def _by_density(views: Sequence[View], rows: Matrix) -> tuple[View, Found]:
     groupings = []
     with stage("Looking for groups", len(views)) as advance:
         for view in views:
             groupings.append(find_groups(Measurements(view.rows)))
             advance(1)
-    view, grouping = _best(views, groupings, chosen)
+    view, grouping = _best(views, groupings, rows)
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
-    sizes = np.bincount(labels := model.predict(chosen), minlength=grouping.n_groups)
+    sizes = np.bincount(labels := model.predict(rows), minlength=grouping.n_groups)
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
         model = model.only(sizes >= FEWEST_IN_GROUP)
-        labels = model.predict(chosen)
-    return Evidence(rows, sample, view, Found(grouping, model, labels, view.levels is not None))
+        labels = model.predict(rows)
+    return view, Found(grouping, model, labels, view.levels is not None)
 
 
 def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix) -> tuple[View, Grouping]:

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
-from untaught.core.arrays import Array, Indices, Matrix
-from untaught.verdict.evidence.components import cut_into_cells, fit_pieces, pieces_of
+from untaught.core.arrays import Array, Indices, Labels, Matrix
+from untaught.verdict.evidence.components import Pieces, cut_into_cells, fit_pieces, pieces_of
 from untaught.verdict.evidence.dip_test import LOW, Dips
 from untaught.verdict.evidence.graph_components import communities
-from untaught.verdict.evidence.knn_graph import neighbour_graph
-from untaught.verdict.evidence.saddle_test import find_passes
+from untaught.verdict.evidence.knn_graph import Graph, neighbour_graph
+from untaught.verdict.evidence.saddle_test import Passes, find_passes
 from untaught.verdict.evidence.unimodal_null import unimodal_score
 from untaught.verdict.prepare.projections import MOST_DIMENSIONS
 
@@ -20,21 +20,44 @@ FEWEST_FOR_UNIMODAL = 20
 
 
 class Measurements:
-    """The passes in the neighbour graph, and the Gaussian pieces with the dips between them."""
+    """The passes in the neighbour graph, and the Gaussian pieces with the dips between them, each on demand."""
 
     def __init__(self, rows: Matrix) -> None:
         self.rows = rows
-        self.graph = neighbour_graph(rows)
-        self.cells = cut_into_cells(rows)
-        self.passes = find_passes(self.graph)
-        wide = rows.shape[1] > MOST_DIMENSIONS
-        self.pieces = pieces_of(rows, communities(self.graph, self.cells)) if wide else fit_pieces(rows, self.cells)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return neighbour_graph(self.rows)
+
+    @cached_property
+    def passes(self) -> list[Passes]:
+        return find_passes(self.graph)
+
+    @cached_property
+    def cells(self) -> Labels:
+        return cut_into_cells(self.rows)
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        if self.rows.shape[1] > MOST_DIMENSIONS:
+            return pieces_of(self.rows, communities(self.graph, self.cells))
+        return fit_pieces(self.rows, self.cells)
+
+    @cached_property
+    def mixture(self) -> Mixture:
+        """The pieces, without the strays."""
         whole = self.pieces.mixture
-        sizes = self.pieces.sizes
-        kept = sizes >= min(FEWEST_IN_PIECE, sizes.max())  # the rest are strays
-        self.mixture = Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
-        self.dips = Dips(rows, self.mixture)
-        self.own_shape = float(np.mean(sizes / (sizes + self.pieces.prior.strength)))
+        kept = self.pieces.sizes >= min(FEWEST_IN_PIECE, self.pieces.sizes.max())
+        return Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
+
+    @cached_property
+    def dips(self) -> Dips:
+        return Dips(self.rows, self.mixture)
+
+    @property
+    def own_shape(self) -> float:
+        """The share of a piece's covariance that is its own, and not the typical one."""
+        return float(np.mean(self.pieces.sizes / (self.pieces.sizes + self.pieces.prior.strength)))
 
     @property
     def alike(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.features.origin import Origin
 from untaught.verdict.prepare.dither_categories import LinearMap, is_banded, one_hot_blocks, smooth_category
@@ -77,7 +78,7 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     return Smoothed(tuple(each for each, _ in made), tuple(block for _, block in made), n_measured)
 
 
-def coordinates(maps: Sequence[ColumnMap], rows: Array) -> Matrix:
+def coordinates(maps: Sequence[ColumnMap | LatentClasses], rows: Array) -> Matrix:
     """Where any rows lie, with their ties at their middles."""
     return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.features.origin import Origin
 from untaught.reduce.pca import pca
@@ -20,7 +21,7 @@ MARKED_DROP = 1.3
 class Projection:
     """From a table's rows to a view."""
 
-    maps: tuple[ColumnMap, ...]
+    maps: tuple[ColumnMap | LatentClasses, ...]
     mean: Vector
     axes: Matrix
 
