@@ -30,11 +30,15 @@ from .estimators.kmeans import KMeans as KMeans
 from .estimators.kmedoids import KMedoids as KMedoids
 from .estimators.local_outlier_factor import LocalOutlierFactor as LocalOutlierFactor
 from .estimators.minibatch_kmeans import MiniBatchKMeans as MiniBatchKMeans
+from .estimators.nearest_neighbors import NearestNeighbors as NearestNeighbors
+from .estimators.neighbor_map import NeighborMap as NeighborMap
 from .estimators.optics import OPTICS as OPTICS
 from .estimators.pca import PCA as PCA
 from .estimators.segmented import SegmentedClassifier as SegmentedClassifier
 from .estimators.segmented import SegmentedRegressor as SegmentedRegressor
+from .estimators.spectral import SpectralClustering as SpectralClustering
 from .estimators.truncated_svd import TruncatedSVD as TruncatedSVD
+from .estimators.tsne import TSNE as TSNE
 from .features.gower import gower_distances as gower_distances
 from .findings.verdict import Verdict as Verdict
 from .rules.read.sources import read_baskets as read_baskets

@@ -12,6 +12,16 @@ if TYPE_CHECKING:
     from untaught.estimators.kmedoids import KMedoids
     from untaught.estimators.minibatch_kmeans import MiniBatchKMeans
     from untaught.estimators.optics import OPTICS
+    from untaught.estimators.spectral import SpectralClustering
 
-__all__ = ["DBSCAN", "HDBSCAN", "OPTICS", "AgglomerativeClustering", "KMeans", "KMedoids", "MiniBatchKMeans"]
+__all__ = [
+    "DBSCAN",
+    "HDBSCAN",
+    "OPTICS",
+    "AgglomerativeClustering",
+    "KMeans",
+    "KMedoids",
+    "MiniBatchKMeans",
+    "SpectralClustering",
+]
 __getattr__ = lazy_classes(__name__, __all__)

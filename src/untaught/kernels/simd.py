@@ -187,3 +187,25 @@ def _unequal_bits(first: Any, second: Any, _offset: Any) -> Any:
 
 
 unequal_bits = _intrinsic(3, _unequal_bits)  # (integers, integers, offset): a bit for each of 16 places that differ
+
+
+def _gather_pairs(pairs: Any, index: Any, _offset: Any) -> Any:
+    def generate(context: Any, builder: Builder, signature: Any, given: Any) -> Value:
+        base, order = (emit.data(context, builder, signature.args[at], given[at]) for at in (0, 1))
+        words = builder.bitcast(base, INT64.as_pointer())  # a pair is fetched as one word
+        halves = []
+        for half in (0, LANES // 2):
+            fetched = emit.vector_of(INT64, LANES // 2)(None)
+            for lane in range(LANES // 2):
+                row = builder.load(builder.gep(order, [builder.add(given[2], INT64(half + lane))]))
+                word = builder.load(builder.gep(words, [builder.zext(row, INT64)]), align=4)
+                fetched = builder.insert_element(fetched, word, INT32(lane))
+            halves.append(builder.bitcast(fetched, emit.vector_of(base.type.pointee)))
+        columns = [emit.shuffle(builder, halves[0], halves[1], list(range(at, 2 * LANES, 2))) for at in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    fits = pairs.dtype == types.float32 and pairs.layout == "C" and index.dtype == types.int32
+    return (types.UniTuple(SINGLE, 2)(pairs, index, types.int64), generate) if fits else None
+
+
+gather_pairs = _intrinsic(3, _gather_pairs)  # (pairs, index, offset): both columns of pairs[index[offset:][:16]]

@@ -38,7 +38,7 @@ def nearest_neighbours(space: Space, k: int) -> Neighbours:
     >>> nearest_neighbours(make_space([[0], [1], [5]]), 1).indices.ravel()
     array([1, 0, 1])
     """
-    found = _blank(len(space), k, len(space) - 1)
+    found = blank_neighbours(len(space), k, len(space) - 1)
     if space.norm is None:
 
         def to_others(rows: slice) -> Matrix:
@@ -46,7 +46,7 @@ def nearest_neighbours(space: Space, k: int) -> Neighbours:
             np.fill_diagonal(block[:, rows], np.inf)
             return block
 
-        return _scan(to_others, space.block_rows(len(space)), found)
+        return scan(to_others, space.block_rows(len(space)), found)
     tree = build_tree(space.metric, space.points)
     positions = np.arange(len(tree))
     return _search(tree, tree.nodes.rows, positions, positions // STRIP, tree.order, found, np.inf)
@@ -68,10 +68,10 @@ class NeighbourIndex:
     def nearest(self, data: Any, k: int = 1, within: float = np.inf) -> Neighbours:
         """The `k` nearest anchors of each new row. Places that none `within` that distance fills hold -1 and inf."""
         queries = self.anchors.queries(data)
-        found = _blank(len(queries), k, len(self.anchors))
+        found = blank_neighbours(len(queries), k, len(self.anchors))
         if queries.norm is None:
             block_rows = queries.block_rows(max(len(self.anchors), STRIP))
-            _scan(lambda rows: self.anchors.block(queries, rows), block_rows, found)
+            scan(lambda rows: self.anchors.block(queries, rows), block_rows, found)
             found.indices[found.distances > within] = -1
         else:
             points, asked, homes = self._tree.place(queries.points)
@@ -100,7 +100,8 @@ def nearest_positions(tree: Tree, asked: Indices, k: int, radius: float = np.inf
     return found, lengths
 
 
-def _blank(n_queries: int, k: int, n_candidates: int) -> Neighbours:
+def blank_neighbours(n_queries: int, k: int, n_candidates: int) -> Neighbours:
+    """Room for the answer, if there are enough rows to give it and enough memory to hold it."""
     if not 1 <= k <= n_candidates:
         raise InputError(f"Cannot find {k:,} neighbours among {n_candidates:,} other rows.")
     require_memory(16 * n_queries * k, f"Listing {k:,} neighbours of {n_queries:,} rows", "Ask for fewer neighbours.")
@@ -128,7 +129,8 @@ def _search(
     return out
 
 
-def _scan(measure: Callable[[slice], Matrix], block_rows: int, out: Neighbours) -> Neighbours:
+def scan(measure: Callable[[slice], Matrix], block_rows: int, out: Neighbours) -> Neighbours:
+    """Fill `out` from every distance, which `measure` gives for a block of queries at a time."""
     k = out.indices.shape[1]
 
     def work(start: int, stop: int, _: int) -> None:

@@ -1,0 +1,1 @@
+"""A map in two dimensions that keeps neighbours together."""
