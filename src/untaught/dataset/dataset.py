@@ -79,6 +79,8 @@ class Dataset:
     @cached_property
     def trusted(self) -> Array | None:
         """A mask of the rows that may be evidence of groups; None if no cell was filled in."""
+        if self.is_all_text and not (has_text := self.rows.any(axis=1)).all():
+            return has_text
         numbers = [at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder)]
         columns = [self.table.column(self.coders[at].source).values for at in numbers]
         if not any(values.has_nulls() for values in columns):
@@ -86,6 +88,11 @@ class Dataset:
         return trusted_rows(
             self.rows, self.starts[numbers], np.array([values.is_null().to_numpy() for values in columns]).T
         )
+
+    @property
+    def is_all_text(self) -> bool:
+        """Whether rows are compared by text alone, so that one with none cannot be placed."""
+        return all(isinstance(coder, TextCoder) for coder in self.coders)
 
     @cached_property
     def design(self) -> Design:

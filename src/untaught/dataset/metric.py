@@ -41,7 +41,8 @@ class Geometry:
 
     @cached_property
     def _placeable(self) -> tuple[Any, Matrix]:
-        return placeable(self.coding, self.dataset.table, self.dataset.rows)
+        dataset = self.dataset
+        return placeable(self.coding, dataset.table, dataset.rows, needs_text=dataset.is_all_text)
 
     @property
     def kept(self) -> Any:
@@ -57,7 +58,10 @@ class Geometry:
     def whole(self) -> Whole:
         """All rows of the table, in the form of `rows`."""
         whole = self.dataset.whole
-        return whole.recoded(self.coding.transform, self.rows) if self.coding else whole
+        if self.coding:
+            return whole.recoded(self.coding.transform, self.rows)
+        # Parts cannot leave rows out, so those at hand are fitted alone.
+        return whole if len(self.rows) == len(whole.rows) else Whole(whole.tables, self.rows)
 
     @property
     def is_raw(self) -> bool:
@@ -72,7 +76,7 @@ class Geometry:
     @property
     def points(self) -> Matrix:
         """The rows in a Euclidean space that is as near to this one as any: where spread and gaps are measured."""
-        return self.space.points if self._has_own_points else self.dataset.rows
+        return self.space.points if self._has_own_points else self.dataset.rows[self.kept]
 
     @property
     def _has_own_points(self) -> bool:
@@ -84,9 +88,11 @@ class Geometry:
         return make_space(self.rows, self.coding.metric if isinstance(self.coding, GowerCoding) else self.metric)
 
 
-def placeable(coding: Coding | None, table: Table, encoded: Matrix) -> tuple[Any, Matrix]:
-    """Which rows can be placed, and those. A place without its coordinates is in no group, and not in a made-up one."""
+def placeable(coding: Coding | None, table: Table, encoded: Matrix, *, needs_text: bool = False) -> tuple[Any, Matrix]:
+    """Which rows can be placed, and those. One without its coordinates or its text is in no group."""
     rows = coding.transform(table) if coding else encoded
+    if needs_text and not (has_text := rows.any(axis=1)).all():
+        return has_text, rows[has_text]
     kept = ~np.isnan(rows).any(axis=1) if isinstance(coding, PlainNumbers) else slice(None)
     return kept, rows[kept]
 

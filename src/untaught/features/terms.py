@@ -11,14 +11,23 @@ LEAST_GRAMMAR = 0.12  # the share of a language's stop words from which texts ar
 # Scripts that set no spaces between words are counted in overlapping pieces of so many characters.
 _PIECES = {r"\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}ー": 2, r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}": 4}
 _UNSPACED = "".join(_PIECES)
-_WORD = rf"[\p{{L}}--[{_UNSPACED}]][\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]{{1,39}}"
+_FIRST = rf"[\p{{L}}--[{_UNSPACED}]]"
+_REST = rf"[\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]{{1,39}}"
+# Letters that alone name something, as in R or vitamin C. The others are mostly grammar, or left by an apostrophe.
+_NAMING_LETTERS = "bcfgkqrx"
+_WORD = rf"{_FIRST}(?:\+\+|#|{_REST})|[{_NAMING_LETTERS}]"
 
 
-def count_words(texts: pl.Series) -> pl.DataFrame:
-    """How often (`count`) each `word` stands in each `row`, in no fixed order."""
+def count_words(texts: pl.Series, *, short_names: bool = True) -> pl.DataFrame:
+    """How often (`count`) each `word` stands in each `row`, in no fixed order.
+
+    >>> sorted(count_words(pl.Series(["C++, C# or R? It's C."]))["word"])
+    ['c', 'c#', 'c++', 'it', 'or', 'r']
+    """
+    pattern = _WORD if short_names else _FIRST + _REST
     frame = texts.to_frame("text").with_row_index("row")
     batches = frame.with_columns(batch=pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // CHARACTERS_AT_A_TIME)
-    return pl.concat(_count(batch) for batch in batches.partition_by("batch") or [frame])
+    return pl.concat(_count(batch, pattern) for batch in batches.partition_by("batch") or [frame])
 
 
 def stem(word: pl.Expr) -> pl.Expr:
@@ -49,13 +58,13 @@ def content_terms(counts: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFr
     return counts.join(words.with_columns(term=stem(pl.col("word"))), on="word")
 
 
-def _count(frame: pl.DataFrame) -> pl.DataFrame:
+def _count(frame: pl.DataFrame, word_pattern: str) -> pl.DataFrame:
     def matches(pattern: str) -> pl.DataFrame:
         return lowered.select("row", word=pl.col("text").str.extract_all(pattern)).explode("word").drop_nulls()
 
     lowered = frame.with_columns(pl.col("text").str.to_lowercase())
     word = pl.col("word")
-    found = [matches(_WORD)]
+    found = [matches(word_pattern)]
     for scripts, size in _PIECES.items():
         last = word.str.len_chars().cast(pl.Int64).clip(size) - size
         starts = matches(f"[{scripts}]+").with_columns(start=pl.int_ranges(last + 1)).explode("start")

@@ -13,6 +13,7 @@ from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
 from untaught.features.markup import find_boilerplate, plain_text, without_boilerplate
+from untaught.features.non_answers import without_non_answers
 from untaught.features.origin import Origin
 from untaught.features.pretrained import DownloadError, MediaOptions, Pretrained
 from untaught.features.sentences import TEXT, embed_texts
@@ -46,6 +47,7 @@ class TextCoder:
     model: Pretrained | None
     compaction: Compaction | None
     note: str
+    drops_non_answers: bool = False  # models of version 1 did not
 
     @property
     def origins(self) -> tuple[Origin, ...]:
@@ -61,7 +63,8 @@ class TextCoder:
 
     def cleaned(self, texts: pl.Series) -> pl.Series:
         """The texts as they are compared. A missing one is empty."""
-        return without_boilerplate(plain_text(texts), self.boilerplate)
+        cleaned = without_boilerplate(plain_text(texts), self.boilerplate)
+        return without_non_answers(cleaned) if self.drops_non_answers else cleaned
 
     def excerpts(self, texts: pl.Series) -> list[str]:
         """How each text begins, once it is cleaned."""
@@ -95,7 +98,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     source = max(columns, key=lambda column: column.values.str.len_bytes().cast(pl.Int64).sum()).spec.name
     plain = plain_text(joined(columns))
     boilerplate = find_boilerplate(plain.unique())
-    texts, places = _distinct(without_boilerplate(plain, boilerplate))
+    texts, places = _distinct(without_non_answers(without_boilerplate(plain, boilerplate)))
     words = count_words(texts)
     corpus = _Corpus.of(texts, words)
     model, advice = _choose_model(corpus, options, len(texts))
@@ -111,7 +114,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     n_blank = int(np.count_nonzero(~np.append(vectors.any(axis=1), False)[places]))
     said = _route(model, has_themes, n_blank) if compaction else ["is not used, as its rows share no telling words."]
     note = " ".join([f"The text in {_quoted(sources)}", *said]) + (advice and " " + advice)
-    coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note)
+    coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note, drops_non_answers=True)
     return coder, coder.place(vectors, places)
 
 
@@ -128,7 +131,7 @@ class _Corpus:
     def of(cls, texts: pl.Series, words: pl.DataFrame) -> "_Corpus":
         lengths = np.bincount(words["row"].to_numpy(), words["count"].to_numpy(), minlength=max(len(texts), 1))
         languages = languages_of(words)
-        foreign = words.filter(pl.col("word").str.contains("[^a-z0-9]"))["count"].sum()
+        foreign = words.filter(pl.col("word").str.contains("[^a-z0-9+#]"))["count"].sum()
         # Keywords and product names have no grammar to go by.
         is_english = languages[:1] in ((), ("English",)) and int(foreign) <= 0.05 * lengths.sum()
         languages = languages or (("English",) if is_english else ())
@@ -173,7 +176,7 @@ def _route(model: Pretrained | None, has_themes: bool, n_blank: int) -> Iterator
     if not (model or has_themes):
         yield "Its words go together no more than shuffled words do, so they show no themes."
     if n_blank:
-        yield f"In {counted(n_blank, 'row')} it is blank or shares no word with another, and has no say."
+        yield f"In {counted(n_blank, 'row')} it is blank, a non-answer or shares no word with another, and has no say."
 
 
 def _vectors(texts: pl.Series, counted_words: Matrix, model: Pretrained | None) -> Matrix:

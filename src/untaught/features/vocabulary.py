@@ -36,12 +36,13 @@ class Vocabulary:
     weights: Vector
     directions: Matrix
     has_themes: bool  # whether its words go together more than shuffled words do
+    has_short_names: bool = False  # C++, C# and R are words, as they were not in models of version 1
 
     SHAPES = "terms:T weights:T directions:Tk"
 
     def embed(self, texts: pl.Series) -> Matrix:
         """A row for each text. Its length is the share of the text that the directions hold."""
-        counts = _term_counts(count_words(texts), self.languages)
+        counts = _term_counts(count_words(texts, short_names=self.has_short_names), self.languages)
         terms = revealed(self.terms, counts["term"].unique())
         return replace(self, terms=terms).project(counts, len(texts))
 
@@ -71,7 +72,9 @@ def fit_vocabulary(words: pl.DataFrame, n_texts: int, languages: tuple[str, ...]
     rows = _weighted(counts, n_texts, terms, weights)[0]
     values, directions = sparse_directions(rows, min(MOST_DIRECTIONS, *rows.shape))
     directions = np.ascontiguousarray(directions[values > 1e-4 * values[0]].T)
-    vocabulary = Vocabulary(languages, terms, weights, directions, _beats_shuffling(rows, weights))
+    vocabulary = Vocabulary(
+        languages, terms, weights, directions, _beats_shuffling(rows, weights), has_short_names=True
+    )
     return replace(vocabulary, terms=concealed(terms, held["texts"])), vocabulary.project(counts, n_texts)
 
 

@@ -7,13 +7,14 @@ from typing import Any, Protocol
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
-from untaught.core.arrays import NOISE, Labels, Matrix
+from untaught.core.arrays import NOISE, Array, Labels, Matrix
 from untaught.core.errors import InputError, OptionError
-from untaught.core.order import rank_labels, unchanged_ranks
+from untaught.core.order import rank_labels
 from untaught.core.progress import stage
 from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.dataset.metric import Coding, Geometry, geometry_of, placeable
+from untaught.describe.languages import language_notes
 from untaught.findings.groups import Method
 from untaught.findings.pictures import Dendrogram, Reachability
 from untaught.neighbors.distinct import distinct_rows
@@ -47,21 +48,22 @@ class GroupPart:
     model: Clusterer
     ranks: Labels
     coding: Coding | None = None
+    needs_text: bool = False  # rows are compared by text alone, and one with none is in no group
     noun = "group"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        kept, rows = placeable(self.coding, table, rows)
+        kept, rows = placeable(self.coding, table, rows, needs_text=self.needs_text)
+        if not len(rows):
+            has_confidence = isinstance(self.model, PieceModel | Mixture)
+            return self.columns(np.empty(0, np.int32), np.empty(0) if has_confidence else None, kept)
         if isinstance(self.model, PieceModel):
-            return self.columns(*self.model.place(rows))
-        labels = np.full(table.n_rows, NOISE, np.int32)
-        if len(rows):
-            labels[kept] = self.model.predict(rows)
-        return self.columns(labels, _probability(self.model, rows))
+            return self.columns(*self.model.place(rows), kept)
+        return self.columns(self.model.predict(rows), _probability(self.model, rows), kept)
 
-    def columns(self, labels: Labels, confidence: Any) -> dict[str, Any]:
-        """The columns of rows.csv for the model's own labels."""
-        groups = {"group": self.ranks[np.minimum(labels, len(self.ranks) - 1)]}
-        return groups if confidence is None else groups | {"confidence": confidence.round(3)}
+    def columns(self, labels: Labels, confidence: Any, kept: Any) -> dict[str, Any]:
+        """The columns of rows.csv, for the model's own labels of the rows that are `kept`."""
+        groups = {"group": _for_all_rows(self.ranks[np.minimum(labels, len(self.ranks) - 1)], kept, NOISE)}
+        return groups if confidence is None else groups | {"confidence": _for_all_rows(confidence.round(3), kept, 0)}
 
     def is_sound(self) -> bool:
         return len(self.ranks) > 0 and is_within(self.ranks, len(self.ranks), -1)
@@ -72,7 +74,9 @@ def add_groups(draft: Draft, settings: Settings) -> Draft:
     geometry = geometry_of(draft.dataset, settings.metric or "euclidean", raw=settings.raw)
     _require_distinct_rows(geometry, settings.k or 1)
     with stage("Finding groups"):
-        draft = _automatic(draft, settings) if settings.method == AUTO else _by_method(draft, geometry, settings)
+        draft = (
+            _automatic(draft, geometry, settings) if settings.method == AUTO else _by_method(draft, geometry, settings)
+        )
     return describe_groups(draft)
 
 
@@ -83,11 +87,16 @@ def describe_groups(draft: Draft) -> Draft:
         groups=draft.profiler.describe(labels),
         n_noise=int(np.count_nonzero(labels == NOISE)),
         drivers=draft.profiler.drivers(labels),
-        basis=(*left_out(draft.dataset), *restatements(draft.dataset, labels), *(draft.findings.basis or ())),
+        basis=(
+            *language_notes(draft.dataset, labels),
+            *left_out(draft.dataset),
+            *restatements(draft.dataset, labels),
+            *(draft.findings.basis or ()),
+        ),
     )
 
 
-def _automatic(draft: Draft, settings: Settings) -> Draft:
+def _automatic(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     dataset = draft.dataset
     seed = draft.dataset.request.seed
     fit = auto_cluster(
@@ -98,16 +107,19 @@ def _automatic(draft: Draft, settings: Settings) -> Draft:
         trusted=dataset.trusted,
         design=dataset.design,
     )
-    n_groups = int(fit.labels.max()) + 1
-    part = dataset.whole.by_size((), GroupPart(fit.model, unchanged_ranks(n_groups)))
-    labels = part.ranks[fit.labels]
+    kept = geometry.kept
+    part = GroupPart(fit.model, rank_labels(fit.labels[kept]), needs_text=dataset.is_all_text)
+    part = dataset.whole.by_size((), part)
+    placed = part.columns(fit.labels[kept], fit.confidence[kept], kept)
+    labels = placed["group"]
+    n_groups = int(labels.max()) + 1
     method = Method(AUTO, fit.method, {"k": n_groups})
-    elbow = kmeans_elbow(dataset.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
+    elbow = kmeans_elbow(geometry.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
     why = "You chose the number of groups" if settings.k else _why_so_many(fit)
     return replace(draft, evidence=fit.evidence).add(
         part,
-        part.columns(fit.labels, fit.confidence),
-        verdict=fit.verdict if np.array_equal(labels, fit.labels) else fit.judge(labels),
+        placed,
+        verdict=fit.verdict if np.array_equal(labels[kept], fit.labels[kept]) else fit.judge(labels),
         method=method,
         elbow=replace(elbow, note=f"{why}; these curves are those of k-means, for comparison. {elbow.note}"),
         basis=agreement(dataset, labels),
@@ -124,21 +136,28 @@ def _why_so_many(fit: AutoFit) -> str:
 def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     seed = draft.dataset.request.seed
     found = METHODS[settings.method].run(geometry, settings, seed)
-    part = GroupPart(found.model, rank_labels(found.labels), geometry.coding)
+    part = GroupPart(found.model, rank_labels(found.labels), geometry.coding, draft.dataset.is_all_text)
     part = draft.dataset.whole.by_size((), part)
-    labels = np.full(draft.findings.n_rows, NOISE, np.int32)
-    labels[geometry.kept] = found.labels
     diagram = found.diagram
     if isinstance(diagram, Reachability | Dendrogram):
         diagram = replace(diagram, labels=part.ranks[diagram.labels])
     # Where rows were dropped for their blanks, none of the rest was filled.
-    is_whole = len(found.labels) == len(labels)
+    is_whole = len(found.labels) == draft.findings.n_rows
     trusted, design = (draft.dataset.trusted, draft.dataset.design) if is_whole else (None, NO_DESIGN)
     verdict = verdict_on(
         gather_evidence(geometry.points, geometry.origins, seed, trusted, design), part.ranks[found.labels]
     )
-    placed = part.columns(labels, _probability(found.model, geometry.rows))
+    placed = part.columns(found.labels, _probability(found.model, geometry.rows), geometry.kept)
     return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+
+
+def _for_all_rows(values: Array, kept: Any, fill: float) -> Array:
+    """`kept` is a mask of the rows that have `values`, or a slice of all."""
+    if isinstance(kept, slice):
+        return values
+    spread = np.full(len(kept), fill, values.dtype)
+    spread[kept] = values
+    return spread
 
 
 def _probability(model: Any, rows: Matrix) -> Any:

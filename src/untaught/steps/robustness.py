@@ -31,7 +31,7 @@ def left_out(dataset: Dataset) -> list[str]:
     """A sentence on the rows that are no evidence, if they are 1% or more."""
     n_rows = 0 if dataset.trusted is None else int(np.count_nonzero(~dataset.trusted))
     sentence = f"The verdict leaves out {counted(n_rows, 'row')} with blanks, as filled cells can pass for groups."
-    return [sentence] if 100 * n_rows >= len(dataset.rows) else []
+    return [sentence] if 100 * n_rows >= len(dataset.rows) and not dataset.is_all_text else []
 
 
 def restatements(dataset: Dataset, labels: Labels) -> list[str]:

@@ -41,7 +41,10 @@ DATE = _words(
     "opened closed ordered shipped registered expiry expires seen since until born"
 )
 TIME = _words("year yr quarter month week day hour date time period wave visit occasion session trial age")
-TEXT = _words("text comment comments review description feedback message note notes remarks summary title sentence")
+TEXT = _words(
+    "text comment comments review description feedback message note notes remarks summary title sentence "
+    "query queries search keyword keywords phrase"
+)
 
 BIRTH = ("birth", "dob", "born", "bday", "dateofbirth", "geb", "naissance", "nacimiento", "nasc")
 

@@ -24,6 +24,7 @@ MOST_CODE_LEVELS = 60
 LEAST_FILLED = 0.05
 LEAST_FAMILY = 16
 LEAST_WIDE = 100
+FEWEST_QUERIES = 30  # fewer short phrases are more likely the names of the rows
 EXACT_UP_TO = 2.0**53  # every float beyond is whole, which then says nothing
 
 CONTACT = re.compile(r"\S+@\S+\.\w+|(?:https?://|www\.)\S+")
@@ -132,9 +133,12 @@ def is_prose(sample: list[str], n_distinct: int, n_filled: int, hint: Hint) -> b
         return False
     n_words = np.mean([len(cell.split()) + len(SPACELESS_SCRIPT.findall(cell)) / 2 for cell in sample])
     n_lower = np.mean([len(LOWER_WORD.findall(cell)) for cell in sample])
+    # Names and addresses have capitals or digits, and labels repeat more.
+    are_queries = n_words >= 2.5 and n_lower >= 0.75 * n_words and (hint == "text" or n_distinct >= n_filled / 2)
     if n_distinct < n_filled / 2 and n_words < (4 if hint == "text" and n_lower >= 2 else 7):
-        return False
-    return bool(n_words >= 7 or (n_words >= 4 and n_lower >= 2.5) or (hint == "text" and n_words >= 2.5))
+        return bool(are_queries)
+    is_long = n_words >= 7 or (n_words >= 4 and n_lower >= 2.5) or (hint == "text" and n_words >= 2.5)
+    return bool(is_long or (are_queries and n_distinct >= FEWEST_QUERIES))
 
 
 def judge_labels(counts: Counter[str], setting: Setting) -> Judgement | None:
