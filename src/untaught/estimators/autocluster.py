@@ -8,7 +8,9 @@ from untaught.core.arrays import Labels, Vector
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
 from untaught.estimators.base import Estimator
+from untaught.findings.verdict import ALPHA
 from untaught.verdict.auto import auto_cluster
+from untaught.verdict.prepare.dependence import given_design
 
 
 class AutoCluster(ClusterMixin, Estimator):
@@ -19,6 +21,8 @@ class AutoCluster(ClusterMixin, Estimator):
 
     Parameters
     ----------
+    alpha : float, default=0.01
+        An upper bound on the share of tables with one population in which groups are reported, from 0.001 to 0.5.
     random_state : int, RandomState or None, default=0
         Draws the sample on more than 10,000 rows. Up to there, the result depends on the rows alone.
     n_jobs : int or None, default=None
@@ -49,14 +53,27 @@ class AutoCluster(ClusterMixin, Estimator):
     'none'
     """
 
-    def __init__(self, *, random_state: Seed = 0, n_jobs: int | None = None) -> None:
+    def __init__(self, *, alpha: float = ALPHA, random_state: Seed = 0, n_jobs: int | None = None) -> None:
+        self.alpha = alpha
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the groups in the rows of `X`. `y` is ignored."""
+    def fit(self, X: Any, y: Any = None, *, subjects: Any = None) -> Self:
+        """Find the groups in the rows of `X`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows.
+        y : None
+            Ignored.
+        subjects : array-like of shape (n_samples,) or None, default=None
+            Whose each row is, such as a patient's ID. Rows of one subject do not count as independent.
+        """
+        rows = self._rows(X, fitting=True)
+        design = given_design(subjects, len(rows))
         with threads(self.n_jobs):
-            fit = auto_cluster(self._rows(X, fitting=True), seed=self.random_state)
+            fit = auto_cluster(rows, seed=self.random_state, design=design, alpha=self.alpha)
         self.labels_ = fit.labels
         self.guess_ = fit.guess
         self.confidence_ = fit.confidence

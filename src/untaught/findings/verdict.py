@@ -6,6 +6,10 @@ from typing import Literal
 Kind = Literal["distinct", "overlapping", "real", "none", "untested"]
 BorderKind = Literal["gap", "blend", "cut"]
 
+ALPHA = 0.01  # the default bound on the share of tables with one population in which groups are reported
+LEAST_ALPHA = 0.001  # the simulations are too few to vouch for less
+MOST_ALPHA = 0.5
+
 
 @dataclass(frozen=True)
 class Profile:

@@ -12,7 +12,7 @@ from untaught.core.errors import InputError, require_count
 from untaught.core.order import rank_by_size
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
-from untaught.findings.verdict import Verdict
+from untaught.findings.verdict import ALPHA, Verdict
 from untaught.neighbors.distinct import distinct_rows
 from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.embeddings import has_axes, theme_model
@@ -50,6 +50,7 @@ def auto_cluster(
     origins: Sequence[Origin] | None = None,
     trusted: Any = None,
     design: Design = NO_DESIGN,
+    alpha: float = ALPHA,
 ) -> AutoFit:
     """Find the groups that the evidence supports or, with `k`, that many by the model that suits the rows.
 
@@ -61,7 +62,7 @@ def auto_cluster(
     rows = as_matrix(data)
     if k is not None:
         require_count("The number of groups (k)", k)
-    evidence = gather_evidence(rows, origins, seed, trusted, design)
+    evidence = gather_evidence(rows, origins, seed, trusted, design, alpha)
     is_proven = k is None and evidence.found is not None and evidence.found.grouping.real
     # Independent rows decide what is real. A partition that claims nothing is better drawn from all rows.
     drawn_from = evidence if is_proven else evidence.unthinned or evidence

@@ -18,7 +18,7 @@ BEYOND_ANY_TWIN = 1.0  # nats a row, four times the most that those gained: such
 N_STEPS = 10
 
 
-def is_only_correlation(view: View, grouping: Grouping, rows: Matrix) -> bool:
+def is_only_correlation(view: View, grouping: Grouping, rows: Matrix, caution: float) -> bool:
     """Whether a twin of one population has groups as sharp, and the rows have none once their scales lose their ends.
 
     A twin keeps each column's humps, so it cannot decide alone.
@@ -31,13 +31,13 @@ def is_only_correlation(view: View, grouping: Grouping, rows: Matrix) -> bool:
     twin = (copula.twin() - view.projection.mean) @ view.projection.axes
     mixture, groups = grouping.pieces()
     beyond = gain - _gain(twin, groups[mixture.predict(twin)])
-    if beyond > BY_CHANCE * np.sqrt(len(rows)) + BY_SKEW * len(rows):
+    if beyond > caution * BY_CHANCE * np.sqrt(len(rows)) + BY_SKEW * len(rows):
         return False
     table = copula.unbounded()
     table -= table.mean(axis=0)
     if (n_axes := view.rows.shape[1]) < table.shape[1]:
         table = table @ pca(table, n_axes).components.T
-    return not find_groups(Measurements(np.ascontiguousarray(table))).real
+    return not find_groups(Measurements(np.ascontiguousarray(table)), caution).real
 
 
 def _gain(rows: Matrix, labels: Array) -> float:

@@ -3,13 +3,17 @@
 It takes strong evidence to say that there are groups at all. Once that is settled, weaker evidence may count them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices
+from untaught.core.errors import require_number
+from untaught.core.messages import option
+from untaught.findings.verdict import LEAST_ALPHA, MOST_ALPHA
+from untaught.verdict.calibration import CAUTION
 from untaught.verdict.evidence.components import FEW_PIECES, gaussians_of, separations
 from untaught.verdict.evidence.dip_test import Dip, Dips
 from untaught.verdict.evidence.measurements import Measurements
@@ -26,6 +30,14 @@ class CriticalValues:
     slight: float  # for one between pieces that there is other reason to take for populations
     unimodal: float  # in nats, for a few pieces against one mode
     pooled: float  # for all of a region's dips together
+
+    def times(self, factor: float) -> "CriticalValues":
+        """Nats go with the square of standard errors."""
+        scaled = CriticalValues(*(factor * value for value in astuple(self)))
+        return replace(scaled, unimodal=factor * scaled.unimodal)
+
+    def at_most(self, other: "CriticalValues") -> "CriticalValues":
+        return CriticalValues(*map(min, astuple(self), astuple(other)))
 
 
 PROOF = CriticalValues(valley=2.2, dip=3.4, strand=4.2, slight=2.5, unimodal=9.0, pooled=2.2)
@@ -101,15 +113,22 @@ def tiles(measured: Measurements, labels: Indices) -> tuple[Mixture, Array]:
     return gaussians_of(measured.rows, part_of, len(parts)), parts // n_cells
 
 
-def find_groups(measured: Measurements) -> Grouping:
+def caution_for(alpha: float) -> float:
+    """The factor on the critical values of proof that holds false alarms under `alpha`."""
+    alpha = require_number(option("alpha"), alpha, LEAST_ALPHA, MOST_ALPHA)
+    return float(np.interp(np.log(alpha), np.log(list(CAUTION)), list(CAUTION.values())))
+
+
+def find_groups(measured: Measurements, caution: float = 1.0) -> Grouping:
     """The groups that the evidence supports or, where it supports none, those that it hints at."""
-    proof = DOUBT if measured.could_be_one_band else PROOF
+    proof = (DOUBT if measured.could_be_one_band else PROOF).times(caution)
+    count = COUNT.at_most(proof)
     if (strongest := max(each.strongest for each in measured.passes)) >= proof.valley:
-        critical = BESIDE_GAPS if strongest >= DECISIVE else COUNT
+        critical = BESIDE_GAPS if strongest >= DECISIVE else count
         return _group(measured, regions_between(measured.passes, critical.valley), critical, real=True)
     whole = regions_between(measured.passes, np.inf)
     if _group(measured, whole, proof, real=True).n_groups > 1:
-        return _group(measured, whole, COUNT, real=True)
+        return _group(measured, whole, count, real=True)
     few = 1 < len(measured.dips.sizes) <= FEW_PIECES  # they are a better guess than the faintest pass
     hinted = regions_between(measured.passes, HINTS[1] if few else np.clip(strongest, *HINTS))
     return _group(measured, hinted, COUNT, real=False)

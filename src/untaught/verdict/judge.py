@@ -10,16 +10,25 @@ from untaught.core.blas import serial_blas
 from untaught.core.seeds import Seed
 from untaught.core.wording import counted
 from untaught.features.origin import Origin
-from untaught.findings.verdict import Verdict
+from untaught.findings.verdict import ALPHA, Verdict
 from untaught.metrics.labels import as_labels
 from untaught.verdict.borders import find_borders
+from untaught.verdict.prepare.dependence import given_design
 from untaught.verdict.search import FEWEST_IN_GROUP, Evidence, gather_evidence
 from untaught.verdict.wording import cannot_judge, no_groups, notes_on, sentence
 
 MOST_GROUPS = 200
 
 
-def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | None = None) -> Verdict:
+def judge(
+    X: Any,
+    labels: Any,
+    *,
+    subjects: Any = None,
+    alpha: float = ALPHA,
+    seed: Seed = 0,
+    origins: Sequence[Origin] | None = None,
+) -> Verdict:
     """Say whether `labels` follow real groups in the rows of `X`.
 
     Labels may come from any method, fitted on these very rows, as the evidence is gathered without them. Columns may
@@ -31,6 +40,10 @@ def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | No
         The rows.
     labels : array-like of shape (n_samples,)
         Each row's cluster, of any type. A missing label is noise, as is -1 unless the only other is 1.
+    subjects : array-like of shape (n_samples,) or None, default=None
+        Whose each row is, such as a patient's ID. Rows of one subject do not count as independent.
+    alpha : float, default=0.01
+        An upper bound on the share of tables with one population in which groups are reported, from 0.001 to 0.5.
     seed : int, RandomState, Generator or None, default=0
         Draws the sample, above 10,000 rows.
     origins : sequence of Origin or None, default=None
@@ -53,7 +66,8 @@ def judge(X: Any, labels: Any, *, seed: Seed = 0, origins: Sequence[Origin] | No
     """
     rows = as_matrix(X)
     as_labels(labels, len(rows))  # a mistake in them is reported before the search
-    return verdict_on(gather_evidence(rows, origins, seed), labels)
+    design = given_design(subjects, len(rows))
+    return verdict_on(gather_evidence(rows, origins, seed, design=design, alpha=alpha), labels)
 
 
 def verdict_on(evidence: Evidence, labels: Any, *, with_profiles: bool = True) -> Verdict:

@@ -10,7 +10,7 @@ MOST_GROUPS = 6
 BYSTANDER = 0.06  # the share of a column's variance, beyond chance, that the groups or the plane may explain
 
 
-def is_projection_artefact(view: View, grouping: Grouping) -> bool:
+def is_projection_artefact(view: View, grouping: Grouping, caution: float) -> bool:
     """Whether just two of a view's columns tell its groups apart, and yet show no groups when they are seen alone."""
     n_rows, n_columns = view.columns.shape
     if not grouping.real or grouping.n_groups > MOST_GROUPS or view.levels is not None or n_columns <= 3:
@@ -27,4 +27,4 @@ def is_projection_artefact(view: View, grouping: Grouping) -> bool:
     explained = ((known @ np.linalg.lstsq(known, columns[:, others])[0]) ** 2).sum(axis=0) / totals[others]
     if explained.max() > BYSTANDER + 3 * known.shape[1] / n_rows:
         return False
-    return not find_groups(Measurements(np.ascontiguousarray(plane))).real
+    return not find_groups(Measurements(np.ascontiguousarray(plane)), caution).real

@@ -10,11 +10,12 @@ from untaught.core.blas import serial_blas
 from untaught.core.progress import stage
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
+from untaught.findings.verdict import ALPHA
 from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.border_profiles import neighbouring
 from untaught.verdict.class_search import ClassSearch
 from untaught.verdict.correlation_check import is_only_correlation
-from untaught.verdict.decide import CLASSES, Grouping, find_groups
+from untaught.verdict.decide import CLASSES, Grouping, caution_for, find_groups
 from untaught.verdict.evidence.measurements import Measurements
 from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.dependence import Thinning, thinning
@@ -59,14 +60,20 @@ class Evidence:
 
 
 def gather_evidence(
-    rows: Matrix, origins: Sequence[Origin] | None, seed: Seed, trusted: Array | None = None, design: Design = NO_DESIGN
+    rows: Matrix,
+    origins: Sequence[Origin] | None,
+    seed: Seed,
+    trusted: Array | None = None,
+    design: Design = NO_DESIGN,
+    alpha: float = ALPHA,
 ) -> Evidence:
     """Look for groups in each view of a sample of the `trusted` rows, and keep the view that shows them best."""
+    caution = caution_for(alpha)
     sample = without_blanks(draw_trusted(rows, seed, trusted), rows, origins or ())
     with serial_blas():
         if len(sample.chosen) < len(sample.pool):
             sample = with_small_groups(rows, sample, origins)
-        evidence = _search(rows, sample, origins)
+        evidence = search(rows, sample, origins, caution)
         found = evidence.found
         chosen = sample.chosen
         if found is None or not found.grouping.real or not np.ptp(found.labels):
@@ -74,21 +81,22 @@ def gather_evidence(
         measured = [not origin.is_date and origin.kind == "number" for origin in origins] if origins else slice(None)
         if not (thinned := thinning(rows[chosen][:, measured], chosen, found.labels, design)):
             return evidence
-        independent = _search(rows, replace(sample, chosen=chosen[thinned.kept]), origins)
+        independent = search(rows, replace(sample, chosen=chosen[thinned.kept]), origins, caution)
         return replace(independent, thinning=thinned, unthinned=evidence)
 
 
-def _search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None) -> Evidence:
+def search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None, caution: float) -> Evidence:
+    """Among rows that count as independent, with `caution` as the factor on the critical values."""
     chosen = rows[sample.chosen]
     views = make_views(chosen, origins)
     if len(chosen) < FEWEST_ROWS or not views[0].projection.maps:
         return Evidence(rows, sample, views[-1], None)
     classes = ClassSearch.of(chosen, origins)
     # Where classes tell all, they place rows better than a dithered view can. Otherwise gaps in density go first.
-    if classes and classes.tell_all and (model := classes.proven(CLASSES)):
+    if classes and classes.tell_all and (model := classes.proven(caution * CLASSES)):
         return Evidence(rows, sample, *_by_classes(model, views, chosen), classes)
-    view, found = _by_density(views, chosen)
-    if classes and not found.grouping.real and not classes.tell_all and (model := classes.proven(CLASSES)):
+    view, found = _by_density(views, chosen, caution)
+    if classes and not found.grouping.real and not classes.tell_all and (model := classes.proven(caution * CLASSES)):
         view, found = _by_classes(model, views, chosen)
     return Evidence(rows, sample, view, found, classes)
 
@@ -103,13 +111,13 @@ def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple
     return view, Found(grouping, model, labels, view.levels is not None, by_classes=True)
 
 
-def _by_density(views: Sequence[View], rows: Matrix) -> tuple[View, Found]:
+def _by_density(views: Sequence[View], rows: Matrix, caution: float) -> tuple[View, Found]:
     groupings = []
     with stage("Looking for groups", len(views)) as advance:
         for view in views:
-            groupings.append(find_groups(Measurements(view.rows)))
+            groupings.append(find_groups(Measurements(view.rows), caution))
             advance(1)
-    view, grouping = _best(views, groupings, rows)
+    view, grouping = _best(views, groupings, rows, caution)
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
     sizes = np.bincount(labels := model.predict(rows), minlength=grouping.n_groups)
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
@@ -118,14 +126,14 @@ def _by_density(views: Sequence[View], rows: Matrix) -> tuple[View, Found]:
     return view, Found(grouping, model, labels, view.levels is not None)
 
 
-def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix) -> tuple[View, Grouping]:
+def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix, caution: float) -> tuple[View, Grouping]:
     """A check for an artefact can be a search of its own, so only a view that would win takes it."""
     merits = list(map(_merit, views, groupings))
     while True:
         at = merits.index(max(merits))
         view = views[at]
         grouping = groupings[at]
-        if not (is_projection_artefact(view, grouping) or is_only_correlation(view, grouping, rows)):
+        if not (is_projection_artefact(view, grouping, caution) or is_only_correlation(view, grouping, rows, caution)):
             return view, grouping
         groupings[at] = replace(grouping, real=False)
         merits[at] = _merit(view, groupings[at])

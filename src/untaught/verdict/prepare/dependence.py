@@ -5,11 +5,14 @@ rows that are independent: a few of each subject, or rows far apart in time.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
-from untaught.tables.roles.panel import FEWEST_SUBJECTS, Design
+from untaught.core.errors import InputError
+from untaught.metrics.labels import as_labels
+from untaught.tables.roles.panel import FEWEST_SUBJECTS, NO_DESIGN, Design
 from untaught.verdict.prepare.sample import FEWEST_ROWS
 
 SLIGHT_LIKENESS = 0.1  # the correlation between a subject's rows, up to which they all count
@@ -34,11 +37,22 @@ class Thinning:
     stride: int = 0
 
 
+def given_design(subjects: Any, n_rows: int) -> Design:
+    """For a name or a number a row, or None. A row with no subject is its own."""
+    if subjects is None:
+        return NO_DESIGN
+    if np.shape(subjects) not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"There must be one subject a row: got shape {np.shape(subjects)} for {n_rows:,} rows.")
+    codes = as_labels(subjects, n_rows).astype(np.int64)
+    return Design("subject", np.where(codes < 0, n_rows + np.arange(n_rows), codes))
+
+
 def thinning(rows: Matrix, numbers: Indices, labels: Labels, design: Design) -> Thinning | None:
     """For a sample's `rows`, with their `numbers` in the table and their groups. None if they are independent."""
     subjects = np.zeros(len(rows), np.int64) if design.subjects is None else design.subjects[numbers]
     subjects = np.unique(subjects, return_inverse=True)[1]
-    if subjects.max() + 1 >= FEWEST_SUBJECTS and (found := _by_subject(subjects, labels, design.subject)):
+    has_subjects = subjects.max() + 1 >= FEWEST_SUBJECTS
+    if has_subjects and (found := _by_subject(subjects, labels, design.subject)):
         return found
     by_time = [] if design.times is None else [np.lexsort((numbers, design.times[numbers], subjects))]
     for at, order in enumerate((*by_time, np.argsort(numbers))):
