@@ -16,12 +16,10 @@ from untaught.findings.verdict import ALPHA, Verdict
 from untaught.neighbors.distinct import distinct_rows
 from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.embeddings import has_axes, theme_model
-from untaught.verdict.given_k import GroupedMixture, best_guess, centroids, describe, with_k
+from untaught.verdict.given_k import GroupedMixture, best_guess, centroids, with_k
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
-from untaught.verdict.search import Evidence, gather_evidence
-
-BY_CLASSES = "latent classes"
+from untaught.verdict.search import BY_CLASSES, Evidence, gather_evidence
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def _best_model(evidence: Evidence, k: int | None) -> tuple[PieceModel, str]:
     if found is None:
         return _model(evidence, centroids(evidence.view.rows, min(2, len(evidence.view.rows)))), "k-means"
     if found.grouping.real:
-        return found.model, BY_CLASSES if found.by_classes else describe(found.grouping)
+        return found.model, found.method
     if (classes := evidence.classes) and classes.best.k > 1:
         return classes.model(classes.best, np.arange(classes.best.k)), "a guess"
     return _model(evidence, best_guess(found.grouping)), "a guess"
@@ -102,7 +100,9 @@ def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
     if k > (n_distinct := len(distinct_rows(placed).first)):
         raise InputError(f"Cannot make {k:,} groups of {n_distinct:,} different rows. Ask for fewer groups.")
     if found := evidence.found:
-        by_density = found.grouping.real and not found.by_classes
+        if found.grouping.real and len(np.unique(found.labels)) == k:
+            return found.model, found.method
+        by_density = found.grouping.real and found.method != BY_CLASSES
         if not by_density and evidence.classes and (model := evidence.classes.with_k(k)):
             return model, BY_CLASSES
         pieces, method = with_k(found.grouping, k, chosen)

@@ -4,8 +4,9 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.findings.verdict import Profile
-from untaught.verdict.evidence.dip_test import TUBE_SHARE, connecting
+from untaught.verdict.evidence.dip_test import TUBE_SHARE
 from untaught.verdict.evidence.knn_graph import Graph
+from untaught.verdict.evidence.linking import connecting
 
 N_BINS = 21
 FACING_SHARE = 0.15

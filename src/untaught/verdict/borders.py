@@ -11,7 +11,7 @@ import numpy as np
 from untaught.core.arrays import Array, Indices
 from untaught.findings.verdict import Border, BorderKind, Kind, Profile
 from untaught.verdict.border_profiles import neighbouring, profile
-from untaught.verdict.evidence.dip_test import connecting
+from untaught.verdict.evidence.linking import connecting
 from untaught.verdict.search import FEWEST_IN_GROUP, Found
 
 GAP_DEPTH = 1 / 3

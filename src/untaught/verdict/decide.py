@@ -14,7 +14,7 @@ from untaught.core.errors import require_number
 from untaught.core.messages import option
 from untaught.findings.verdict import LEAST_ALPHA, MOST_ALPHA
 from untaught.verdict.calibration import CAUTION
-from untaught.verdict.evidence.components import FEW_PIECES, gaussians_of, separations
+from untaught.verdict.evidence.components import FEW_PIECES, MOST_PIECES, gaussians_of, separations
 from untaught.verdict.evidence.dip_test import Dip, Dips
 from untaught.verdict.evidence.measurements import Measurements
 from untaught.verdict.evidence.saddle_test import MOSTLY, Regions, regions_between
@@ -94,8 +94,16 @@ class Grouping:
             found.append(dips.between(*pairs[separations(dips.mixture, *pairs.T).argmin()].tolist()))
         # Among many columns, the nearest pieces may be mere fringes.
         if not found or (self.measured.rows.shape[1] > 3 and len(pairs) > 1):
-            found.append(self._between_wholes.between(first, second))
+            found.append(self._between(first, second))
         return Dip(max(dip.strength for dip in found), min(dip.depth for dip in found), found[-1].separation)
+
+    def _between(self, first: int, second: int) -> Dip:
+        """With a Gaussian for each group. Among hundreds, only these two count."""
+        if self.n_groups <= MOST_PIECES:
+            return self._between_wholes.between(first, second)
+        own = np.flatnonzero((self.labels == first) | (self.labels == second))
+        rows = self.measured.rows[own]
+        return Dips(rows, gaussians_of(rows, 1 * (self.labels[own] == second), 2)).between(0, 1)
 
     @cached_property
     def _between_wholes(self) -> Dips:

@@ -5,9 +5,13 @@ import numpy as np
 from untaught.cluster.gaussians import Mixture
 from untaught.cluster.kmeans import kmeans
 from untaught.cluster.mixture import gaussian_mixture
+from untaught.cluster.ward import ward_merges
 from untaught.core.arrays import Array, Indices, Matrix
+from untaught.metrics.clusters import members_of
 from untaught.verdict.border_profiles import distances_to, neighbouring
 from untaught.verdict.decide import Grouping, tiles
+from untaught.verdict.evidence.components import MOST_PIECES
+from untaught.verdict.evidence.linking import components, connecting
 from untaught.verdict.evidence.prior import FLOOR
 
 GroupedMixture = tuple[Mixture, Array]
@@ -21,7 +25,8 @@ def with_k(grouping: Grouping, k: int, rows: Matrix) -> tuple[GroupedMixture, st
     labels = np.unique(grouping.labels, return_inverse=True)[1]
     if grouping.n_groups >= k > 1 and labels.max() + 1 == grouping.n_groups:
         mixture, groups = grouping.pieces()
-        names = _joined(grouping, k) if rows.shape[1] < MANY_COLUMNS else _joined_by_centres(rows, labels, k)
+        has_borders = rows.shape[1] < MANY_COLUMNS and grouping.n_groups <= MOST_PIECES
+        names = _joined(grouping, k) if has_borders else _joined_by_centres(rows, labels, k)
         return (mixture, names[groups]), describe(grouping)
     if labels.max() >= k or not grouping.real:
         labels = np.zeros_like(labels)
@@ -66,33 +71,22 @@ def centroids(rows: Matrix, k: int, n_init: int = 4) -> GroupedMixture:
 def _joined(grouping: Grouping, k: int) -> Indices:
     """A new name for each group. Borders that are shallow, narrow or around a small group go first."""
     measured = grouping.measured
-    names = np.arange(grouping.n_groups)
     firmness = []
     pairs = neighbouring(measured.rows, measured.graph, grouping.labels)
     for pair in pairs:
         small, large = sorted((measured.rows[grouping.labels == group] for group in pair), key=len)
         width = np.quantile(distances_to(small, large), 0.1)
         firmness.append((1 - min(grouping.valley(*pair).depth, 1)) * width * np.sqrt(len(small)))
-    for at in np.argsort(firmness, kind="stable"):
-        if len(np.unique(names)) > k:
-            names[names == names[pairs[at][1]]] = names[pairs[at][0]]
-    return np.unique(names, return_inverse=True)[1]
+    weakest = np.array(pairs)[np.argsort(firmness, kind="stable")]
+    n_groups = grouping.n_groups
+    return components(weakest[connecting(weakest, n_groups)][: n_groups - k], n_groups)
 
 
 def _joined_by_centres(rows: Matrix, labels: Indices, k: int) -> Indices:
     """By Ward's rule. Among many columns every border is empty, so only distance says which groups are kin."""
-    sizes = np.bincount(labels).astype(float)
-    names = np.arange(labels.max() + 1)
-    centres = np.array([rows[labels == group].mean(axis=0, dtype=float) for group in names])
-    while len(left := np.unique(names)) > k:
-        squares = np.array([((centres[left] - centres[group]) ** 2).sum(axis=1) for group in left])
-        costs = squares / (1 / sizes[left] + 1 / sizes[left, None])
-        np.fill_diagonal(costs, np.inf)
-        kept, gone = pair = left[list(divmod(costs.argmin(), len(left)))]
-        centres[kept] = np.average(centres[pair], axis=0, weights=sizes[pair])
-        sizes[kept] = sizes[pair].sum()
-        names[names == gone] = kept
-    return np.unique(names, return_inverse=True)[1]
+    centres = np.array([rows[members].mean(axis=0, dtype=float) for members in members_of(labels.astype(np.int32))])
+    ends, heights = ward_merges(centres, np.bincount(labels))
+    return components(ends[np.argsort(heights, kind="stable")[: len(centres) - k]], len(centres))
 
 
 def _cut(rows: Matrix, labels: Indices, k: int) -> Indices:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, as_matrix
+from untaught.core.arrays import NOISE, Labels, as_matrix
 from untaught.core.blas import serial_blas
 from untaught.core.seeds import Seed
 from untaught.core.wording import counted
 from untaught.features.origin import Origin
 from untaught.findings.verdict import ALPHA, Verdict
+from untaught.metrics.clusters import members_of
 from untaught.metrics.labels import as_labels
 from untaught.verdict.borders import find_borders
 from untaught.verdict.prepare.dependence import given_design
@@ -18,6 +19,9 @@ from untaught.verdict.search import FEWEST_IN_GROUP, Evidence, gather_evidence
 from untaught.verdict.wording import cannot_judge, no_groups, notes_on, sentence
 
 MOST_GROUPS = 200
+# shares of the rows
+NESTED = 0.7
+THE_SAME = 0.98
 
 
 def judge(
@@ -78,17 +82,21 @@ def verdict_on(evidence: Evidence, labels: Any, *, with_profiles: bool = True) -
     notes = notes_on(evidence)
     if found is None:
         return Verdict("none", cannot_judge(evidence), (), notes, len(chosen))
-    n_real = len(np.unique(found.labels)) if found.grouping.real else 1
+    n_real = evidence.n_real
     sizes = np.bincount(codes[chosen] + 1, minlength=codes.max() + 2)[1:]
     judged = np.sort(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes >= FEWEST_IN_GROUP), MOST_GROUPS)])
-    if len(judged) < len(sizes):
+    n_groups = len(judged)
+    if n_groups == MOST_GROUPS < len(sizes) and _are_the_same(codes[chosen], found.labels):
+        n_groups = len(sizes)
+        notes += (f"Only the borders between the {MOST_GROUPS} largest groups are listed.",)
+    elif n_groups < len(sizes):
         which = (
             f"the {MOST_GROUPS} largest" if len(judged) == MOST_GROUPS else f"those with {FEWEST_IN_GROUP} rows or more"
         )
         notes += (f"This leaves out {counted(len(sizes) - len(judged), 'group')}: only {which} are judged.",)
     if len(judged) < 2:
         missed = f"The labels hold fewer than two groups to judge, though the rows form {n_real}."
-        return Verdict("none", missed if n_real > 1 else no_groups(len(chosen)), (), notes, len(chosen))
+        return Verdict("none", missed if n_real > 1 else no_groups(evidence), (), notes, len(chosen))
     places = np.full(len(sizes) + 1, NOISE)
     places[judged] = np.arange(len(judged))
     sampled = places[codes[chosen]]
@@ -96,7 +104,18 @@ def verdict_on(evidence: Evidence, labels: Any, *, with_profiles: bool = True) -
     names = [_plain(given[chosen[np.argmax(sampled == place)]]) for place in range(len(judged))]
     with serial_blas():
         kind, borders = find_borders(found, sampled, names, with_profiles)
-    return Verdict(kind, sentence(kind, borders, len(judged), n_real, len(chosen)), borders, notes, len(chosen))
+    said = sentence(evidence, kind, borders, n_groups, are_nested=_share_held(codes[chosen], found.labels) >= NESTED)
+    return Verdict(kind, said, borders, notes, len(chosen))
+
+
+def _share_held(outer: Labels, inner: Labels) -> float:
+    """The share of rows whose `outer` label is the commonest one in their `inner` group."""
+    held = sum(np.bincount(outer[members] + 1).max() for members in members_of(inner) if len(members))
+    return float(held / len(inner))
+
+
+def _are_the_same(first: Labels, second: Labels) -> bool:
+    return min(_share_held(first, second), _share_held(second, first)) >= THE_SAME
 
 
 def _plain(label: Any) -> int | str:

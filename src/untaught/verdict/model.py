@@ -66,13 +66,14 @@ class PieceModel:
         rows = self._checked(data)
         if not self.groups.any():
             return np.zeros(len(rows), np.int32), np.ones(len(rows))
-        members = np.eye(self.groups.max() + 1)[self.groups]
+        order = np.argsort(self.groups, kind="stable")
+        names, starts = np.unique(self.groups[order], return_index=True)
 
         def work(start: int, stop: int, _: int) -> Matrix:
             scores = Block(self.projection.transform(rows[start:stop])).under(self.mixture)
-            shares = np.square(scores.roots[:, : stop - start]).T @ members
+            shares = np.add.reduceat(np.square(scores.roots[order, : stop - start]), starts)
             inside = (1 + np.tanh((scores.log_density - self.fringe) / 2)) / 2
-            return np.array([shares.argmax(axis=1), np.minimum(shares.max(axis=1) * inside, 1)])
+            return np.array([names[shares.argmax(axis=0)], np.minimum(shares.max(axis=0) * inside, 1)])
 
         block_rows = max(BLOCK_CELLS // max(len(self.groups), len(self.projection.mean), 32), 256)
         with serial_blas():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from untaught.verdict.class_search import ClassSearch
 from untaught.verdict.correlation_check import is_only_correlation
 from untaught.verdict.decide import CLASSES, Grouping, caution_for, find_groups
 from untaught.verdict.evidence.measurements import Measurements
+from untaught.verdict.given_k import describe
+from untaught.verdict.gradient import gradient_ends
+from untaught.verdict.islands import MANY, MOST_ROWS, UNCOUNTED, find_islands, has_jumps
 from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.dependence import Thinning, thinning
 from untaught.verdict.prepare.projections import MOST_DIMENSIONS, View, make_views
@@ -24,6 +28,8 @@ from untaught.verdict.prepare.sample import FEWEST_ROWS, Sample, draw_trusted, w
 from untaught.verdict.projection_check import is_projection_artefact
 from untaught.verdict.small_groups import with_small_groups
 
+BY_CLASSES = "latent classes"
+BY_ISLANDS = "dense spots far apart"
 FEWEST_IN_GROUP = 5
 LEVELS_EXPLAINED = 0.03
 VALLEY_BONUS = 0.1  # nats: of views with about the same groups, take one that shows the valleys
@@ -40,7 +46,8 @@ class Found:
     model: PieceModel
     labels: Labels
     with_levels: bool
-    by_classes: bool = False
+    method: str
+    is_capped: bool = False  # there may be more groups than can be counted
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,23 @@ class Evidence:
     """
 
     rows: Matrix
+    origins: Sequence[Origin] | None
     sample: Sample
     view: View
     found: Found | None
     classes: ClassSearch | None = None
     thinning: Thinning | None = None
     unthinned: "Evidence | None" = None
+
+    @cached_property
+    def n_real(self) -> int:
+        """How many groups the rows themselves form."""
+        return len(np.unique(self.found.labels)) if self.found and self.found.grouping.real else 1
+
+    @cached_property
+    def gradient(self) -> tuple[str, str] | None:
+        """The ends of the axis along which the rows mostly vary, if there is one."""
+        return gradient_ends(self.rows[self.sample.chosen], self.origins)
 
 
 def gather_evidence(
@@ -75,14 +93,16 @@ def gather_evidence(
             sample = with_small_groups(rows, sample, origins)
         evidence = search(rows, sample, origins, caution)
         found = evidence.found
+        sample = evidence.sample
         chosen = sample.chosen
         if found is None or not found.grouping.real or not np.ptp(found.labels):
             return evidence
         measured = [not origin.is_date and origin.kind == "number" for origin in origins] if origins else slice(None)
         if not (thinned := thinning(rows[chosen][:, measured], chosen, found.labels, design)):
             return evidence
-        independent = search(rows, replace(sample, chosen=chosen[thinned.kept]), origins, caution)
-        return replace(independent, thinning=thinned, unthinned=evidence)
+        kept = chosen[thinned.kept]
+        independent = search(rows, replace(sample, chosen=kept, pool=kept), origins, caution)
+        return replace(independent, sample=replace(sample, chosen=kept), thinning=thinned, unthinned=evidence)
 
 
 def search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None, caution: float) -> Evidence:
@@ -90,15 +110,38 @@ def search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None, cauti
     chosen = rows[sample.chosen]
     views = make_views(chosen, origins)
     if len(chosen) < FEWEST_ROWS or not views[0].projection.maps:
-        return Evidence(rows, sample, views[-1], None)
+        return Evidence(rows, origins, sample, views[-1], None)
     classes = ClassSearch.of(chosen, origins)
     # Where classes tell all, they place rows better than a dithered view can. Otherwise gaps in density go first.
     if classes and classes.tell_all and (model := classes.proven(caution * CLASSES)):
-        return Evidence(rows, sample, *_by_classes(model, views, chosen), classes)
+        return Evidence(rows, origins, sample, *_by_classes(model, views, chosen), classes)
     view, found = _by_density(views, chosen, caution)
     if classes and not found.grouping.real and not classes.tell_all and (model := classes.proven(caution * CLASSES)):
         view, found = _by_classes(model, views, chosen)
-    return Evidence(rows, sample, view, found, classes)
+    evidence = Evidence(rows, origins, sample, view, found, classes)
+    if has_jumps(found.grouping.measured.graph):
+        return _by_islands(evidence) or evidence
+    if evidence.n_real < MANY:
+        return evidence
+    islands = find_islands(views[0].rows)
+    if islands and islands.n_groups <= evidence.n_real:
+        return evidence
+    capped = replace(evidence, found=replace(found, is_capped=evidence.n_real >= UNCOUNTED))
+    return (_by_islands(evidence) if islands else None) or capped
+
+
+def _by_islands(evidence: Evidence) -> Evidence | None:
+    """The islands in a larger sample, where they are more than the groups that were found."""
+    sample = evidence.sample.enlarged(MOST_ROWS)
+    chosen = evidence.rows[sample.chosen]
+    view = make_views(chosen, evidence.origins)[0]
+    if not (islands := find_islands(view.rows)) or islands.n_groups <= evidence.n_real:
+        return None
+    model = PieceModel.of(chosen.shape[1], view.projection, islands.mixture, islands.groups, view.rows)
+    labels = model.predict(chosen)
+    grouping = Grouping.of_labels(Measurements(view.rows), labels.astype(np.int64), islands.n_groups)
+    found = Found(grouping, model, labels, view.levels is not None, BY_ISLANDS, islands.is_capped)
+    return replace(evidence, sample=sample, view=view, found=found)
 
 
 def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple[View, Found]:
@@ -108,7 +151,7 @@ def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple
     view = next((view for view in whole[::-1] if view.rows.shape[1] >= n_groups - 1), whole[0])
     labels = model.predict(rows)
     grouping = Grouping.of_labels(Measurements(view.rows), labels.astype(np.int64), n_groups)
-    return view, Found(grouping, model, labels, view.levels is not None, by_classes=True)
+    return view, Found(grouping, model, labels, view.levels is not None, BY_CLASSES)
 
 
 def _by_density(views: Sequence[View], rows: Matrix, caution: float) -> tuple[View, Found]:
@@ -123,7 +166,7 @@ def _by_density(views: Sequence[View], rows: Matrix, caution: float) -> tuple[Vi
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
         model = model.only(sizes >= FEWEST_IN_GROUP)
         labels = model.predict(rows)
-    return view, Found(grouping, model, labels, view.levels is not None)
+    return view, Found(grouping, model, labels, view.levels is not None, describe(grouping))
 
 
 def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix, caution: float) -> tuple[View, Grouping]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from untaught.core.wording import clipped, counted
 from untaught.findings.verdict import Border, Kind
+from untaught.verdict.embeddings import has_axes
 from untaught.verdict.prepare.sample import FEWEST_ROWS
 from untaught.verdict.search import Evidence
 
@@ -25,30 +26,43 @@ def cannot_judge(evidence: Evidence) -> str:
     )
 
 
-def no_groups(n_rows: int) -> str:
+def no_groups(evidence: Evidence) -> str:
     """The rows show none."""
+    n_rows = len(evidence.sample.chosen)
+    shape = (
+        "form one gradient, from {} to {}".format(*ends) if (ends := evidence.gradient) else "fit one continuous cloud"
+    )
     caution = f": with only {n_rows} rows, none but wide gaps would show" if n_rows < FEW_ROWS else ""
-    return f"No evidence of groups: the rows fit one continuous cloud. That is not proof that there are none{caution}."
+    return f"No evidence of groups: the rows {shape}. That is not proof that there are none{caution}."
 
 
-def sentence(kind: Kind, borders: Sequence[Border], n_groups: int, n_real: int, n_rows: int) -> str:
-    """For `n_groups` labelled groups, where the rows themselves show `n_real`."""
+def sentence(evidence: Evidence, kind: Kind, borders: Sequence[Border], n_groups: int, *, are_nested: bool) -> str:
+    """For `n_groups` labelled groups. If they `are_nested`, each holds some of the rows' own groups nearly whole."""
+    n_real = evidence.n_real
     counts = Counter(border.kind for border in borders)
+    is_capped = evidence.found is not None and evidence.found.is_capped
+    own = f"{'at least ' if is_capped else ''}{n_real:,}"
+    if n_real < 2:
+        return f"{no_groups(evidence)} The borders between these {n_groups} groups are cuts through it."
+    if kind == "none":
+        return f"No evidence for these {n_groups} groups: the rows form {own} groups, but these do not follow them."
+    more = f" There are {own}: the search cannot count further in this table." if is_capped else ""
     if kind == "distinct":
         but = f", though rows blend across {counted(counts['blend'], 'border')}" if counts["blend"] else ""
-        return f"The {n_groups} groups are distinct: there are gaps between them{but}."
-    if n_real < 2:
-        return f"{no_groups(n_rows)} The borders between these {n_groups} groups are cuts through it."
-    if kind == "none":
-        return f"No evidence for these {n_groups} groups: the rows form {n_real} groups, but these do not follow them."
+        return f"The {n_groups:,} groups are distinct: there are gaps between them{but}.{more}"
+    if are_nested and n_real > n_groups:
+        noun = "themes" if has_axes(evidence.origins) else "groups"
+        return f"There are {n_groups:,} broad {noun}, holding {own} narrower ones. They blend into each other."
     if counts["cut"]:
-        own = f" The rows themselves form {n_real} groups." if n_real != n_groups else ""
+        other = f" The rows themselves form {own} groups." if n_real != n_groups or is_capped else ""
         cuts = f"{counts['cut']} of their {len(borders)} borders {'cuts' if counts['cut'] == 1 else 'cut'}"
         cuts = "the border between them cuts" if len(borders) == 1 else cuts
-        return f"These {n_groups} groups are real only in part: {cuts} through rows that belong together.{own}"
+        return f"These {n_groups:,} groups are real only in part: {cuts} through rows that belong together.{other}"
     if not counts["gap"]:
-        return f"The {n_groups} groups overlap: they are real, but blend into each other with no gap between them."
-    return f"The {n_groups} groups are real: gaps part some of them, and others blend into each other."
+        return (
+            f"The {n_groups:,} groups overlap: they are real, but blend into each other with no gap between them.{more}"
+        )
+    return f"The {n_groups:,} groups are real: gaps part some of them, and others blend into each other.{more}"
 
 
 def notes_on(evidence: Evidence) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.verdict.evidence.components import near_pairs, separations
 from untaught.verdict.evidence.density_ratio import excess
+from untaught.verdict.evidence.linking import connecting
 
 TUBE_SHARE = 0.95
 LOW = 1.0  # a piece this far below a peak, in log density, is part of a tail or of the background
@@ -123,17 +124,6 @@ class Dips:
         own = np.logaddexp(densities[pairs, first], densities[pairs, second])
         densities[heights < np.minimum(heights[first], heights[second])[:, None] - LOW] = -np.inf
         return densities.max(axis=1) <= own
-
-
-def connecting(pairs: Array, n_items: int) -> Array:
-    """Which of `pairs`, taken in turn, join items that were not yet connected."""
-    parts = np.arange(n_items)
-    chosen = np.zeros(len(pairs), bool)
-    for at, (a, b) in enumerate(pairs.tolist()):
-        if parts[a] != parts[b]:
-            parts[parts == parts[b]] = parts[a]
-            chosen[at] = True
-    return chosen
 
 
 def _dip(rows: Matrix, n_own: int, means: Matrix, covariances: Array) -> Dip:

@@ -24,6 +24,11 @@ class Sample:
     pool: Indices
     n_copies: int
 
+    def enlarged(self, n_rows: int) -> "Sample":
+        """With rows from all over the pool, up to `n_rows`."""
+        spread = self.pool[np.linspace(0, len(self.pool) - 1, min(n_rows, len(self.pool))).astype(np.int64)]
+        return replace(self, chosen=spread) if len(spread) > len(self.chosen) else self
+
 
 def draw_sample(rows: Matrix, seed: Seed) -> Sample:
     """All rows, or a random `MOST_ROWS` of them."""
