@@ -126,6 +126,12 @@ def business_table(rng, n_rows, n_columns):
     return _assorted(rng, _scores(rng, n_rows, n_columns))
 
 
+def close_columns(rng, n_rows, n_columns):
+    """A business table whose columns all say nearly the same."""
+    loadings = rng.uniform(0.85, 0.98, n_columns)
+    return _assorted(rng, rng.normal(loadings * rng.normal(size=(n_rows, 1)), np.sqrt(1 - loadings**2)))
+
+
 def derived_columns(rng, n_rows, n_columns):
     """Ratings and an age, beside their total, a flag for a high one, and a band for the age."""
     scores = _scores(rng, n_rows, n_columns + 1)
@@ -186,6 +192,7 @@ ONE_POPULATION = (
     business_table,
     worded_ratings,
     derived_columns,
+    close_columns,
 )
 PLANTED = (
     classes_in_yes_or_no,

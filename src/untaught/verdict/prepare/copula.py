@@ -72,9 +72,13 @@ class Copula:
 
     @property
     def can_pile_up(self) -> bool:
-        """Whether two bounded columns go together."""
-        bounded = [margin.values for margin in self.margins if margin.is_bounded]
-        return len(bounded) > 1 and bool(np.abs(np.triu(np.corrcoef(bounded), 1)).max() > LINKED)
+        """Whether two bounded columns go together, or a coarse one goes with any other."""
+        is_bounded = np.array([margin.is_bounded for margin in self.margins])
+        is_coarse = np.array([margin.levels is not None for margin in self.margins])
+        at_risk = (np.outer(is_bounded, is_bounded) | is_coarse) & ~np.eye(len(is_coarse), dtype=bool)
+        if not at_risk.any():
+            return False
+        return bool(np.abs(np.corrcoef([margin.values for margin in self.margins])[at_risk]).max() > LINKED)
 
     def twin(self) -> Matrix:
         """One population with the same margins and latent correlations: each column's cells, in another order."""
