@@ -86,6 +86,7 @@ def test_what_becomes_of_each_kind_of_line():
     )
     assert result.rows.drop("segment").rows() == [("a", 7, 2, 16, 8), ("b", 5, 1, 0, 0), ("d", 1, 1, 0, 0)]
     assert result.summary["customers"]["lines"] == {
+        "n_skipped": 0,
         "n_used": 9,
         "n_no_customer": 1,
         "n_no_date": 1,

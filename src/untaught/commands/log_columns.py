@@ -1,6 +1,6 @@
 """What the commands on a log of events share: how its columns, and those of its people, were read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from untaught.core.errors import OptionError
 from untaught.core.messages import option
@@ -9,7 +9,7 @@ from untaught.tables.logs.events import Log
 from untaught.tables.options import ReadOptions
 
 
-def log_findings(command: str, log: Log, people: Findings | None = None) -> Findings:
+def log_findings(command: str, log: Log, people: Findings | None = None, consulted: Sequence[str] = ()) -> Findings:
     """The findings that such a command starts from. `people` are those of a dataset of the people."""
     table = log.table
     used = set(log.spelled.values())
@@ -17,6 +17,9 @@ def log_findings(command: str, log: Log, people: Findings | None = None) -> Find
     columns = {
         spec.name: ColumnReading("category" if spec.name in ids else spec.role, spec.note, spec.name in used)
         for spec in table.specs
+    }
+    columns |= {
+        name: ColumnReading("category", "Says how a line counts.", True) for name in consulted if name not in used
     }
     theirs: Mapping[str, ColumnReading] = people.columns if people else {}
     columns |= {f"{name} (people)" if name in columns else name: reading for name, reading in theirs.items()}

@@ -8,7 +8,7 @@ from typing import Any, Self
 # From an option's Python name and a value, which may be empty, to the words for them.
 Speller = Callable[[str, str], str]
 
-_BY_KEY = ("roles", "weights", "names")  # the options whose value is KEY=VALUE
+_BY_KEY = ("roles", "weights", "names", "rate")  # the options whose value is KEY=VALUE
 
 
 def in_python(option: str, value: str) -> str:

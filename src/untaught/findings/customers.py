@@ -82,6 +82,7 @@ class LineCounts:
     n_returns: int
     n_no_amount: int
     n_returns_only_customers: int
+    n_skipped: int = 0  # cancelled orders, guests and the like
 
 
 @dataclass(frozen=True)

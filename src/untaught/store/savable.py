@@ -63,6 +63,8 @@ STORED_CLASSES = {
     "TableModel": "untaught.model.table_model.TableModel",
     "NeighbourMapPart": "untaught.steps.neighbour_map.NeighbourMapPart",
     "ComponentPart": "untaught.steps.components.ComponentPart",
+    "Bookkeeping": "untaught.commands.rfm.bookkeeping.Bookkeeping",
+    "Mark": "untaught.commands.rfm.bookkeeping.Mark",
     "Ledger": "untaught.commands.rfm.ledger.Ledger",
     "Period": "untaught.commands.rfm.period.Period",
     "CustomerPart": "untaught.commands.rfm.slicing.CustomerPart",

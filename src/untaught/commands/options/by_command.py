@@ -1,11 +1,22 @@
 """One class a command. Its Python function, its command line and the command in its report all follow from it."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
-from untaught.commands.options.declaration import Option, column, columns, count, count_or_share, number, path, switch
+from untaught.commands.options.declaration import (
+    Option,
+    by_column,
+    cells,
+    column,
+    columns,
+    count,
+    count_or_share,
+    number,
+    path,
+    switch,
+)
 from untaught.commands.options.shared import (
     ColumnOptions,
     DateOptions,
@@ -142,6 +153,13 @@ class RfmOptions(NamingOptions, ShowOptions, DateOptions, FileOptions):
     date: Annotated[str, column("The column of dates.")]
     amount: Annotated[str, column("The column of amounts. A negative one is a return.")]
     quantity: Annotated[str | None, column("The column of quantities. With it, the amount is a unit price.")] = None
+    refund: Annotated[str | Sequence[str], cells("Lines with this cell are refunds. Default: guessed.")] = ()
+    skip: Annotated[str | Sequence[str], cells("Leave out lines with this cell, such as a guest's ID.")] = ()
+    order: Annotated[str | None, column("The column of orders, where each line repeats its order's total.")] = None
+    rate: Annotated[
+        Mapping[str, float] | None, by_column("What one unit of a currency is worth in the main one.", "CODE=R", float)
+    ] = None
+    literal: Annotated[bool, switch("Guess nothing from other columns: no refunds, statuses or guests.")] = False
     as_of: Annotated[
         str | int | datetime.date | None, Option("The last day that counts. Default: the log's.", "DAY")
     ] = None

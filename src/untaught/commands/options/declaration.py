@@ -105,6 +105,11 @@ def columns(help: str) -> Option:
     return Option(help, "COL", check=_names, shape="list")
 
 
+def cells(help: str) -> Option:
+    """A column and one of its cells, or several such."""
+    return Option(help, "COL=CELL", check=_names, shape="list")
+
+
 def by_column(help: str, form: str, convert: Callable[[str], Any]) -> Option:
     """A value for each of some columns. A column's name may hold an equals sign."""
 

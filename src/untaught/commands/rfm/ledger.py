@@ -1,16 +1,18 @@
 """Reading a sales log: which lines count, and for how much."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from untaught.commands.rfm.audit import audited
+from untaught.commands.rfm.bookkeeping import Bookkeeping, Lines, booked, resolved
 from untaught.commands.rfm.figures import Figures, Sales, figures_of
 from untaught.commands.rfm.period import Period
 from untaught.core.arrays import Array, Vector
 from untaught.core.days import spelled
-from untaught.core.errors import InputError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Message
 from untaught.core.wording import counted, percent
 from untaught.findings.customers import LineCounts
@@ -26,13 +28,15 @@ STRAY_SHARE = 0.001
 
 @dataclass(frozen=True)
 class Accounts:
-    """A log's customers over a period. `sales` holds the lines of all days."""
+    """A log's customers over a period. `sales` holds the lines of all days; `notes` say what `books` did."""
 
     sales: Sales
     period: Period
     figures: Figures
     counts: LineCounts
     remarks: tuple[str, ...]
+    books: Bookkeeping
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Ledger:
     quantity: str | None = None
     specs: tuple[ColumnSpec, ...] = ()
     period: Period | None = None
+    books: Bookkeeping = field(default_factory=Bookkeeping)
     title = "Customers"
 
     def read(self, source: Any, reading: ReadOptions) -> Log:
@@ -59,11 +64,11 @@ class Ledger:
             count_repeats=True,
         )
 
-    def fitted(self, log: Log, period: Period) -> "Ledger":
+    def fitted(self, log: Log, accounts: Accounts) -> "Ledger":
         """The ledger that reads later logs as this one was read."""
         cells = log.table.cells
         specs = tuple(replace(saved_spec(own, cells[own.spec.name]), name=name) for name, own in log.values.items())
-        return replace(self, specs=specs, period=period)
+        return replace(self, specs=specs, period=accounts.period, books=accounts.books)
 
     def prepare(self, source: Any, reading: ReadOptions) -> tuple[pl.DataFrame, tuple[str, ...]]:
         """A new log's customers. One that ends within the fitted days, as an extract does, keeps the fitted date."""
@@ -72,24 +77,37 @@ class Ledger:
         last = int(np.nanmax(self._days(log)))
         is_extract = fitted and fitted.first <= last <= max(fitted.last, fitted.as_of)
         window = fitted.window if fitted else None
-        accounts = self.accounts(log, fitted.as_of if fitted and is_extract else None, window)
+        accounts = self.accounts(log, reading, fitted.as_of if fitted and is_extract else None, window)
         period = accounts.period
         why = "the model's date, as this log ends no later than its own" if is_extract else "the log's last date"
         said = f"{counted(len(accounts.figures), 'customer')} as of {spelled(period.as_of)}, {why}."
         cautions = period.cautions(fitted) if fitted and not is_extract else ()
-        return accounts.figures.frame(accounts.sales.names), (*log.table.notes, said, *accounts.remarks, *cautions)
+        notes = (*log.table.notes, *accounts.notes, said, *accounts.remarks, *cautions)
+        return accounts.figures.frame(accounts.sales.names), notes
 
-    def accounts(self, log: Log, as_of: int | None, window: int | None) -> Accounts:
+    def accounts(self, log: Log, reading: ReadOptions, as_of: int | None, window: int | None) -> Accounts:
         """Each customer's figures, and what became of the lines."""
         ids = log.ids[self.customer]
         days = self._days(log)
-        amounts, is_purchase, is_unknown = self._amounts(log)
+        lines = Lines(log, reading, self.customer, self.date, self.amount, *self._amounts(log))
+        notes: list[str] = []
+        books = self.books.within(lines.cells.columns, notes) if self.period else resolved(self.books, lines)
+        books = audited(books, lines, notes)
+        if books.currencies and not books.currency and not self.period:
+            raise OptionError('{rate} needs a column of currencies. Call it "currency".')
+        amounts, is_return, is_skipped = booked(books, lines, notes)
+        is_purchase = ~is_return
+        if self.quantity is not None:
+            is_purchase &= log.values[self.quantity].values.to_numpy() != 0
+        is_unknown = np.isnan(amounts)
+        amounts[is_unknown] = 0
         first = int(np.nanmin(days))
         last = int(np.nanmax(days))
         if as_of is None:
             _refuse_stray_end(days, last, log.spelled[self.date])
         period = Period(first, last, last if as_of is None else as_of, window)
-        kept = (ids.codes >= 0) & ~np.isnan(days)
+        is_whole = (ids.codes >= 0) & ~np.isnan(days)
+        kept = is_whole & ~is_skipped
         sales = Sales(ids.names, ids.codes[kept], days[kept].astype(np.int32), amounts[kept], is_purchase[kept])
         counting = sales.within(period.since, period.as_of)
         figures = figures_of(counting, period.as_of)
@@ -98,20 +116,21 @@ class Ledger:
         counts = LineCounts(
             n_used=len(counting.days),
             n_no_customer=ids.n_blank,
-            n_no_date=len(days) - ids.n_blank - len(sales.days),
+            n_no_date=len(days) - ids.n_blank - int(is_whole.sum()),
             n_outside_period=len(sales.days) - len(counting.days),
             n_repeated=log.n_repeated,
             n_returns=int(np.count_nonzero(counting.amounts < 0)),
             n_no_amount=int(np.count_nonzero(is_unknown & kept & (days >= period.since) & (days <= period.as_of))),
             n_returns_only_customers=int(np.count_nonzero(np.bincount(counting.customers))) - len(figures),
+            n_skipped=int(is_whole.sum()) - len(sales.days),
         )
-        return Accounts(sales, period, figures, counts, _remarks(counts, len(days), figures))
+        return Accounts(sales, period, figures, counts, _remarks(counts, len(days), figures), books, tuple(notes))
 
     def _days(self, log: Log) -> Vector:
         return log.values[self.date].values.dt.epoch("d").cast(pl.Float64).to_numpy()
 
-    def _amounts(self, log: Log) -> tuple[Vector, Array, Array]:
-        """Each line's amount, whether it is a purchase, and whether its amount is unknown, and so counts as 0."""
+    def _amounts(self, log: Log) -> tuple[Vector, Array]:
+        """Each line's amount, which is NaN where it is unknown, and whether it is a return."""
         for name, column in log.values.items():
             if name != self.date and not column.values.count():
                 raise InputError(f'Column "{column.spec.name}" is blank in every row. Name a column of numbers.')
@@ -123,9 +142,7 @@ class Ledger:
             raise InputError(f"The amount in row {is_wild.argmax() + 1:,} is too large to be money. Correct it.")
         # Some tills write a return with both signs turned, which must not multiply into a sale.
         is_return = (prices < 0) | (quantities < 0)
-        is_unknown = np.isnan(sizes)
-        sizes[is_unknown] = 0
-        return np.negative(sizes, out=sizes, where=is_return), ~is_return & (quantities != 0), is_unknown
+        return np.negative(sizes, out=sizes, where=is_return), is_return
 
 
 def _refuse_stray_end(days: Vector, last: int, column: str) -> None:

@@ -10,6 +10,7 @@ from untaught.commands.options.by_command import RfmOptions
 from untaught.commands.publish_options import publish_options
 from untaught.commands.rfm.back_test import back_test
 from untaught.commands.rfm.best_customers import shown_columns, top_customers
+from untaught.commands.rfm.bookkeeping import Bookkeeping
 from untaught.commands.rfm.demographics import people_dataset, with_people
 from untaught.commands.rfm.figures import Figures
 from untaught.commands.rfm.ledger import Accounts, Ledger
@@ -53,7 +54,8 @@ def rfm(options: RfmOptions) -> Answer:
     [('a', 65, 1, 35.0, 35.0, 0), ('b', 0, 1, 8.0, 8.0, 0)]
     """
     request = request_for(options.source, options)
-    ledger = Ledger(options.customer, options.date, options.amount, options.quantity)
+    books = Bookkeeping.asked(options.refund, options.skip, options.order, options.rate or {}, options.literal)
+    ledger = Ledger(options.customer, options.date, options.amount, options.quantity, books=books)
     publishing = publish_options(options)
     _check(request, options)
     request = figure_weights(request)
@@ -67,7 +69,7 @@ def rfm(options: RfmOptions) -> Answer:
         )
     shown = shown_columns(request, log, ledger.customer, people)
     as_of = as_of_day(options.as_of, reading.dates or log.values[ledger.date].spec.date_order or None)
-    accounts = ledger.accounts(log, as_of, window)
+    accounts = ledger.accounts(log, reading, as_of, window)
     unit = log.values[ledger.amount].spec.unit
     figures = accounts.figures
     period = accounts.period
@@ -93,7 +95,8 @@ def rfm(options: RfmOptions) -> Answer:
             replace(segment, top_customers=top_customers(members, figures, shown, unit))
             for segment, members in zip(segments, members_of(now.labels), strict=True)
         )
-    draft = Draft(now.dataset, Profiler(now.dataset), log_findings("rfm", log, theirs))
+    findings = log_findings("rfm", log, theirs, accounts.books.columns)
+    draft = Draft(now.dataset, Profiler(now.dataset), replace(findings, notes=(*findings.notes, *accounts.notes)))
     answer = publish(draft.add(now.part, {"segment": now.labels}, segments=segments), publishing).finish()
     with stage("Testing on the past"):
         tested = back_test(accounts, now, answer.findings.segments or (), unit, k)
@@ -114,7 +117,7 @@ def rfm(options: RfmOptions) -> Answer:
         of_people,
         None if request.no_rows else _cloud(figures, now.labels, request.seed),
     )
-    model = answer.model and replace(answer.model, preparer=ledger.fitted(log, period))
+    model = answer.model and replace(answer.model, preparer=ledger.fitted(log, accounts))
     return Answer(replace(answer.findings, customers=customers), answer.tables, model)
 
 

@@ -18,6 +18,7 @@ GROUPED = r"^(?:[0-9]{1,3}|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]{0,2}(?:[ '][
 EXPONENT = r"^[1-9](?:[.,][0-9]+)?[eE]\+[0-9]{1,2}$"
 ROUNDED = r"^[1-9][.,][0-9]{2,5}E\+(?:1[1-9]|[2-9][0-9])$"  # how a spreadsheet saves more than eleven digits
 NAME = r"^[^0-9]{3,}$|[ @]"
+EMAIL = r"^\S+@\S+\.\w+$"
 INNER_CAPITAL = r"\p{Ll}\S*\p{Lu}"
 MISSING_OR_NAME = ("Na", "Nan", "Nat")
 WIDE_DIGITS = dict(zip("０１２３４５６７８９", "0123456789", strict=True))
@@ -162,6 +163,7 @@ def _merged(spelled: pl.Series, counts: pl.Series, remarks: list[str]) -> pl.Ser
     is_name = others["key"].str.contains(NAME) & (
         totals["id"].str.contains(INNER_CAPITAL).sum() < 2 + FEW * len(totals)
     )
+    is_name |= others["key"].str.contains(EMAIL)
     names = others.filter(is_name)
     codes = others.filter(~is_name)
     if len(names):
