@@ -200,3 +200,19 @@ def test_mistakes_are_named(town, command, words, message):
     town[0].write_csv("log.csv")
     Path("strangers.csv").write_text("a,b\n1,2\n2,3\n")
     assert message in command("recommend", "log.csv", "--user", "user", "--item", "item", *words, expect=2).err
+
+
+def test_a_film_that_everyone_hated_is_offered_to_nobody():
+    random = np.random.default_rng(0)
+    rows = [(user, user % 3 * 12 + film, 4 + film % 2) for user in range(90) for film in random.permutation(12)[:7]]
+    rows += [(user, 99, 1) for user in range(90) if user % 5] + [(0, film, 2) for film in range(12, 36)]
+    log = pl.DataFrame(rows, ["user", "film", "stars"], orient="row")
+
+    def offers(**options):
+        return untaught.recommend(log, user="user", item="film", **options).tables["recommendations"]
+
+    assert "99" not in offers()["item"]
+    assert not set(offers().filter(user="0")["item"]) & set(map(str, range(12, 36)))
+    assert "99" in offers(liked_from=1).filter(rank=1)["item"]
+    with pytest.raises(untaught.InputError, match="liked_from"):
+        offers(liked_from=6)

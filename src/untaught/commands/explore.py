@@ -76,4 +76,4 @@ def _start(name: str, source: Any, options: GroupOptions) -> tuple[Draft, Publis
     publishing = publish_options(options)
     kept_out = {**held_out(options.outcome), **publishing.held_out}
     dataset = open_dataset(request, kept_out, labels=publishing.held_out, may_sample=True)
-    return Draft.start(dataset, name).add(advice=better_questions(dataset.table) or None), publishing
+    return Draft.start(dataset, name).add(advice=better_questions(dataset.table, request.reading) or None), publishing

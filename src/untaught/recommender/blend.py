@@ -57,7 +57,7 @@ class Signals:
         history = self.history
         everyone = self._for_cohorts(blend)
         dense, sparse = self._joined(blend)
-        seen = (history.starts, history.items)
+        seen = history.seen
         top = np.full((len(users), n), -1, np.int32)
         scratch = [
             (np.zeros(history.n_items, np.float32), np.empty(history.n_items + 1, np.int32), np.empty(n, np.float32))

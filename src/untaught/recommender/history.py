@@ -1,6 +1,6 @@
 """Who chose what, and in which order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,8 @@ class Interactions:
     """Each user's first event with each item, sorted by user, and then by time.
 
     Items are numbered from the most popular, so that the first few thousand are the ones worth a dense table.
-    `times` are microseconds, or None in a log with no dates.
+    `times` are microseconds, or None in a log with no dates. `dislikes` are events that only keep an item from
+    being offered again.
     """
 
     n_users: int
@@ -23,6 +24,7 @@ class Interactions:
     users: Labels
     items: Labels
     times: Indices | None
+    dislikes: "Interactions | None" = None
 
     @cached_property
     def sizes(self) -> Indices:
@@ -61,6 +63,14 @@ class Interactions:
         _, moment, counts = np.unique(self.times, return_inverse=True, return_counts=True)
         return 1 - np.cumsum(counts)[moment] / len(moment)
 
+    @cached_property
+    def seen(self) -> tuple[Indices, Labels]:
+        """The items not to offer each user: where their list begins, and the lists."""
+        if self.dislikes is None:
+            return self.starts, self.items
+        order = np.argsort(np.concatenate((self.users, self.dislikes.users)), kind="stable")
+        return self.starts + self.dislikes.starts, np.concatenate((self.items, self.dislikes.items))[order]
+
     def matrix(self, values: Array | None = None, dtype: type = np.float32) -> csr_array:
         """Users by items, with a value an event, or 1."""
         values = np.ones(len(self.items), dtype) if values is None else values.astype(dtype)
@@ -69,11 +79,15 @@ class Interactions:
     def only(self, is_kept: Array) -> "Interactions":
         """The same users and items, with some of the events."""
         times = None if self.times is None else self.times[is_kept]
-        return Interactions(self.n_users, self.n_items, self.users[is_kept], self.items[is_kept], times)
+        return replace(self, users=self.users[is_kept], items=self.items[is_kept], times=times)
 
 
-def history_of(users: Labels, items: Labels, times: Indices | None, n_users: int) -> tuple[Interactions, Indices]:
+def history_of(
+    users: Labels, items: Labels, times: Indices | None, n_users: int, is_low: Array | None = None
+) -> tuple[Interactions, Indices]:
     """The history of events in any order, and for each of its items the number that it was given under.
+
+    An item is disliked by a user whose every event with it `is_low`.
 
     >>> history, given = history_of(np.array([0, 0, 1, 0]), np.array([0, 1, 1, 0]), np.array([9, 5, 5, 2]), 2)
     >>> given[history.items].tolist(), history.times.tolist()
@@ -85,7 +99,8 @@ def history_of(users: Labels, items: Labels, times: Indices | None, n_users: int
     firsts = np.flatnonzero(changes(pairs[order]))
     users = users[order[firsts]]
     items = items[order[firsts]]
-    counts = np.bincount(items)
+    is_liked = np.ones(len(firsts), bool) if is_low is None else ~np.logical_and.reduceat(is_low[order], firsts)
+    counts = np.bincount(items[is_liked], minlength=n_given)
     given = largest_first(counts)
     ranks = np.empty(n_given, np.int32)
     ranks[given] = np.arange(len(given))
@@ -95,4 +110,6 @@ def history_of(users: Labels, items: Labels, times: Indices | None, n_users: int
         order = np.argsort(users.astype(np.int64) * len(moments) + moments, kind="stable")
         items = items[order]
         times = times[order]
-    return Interactions(n_users, len(given), users.astype(np.int32), ranks[items], times), given
+        is_liked = is_liked[order]
+    history = Interactions(n_users, len(given), users.astype(np.int32), ranks[items], times)
+    return history if is_liked.all() else replace(history.only(is_liked), dislikes=history.only(~is_liked)), given

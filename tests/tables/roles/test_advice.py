@@ -63,3 +63,33 @@ def test_a_frequency_table_is_called_one():
 def test_ordinary_tables_get_no_advice():
     assert commands(sales().unique("Customer ID")) == []
     assert commands(pl.DataFrame(np.random.default_rng(0).integers(50, size=(200, 2)), schema=["x", "y"])) == []
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("customer", "day", "paid"),
+        ("Kundennummer", "Datum", "Betrag"),
+        ("N° client", "Date", "Montant TTC"),
+        ("ID do cliente", "Data", "Valor"),
+        ("Billing Email", "Created (UTC)", "Order Total"),
+        ("asiakas", "pvm", "hinta"),
+    ],
+)
+def test_a_sales_log_is_known_in_any_language(names):
+    log = sales().select("Customer ID", "day", "unit price")
+    log.columns = list(names)
+    (command,) = commands(log)
+    assert shlex.split(command)[3:] == ["--customer", names[0], "--date", names[1], "--amount", names[2]]
+
+
+def test_the_reading_options_are_carried_over(tmp_path):
+    sales().write_csv(tmp_path / "log.txt", separator="\t", date_format="%d/%m/%Y")
+    advice = untaught.explore(tmp_path / "log.txt", separator="tab", dates="dmy").findings.advice
+    assert [each.command.endswith(" --separator tab --dates dmy") for each in advice] == [True, True]
+
+
+def test_daily_readings_of_sensors_are_no_sales():
+    days = np.datetime64("2024-01-01") + np.arange(900) // 30
+    levels = np.random.default_rng(0).lognormal(size=900).round(2)
+    assert commands(pl.DataFrame({"probe": [f"p{at % 30}" for at in range(900)], "day": days, "ozone": levels})) == []

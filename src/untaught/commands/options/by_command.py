@@ -196,6 +196,10 @@ class RecommendOptions(ShowOptions, DateOptions, FileOptions, TextOptions):
     user: Annotated[str, column("The column that says who.")]
     item: Annotated[str, column("The column that says what they chose.")]
     date: Annotated[str | None, column("The column that says when. Recent events then count more.")] = None
+    rating: Annotated[str | None, column("The column of ratings. Default: guessed.")] = None
+    liked_from: Annotated[
+        float | None, number("The lowest rating that is a choice. Default: above the scale's middle.", "R", -1e9, 1e9)
+    ] = None
     people: Annotated[
         Any, path("A table with a row for each user, such as their age and town. {use} picks its columns.")
     ] = None

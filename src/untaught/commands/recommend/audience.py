@@ -1,12 +1,12 @@
 """Reading a log, its people and their friends as one numbered set of users."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from untaught.commands.log_columns import log_findings, refuse_column_options
+from untaught.commands.options.by_command import RecommendOptions
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import OptionError
 from untaught.core.messages import Message
@@ -20,6 +20,7 @@ from untaught.recommender.history import Interactions, history_of
 from untaught.tables.logs.events import Log, read_log
 from untaught.tables.logs.friends import read_friends
 from untaught.tables.logs.people import read_people
+from untaught.tables.logs.ratings import read_dislikes
 from untaught.tables.parse.ids import Ids
 
 
@@ -35,8 +36,13 @@ class Audience:
     findings: Findings
 
 
-def read_audience(request: Request, user: str, item: str, date: str | None, people: Any, friends: Any) -> Audience:
+def read_audience(request: Request, options: RecommendOptions) -> Audience:
     """The log's users come first, then those who are only among the people or the friends."""
+    user = options.user
+    item = options.item
+    date = options.date
+    people = options.people
+    friends = options.friends
     if people is None:
         refuse_column_options(request.reading)
         if request.weights:
@@ -52,7 +58,8 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
         names = pl.concat(each.names for each in (known, persons, circle) if each).unique(maintain_order=True)
         everyone = Ids(names, known.codes)
         notes = []
-        history, given = _history(log, known, log.ids[item], date, len(names), notes)
+        rating, is_low = read_dislikes(log, options.rating, options.liked_from, request.reading, notes) or (None, None)
+        history, given = _history(log, known, log.ids[item], date, is_low, len(names), notes)
 
     companies = []
     of_people = None
@@ -68,6 +75,8 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
         notes += circle.notes
     findings = log_findings("recommend", log, of_people)
     columns = dict(findings.columns)
+    if rating:
+        columns[rating] = ColumnReading("number", "Ratings.", True)
     if circle and circle.column and not columns[circle.column].used:
         columns[circle.column] = ColumnReading("category", Message("The groups of {friends}."), True)
     findings = replace(findings, columns=columns, notes=(*findings.notes, *notes))
@@ -75,7 +84,7 @@ def read_audience(request: Request, user: str, item: str, date: str | None, peop
 
 
 def _history(
-    log: Log, users: Ids, items: Ids, date: str | None, n: int, notes: list[str]
+    log: Log, users: Ids, items: Ids, date: str | None, is_low: Array | None, n: int, notes: list[str]
 ) -> tuple[Interactions, Indices]:
     kept = (users.codes >= 0) & (items.codes >= 0)
     if not kept.any():
@@ -83,10 +92,12 @@ def _history(
     if n_blank := int(np.count_nonzero(~kept)):
         notes.append(f"Left out {counted(n_blank, 'row')} with no user or no item.")
     times = None if date is None else _times(log.values[date].values.filter(kept), notes)
-    history, given = history_of(users.codes[kept], items.codes[kept], times, n)
+    history, given = history_of(
+        users.codes[kept], items.codes[kept], times, n, None if is_low is None else is_low[kept]
+    )
     if history.n_items < 2:
         raise OptionError("The log has only one item, so there is nothing to choose from. Check {item}.")
-    if n_again := int(kept.sum()) - len(history.items):
+    if n_again := int(kept.sum()) - len(history.seen[1]):
         notes.append(f"Left out {counted(n_again, 'repeat')}: a user's first event with an item is what counts.")
     return history, given
 

@@ -50,7 +50,7 @@ def recommend(options: RecommendOptions) -> Answer:
     require_choice(option("by"), by, ("auto", *ROUTES))
     if {"people": options.people, "friends": options.friends}.get(by, by) is None:
         raise OptionError("{by:{route}} needs to know them. Pass {needed} too.", route=by, needed=option(by))
-    audience = read_audience(request, options.user, options.item, options.date, options.people, options.friends)
+    audience = read_audience(request, options)
     history = audience.history
     labels, shows_users = _item_labels(audience, request.show, options.user, options.item)
     n_bytes = BYTES_A_RECOMMENDATION * history.n_users * min(top, history.n_items)

@@ -6,7 +6,11 @@ import polars as pl
 
 from untaught.core.wording import clipped, listed
 from untaught.findings.advice import Advice
-from untaught.tables.hints import hint, names_party, words_of
+from untaught.tables.hints import hint, match_names, names_birth, names_party, words_of
+from untaught.tables.logs import vocabulary
+from untaught.tables.logs.keys import order_column
+from untaught.tables.logs.vocabulary import keys_named, mentioning, mentions
+from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
 from untaught.tables.roles.panel import is_plain
 from untaught.tables.table import Column, Table
 
@@ -15,21 +19,31 @@ FEWEST_NAMES = 10
 MOST_ROWS = 20_000  # looked at
 MOST_LINK_COLUMNS = 5
 
-AMOUNTS = "amount", "total", "revenue", "sales", "spend", "price", "value"  # the likeliest first
-QUANTITIES = "quantity", "qty", "units"
-BASKETS = "invoice", "order", "basket", "transaction", "receipt", "cart"
-ITEMS = "item", "product", "sku", "stock", "article", "movie", "film", "book", "song", "track", "artist"
+MOST_UNNAMED_COLUMNS = 6  # in a wider table, some columns would look like a log's by luck
+MOST_DISTINCT = 0.97  # of a key's cells: in a young shop, few customers have come back
+NOT_THE_SALE = "tax vat shipping discount refund refunded fee fees cost tip outstanding compare balance quantity qty"
+NOT_ITS_DAY = "ship shipped shipping delivery delivered due updated modified cancelled signup joined registered"
+CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
+SPELLED = {"\t": "tab", " ": "space"}
+CARRIED_OVER = (*FOR_FILES, "decimal", "dates")
+
 ENDS = {"source", "target", "from", "to", "src", "dst", "sender", "receiver", "friend", "follower", "followee", "node"}
 FREQUENCIES = {"freq", "frequency", "count", "counts", "n"}
 
 
-def better_questions(table: Table) -> tuple[Advice, ...]:
-    """For a list of links, a log of events or a frequency table; nothing for any other table."""
+def better_questions(table: Table, options: ReadOptions = NO_OPTIONS) -> tuple[Advice, ...]:
+    """For a list of links, a log of events or a frequency table; nothing for any other table.
+
+    The commands repeat the `options` by which the table was read.
+    """
     cells = table.cells.head(MOST_ROWS)
     file = shlex.quote(table.name or "FILE")
     if (found := _for_frequencies(table)) or len(cells) < FEWEST_ROWS:
         return found
-    return _for_links(table, cells, file) or _for_events(table, cells, file)
+    given = {name: getattr(options, name) for name in CARRIED_OVER}
+    reading = {name: SPELLED.get(value, str(value)) for name, value in given.items() if value is not None}
+    of_links = _flags({name: value for name, value in reading.items() if name != "dates"})
+    return _for_links(table, cells, file + of_links) or _for_events(table, cells, file, reading)
 
 
 def _for_links(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ...]:
@@ -52,22 +66,28 @@ def _for_links(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ..
     )
 
 
-def _for_events(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ...]:
-    keys = [each.spec.name for each in table.columns if _is_key(each.spec.name) and _holds_names(each, cells)]
-    numbers = [spec.name for spec in table.specs if spec.role == "number"]
-    basket = _named(keys, BASKETS)
-    item = _named(keys, ITEMS)
-    person = next((name for name in keys if names_party(name) and not _named([name], (*BASKETS, "ticket"))), "")
-    date = next((spec.name for spec in table.specs if spec.role == "date"), "")
-    amount = _named(numbers, AMOUNTS)
-    quantity = _named(numbers, QUANTITIES) if "price" in words_of(amount) and "total" not in words_of(amount) else ""
-    by_quantity = {"quantity": quantity} if quantity else {}
+def _for_events(table: Table, cells: pl.DataFrame, file: str, reading: dict[str, str]) -> tuple[Advice, ...]:
+    def first_key(names: list[str]) -> str:
+        return next((name for name in names if _holds_names(table.column(name), cells, MOST_DISTINCT)), "")
+
+    person = first_key(keys_named(cells.columns, f"{vocabulary.CUSTOMERS} subject person employee student"))
+    item = first_key(
+        [*keys_named(cells.columns, vocabulary.ITEMS), *match_names(["description"], cells.columns).values()]
+    )
+    basket = (order_column(cells, None) or "") if item else ""
+    dates = [spec.name for spec in table.specs if spec.role == "date" and not names_birth(spec.name)]
+    date = min(dates, key=lambda name: (mentions(name, NOT_ITS_DAY), cells[name].null_count()), default="")
+    money = _money_columns(table)
+    if date and not (person and money) and cells.width <= MOST_UNNAMED_COLUMNS:
+        money = money or _like_money(table)
+        others = [name for name in cells.columns if name not in (date, item, basket, *money.values())]
+        person = person or (first_key(_like_customers(table, others, date)) if money else "")
     commands = {
-        "To group its customers:": _command("rfm", file, customer=person, date=date, amount=amount, **by_quantity),
-        "To see what is bought together:": _command("rules", file, basket=basket, item=item),
-        "To see what to offer whom:": _command("recommend", file, user=person, item=item),
+        "To group its customers:": _command("rfm", file, {"customer": person, "date": date, "amount": "", **money}),
+        "To see what is bought together:": _command("rules", file, {"basket": basket, "item": item}),
+        "To see what to offer whom:": _command("recommend", file, {"user": person, "item": item}),
     }
-    asked = [(purpose, command) for purpose, command in commands.items() if command][:2]
+    asked = [(purpose, command + _flags(reading)) for purpose, command in commands.items() if command][:2]
     opening = "Each row seems to be one event in a log. "
     return tuple(Advice(purpose if at else opening + purpose, command) for at, (purpose, command) in enumerate(asked))
 
@@ -87,25 +107,55 @@ def _for_frequencies(table: Table) -> tuple[Advice, ...]:
     return (Advice(sentence),)
 
 
-def _is_key(name: str) -> bool:
-    words = [word for word in words_of(name) if hint(word) not in ("id", "serial") and word not in ("code", "name")]
-    return names_party(name) or (len(words) == 1 and words[0].removesuffix("id") in (*BASKETS, *ITEMS))
+def _money_columns(table: Table) -> dict[str, str]:
+    """The amount of a line, or else its price and quantity."""
+    numbers = [spec for spec in table.specs if spec.role == "number" and not mentions(spec.name, NOT_THE_SALE)]
+    names = [spec.name for spec in numbers]
+    if amounts := mentioning(names, vocabulary.AMOUNTS):
+        return {"amount": amounts[0]}
+    if prices := mentioning(names, vocabulary.PRICES):
+        quantities = mentioning((spec.name for spec in table.specs if spec.role == "number"), vocabulary.QUANTITIES)
+        return {"amount": prices[0]} | (
+            {"quantity": quantities[0]} if quantities and quantities[0] != prices[0] else {}
+        )
+    others = [
+        *(spec.name for spec in numbers if spec.unit in CURRENCY_SIGNS),
+        *mentioning(names, "value gross net debit"),
+    ]
+    return {"amount": others[0]} if others else {}
 
 
-def _holds_names(column: Column, cells: pl.DataFrame) -> bool:
+def _like_money(table: Table) -> dict[str, str]:
+    """In any language: the only column of positive numbers in cents, with a long tail."""
+    numbers = [each.values for each in table.columns if each.spec.role == "number"]
+    in_cents = [own for own in numbers if (own.round(2) == own).all() and (own.round(1) != own).any()]
+    names = [own.name for own in in_cents if (own > 0).sum() > 0.9 * own.count() and (own.skew() or 0) > 1]
+    return {"amount": names[0]} if len(names) == 1 else {}
+
+
+def _like_customers(table: Table, names: list[str], date: str) -> list[str]:
+    """In any language: labels that each come on few of the days, as shops and sensors do not."""
+    days = table.column(date).values.head(MOST_ROWS).dt.date()
+    cells = table.cells.head(MOST_ROWS)
+    labels = [name for name in names if hint(name) not in ("code", "measure", "postcode")]
+    n_distinct = {name: cells[name].n_unique() for name in labels if is_plain(table.column(name))}
+    sparse = [name for name, n in n_distinct.items() if n >= 2 * FEWEST_NAMES and len(cells) < n * days.n_unique() / 4]
+    return sorted(sparse, key=lambda name: -n_distinct[name])
+
+
+def _holds_names(column: Column, cells: pl.DataFrame, most_distinct: float = 0.8) -> bool:
     """Whether cells are labels or whole numbers, of which there are many, and which repeat."""
-    if not is_plain(column) or (column.spec.role == "number" and (column.values % 1 != 0).any()):
+    role = column.spec.role
+    if not (is_plain(column) or role == "text") or (role == "number" and (column.values % 1 != 0).any()):
         return False
     values = cells[column.spec.name].drop_nulls()
-    return FEWEST_NAMES <= values.n_unique() <= 0.8 * len(values)
+    return FEWEST_NAMES <= values.n_unique() <= most_distinct * len(values)
 
 
-def _named(names: list[str], words: tuple[str, ...]) -> str:
-    held = {name: {word.removesuffix("id") for word in words_of(name)} for name in names}
-    return next((name for word in words for name in names if word in held[name]), "")
-
-
-def _command(name: str, file: str, **columns: str) -> str:
+def _command(name: str, file: str, columns: dict[str, str]) -> str:
     """Empty unless each option has a column."""
-    options = " ".join(f"--{option} {shlex.quote(column)}" for option, column in columns.items())
-    return f"untaught {name} {file} {options}" if all(columns.values()) else ""
+    return f"untaught {name} {file}{_flags(columns)}" if all(columns.values()) else ""
+
+
+def _flags(options: dict[str, str]) -> str:
+    return "".join(f" --{option} {shlex.quote(value)}" for option, value in options.items())
