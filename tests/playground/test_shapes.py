@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import untaught
@@ -17,7 +18,7 @@ def test_each_method_answers_as_the_cluster_command_does(shape, k):
     judged = judge_points(asked)
     for method in RIVALS:
         told = k if method in ("kmeans", "mixture", "hierarchical") else None
-        found = untaught.find_groups(np.array(points), method=method, k=told)
+        found = untaught.find_groups(pl.DataFrame(points, ["x", "y"], orient="row"), method=method, k=told)
         assert judged[method]["labels"] == found.rows["group"].to_list()
         assert judged[method]["sentence"] == found.verdict.sentence
     assert all(judged[method]["labels"] == early["labels"] for method, early in group_points(asked).items())

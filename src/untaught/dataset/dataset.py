@@ -80,7 +80,7 @@ class Dataset:
     def trusted(self) -> Array | None:
         """A mask of the rows that may be evidence of groups; None if no cell was filled in."""
         if self.is_all_text and not (has_text := self.rows.any(axis=1)).all():
-            return has_text
+            return np.asarray(has_text)
         numbers = [at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder)]
         columns = [self.table.column(self.coders[at].source).values for at in numbers]
         if not any(values.has_nulls() for values in columns):

@@ -18,6 +18,7 @@ from untaught.features.numbers import Scaling, fit_scaling, fit_shared_scalings
 from untaught.features.origin import Origin
 from untaught.features.pictures import PictureCoder, fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
+from untaught.features.proportions import in_proportion
 from untaught.features.texts import TextCoder, fit_text, joined
 from untaught.tables.hints import column_named
 from untaught.tables.roles.advice import better_questions
@@ -49,7 +50,7 @@ class NumberCoder:
 
     @property
     def treatment(self) -> str:
-        if self.scaling.shared:
+        if self.scaling.shared or self.scaling.common_spread:
             return "Scaled together with the other columns in its unit."
         return "Logged, as it is skewed, then scaled." if self.scaling.log_knee else "Scaled."
 
@@ -152,6 +153,7 @@ def encode_table(
     )
     if not any(coder.origins for coder in coders):
         raise InputError(contents[0][0].note) if contents else nothing_to_use(table)
+    coders = _in_proportion(coders, table)
     coders = refit(coders) if refit else coders
     if pool_rare and table.n_rows >= fewest_rows:
         coders = _without_rare_levels(coders, (fewest_rows - 0.5) / table.n_rows)
@@ -159,6 +161,17 @@ def encode_table(
     filling = fit_filling(rows)
     filling.fill(rows)
     return Encoding(coders, filling), rows
+
+
+def _in_proportion(coders: tuple[Coder, ...], table: Table) -> tuple[Coder, ...]:
+    scalings = {
+        coder.source: coder.scaling
+        for coder in coders
+        if isinstance(coder, NumberCoder) and not (coder.is_date or coder.scaling.shared)
+    }
+    columns = [table.column(name) for name in scalings]
+    found = in_proportion([each.spec for each in columns], lambda name: measurements(table.column(name)), scalings)
+    return tuple(replace(coder, scaling=found[coder.source]) if coder.source in found else coder for coder in coders)
 
 
 def _without_rare_levels(coders: tuple[Coder, ...], fewest_share: float) -> tuple[Coder, ...]:

@@ -31,6 +31,12 @@ class Scaling:
     log_origin: float = 0.0
     log_knee: float = 0.0  # where the curve turns from straight to logarithmic; 0 for a column that is not logged
     shared: bool = False  # `spread` is that of many columns in one unit
+    common_spread: float = 0.0  # what divides the values in its place, where a few columns keep their proportions
+
+    @property
+    def say(self) -> float:
+        """The standard deviation of the coordinates, which is 1 for a column that is scaled alone."""
+        return self.spread / (self.common_spread or self.spread)
 
     def shaped(self, values: Vector) -> Vector:
         """The values before they are scaled: logged, if the column is."""
@@ -38,15 +44,16 @@ class Scaling:
 
     def apply(self, values: Vector) -> Vector:
         """Coordinates for `values`. NaN stays NaN."""
-        scaled = (self.shaped(values) - self.centre) / self.spread
+        scaled = (self.shaped(values) - self.centre) / (self.common_spread or self.spread)
         if not self.shared:
             # A typing error must not outweigh the rest of its row. Order is kept, so far groups stay apart.
-            far = np.flatnonzero(np.abs(scaled) > FARTHEST)
-            scaled[far] = np.sign(scaled[far]) * (FARTHEST + np.log1p(np.abs(scaled[far]) - FARTHEST))
+            limit = FARTHEST * max(self.say, 1.0)
+            far = np.flatnonzero(np.abs(scaled) > limit)
+            scaled[far] = np.sign(scaled[far]) * (limit + np.log1p(np.abs(scaled[far]) - limit))
         return scaled
 
     def is_sound(self) -> bool:
-        return bool(np.isfinite(self.centre)) and 0 < self.spread < np.inf
+        return bool(np.isfinite(self.centre)) and 0 < self.spread < np.inf and 0 <= self.common_spread < np.inf
 
 
 def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from untaught.cluster.hierarchy import Hierarchy, agglomerate
 from untaught.cluster.kmeans import kmeans
@@ -80,7 +81,9 @@ class _Plane:
     """Some points, and what is known of them so far. Most of it does not depend on k."""
 
     def __init__(self, points: bytes) -> None:
-        self._geometry = Geometry(open_dataset(Request(np.frombuffer(points).reshape(-1, 2))), "euclidean")
+        # Under these names, the two columns keep the proportions that they have on the screen.
+        frame = pl.DataFrame(np.frombuffer(points).reshape(-1, 2), ["x", "y"], orient="row")
+        self._geometry = Geometry(open_dataset(Request(frame)), "euclidean")
         self._labels: dict[tuple[str, int], Labels] = {}
         self._verdicts: dict[bytes, Verdict] = {}
 

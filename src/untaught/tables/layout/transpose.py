@@ -10,7 +10,8 @@ from untaught.core.wording import counted, listed
 from untaught.tables.grid import TOP_ROWS, Records
 from untaught.tables.hints import distinct_names, hint, match_names
 from untaught.tables.limits import require_size
-from untaught.tables.parse.words import NO_VALUE, looks_like_value, tidy
+from untaught.tables.parse.words import NO_VALUE, looks_like_value, quoted, tidy
+from untaught.tables.roles.genes import gene_positions
 
 NAMES_OF_NAMES = ("", "column_1", "gene", "genes", "entrez", "probe", "feature", "name")
 
@@ -30,7 +31,8 @@ def transposed(records: Records, expected: Collection[str] = ()) -> Records:
         labels = cells.columns[:1]
     if len(labels) == cells.width:
         raise OptionError("{transpose} needs columns of numbers, one for each thing to compare. This table has none.")
-    body = cells.drop(labels)
+    positions = gene_positions(cells.columns, [name for name in cells.columns if name not in labels])
+    body = cells.drop(*labels, *positions)
     require_size(body.width, body.height)
     if not all(dtype.is_numeric() for dtype in body.dtypes):
         body = body.cast(pl.String)
@@ -44,6 +46,8 @@ def transposed(records: Records, expected: Collection[str] = ()) -> Records:
         note += f' "{labels[0]}" names the new columns.'
     if others := [f'"{name}"' for name in labels[1:]]:
         note += f" Left out {listed(others)}, with words in place of numbers."
+    if positions:
+        note += f" Left out {listed(list(map(quoted, positions)))}: facts about the genes, and no samples."
     fractions = frozenset(names if records.stored_fractions else ())
     notes = (*records.notes, note, *renamed)
     return replace(records, cells=turned, notes=notes, has_names=bool(labels), units={}, stored_fractions=fractions)
