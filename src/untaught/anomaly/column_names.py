@@ -1,7 +1,7 @@
 """What the columns of `Cells` are called, and how their values are printed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -74,10 +74,11 @@ class CategoryName:
 
     source: str
     levels: tuple[str, ...]
+    is_constant: bool = False  # the reader left it out, as it had one value
 
     def shown_by(self, values: Iterable[str]) -> "CategoryName":
         """With the names of the rare levels that are among `values`."""
-        return CategoryName(self.source, revealed(self.levels, values))
+        return replace(self, levels=revealed(self.levels, values))
 
     def cell(self, code: int) -> str:
         """The column's name and a row's level."""

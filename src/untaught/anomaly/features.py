@@ -32,17 +32,20 @@ class Cells:
         codes: A column for each category: 0 for its most common level, and -1 for one never seen. Where rows are
             compared within an owner, the owner is the last column.
         categories: Their names, where the model has only a hash for some level that these rows show.
+        moves: By row and number, the days by which a later date was moved back. Reasons give the true one.
     """
 
     numbers: Matrix
     codes: Array
     categories: tuple[CategoryName, ...] = ()
+    moves: Matrix | None = None
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: slice | Indices) -> "Cells":
-        return Cells(self.numbers[rows], self.codes[rows], self.categories)
+        moves = None if self.moves is None else self.moves[rows]
+        return Cells(self.numbers[rows], self.codes[rows], self.categories, moves)
 
 
 @dataclass(frozen=True)
@@ -192,11 +195,11 @@ def _is_exact(relations: Relations) -> Array:
 
 
 def _indicators(rarity: Rarity) -> Array:
-    """For the common levels of each category. Of two levels, one says it all."""
+    """For the common levels of each category. Of two levels one says it all, and a single one says nothing."""
     found = [
         (column, level)
         for column, counts in enumerate(rarity.counts[: len(rarity.shortfalls)])
-        for level in range(len(counts) == 2, min(len(counts), MOST_INDICATORS))
+        for level in range(len(counts) <= 2, min(len(counts), MOST_INDICATORS))
         if counts[level] >= FEWEST_SHARING
     ]
     return np.array(found, np.int64).reshape(-1, 2)

@@ -8,15 +8,18 @@ import numpy as np
 import polars as pl
 
 from untaught.anomaly.column_names import CategoryName, ColumnNames, NumberName, name_number
+from untaught.anomaly.constants import constant_codes, find_constants
 from untaught.anomaly.features import Cells
 from untaught.anomaly.per_entity import SHORTEST
 from untaught.anomaly.rarity import BLANK, COMMON_SHARE
-from untaught.core.arrays import Array, Vector
+from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.disclosure import concealed
 from untaught.core.errors import unknown_name
+from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
 from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
 from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
+from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import Ids, id_keys, read_ids
 from untaught.tables.table import Column, Table
 
@@ -48,6 +51,7 @@ class Sources:
     names: ColumnNames
     owners: Owners | None = None
     contents: tuple[Familiarity, ...] = ()
+    calendar: Calendar = NO_DATES
 
     @property
     def columns(self) -> list[str]:
@@ -57,24 +61,37 @@ class Sources:
     def cells(self, table: Table) -> Cells:
         """The rows of `table`, matched by column name."""
         contents = {each.coder.source: each.unfamiliarity(table) for each in self.contents}
-        numbers = [
-            contents[name.source] if name.source in contents else _numbers(table.column(name.source), name)
-            for name in self.names.numbers
+        moved = self.calendar.moved_back(table)
+        numbers = self._numbers(moved, contents)
+        moves = None if moved is table else np.nan_to_num(self._numbers(table, contents) - numbers).round()
+        categories = tuple(
+            name if name.is_constant else name.shown_by(_labels(table.column(name.source).values))
+            for name in self.names.categories
+        )
+        codes = [
+            constant_codes(table, name) if name.is_constant else _codes(table.column(name.source).values, name.levels)
+            for name in categories
         ]
-        categories = tuple(name.shown_by(_labels(table.column(name.source).values)) for name in self.names.categories)
-        codes = [_codes(table.column(name.source).values, name.levels) for name in categories]
         if self.owners and (within := self.names.within):
             if within not in table.cells.columns:
                 raise unknown_name("column", within, table.cells.columns)
             codes.append(self.owners.codes(table.cells[within]))
-        shape = -1, table.n_rows
-        return Cells(
-            np.array(numbers, np.float64).reshape(shape).T, np.array(codes, np.int64).reshape(shape).T, categories
-        )
+        return Cells(numbers, np.array(codes, np.int64).reshape(-1, table.n_rows).T, categories, moves)
+
+    def _numbers(self, table: Table, contents: dict[str, Vector]) -> Matrix:
+        numbers = [
+            contents[name.source] if name.source in contents else _numbers(table.column(name.source), name)
+            for name in self.names.numbers
+        ]
+        return np.array(numbers, np.float64).reshape(-1, table.n_rows).T
 
 
 def fit_sources(
-    table: Table, used: Collection[str], within: str | None = None, coders: Sequence[Coder] = ()
+    table: Table,
+    used: Collection[str],
+    within: str | None = None,
+    coders: Sequence[Coder] = (),
+    reading: ReadOptions = NO_OPTIONS,
 ) -> Sources:
     """Name the `used` columns. A date that has a time gives two numbers: the moment, and the time of day.
 
@@ -97,8 +114,9 @@ def fit_sources(
         if spec.role == "date" and (day_start := _quietest_hour(values[~np.isnan(values)])) is not None:
             numbers.append(name_number(spec.name, _hours(values, day_start), "time", day_start=day_start))
     numbers += [NumberName(each.coder.source, "content", 1.0, each.usual / LEAST_LIKENESS, False) for each in contents]
-    names = ColumnNames(tuple(numbers), tuple(categories), within)
-    return Sources(names, None if within is None else _fit_owners(table.cells[within]), contents)
+    names = ColumnNames(tuple(numbers), (*categories, *find_constants(table, reading)), within)
+    owners = None if within is None else _fit_owners(table.cells[within])
+    return Sources(names, owners, contents, fit_calendar(table, used))
 
 
 def _numbers(column: Column, name: NumberName) -> Vector:

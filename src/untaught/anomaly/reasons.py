@@ -110,7 +110,8 @@ class _Explainer:
         suspects = np.flatnonzero(fit.excess[row] >= min(fit.excess[row].max(), 1))
         column = int(suspects[np.abs(fit.errors[row, suspects]).argmin()])
         ends = sums.usual_range(column, fit.filled[row, column] - fit.errors[row, column])
-        span = self.names.numbers[column].span(self.views.straight_scales.invert(column, ends), estimated=False)
+        ends = self.views.straight_scales.invert(column, ends) + self._move(row, column)
+        span = self.names.numbers[column].span(ends, estimated=False)
         terms = np.abs(sums.slopes(column))
         others = [self._cell(row, at) for at in np.argsort(-terms)[:3] if terms[at] > 0.02 * terms.max()]
         text = f"{self._cell(row, column)}; similar rows have {span}{_given(others)}"
@@ -156,6 +157,9 @@ class _Explainer:
         category = self.names.categories[column]
         code = self.cells.codes[row, column]
         counts = rarity.counts[column]
+        if category.is_constant:
+            text = f"{clipped(category.source)} is not {clipped(category.levels[0])}, as it was in every earlier row"
+            return Reason("level", (category.source,), text)
         seen = (
             f"only {counts[code]:,} of {counted(counts.sum(), 'row')}"
             if code >= 0
@@ -189,7 +193,7 @@ class _Explainer:
         categories = self.names.categories
         codes = self.cells.codes[row]
         counts = self.views.rarity.counts
-        if filled := [at for at in range(len(categories)) if codes[at] != BLANK]:
+        if filled := [at for at in range(len(categories)) if codes[at] != BLANK and not categories[at].is_constant]:
             column = min(filled, key=lambda at: counts[at][codes[at]] * (codes[at] >= 0))
             seen = counts[column][codes[column]] * (codes[column] >= 0)
             text = (
@@ -222,7 +226,7 @@ class _Explainer:
             category = self.views.layout.indicators[at, 0]
             return self.names.categories[category].cell(self.cells.codes[row, category])
         name = self.names.numbers[column]
-        value = float(self.cells.numbers[row, column])
+        value = float(self.cells.numbers[row, column]) + self._move(row, column)
         return f"no {clipped(name.source)}" if np.isnan(value) else name.cell(value)
 
     def _span(self, row: int, column: int, low: float, high: float) -> str:
@@ -231,7 +235,14 @@ class _Explainer:
         if history := layout.history:
             place = history.places(self.cells.codes[row, -1])
             ends = history.centres[place, column] + ends * history.spreads[place, column]
-        return self.names.numbers[column].span(layout.scales.invert(column, ends))
+        return self._printed(row, column, layout.scales.invert(column, ends))
+
+    def _printed(self, row: int, column: int, ends: Vector) -> str:
+        name = self.names.numbers[column]
+        return name.span(ends.clip(name.least, name.most) + self._move(row, column), estimated=False)
+
+    def _move(self, row: int, column: int) -> float:
+        return 0.0 if self.cells.moves is None else float(self.cells.moves[row, column])
 
     def _has_history(self, row: int) -> bool:
         history = self.views.layout.history

@@ -87,7 +87,8 @@ def _drift(model: TableModel, baseline: Baseline, census: BinCounts, tally: Tall
     if model.label_maps:
         label_map = finest(model.label_maps)
         counts = tally.slices[label_map.noun]
-        changes += drift.compare_slices(judge, label_map, counts[1:])
+        if not drift.has_other_period(judge, baseline, census, model.calendar.columns):
+            changes += drift.compare_slices(judge, label_map, counts[1:])
         outsiders += [
             (f"are in no {label_map.noun}", baseline.n_rows - int(label_map.sizes.sum()), int(counts[0])),
             (f"lie far outside their {label_map.noun}", 0, tally.n_remote),

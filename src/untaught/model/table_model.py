@@ -14,6 +14,7 @@ from untaught.core.errors import InputError
 from untaught.core.stored import NOT_STORED, is_within, stored_as
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
+from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
 from untaught.features.encoding import CategoryCoder, Encoding, specs_for
 from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import BLANK, Baseline, baseline_of
@@ -54,6 +55,7 @@ class TableModel:
     label_maps: tuple[LabelMap, ...] = field(default=(), metadata=stored_as("rosters"))
     classifier: Classifier | None = None
     preparer: Preparer | None = None
+    calendar: Calendar = NO_DATES
     file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
 
     @property
@@ -104,7 +106,9 @@ class TableModel:
 
     def encode(self, table: Table) -> Matrix:
         """The matrix that the parts take."""
-        return self.encoding.transform(table) if self.encoding else np.empty((table.n_rows, 0))
+        if self.encoding is None:
+            return np.empty((table.n_rows, 0))
+        return self.encoding.transform(self.calendar.moved_back(table))
 
     def run_parts(self, table: Table, rows: Matrix, until: set[str] | None = None) -> dict[str, Any]:
         """`placed_by` this model's parts."""
@@ -164,6 +168,6 @@ def model_of(dataset: Dataset, *parts: Part) -> TableModel:
         saved_spec(Column(spec, table.column(spec.name).values), table.cells.get_column(spec.name, default=None))
         for spec in specs_for(dataset.encoding, table)
     )
-    return TableModel(
-        specs, dataset.encoding, parts, dataset.request.reading.transpose, baseline_of(dataset.table, specs)
-    )
+    calendar = fit_calendar(table, {coder.source for coder in dataset.coders})
+    transposed = dataset.request.reading.transpose
+    return TableModel(specs, dataset.encoding, parts, transposed, baseline_of(table, specs), calendar=calendar)

@@ -96,7 +96,8 @@ def add_anomalies(
     """Score every row. `in_full` lists more rows, draws a chart, and names the runners-up where none is flagged."""
     dataset = draft.dataset
     with stage("Finding unusual rows"):
-        sources = fit_sources(dataset.table, {coder.source for coder in dataset.coders}, within, dataset.coders)
+        used = {coder.source for coder in dataset.coders}
+        sources = fit_sources(dataset.table, used, within, dataset.coders, dataset.request.reading)
         _require_histories(sources)
         cells = sources.cells(dataset.table)
         weights = [dataset.request.weights.get(name, 1) for name in sources.columns]

@@ -32,6 +32,7 @@ STORED_CLASSES = {
     "LatentClasses": "untaught.cluster.latent_classes.LatentClasses",
     "Medoids": "untaught.cluster.medoids.Medoids",
     "Reach": "untaught.cluster.reach.Reach",
+    "Calendar": "untaught.features.calendar.Calendar",
     "Axes": "untaught.features.compaction.Axes",
     "Compaction": "untaught.features.compaction.Compaction",
     "CategoryCoder": "untaught.features.encoding.CategoryCoder",

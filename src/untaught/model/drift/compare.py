@@ -83,10 +83,18 @@ def compare_columns(
             filled = n_old - old[BLANK] - old[ODD], n_new - new[BLANK] - new[ODD]
             landmarks = baseline.landmarks[at], census.sketches[at, LANDMARKS]
             gaps = judge.gaps(old[FIRST_MARK:], filled[0], new[FIRST_MARK:], filled[1])
-            if gaps.any():
+            # New rows come from a part of the old period, or after it. Only dates before it are a change.
+            if gaps[0] > 0 if spec.role == "date" else gaps.any():
                 changes.append(_number_change(spec, gaps, *landmarks, new[FIRST_MARK:] / filled[1]))
             shown = [_typical(spec, own) if n else "no values" for own, n in zip(landmarks, filled, strict=True)]
         yield ColumnComparison(name, shown[0], shown[1], bool(changes)), changes
+
+
+def has_other_period(judge: Judge, baseline: Baseline, census: BinCounts, dates: Sequence[str]) -> bool:
+    """Whether one of the columns of `dates` has moved on. Groups that rest on it then have other shares as well."""
+    places = [at for at, name in enumerate(baseline.columns) if name in dates]
+    old = baseline.counts[places, FIRST_MARK:].ravel()
+    return bool(judge.gaps(old, baseline.n_rows, census.counts[places, FIRST_MARK:].ravel(), census.n_rows).any())
 
 
 def compare_slices(judge: Judge, label_map: LabelMap, counts: Indices) -> Iterator[Change]:
