@@ -28,12 +28,15 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.page import fill
 from benchmarks.verdict_scenes import SCENES
 from benchmarks.workload import MissingDataError, public_data
+from tests.verdict import surveys
 from tests.verdict.dependent import ONE_POPULATION, TWO_POPULATIONS, fitted
-from untaught import AutoCluster, simulate
+from untaught import simulate, threads
+from untaught.verdict.auto import auto_cluster
 
 PAGE = Path(__file__).parents[1] / "docs" / "verdict.md"
 FIRST_SEED = 200_000
 N_ROWS, N_COLUMNS = (50, 100, 300, 1000, 5000), (1, 2, 3, 10, 30, 100)
+SURVEY_SHAPES = (150, 15), (300, 10), (600, 6), (1000, 20), (2000, 4)
 N_ROUNDS, N_ARROWS, N_SCENES = 2, 200, 20
 
 Data = tuple[Any, list[Any]]  # the rows, and one or more true labellings in which -1 is noise
@@ -61,6 +64,25 @@ def structureless() -> Iterator[Case]:
         product(range(N_ROUNDS), N_ROWS, N_COLUMNS, simulate.STRUCTURELESS)
     ):
         yield name, str(at), partial(_simulated, simulate.make, name, n_rows, n_columns, seed=FIRST_SEED + at)
+
+
+def _surveyed(family: Callable[..., Any], seed: int, *shape: int) -> Data:
+    made = family(np.random.default_rng(seed), *shape)
+    return (made[0], [made[1]]) if family in surveys.PLANTED else (made, [])
+
+
+def _survey_cases(families: Any, shapes: Any, n_rounds: int) -> Iterator[Case]:
+    for at, (_, shape, family) in enumerate(product(range(n_rounds), shapes, families)):
+        yield family.__name__.replace("_", " "), str(at), partial(_surveyed, family, FIRST_SEED + at, *shape)
+
+
+def mixed() -> Iterator[Case]:
+    def read(path: Path) -> Data:
+        frame = pl.read_csv(path, infer_schema_length=None)
+        return frame.drop("truth"), [frame["truth"].rank("dense").to_numpy()]
+
+    for path in sorted((public_data() / "mixed").glob("*.csv.gz")):
+        yield "24 tables, mostly of categories and ratings", path.name, partial(read, path)
 
 
 def dependent() -> Iterator[Case]:
@@ -130,6 +152,13 @@ PARTS = {
     "arrows": Part(arrows, ("Arrows", "Runs", "`distinct`", "`overlapping`", "`none`", "Three groups"), _kinds, False),
     "scenes": Part(scenes, ("Scene", *SCORES), _scores),
     "structureless": Part(structureless, ("Family", "Runs", "`distinct`", "`overlapping`", "False alarms"), _alarms),
+    "surveys": Part(
+        partial(_survey_cases, surveys.ONE_POPULATION, SURVEY_SHAPES, 6),
+        ("Family", "Runs", "`distinct`", "`overlapping`", "False alarms"),
+        _alarms,
+    ),
+    "classes": Part(partial(_survey_cases, surveys.PLANTED, SURVEY_SHAPES[1:4], 5), ("Family", *SCORES), _scores),
+    "mixed": Part(mixed, ("Tables", *SCORES), _scores, total=False),
     "dependent": Part(dependent, ("Family", "Runs", "`distinct`", "`overlapping`", "Groups reported"), _alarms, False),
 }
 
@@ -137,14 +166,13 @@ PARTS = {
 def measure(data: Data) -> Outcome:
     """A partition's score is its best adjusted Rand index over the truths, without their noise rows."""
     rows, truths = data
-    if isinstance(rows, pl.DataFrame):
-        return {"kind": fitted(rows).verdict.kind}
-    fit = AutoCluster(n_jobs=1).fit(rows)
+    with threads(1):
+        fit = fitted(rows) if isinstance(rows, pl.DataFrame) else auto_cluster(rows)
     scores = {
-        name: max(adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]) for truth in truths)
-        for name, labels in (("labels", fit.labels_), ("guess", fit.guess_))
+        name: max((adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]) for truth in truths), default=0)
+        for name, labels in (("labels", fit.labels), ("guess", fit.guess))
     }
-    return {"kind": fit.verdict_.kind, "n_groups": fit.n_clusters_, **scores}
+    return {"kind": fit.verdict.kind, "n_groups": int(fit.labels.max()) + 1, **scores}
 
 
 def write_table(name: str, outcomes: list[Outcome]) -> None:

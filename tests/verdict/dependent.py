@@ -11,7 +11,9 @@ from untaught.verdict.auto import auto_cluster
 
 def fitted(frame, **options):
     study = open_dataset(Request(frame))
-    return auto_cluster(study.rows, origins=study.encoding.origins, design=study.design, **options)
+    return auto_cluster(
+        study.rows, origins=study.encoding.origins, trusted=study.trusted, design=study.design, **options
+    )
 
 
 def _frame(rows, **columns):

@@ -152,3 +152,10 @@ def test_a_sample_does_not_lose_a_small_group_nor_make_one_of_a_tail():
     assert np.bincount(fit.labels).tolist() == [200_000, 60]
     assert "sample" in fit.verdict.notes[0]
     assert auto_cluster(rng.standard_t(3, (50_000, 2))).verdict.kind == "none"
+
+
+def test_with_k_few_rows_are_cut_along_enough_axes():
+    rng = np.random.default_rng(0)
+    truth = np.arange(70) % 10
+    rows = rng.normal(0.9 * rng.normal(size=(10, 100))[truth])
+    assert agreement(truth, auto_cluster(rows, k=10).labels) > 0.9

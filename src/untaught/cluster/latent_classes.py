@@ -1,4 +1,4 @@
-"""Latent class analysis (Lazarsfeld and Henry 1968; Goodman 1974): classes inside which all answers are independent."""
+"""Latent class analysis: classes inside which all answers are independent."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

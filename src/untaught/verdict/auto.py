@@ -1,7 +1,7 @@
 """Groups of any shape, their number, and whether they are real."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,13 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import ALPHA, Verdict
 from untaught.neighbors.distinct import distinct_rows
+from untaught.reduce.pca import pca
 from untaught.tables.roles.panel import NO_DESIGN, Design
-from untaught.verdict.embeddings import has_axes, theme_model
+from untaught.verdict.embeddings import N_STARTS, has_axes, theme_model
 from untaught.verdict.given_k import GroupedMixture, best_guess, centroids, with_k
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
+from untaught.verdict.prepare.dither import coordinates
 from untaught.verdict.search import BY_CLASSES, Evidence, gather_evidence
 
 
@@ -105,10 +107,26 @@ def _model_with_k(evidence: Evidence, k: int) -> tuple[PieceModel, str]:
         by_density = found.grouping.real and found.method != BY_CLASSES
         if not by_density and evidence.classes and (model := evidence.classes.with_k(k)):
             return model, BY_CLASSES
+        n_axes = evidence.view.rows.shape[1]
+        if 2 * evidence.n_real <= k and n_axes < min(k - 1, evidence.view.columns.shape[1]):
+            return _on_more_axes(evidence, k), "k-means"
         pieces, method = with_k(found.grouping, k, chosen)
         if len(np.unique((model := _model(evidence, pieces)).predict(chosen))) == k:
             return model, method
     return _model(evidence, centroids(placed, k)), "k-means"
+
+
+def _on_more_axes(evidence: Evidence, k: int) -> PieceModel:
+    """The centres of k groups span k - 1 axes, where a view has only as many as its rows can fill.
+
+    It is for a `k` far above the groups that were found, which are otherwise cut further.
+    """
+    chosen = evidence.rows[evidence.sample.chosen]
+    projection = evidence.view.projection
+    table = coordinates(projection.maps, chosen)
+    projection = replace(projection, axes=np.ascontiguousarray(pca(table, min(2 * k, *table.shape)).components.T))
+    rows = projection.transform(chosen)
+    return PieceModel.of(chosen.shape[1], projection, *centroids(rows, k, N_STARTS), rows)
 
 
 def _by_size(model: PieceModel, rows: Matrix) -> tuple[PieceModel, Labels, Vector]:

@@ -49,14 +49,13 @@ COUNT = CriticalValues(valley=2.0, dip=2.7, strand=3.0, slight=1.5, unimodal=3.0
 DECISIVE = 4.0
 BESIDE_GAPS = replace(COUNT, valley=2.5, strand=5.0)
 CLASSES = 1.5  # for latent classes against latent traits
-HINTS = 1.2, 1.6  # where nothing is proven: the best pass is a hint from the first, and any pass from the second
+HINT = 1.6  # where nothing is proven, a pass of this strength shapes the guess
 A_DIMENSION = 0.07  # added to a dip's critical value: each dimension is one more way to find a dip by chance
 CHANCE_DIP = 1.2  # pieces settle where rows happen to be dense, so even those that tile one shape have dips
 STRAND = 2.2  # the elongation from which pieces are stretches of a curve, whose bends can pass for dips
 # enough between pieces of one shape: a few that beat a single mode; many with pooled dips
 SHOULDER = -1.5
 FAINT_DIP = 0.3
-CLEAR_DEPTH = 0.2  # beyond so deep a valley, a core keeps its rows whatever the pieces say
 CROSSING_GAIN = 0.3  # nats a row over one mode, for long pieces that cross
 
 
@@ -137,9 +136,7 @@ def find_groups(measured: Measurements, caution: float = 1.0) -> Grouping:
     whole = regions_between(measured.passes, np.inf)
     if _group(measured, whole, proof, real=True).n_groups > 1:
         return _group(measured, whole, count, real=True)
-    few = 1 < len(measured.dips.sizes) <= FEW_PIECES  # they are a better guess than the faintest pass
-    hinted = regions_between(measured.passes, HINTS[1] if few else np.clip(strongest, *HINTS))
-    return _group(measured, hinted, COUNT, real=False)
+    return _group(measured, regions_between(measured.passes, HINT), COUNT, real=False)
 
 
 def _group(measured: Measurements, regions: Regions, critical: CriticalValues, *, real: bool) -> Grouping:
@@ -160,7 +157,6 @@ def _group(measured: Measurements, regions: Regions, critical: CriticalValues, *
     shares = measured.mixture.probabilities(measured.rows) @ np.eye(len(homes))[piece_groups]
     likeliest = shares.argmax(axis=1)
     trusted = pure[dips.piece_of] & np.isin(regions.labels, piece_homes)
-    trusted &= (regions.cores < 0) | (regions.depths[regions.labels] > CLEAR_DEPTH)
     labels = np.where(trusted, likeliest, np.where(homes == regions.labels[:, None], shares, -1).argmax(axis=1))
     gaussian = piece_groups.max() + 1 == len(homes) and np.mean(labels == likeliest) > 0.995
     return Grouping(measured, real and len(homes) > 1, labels, regions, piece_groups, homes, bool(gaussian))

@@ -49,7 +49,7 @@ def has_jumps(graph: Graph) -> bool:
 
 
 def find_islands(rows: Matrix) -> Islands | None:
-    """HDBSCAN's groups (Campello, Moulavi and Sander 2013), if most lie far from any other once all rows are in."""
+    """HDBSCAN's groups, if most lie far from any other once all rows are in."""
     labels = hdbscan(make_space(rows), FEWEST_SHARING, 3).labels
     if (n_spots := int(labels.max()) + 1) < MANY:
         return None

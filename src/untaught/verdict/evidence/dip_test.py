@@ -13,7 +13,6 @@ from untaught.verdict.evidence.linking import connecting
 
 TUBE_SHARE = 0.95
 LOW = 1.0  # a piece this far below a peak, in log density, is part of a tail or of the background
-BACKGROUND_DIP = 3.0  # a piece far lower than another may be the haze around it, and never gets the benefit of doubt
 
 # Windows between two means, which are at 0 and 1.
 _WINDOWS = np.array([(middle - half, middle + half) for half in (0.1, 0.175, 0.25) for middle in np.arange(3, 10) / 12])
@@ -97,10 +96,8 @@ class Dips:
         return groups
 
     def parted(self, a: int, b: int, least: float) -> bool:
-        """Whether two pieces have a dip of `least` strength. Minus infinity parts any that are of like height."""
+        """Whether two pieces have a dip of `least` strength. Minus infinity parts any two."""
         dip = self.between(a, b)
-        if abs(self.heights[a] - self.heights[b]) > LOW * max(self.mixture.means.shape[1], 2):
-            least = max(least, BACKGROUND_DIP)
         # Any closer than two deviations, and two Gaussians have one peak.
         return least == -np.inf or (dip.strength >= least and dip.separation >= 2)
 

@@ -14,7 +14,7 @@ from untaught.verdict.evidence.saddle_test import Passes, find_passes
 from untaught.verdict.evidence.unimodal_null import unimodal_score
 from untaught.verdict.prepare.projections import MOST_DIMENSIONS
 
-CHAIN = range(4, 13)
+CHAIN = range(2, 13)
 FEWEST_IN_PIECE = 5.5
 FEWEST_FOR_UNIMODAL = 20
 
@@ -40,7 +40,7 @@ class Measurements:
     @cached_property
     def pieces(self) -> Pieces:
         if self.rows.shape[1] > MOST_DIMENSIONS:
-            return pieces_of(self.rows, communities(self.graph, self.cells))
+            return pieces_of(self.rows, communities(self.graph))
         return fit_pieces(self.rows, self.cells)
 
     @cached_property
@@ -67,7 +67,8 @@ class Measurements:
     @property
     def could_be_one_band(self) -> bool:
         """Whether one mode along an arc beats a chain of pieces. Chance gaps come easily in such a band."""
-        chain = len(self.dips.sizes) in CHAIN and self.rows.shape[1] <= 3
+        n_pieces = len(self.dips.sizes)
+        chain = n_pieces in CHAIN and self._may_curve(n_pieces) and self.rows.shape[1] <= 3
         return chain and self.gain_over_unimodal(np.ones(len(self.rows), bool)) < 0
 
     def gain_over_unimodal(self, inside: Array) -> float:
@@ -79,15 +80,16 @@ class Measurements:
         piece_of, log_density = self._scores
         sizes = self.pieces.sizes
         held = np.bincount(piece_of[inside], minlength=len(sizes)) > sizes / 2
-        if (n_pieces := np.count_nonzero(held)) < 2:
+        if (n_pieces := int(np.count_nonzero(held))) < 2:
             return -np.inf
         n_free = (n_pieces - 1) * (1 + n_columns + self.own_shape * n_columns * (n_columns + 1) / 2)
         log_likelihood = log_density[inside].sum() + n_rows * np.log(len(inside) / n_rows)
-        return float(
-            log_likelihood
-            - n_free * np.log(n_rows) / 2
-            - unimodal_score(self.rows[inside], self.pieces.mixture.means[held])
-        )
+        rival = unimodal_score(self.rows[inside], self.pieces.mixture.means[held], may_curve=self._may_curve(n_pieces))
+        return float(log_likelihood - n_free * np.log(n_rows) / 2 - rival)
+
+    def _may_curve(self, n_pieces: int) -> bool:
+        """Any three pieces lie on a circle, so they suggest an arc only where they are turned, each its own way."""
+        return n_pieces > 3 or not self.alike
 
     def elongation(self, pieces: Indices) -> float:
         """How much longer than wide `pieces` are, where their average is round. It is high along a winding strand."""

@@ -8,10 +8,11 @@ from untaught.verdict.prepare.quantiles import normal_scores
 KNOT_COST = 1.25  # nats that each free knot of a margin gains by chance
 
 
-def unimodal_score(rows: Matrix, centres: Matrix) -> float:
+def unimodal_score(rows: Matrix, centres: Matrix, *, may_curve: bool) -> float:
     """The log-likelihood of the best unimodal fit, less what its freedoms beyond a Gaussian's gain by chance.
 
-    It is tried along the columns, and along the directions in which the mixture's `centres` lie.
+    It is tried along the columns, and along the directions in which the mixture's `centres` lie; and if it
+    `may_curve`, along an arc.
     """
     n_rows, n_columns = rows.shape
     rows = rows - rows.mean(axis=0)
@@ -20,7 +21,7 @@ def unimodal_score(rows: Matrix, centres: Matrix) -> float:
     frames = rows, rows @ axes
     spread = np.linalg.slogdet(rows.T @ rows / n_rows + 1e-12 * np.eye(n_columns))[1]
     scores = [-n_rows * (spread + n_columns * np.log(2 * np.pi * np.e)) / 2, *map(_copula, frames)]  # a Gaussian first
-    if len(centres) > 3 and n_columns > 1:  # any three lie on a circle
+    if may_curve and n_columns > 1:
         scores.append(_unrolled(frames[1]))
     for frame, pivot in ((frame, pivot) for frame in frames for pivot in (0, 1) if n_columns > 1):
         lead = frame[:, pivot] / (frame[:, pivot].std() + 1e-12)

@@ -103,7 +103,7 @@ class Copula:
 
     @cached_property
     def _latent(self) -> Latent:
-        """The Gibbs sampler of Hoff (2007), for a factor model as in Murray et al. (2013), with point estimates."""
+        """The Gibbs sampler of Hoff (2007), for a factor model, with point estimates."""
         rng = np.random.default_rng(0)
         order = np.argsort([margin.values for margin in self.margins], axis=1)
         n_rows = order.shape[1]
