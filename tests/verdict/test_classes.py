@@ -73,6 +73,21 @@ def test_classes_along_a_trait_inside_a_group_are_joined():
     assert adjusted_rand_score(truth, search.proven(2).predict(rows)) > 0.9
 
 
+@pytest.mark.parametrize(
+    "change",
+    [lambda rows: rows * 1e-200, lambda rows: rows + 1.7e9, lambda rows: rows.astype(np.float32)],
+    ids=["tiny", "offset", "float32"],
+)
+def test_what_must_not_matter_to_classes(change):
+    rows, _ = ticks()
+    assert adjusted_rand_score(auto_cluster(rows).labels, auto_cluster(change(rows)).labels) > 0.98
+
+
+def test_row_order_does_not_matter_to_classes():
+    rows, _ = ticks()
+    assert np.array_equal(auto_cluster(rows[::-1]).labels[::-1], auto_cluster(rows).labels)
+
+
 def test_totals_and_copies_are_not_items():
     rows, _ = ticks()
     assert len(ClassSearch.of(np.c_[rows, rows.sum(axis=1), 1 - rows[:, 0]], None).items.items) == 14

@@ -22,6 +22,7 @@ from untaught.verdict.prepare.projections import Projection
 
 MOST_ROWS = 3000
 MOST_CLASSES = 12
+MOST_ASKED = 100  # merging takes memory with the square of the classes
 ROWS_A_CLASS = 15
 MISFIT = 0.02  # nats a row that classes gained over traits in simulations, where the scale was not logistic
 NEIGHBOURING = 0.005  # the share of a class that could as well be another's, from which their border is tested
@@ -67,7 +68,8 @@ class ClassSearch:
 
     def with_k(self, k: int) -> PieceModel | None:
         """`k` classes, which claim nothing. None if the rows do not fill so many."""
-        fit = k_classes(self.items.answers, k) if 1 < k <= len(self.rows) // FEWEST_SHARING else None
+        most = min(len(self.rows) // FEWEST_SHARING, MOST_ASKED)
+        fit = k_classes(self.items.answers, k) if 1 < k <= most else None
         return self.model(fit, np.arange(k)) if fit else None
 
     def model(self, fit: ClassFit, groups: Array) -> PieceModel:

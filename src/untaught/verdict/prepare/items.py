@@ -103,7 +103,8 @@ def _number(rows: Matrix, column: int) -> Item:
 def _totals(table: Matrix, n_values: Indices) -> list[int]:
     """The number columns that the others add up to, the richest first. A total's bins would pass for classes."""
     n_rows, n_columns = table.shape
-    precision = np.linalg.inv(np.corrcoef(table.T) + 1e-4 * np.eye(n_columns))
+    scaled = table / np.ptp(table, axis=0)  # squares of the values themselves could overflow
+    precision = np.linalg.inv(np.corrcoef(scaled.T) + 1e-4 * np.eye(n_columns))
     left_by_chance = max(1 - n_columns / n_rows, 0)
     totals = []
     for at in np.argsort(-n_values, kind="stable")[: np.count_nonzero(n_values)].tolist():
