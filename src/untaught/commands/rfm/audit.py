@@ -12,11 +12,11 @@ from untaught.core.arrays import Array
 from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Assumption
 from untaught.core.wording import counted, percent
-from untaught.tables.logs import vocabulary
-from untaught.tables.logs.keys import EXAMINED_LINES, NEARLY_ALL, is_constant_within
+from untaught.tables import log_names
+from untaught.tables.log_names import mentioning, mentions, plain_words
 from untaught.tables.logs.placeholders import placeholders
 from untaught.tables.logs.statuses import WORDS, Status, has_two_sides, spellings_of, status_of, statuses_in
-from untaught.tables.logs.vocabulary import mentioning, mentions, plain_words
+from untaught.tables.orders import EXAMINED_LINES, NEARLY_ALL, is_constant_within
 
 FEWEST_CASES = 5  # fewer orders or customers agree by luck
 DOMINANT_SHARE = 0.1
@@ -26,8 +26,8 @@ CODES = (
     "idr myr php vnd rub uah ils aed sar ngn kes egp $ € £ ¥"
 )
 CONVERTED = f"{CODES} base home converted reporting settlement"
-OF_ANY_AMOUNT = f"{vocabulary.CURRENCIES} {vocabulary.ORDERS} {vocabulary.KEY_ENDINGS} iso payment original local de"
-OF_A_REFUND = f"{vocabulary.AMOUNTS} {CODES} order value"
+OF_ANY_AMOUNT = f"{log_names.CURRENCIES} {log_names.ORDERS} {log_names.KEY_ENDINGS} iso payment original local de"
+OF_A_REFUND = f"{log_names.AMOUNTS} {CODES} order value"
 SIDES = {"debit", "credit"}, {"soll", "haben"}, {"debito", "credito"}, {"debe", "haber"}
 
 
@@ -116,8 +116,8 @@ def _refund_column(lines: Lines) -> str | None:
 def _repeated_total(lines: Lines) -> str | None:
     """The column within which the amount repeats, though it differs from order to order."""
     name = lines.log.spelled[lines.amount]
-    is_total = mentions(name, f"{vocabulary.TOTALS} {vocabulary.ORDERS}")
-    is_of_a_line = mentions(name, "line lineitem item unit" if is_total else f"line item {vocabulary.PRICES}")
+    is_total = mentions(name, f"{log_names.TOTALS} {log_names.ORDERS}")
+    is_of_a_line = mentions(name, "line lineitem item unit" if is_total else f"line item {log_names.PRICES}")
     if is_of_a_line or len(lines.log.values) > 2 or not lines.unused or not (is_total or lines.order):
         return None
     is_new = lines.cells.head(EXAMINED_LINES).hash_rows().is_first_distinct()  # a line entered twice shows nothing
@@ -170,7 +170,7 @@ def _currency_column(lines: Lines, is_asked: bool) -> str | None:
     """The column whose name fits the amount's best, as "Converted Currency" does "Converted Amount"."""
     amount = lines.log.spelled[lines.amount]
     coded = [own.name for own in lines.cells.head(EXAMINED_LINES) if own.dtype == pl.String and _holds_codes(own)]
-    names = [name for name in (*mentioning(lines.unused, vocabulary.CURRENCIES), *coded) if name in lines.unused]
+    names = [name for name in (*mentioning(lines.unused, log_names.CURRENCIES), *coded) if name in lines.unused]
     names = [name for name in names if not mentions(name, "rate")]
     qualifiers = {name: set(plain_words(name)) - set(OF_ANY_AMOUNT.split()) for name in names}
     if own := [name for name in names if qualifiers[name] and qualifiers[name] <= set(plain_words(amount))]:

@@ -15,9 +15,9 @@ from untaught.core.wording import counted, listed, number
 from untaught.tables.grid import Records
 from untaught.tables.hints import column_named, match_names
 from untaught.tables.logs.events import Log, read_numbers_of
-from untaught.tables.logs.keys import is_constant_within, order_column
 from untaught.tables.logs.statuses import ANY_CELL, spellings_of
 from untaught.tables.options import ReadOptions
+from untaught.tables.orders import is_constant_within, order_column
 from untaught.tables.parse.words import quoted
 
 UNDO = Message("To take every line as it stands, pass {literal}.")

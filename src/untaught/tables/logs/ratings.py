@@ -8,8 +8,8 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Assumption, Message
 from untaught.core.wording import counted
 from untaught.tables.grid import Records
+from untaught.tables.log_names import RATINGS, keys_named, mentions
 from untaught.tables.logs.events import Log, read_numbers_of, spellings
-from untaught.tables.logs.vocabulary import RATINGS, keys_named, mentions
 from untaught.tables.options import ReadOptions
 
 MOST_STARS = 10

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from untaught.tables.logs.vocabulary import mentions, plain_words
+from untaught.tables.log_names import mentions, plain_words
 
 # A refund is a line of its own, and a sale that was "undone" is the original line. "open" is not yet paid.
 Status = Literal["sale", "refund", "undone", "void", "open", "partial", ""]

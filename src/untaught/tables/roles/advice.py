@@ -6,11 +6,11 @@ import polars as pl
 
 from untaught.core.wording import clipped, listed
 from untaught.findings.advice import Advice
+from untaught.tables import log_names
 from untaught.tables.hints import hint, match_names, names_birth, names_party, words_of
-from untaught.tables.logs import vocabulary
-from untaught.tables.logs.keys import order_column
-from untaught.tables.logs.vocabulary import keys_named, mentioning, mentions
+from untaught.tables.log_names import keys_named, mentioning, mentions
 from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
+from untaught.tables.orders import order_column
 from untaught.tables.roles.panel import is_plain
 from untaught.tables.table import Column, Table
 
@@ -70,9 +70,9 @@ def _for_events(table: Table, cells: pl.DataFrame, file: str, reading: dict[str,
     def first_key(names: list[str]) -> str:
         return next((name for name in names if _holds_names(table.column(name), cells, MOST_DISTINCT)), "")
 
-    person = first_key(keys_named(cells.columns, f"{vocabulary.CUSTOMERS} subject person employee student"))
+    person = first_key(keys_named(cells.columns, f"{log_names.CUSTOMERS} subject person employee student"))
     item = first_key(
-        [*keys_named(cells.columns, vocabulary.ITEMS), *match_names(["description"], cells.columns).values()]
+        [*keys_named(cells.columns, log_names.ITEMS), *match_names(["description"], cells.columns).values()]
     )
     basket = (order_column(cells, None) or "") if item else ""
     dates = [spec.name for spec in table.specs if spec.role == "date" and not names_birth(spec.name)]
@@ -111,10 +111,10 @@ def _money_columns(table: Table) -> dict[str, str]:
     """The amount of a line, or else its price and quantity."""
     numbers = [spec for spec in table.specs if spec.role == "number" and not mentions(spec.name, NOT_THE_SALE)]
     names = [spec.name for spec in numbers]
-    if amounts := mentioning(names, vocabulary.AMOUNTS):
+    if amounts := mentioning(names, log_names.AMOUNTS):
         return {"amount": amounts[0]}
-    if prices := mentioning(names, vocabulary.PRICES):
-        quantities = mentioning((spec.name for spec in table.specs if spec.role == "number"), vocabulary.QUANTITIES)
+    if prices := mentioning(names, log_names.PRICES):
+        quantities = mentioning((spec.name for spec in table.specs if spec.role == "number"), log_names.QUANTITIES)
         return {"amount": prices[0]} | (
             {"quantity": quantities[0]} if quantities and quantities[0] != prices[0] else {}
         )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from untaught.tables.logs.vocabulary import ORDERS, keys_named
+from untaught.tables.log_names import ORDERS, keys_named
 
 EXAMINED_LINES = 20_000
 NEARLY_ALL = 0.95  # exports have the odd line that was edited by hand
