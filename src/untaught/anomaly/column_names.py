@@ -10,6 +10,8 @@ from untaught.anomaly.rarity import BLANK
 from untaught.core.arrays import Vector
 from untaught.core.disclosure import revealed, shared_at
 from untaught.core.wording import clipped, number, with_unit
+from untaught.tables.plain import place_name
+from untaught.tables.table import ColumnSpec
 
 MINUTES_A_DAY = 1440
 _LAST_MINUTE = 2**32
@@ -19,7 +21,8 @@ _LAST_MINUTE = 2**32
 class NumberName:
     """A number, a date in days since 1970, or a date's time of day in hours, counted on from `day_start`.
 
-    For `content`, a text or a picture, it is how many times less like its nearest rows it is than is usual.
+    For `content`, such as a text or a vector, it is how many times less like its nearest rows it is than is usual.
+    A column with a `scale` gives its places; a circle's are counted on from `day_start` too.
     """
 
     source: str
@@ -29,6 +32,7 @@ class NumberName:
     whole: bool
     unit: str = ""
     day_start: float = 0.0
+    scale: ColumnSpec | None = None
 
     @property
     def label(self) -> str:
@@ -37,7 +41,7 @@ class NumberName:
 
     def cell(self, value: float) -> str:
         """The label and a row's own value."""
-        if self.kind in ("date", "time"):
+        if self.scale or self.kind in ("date", "time"):
             return f"{self.label} {self._moment(value)}"
         is_short = len(f"{value:.12g}".strip("-0.")) <= 8  # as someone typed it, and not the result of a division
         text = f"{value:z,.12g}" if is_short else number(value, min(abs(value), self.most - self.least) / 10)
@@ -46,7 +50,7 @@ class NumberName:
     def span(self, ends: Vector, *, estimated: bool = True) -> str:
         """A range of values. An estimate is kept within the means of the five lowest and highest."""
         low, high = (float(end) for end in np.sort(ends.clip(self.least, self.most) if estimated else ends))
-        if self.kind in ("date", "time"):
+        if self.scale or self.kind in ("date", "time"):
             texts = [self._moment(end) for end in (low, high)]
         else:
             spreads = [
@@ -62,6 +66,8 @@ class NumberName:
         return self.whole and self.least > 1000 and self.most < 2200
 
     def _moment(self, value: float) -> str:
+        if self.scale:
+            return place_name(self.scale, value)
         if self.kind == "time":
             return "{:02}:{:02}".format(*divmod(round(value * 60) % MINUTES_A_DAY, 60))
         minute = np.datetime64(round(np.clip(value * MINUTES_A_DAY, -_LAST_MINUTE, _LAST_MINUTE)), "m")

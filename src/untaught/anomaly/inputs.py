@@ -1,7 +1,7 @@
 """From a typed table to the cells that the detector judges."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
@@ -15,12 +15,16 @@ from untaught.anomaly.rarity import BLANK, COMMON_SHARE
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.disclosure import concealed
 from untaught.core.errors import unknown_name
+from untaught.features.block_coders import SetCoder, VectorCoder
 from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
 from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
-from untaught.features.familiarity import LEAST_LIKENESS, Familiarity, fit_familiarity
+from untaught.features.familiarity import Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
+from untaught.features.remoteness import Remoteness
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import Ids, id_keys, read_ids
+from untaught.tables.parse.saved import saved_spec
+from untaught.tables.plain import quietest_place, unrolled
 from untaught.tables.table import Column, Table
 
 HOURS = 24
@@ -50,7 +54,7 @@ class Sources:
 
     names: ColumnNames
     owners: Owners | None = None
-    contents: tuple[Familiarity, ...] = ()
+    contents: tuple[Familiarity | Remoteness, ...] = ()
     calendar: Calendar = NO_DATES
 
     @property
@@ -95,9 +99,10 @@ def fit_sources(
 ) -> Sources:
     """Name the `used` columns. A date that has a time gives two numbers: the moment, and the time of day.
 
-    Texts and pictures give one each, through their `coders`.
+    Texts, pictures, sets and vectors give one each, through their `coders`.
     """
     contents = tuple(fit_familiarity(coder, table) for coder in coders if isinstance(coder, ContentCoder))
+    contents += tuple(Remoteness.fit(coder, table) for coder in coders if isinstance(coder, SetCoder | VectorCoder))
     numbers = []
     categories = []
     for column in (column for column in table.columns if column.spec.name in used and is_encoded(column)):
@@ -110,10 +115,15 @@ def fit_sources(
             categories.append(CategoryName(spec.name, concealed(levels.to_list(), counts)))
             continue
         values = measurements(column)
+        if spec.has_scale:
+            cut = quietest_place(values, spec.period) if spec.period else 0.0
+            name = name_number(spec.name, unrolled(values, spec.period, cut) if spec.period else values, day_start=cut)
+            numbers.append(replace(name, scale=saved_spec(column)))
+            continue
         numbers.append(name_number(spec.name, values, "date" if spec.role == "date" else "number", spec.unit))
         if spec.role == "date" and (day_start := _quietest_hour(values[~np.isnan(values)])) is not None:
             numbers.append(name_number(spec.name, _hours(values, day_start), "time", day_start=day_start))
-    numbers += [NumberName(each.coder.source, "content", 1.0, each.usual / LEAST_LIKENESS, False) for each in contents]
+    numbers += [NumberName(each.coder.source, "content", 1.0, each.most, False) for each in contents]
     names = ColumnNames(tuple(numbers), (*categories, *find_constants(table, reading)), within)
     owners = None if within is None else _fit_owners(table.cells[within])
     return Sources(names, owners, contents, fit_calendar(table, used))
@@ -121,20 +131,21 @@ def fit_sources(
 
 def _numbers(column: Column, name: NumberName) -> Vector:
     values = measurements(column)
+    if column.spec.period:
+        return unrolled(values, column.spec.period, name.day_start)
     return _hours(values, name.day_start) if name.kind == "time" else values
 
 
 def _hours(days: Vector, day_start: float) -> Vector:
-    return ((days % 1 * HOURS).round(4) - day_start) % HOURS + day_start
+    return unrolled((days % 1 * HOURS).round(4), HOURS, day_start)
 
 
 def _quietest_hour(days: Vector) -> float | None:
     """Where to cut the clock's circle; None where the time of day says nothing that the date does not."""
-    counts = np.bincount(_hours(days, 0).astype(int), minlength=HOURS)
-    if np.count_nonzero(counts) < 4 or np.ptp(days) < 3:
+    hours = _hours(days, 0)
+    if np.count_nonzero(np.bincount(hours.astype(int))) < 4 or np.ptp(days) < 3:
         return None
-    apart = np.abs((np.arange(HOURS)[:, None] - np.arange(HOURS) - 0.5 + HOURS / 2) % HOURS - HOURS / 2)
-    return float((np.exp(-apart / 2) * counts).sum(axis=1).argmin())
+    return quietest_place(hours, HOURS)
 
 
 def _labels(values: pl.Series) -> Iterator[str]:

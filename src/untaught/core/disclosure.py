@@ -88,12 +88,17 @@ def concealed(names: Sequence[str], counts: Iterable[int]) -> tuple[str, ...]:
 
 def revealed(names: Sequence[str], candidates: Iterable[str]) -> tuple[str, ...]:
     """What `concealed` gave, with each of `candidates` back in the place of its hash."""
-    last = next((name for name in reversed(names) if name.startswith(_HASHED)), None)
+    last = next((name for name in reversed(names) if is_hashed(name)), None)
     if last is None:
         return tuple(names)
     salt = last.split(":")[1]
     by_hash = {_hashed(candidate, salt): candidate for candidate in set(candidates).difference(names)}
     return tuple(by_hash.get(name, name) for name in names)
+
+
+def is_hashed(name: str) -> bool:
+    """Whether `concealed` gave this in the place of a name."""
+    return name.startswith(_HASHED)
 
 
 def _hashed(name: str, salt: str) -> str:

@@ -14,6 +14,7 @@ from untaught.core.wording import clipped, counted, with_unit
 from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
 from untaught.dataset.options import Request
 from untaught.dataset.whole import Streamed, Whole
+from untaught.features.block_coders import CircleCoder, VectorCoder
 from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
 from untaught.features.texts import TextCoder
 from untaught.features.trust import trusted_rows
@@ -26,6 +27,7 @@ from untaught.tables.formats.folder import is_folder
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.hints import column_named
 from untaught.tables.options import ReadOptions
+from untaught.tables.plain import place_name
 from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
 from untaught.tables.table import Column, ColumnSpec, Table
@@ -81,13 +83,26 @@ class Dataset:
         """A mask of the rows that may be evidence of groups; None if no cell was filled in."""
         if self.is_all_text and not (has_text := self.rows.any(axis=1)).all():
             return np.asarray(has_text)
-        numbers = [at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder)]
-        columns = [self.table.column(self.coders[at].source).values for at in numbers]
+        if self.filled is None:
+            return None
+        places, blank = self.filled
+        return trusted_rows(self.rows, places, blank)
+
+    @cached_property
+    def filled(self) -> tuple[Indices, Array] | None:
+        """The coordinates that a blank is filled in for, and a mask of the rows where it was; None if there is none."""
+        fillable = [
+            at for at, coder in enumerate(self.coders) if isinstance(coder, NumberCoder | CircleCoder | VectorCoder)
+        ]
+        coders = [self.coders[at] for at in fillable]
+        columns = [self.table.column(coder.source).values for coder in coders]
         if not any(values.has_nulls() for values in columns):
             return None
-        return trusted_rows(
-            self.rows, self.starts[numbers], np.array([values.is_null().to_numpy() for values in columns]).T
+        widths = [1 if isinstance(coder, NumberCoder) else len(coder.origins) for coder in coders]
+        places = np.concatenate(
+            [self.starts[at] + np.arange(width) for at, width in zip(fillable, widths, strict=True)]
         )
+        return places, np.repeat([values.is_null().to_numpy() for values in columns], widths, axis=0).T
 
     @property
     def is_all_text(self) -> bool:
@@ -112,7 +127,7 @@ class Dataset:
             if name in texts
             else _printed(self.table, name, rows)
             for name in (*self.request.show, *names)
-            if self.table.column(name).spec.role != "image"
+            if self.table.column(name).spec.role not in ("image", "vector")
         }
 
     def cells_of_any(self, rows: Indices, names: Sequence[str]) -> dict[str, list[str]]:
@@ -212,7 +227,11 @@ def _printed(table: Table, name: str, rows: list[int] | Indices) -> list[str]:
     """Numbers have one spelling and seven digits at most, however the file wrote them."""
     column = table.column(name)
     cells = column.values.gather(rows)
-    if column.spec.role == "number":
+    if column.spec.is_clock and column.spec.period:
+        return ["" if cell is None else place_name(column.spec, cell) for cell in cells]
+    if cells.dtype.is_nested():
+        return [clipped(", ".join(map(str, cell or ()))) for cell in cells.to_list()]
+    if column.spec.written_as == "number":
         digits = ("" if cell is None else f"{cell:.{7 if abs(cell) < 1e7 else 15}g}" for cell in cells)
         return [text and with_unit(text, column.spec.unit) for text in digits]
     return ["" if cell is None else clipped(str(cell).removesuffix(" 00:00:00")) for cell in cells]

@@ -103,7 +103,7 @@ def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
     table = dataset.table
     weights = dataset.request.weights
     columns = [table.column(coder.source) for coder in dataset.coders]
-    others = [column.spec.name for column in columns if column.spec.role != "number"]
+    others = [column.spec.name for column in columns if column.spec.role not in ("number", "ordered", "vector")]
     if metric in ("hamming", "jaccard", "haversine") and any(weight not in (0, 1) for weight in weights.values()):
         raise OptionError("The {name} distance takes no {weights}. Gower's distance does.", name=metric)
     contents = [column.spec.name for column in columns if column.spec.role in ("text", "image")]
@@ -142,8 +142,9 @@ def geometry_of(dataset: Dataset, metric: str, *, raw: bool) -> Geometry:
             return Geometry(dataset, metric, unit="standard deviations")
         case _:
             names = tuple(column.spec.name for column in columns)
-            medians = np.array([np.nanmedian(measurements(column)) for column in columns])
-            coding = PlainNumbers(names, np.array([weights.get(name, 1.0) for name in names]), medians)
+            medians = [np.atleast_1d(np.nanmedian(measurements(column), axis=0)) for column in columns]
+            factors = np.repeat([weights.get(name, 1.0) for name in names], list(map(len, medians)))
+            coding = PlainNumbers(names, factors, np.concatenate(medians))
     return Geometry(dataset, metric, coding)
 
 

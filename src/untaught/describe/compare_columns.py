@@ -96,7 +96,7 @@ class NumberComparer:
         holds = flagged != negated
         label = f"{clipped(spec.name)} {'is not' if negated else '='} {spec.stand_in:g}"
         usual = holds[backdrop.rows]
-        return _share_trait(spec.name, label, (holds[members].sum(), len(members)), (usual.sum(), len(usual)), backdrop)
+        return share_trait(spec.name, label, (holds[members].sum(), len(members)), (usual.sum(), len(usual)), backdrop)
 
     def _printed(self, value: float) -> str:
         if self._column.spec.role == "date":
@@ -127,13 +127,13 @@ class CategoryComparer:
             return None
         label = f"rare {name}" if is_pooled else f"{name} = {clipped(levels.names[level])}"
         shares = (counts[level], len(members)), (usual[level], usual.sum())
-        return _share_trait(self._coder.source, label, *shares, backdrop)
+        return share_trait(self._coder.source, label, *shares, backdrop)
 
     def _counts(self, rows: Indices | slice) -> Indices:
         return np.bincount(self._codes[rows], minlength=self._codes.max() + 1)
 
 
-def _share_trait(column: str, label: str, here: tuple[int, int], usual: tuple[int, int], backdrop: Backdrop) -> Trait:
+def share_trait(column: str, label: str, here: tuple[int, int], usual: tuple[int, int], backdrop: Backdrop) -> Trait:
     """`here` and `usual` are each a count of rows, and the rows that it is out of."""
     share = here[0] / here[1]
     text = f"{label} in {percent(share)}, against {percent(usual[0] / usual[1])} {backdrop.words}"

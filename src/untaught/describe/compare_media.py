@@ -61,20 +61,23 @@ class TextComparer:
         return Trait(Difference(self._name, ", ".join(words[:N_NAMING_WORDS]), text), self._name)
 
 
-class PictureComparer:
-    """Pictures have no words, so a group goes by its most typical one. `rows` is None where none may be named."""
+class LikenessComparer:
+    """Pictures and vectors have no words, so a group goes by its most typical row, unless `rows` is None."""
 
-    def __init__(self, name: str, rows: Matrix | None) -> None:
-        self._name = name
+    def __init__(self, column: Column, rows: Matrix | None) -> None:
+        self._name = column.spec.name
+        is_picture = column.spec.role == "image"
+        self._noun = "pictures" if is_picture else clipped(self._name)
+        self._remark = "they look alike" if is_picture else "their vectors lie close together"
         self._rows = rows
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait:
         """The same call as for a number."""
         if self._rows is None:
-            return Trait(Difference(self._name, "similar pictures", "they look alike"), self._name)
+            return Trait(Difference(self._name, f"similar {self._noun}", self._remark), self._name)
         typical = [f"{row + 1:,}" for row in by_typicality(self._rows, members)[:3]]
         text = f"the most typical {'are rows' if len(typical) > 1 else 'is row'} {listed(typical)}"
-        return Trait(Difference(self._name, f"pictures like row {typical[0]}", text), self._name)
+        return Trait(Difference(self._name, f"{self._noun} like row {typical[0]}", text), self._name)
 
 
 def by_typicality(rows: Matrix, members: Indices) -> Indices:

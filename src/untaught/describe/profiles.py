@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.dataset.dataset import Dataset
 from untaught.describe.compare_columns import Backdrop, CategoryComparer, NumberComparer, Trait
-from untaught.describe.compare_media import PictureComparer, TextComparer
-from untaught.features.encoding import CategoryCoder, NumberCoder, column_for
-from untaught.features.texts import TextCoder
+from untaught.describe.compare_media import LikenessComparer, TextComparer
+from untaught.describe.compare_scales import ArcComparer, SetComparer, StepComparer
+from untaught.features.encoding import NumberCoder, column_for
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
 from untaught.metrics.clusters import members_of
 
@@ -25,6 +26,15 @@ ECHO = 0.9
 ECHO_ROWS = 2000
 MOST_TYPICAL_CELLS = 20
 MOST_DRIVERS = 30
+COMPARERS: dict[str, Any] = {  # by role; the others go by a typical row
+    "number": NumberComparer,
+    "date": NumberComparer,
+    "category": CategoryComparer,
+    "ordered": StepComparer,
+    "cyclic": ArcComparer,
+    "set": SetComparer,
+    "text": TextComparer,
+}
 
 
 class Profiler:
@@ -76,16 +86,12 @@ class Profiler:
     def _table(self) -> Backdrop:
         return Backdrop(slice(None), self._dataset.centre)
 
-    def _new_comparer(self, at: int) -> NumberComparer | CategoryComparer | TextComparer | PictureComparer:
+    def _new_comparer(self, at: int) -> Any:
         coder = self._dataset.coders[at]
         column = column_for(coder, self._dataset.table)
-        if isinstance(coder, NumberCoder):
-            return NumberComparer(coder, column)
-        if isinstance(coder, CategoryCoder):
-            return CategoryComparer(coder, column)
-        if isinstance(coder, TextCoder):
-            return TextComparer(coder, column)
-        return PictureComparer(coder.source, None if self._dataset.request.no_rows else self._dataset.rows)
+        if comparer := COMPARERS.get(column.spec.role):
+            return comparer(coder, column)
+        return LikenessComparer(column, None if self._dataset.request.no_rows else self._dataset.rows)
 
     def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
         dataset = self._dataset

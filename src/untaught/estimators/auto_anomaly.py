@@ -107,6 +107,7 @@ class AutoAnomaly(OutlierEstimator):
 
     def _fit_frame(self, X: Any) -> Cells:
         from untaught.anomaly.inputs import fit_sources  # only frames need Polars
+        from untaught.features.block_coders import SetCoder, VectorCoder
         from untaught.features.encoding import is_encoded, nothing_to_use
         from untaught.features.pretrained import NO_MEDIA_OPTIONS
         from untaught.features.texts import fit_text
@@ -116,11 +117,13 @@ class AutoAnomaly(OutlierEstimator):
         table = read_table(X)
         used = {column.spec.name for column in table.columns if is_encoded(column)}
         texts = [fit_text([each], 1.0, NO_MEDIA_OPTIONS)[0] for each in table.columns if each.spec.role == "text"]
-        texts = [coder for coder in texts if coder.origins]
-        if not (used or texts) and any(cells.n_unique() > 1 for cells in table.cells):
+        lists = {"set": SetCoder, "vector": VectorCoder}
+        blocks = [lists[each.spec.role].fit(each, 1.0) for each in table.columns if each.spec.role in lists]
+        coders = [coder for coder in (*texts, *blocks) if coder.origins]
+        if not (used or coders) and any(cells.n_unique() > 1 for cells in table.cells):
             raise nothing_to_use(table)
         self._specs = table.specs
-        self._sources = fit_sources(table, used, coders=texts)
+        self._sources = fit_sources(table, used, coders=coders)
         self._names = self._sources.names
         return self._sources.cells(table)
 

@@ -12,6 +12,7 @@ from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError, OptionError, require_number
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_blocks, run_rows
+from untaught.features.block_coders import BlockCoder, CircleCoder, SetCoder, VectorCoder, vectors_of
 from untaught.features.filling import Filling, fit_filling
 from untaught.features.levels import Levels, fit_levels, indicator_height
 from untaught.features.numbers import Scaling, fit_scaling, fit_shared_scalings
@@ -21,6 +22,7 @@ from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.features.proportions import in_proportion
 from untaught.features.texts import TextCoder, fit_text, joined
 from untaught.tables.hints import column_named
+from untaught.tables.plain import places_of
 from untaught.tables.roles.advice import better_questions
 from untaught.tables.table import Column, ColumnSpec, Table
 
@@ -31,7 +33,7 @@ MOST_WEIGHT = 1e6
 
 @dataclass(frozen=True)
 class NumberCoder:
-    """A number or a date. A stand-in value gets a flag, which takes half of the column's say."""
+    """A number, a date or the steps of a scale. A stand-in value gets a flag, which takes half of the column's say."""
 
     source: str
     weight: float
@@ -87,7 +89,7 @@ class CategoryCoder:
 
 
 ContentCoder = TextCoder | PictureCoder
-Coder = NumberCoder | CategoryCoder | ContentCoder
+Coder = NumberCoder | CategoryCoder | BlockCoder | ContentCoder
 
 
 @dataclass(frozen=True)
@@ -140,14 +142,14 @@ def encode_table(
     weight_of = dict.fromkeys((spec.name for spec in table.specs), 1.0)
     weight_of |= checked_weights(table, weights or {}, lambda column: column.spec.role != "ignored")
     columns = [column for column in table.columns if weight_of[column.spec.name]]
-    observed = {column.spec.name: _observed(column) for column in columns if column.spec.role == "number"}
+    observed = {column.spec.name: _observed(column) for column in columns if column.spec.role in ("number", "ordered")}
     names = list(observed)
     shared = {names[at]: scaling for at, scaling in fit_shared_scalings(list(observed.values())).items()}
     contents = list(_fit_contents(columns, weight_of, media))
     coders = (
         *(
-            _fit_coder(column, weight_of[column.spec.name], shared.get(column.spec.name), pool_rare)
-            for column in filter(is_encoded, columns)
+            _fit_coder(column, weight_of[column.spec.name], shared.get(column.spec.name), pool_rare, fewest_rows)
+            for column in filter(is_compared, columns)
         ),
         *(coder for coder, _ in contents),
     )
@@ -196,12 +198,21 @@ def column_for(coder: Coder, table: Table) -> Column:
 
 
 def is_encoded(column: Column) -> bool:
+    """Whether a column is compared, and each cell holds one value."""
+    return is_compared(column) and not column.values.dtype.is_nested()
+
+
+def is_compared(column: Column) -> bool:
     """Whether a column of this role gets coordinates straight from its cells, as texts and pictures do not."""
-    return column.spec.role in ("number", "date", "category")
+    return column.spec.role not in ("text", "image", "ignored")
 
 
 def measurements(column: Column) -> Vector:
-    """A number column's values, or a date column's days since 1970, with NaN where missing or a stand-in."""
+    """Numbers, days since 1970, places on a scale or whole vectors, with NaN where missing or a stand-in."""
+    if column.spec.has_scale:
+        return places_of(column)
+    if column.spec.role == "vector":
+        return vectors_of(column)
     if column.spec.role == "date":
         return column.values.dt.epoch("ms").cast(pl.Float64).to_numpy() / 86_400_000
     values = column.values.to_numpy()
@@ -223,8 +234,14 @@ def _observed(column: Column) -> Vector:
     return values[~np.isnan(values)]
 
 
-def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare: bool) -> Coder:
+def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare: bool, fewest_rows: int) -> Coder:
     spec = column.spec
+    if spec.role == "cyclic":
+        return CircleCoder.fit(column, weight)
+    if spec.role == "set":
+        return SetCoder.fit(column, weight, fewest_rows if len(column.values) >= 2 * fewest_rows else 1)
+    if spec.role == "vector":
+        return VectorCoder.fit(column, weight)
     if spec.role == "category":
         return CategoryCoder(spec.name, weight, fit_levels(column.values, pool_rare=pool_rare))
     scaling = shared or fit_scaling(_observed(column), may_log=spec.role == "number")
@@ -278,7 +295,7 @@ def _encode_into(rows: Matrix, coders: tuple[Coder, ...], columns: list[Column],
 
 
 def checked_weights(
-    table: Table, weights: Mapping[str, float], is_used: Callable[[Column], bool] = is_encoded
+    table: Table, weights: Mapping[str, float], is_used: Callable[[Column], bool] = is_compared
 ) -> dict[str, float]:
     checked = {}
     names = dict.fromkeys(spec.name for spec in table.specs)
@@ -297,7 +314,7 @@ def checked_weights(
 
 def nothing_to_use(table: Table) -> InputError:
     """The reasons that the user did not give come first."""
-    if any(map(is_encoded, table.columns)):
+    if any(map(is_compared, table.columns)):
         return InputError("No column is left to use: each one is ignored, never varies, or has a weight of 0.")
     if (advice := better_questions(table)) and advice[0].command:
         return InputError(f"No column measures anything. {advice[0].sentence}\n{advice[0].command}")

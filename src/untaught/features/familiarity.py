@@ -40,6 +40,11 @@ class Familiarity:
         """How many of the anchors are rows."""
         return 0 if self.is_averaged else len(self.anchors)
 
+    @property
+    def most(self) -> float:
+        """The largest `unfamiliarity`."""
+        return self.usual / LEAST_LIKENESS
+
     def unfamiliarity(self, table: Table) -> Vector:
         """1 for a row that is about as familiar as most, or more, 2 for one half as familiar, and NaN for a blank."""
         vectors, places = self.coder.vectors(column_for(self.coder, table))

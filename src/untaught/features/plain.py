@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from untaught.core.arrays import Matrix, Vector
+from untaught.core.arrays import Array, Matrix, Vector
 from untaught.features.encoding import measurements
 from untaught.features.gower import GowerCoding
 from untaught.tables.parse.labels import TRUTHS
@@ -22,7 +22,7 @@ class PlainNumbers:
     factors: Vector
     fills: Vector
 
-    SHAPES = "names:C factors:C fills:C"
+    SHAPES = "names:N factors:C fills:C"
 
     def transform(self, table: Table) -> Matrix:
         cells = np.column_stack([measurements(table.column(name)) for name in self.names])
@@ -49,17 +49,23 @@ class Marks:
     SHAPES = "names:C levels:C"
 
     def transform(self, table: Table) -> Matrix:
-        cells = (table.column(name).values for name in self.names)
-        marks = (own != 0 if level is None else own == level for own, level in zip(cells, self.levels, strict=True))
-        return np.column_stack([mark.fill_null(False).to_numpy() for mark in marks]).astype(np.float64)
+        pairs = zip(map(table.column, self.names), self.levels, strict=True)
+        return np.column_stack([_marks(column, level) for column, level in pairs]).astype(np.float64)
+
+
+def _marks(column: Column, level: str | None) -> Array:
+    if level is None:
+        return np.nan_to_num(column.values.to_numpy()) != 0
+    marks = column.values.list.contains(level) if column.spec.role == "set" else column.values == level
+    return marks.fill_null(False).to_numpy()
 
 
 def fit_marks(columns: list[Column]) -> Marks:
-    """One mark for a number or a yes-or-no column, and one a level for any other category."""
+    """One mark for a number or a yes-or-no column, and one a level for any other labels."""
     marks: list[tuple[str, str | None]] = []
     for column in columns:
-        levels = column.values.drop_nulls().unique().sort().to_list() if column.spec.role == "category" else [None]
-        if all(str(level).casefold() in _MARKS for level in levels):
-            levels = [level for level in levels if _MARKS[level.casefold()] == "1"]
+        levels = sorted(column.label_counts()) if column.spec.has_labels else [None]
+        if column.spec.role == "category" and all(str(level).casefold() in _MARKS for level in levels):
+            levels = [level for level in levels if _MARKS[str(level).casefold()] == "1"]
         marks += [(column.spec.name, level) for level in levels]
     return Marks(tuple(name for name, _ in marks), tuple(level for _, level in marks))

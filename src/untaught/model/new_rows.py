@@ -65,7 +65,7 @@ def _remarks(model: TableModel, baseline: Baseline, census: BinCounts) -> Iterat
     roles = {spec.name: spec.role for spec in model.specs}
     for name, counts, unseen in zip(baseline.columns, census.counts.tolist(), census.unseen, strict=True):
         said = []
-        if counts[BLANK] and roles[name] in ("number", "date"):
+        if counts[BLANK] and roles[name] in ("number", "date", "ordered", "cyclic", "vector"):
             said.append(f"{counted(counts[BLANK], 'missing cell')} filled in.")
         if unseen:
             said.append(f"{counted(counts[ODD], 'cell')} with an unseen value, such as {quoted(unseen[0])}.")

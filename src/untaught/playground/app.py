@@ -30,7 +30,7 @@ from untaught.playground.watching import News, Stopped, message_for
 from untaught.playground.worker import Worker
 from untaught.report.charts.style import GREY, INK, PALETTE
 from untaught.report.page import plotly_script
-from untaught.tables.options import ROLES
+from untaught.tables.wishes import ROLES
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 

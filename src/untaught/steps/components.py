@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.errors import OptionError, require_count
 from untaught.core.messages import option
@@ -16,7 +16,6 @@ from untaught.core.pool import run_rows
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.dataset.options import Answer, Request
-from untaught.features.encoding import NumberCoder
 from untaught.findings.reduction import Component, KeyColumn, Reduction, Scree
 from untaught.reduce.centred import piece_size
 from untaught.reduce.chance import ParallelAnalysis, against_chance
@@ -68,7 +67,7 @@ def find_components(request: Request, *, n: float | None, columns: int | None) -
             asked=n,
             most=counted(most, "component"),
         )
-    chance = against_chance(dataset.rows, dataset.starts, blank=_blanks(dataset), seed=request.seed)
+    chance = against_chance(dataset.rows, _free_starts(dataset), blank=_blanks(dataset), seed=request.seed)
     wanted = n or chance.n_needed or min(2, *dataset.rows.shape)
     asked = {"n_components": wanted, "seed": request.seed}
     fitted = dataset.whole.fit(partial(pca, **asked), partial(pca_in_parts, **asked))
@@ -117,10 +116,16 @@ def _column(at: int) -> str:
 
 def _blanks(dataset: Dataset) -> Array:
     blank = np.zeros(dataset.rows.shape, bool)
-    for coder, start in zip(dataset.coders, dataset.starts, strict=True):
-        if isinstance(coder, NumberCoder) and (values := dataset.table.column(coder.source).values).null_count():
-            blank[:, start] = values.is_null().to_numpy()
+    if dataset.filled is not None:
+        places, rows = dataset.filled
+        blank[:, places] = rows
     return blank
+
+
+def _free_starts(dataset: Dataset) -> Indices:
+    """Where each run of coordinates begins that is shuffled as one. Those of a set or a vector go one by one."""
+    free = [origin.kind in ("number", "coordinate") for origin in dataset.encoding.origins]
+    return np.union1d(dataset.starts, np.flatnonzero(free))
 
 
 def _loadings(dataset: Dataset, fitted: Components) -> Matrix:
@@ -149,7 +154,7 @@ def _component(at: int, names: list[str], loadings: Vector, share: float, is_rea
 
 
 def _sentence(dataset: Dataset, chance: ParallelAnalysis) -> str:
-    if len(dataset.coders) == 1:
+    if len(_free_starts(dataset)) == 1:
         return "Only one column is used, so there is no other to compare it with: the components are not judged."
     if not (n_real := int(chance.is_real.sum())):
         return (

@@ -14,16 +14,17 @@ from untaught.dataset.dataset import Dataset
 from untaught.describe.rules.conditions import Clause, Condition, in_words
 from untaught.describe.rules.shortening import Test, picked, shortened, tester, trimmed
 from untaught.describe.rules.tree import find_clauses
-from untaught.features.encoding import CategoryCoder, NumberCoder
 from untaught.findings.groups import SliceRule
 from untaught.findings.model_use import SliceRules
 from untaught.metrics.clusters import sample_of_each
 from untaught.model.label_map import finest
 from untaught.steps.draft import Draft
-from untaught.tables.table import Column
+from untaught.tables.plain import plain_columns
+from untaught.tables.table import Column, Table
 
 MOST_ROWS = 4000
 MOST_COLUMNS = 20
+MOST_LABELS = 30  # of a set
 MOST_RULES = 24  # or, for SQL, one for each slice up to MOST_SQL_RULES
 MOST_SQL_RULES = 100
 SIZE_POWER = 0.7  # below 1, so that a small slice is worth a leaf
@@ -32,20 +33,20 @@ _NO_RULE = -2
 
 
 def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
-    """A rule for each segment or, where there are none, each group. Texts and pictures have no part in them."""
+    """A rule for each segment or, where there are none, each group. Texts, pictures and vectors have no part."""
     dataset = draft.dataset
     label_map = finest(draft.label_maps)
     labels = draft.placed[label_map.noun]
     noun = label_map.noun
-    usable = [at for at, coder in enumerate(dataset.coders) if isinstance(coder, NumberCoder | CategoryCoder)]
+    usable = [at for at, coder in enumerate(dataset.coders) if plain_columns([dataset.table.column(coder.source)], 1)]
     n_ruled = min(len(label_map.numbers), MOST_SQL_RULES if sql else MOST_RULES)
-    rules = _find_rules(dataset, usable, labels, n_ruled) if usable and np.ptp(labels) else {}
+    rules, table = _find_rules(dataset, usable, labels, n_ruled) if usable and np.ptp(labels) else ({}, dataset.table)
     if not rules:
         if sql:
             why = f"there is only one {noun}" if not np.ptp(labels) else "no number, date or category tells them apart"
             raise OptionError("There are no rules for {sql} to write, as {why}. Leave it out.", why=why)
         return draft
-    holds = tester(dataset.table.columns)
+    holds = tester(table.columns)
     rules = {label: trimmed(clauses, holds) for label, clauses in rules.items()}
     given = _follow(rules, holds, len(labels))
     right = np.bincount(given[(given == labels) & (given >= 0)], minlength=n_ruled)
@@ -67,33 +68,36 @@ def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
         from untaught.describe.rules.sql import case_expression
 
         numbered = {int(label_map.numbered(np.array(label))): clauses for label, clauses in rules.items()}
-        text, cautions = case_expression(numbered, dataset.table, said[0])
+        text, cautions = case_expression(numbered, table, said[0])
         said += cautions
     found: dict[str, Any] = {f"{noun}s": tuple(slices)}
     return draft.add(slice_rules=SliceRules(noun, accuracy, " ".join(said), text), **found)
 
 
-def _find_rules(dataset: Dataset, usable: Sequence[int], labels: Labels, n_ruled: int) -> dict[int, list[Clause]]:
-    """By label, in the order in which they are tried."""
+def _find_rules(
+    dataset: Dataset, usable: Sequence[int], labels: Labels, n_ruled: int
+) -> tuple[dict[int, list[Clause]], Table]:
+    """By label, in the order in which they are tried; and the plain columns that they speak of."""
     labels = np.minimum(labels, n_ruled)  # the smallest slices are one, which gets no rule
     some = sample_of_each(labels, MOST_ROWS, generator(dataset.request.seed))
     found, codes, n_drawn = np.unique(labels[some], return_inverse=True, return_counts=True)
     sizes = np.bincount(labels + 1)[found + 1]
     codes = codes.astype(np.int32)
     columns = [dataset.table.column(dataset.coders[at].source) for at in _telling(dataset, usable, some, codes)]
-    sample = [Column(column.spec, column.values.gather(some)) for column in columns]
+    table = replace(dataset.table, columns=tuple(plain_columns(columns, MOST_LABELS)))
+    sample = [Column(column.spec, column.values.gather(some)) for column in table.columns]
     clauses = shortened(
         find_clauses(sample, codes, sizes**SIZE_POWER / n_drawn), sample, codes, (sizes / n_drawn)[codes]
     )
 
     def shortest(each: Condition) -> Condition:
-        return each.shortest(dataset.table.column(each.spec.name))
+        return each.shortest(table.column(each.spec.name))
 
     return {
         int(found[code]): [tuple(map(shortest, clause)) for clause in clauses[code]]
         for code in sorted(clauses)
         if found[code] < n_ruled
-    }
+    }, table
 
 
 def _telling(dataset: Dataset, usable: Sequence[int], some: Indices, codes: Indices) -> list[int]:

@@ -13,7 +13,8 @@ from untaught.features.levels import MISSING, fit_levels
 from untaught.findings.groups import Estimate, Group, Outcome
 from untaught.metrics.clusters import members_of
 from untaught.steps.draft import Draft
-from untaught.tables.table import Column
+from untaught.tables.plain import HAS, LabelSpec, place_name, plain_columns, quietest_place, unrolled
+from untaught.tables.table import Column, ColumnSpec
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -27,6 +28,7 @@ class Measure:
     values: Vector
     is_share: bool
     unit: str = ""
+    circle: ColumnSpec | None = None  # of a cyclic column, whose `values` are unrolled
 
     def estimate(self, values: Vector) -> Estimate | None:
         """Wilson's interval for a share, and Student's for a mean. None for under two values."""
@@ -39,6 +41,10 @@ class Measure:
         from scipy.special import stdtrit
 
         reach = float(stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n))
+        if self.circle:
+            shown, low, high = (place_name(self.circle, value) for value in (mean, mean - reach, mean + reach))
+            mean %= self.circle.period
+            return Estimate(mean, mean - reach, mean + reach, f"{shown} ({low} to {high})")
         shown, low, high = (number(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
         return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
 
@@ -71,10 +77,11 @@ def add_outcome(draft: Draft, outcome: str | None) -> Draft:
 
 
 def measure_of(column: Column) -> Measure:
-    """A number's mean; a category's share of its rarer level or, of many levels, of its most common one."""
+    """A number's or a scale's mean; the share of the rarer of two labels or, of many, of the most common one."""
     spec = column.spec
     name = clipped(column.spec.name)
-    if spec.role not in ("number", "category") or column.values.count() < 2:
+    plain = plain_columns([column], 1)
+    if not plain or spec.role == "date" or column.values.count() < 2:
         raise OptionError(
             'The outcome "{column}" must hold numbers or categories. {note} '
             "To use it anyway, pass {roles:{column}=number} or {roles:{column}=category}.",
@@ -83,6 +90,16 @@ def measure_of(column: Column) -> Measure:
         )
     if spec.role == "number":
         return Measure(spec.name, f"mean {name}", measurements(column), False, spec.unit)
+    if spec.role == "ordered":
+        ends = f"{spec.places[0]:g} is {clipped(spec.levels[0])}, {spec.places[-1]:g} is {clipped(spec.levels[-1])}"
+        return Measure(spec.name, f"mean {name} ({ends})", measurements(column), False)
+    if spec.written_as == "number":
+        places = measurements(column)
+        values = unrolled(places, spec.period, quietest_place(places, spec.period))
+        return Measure(spec.name, f"mean {name}", values, False, circle=spec)
+    if isinstance(label := plain[0].spec, LabelSpec):
+        has = plain[0].values.eq_missing(HAS).cast(float).to_numpy()
+        return Measure(spec.name, f"share whose {name} has {clipped(label.label)}", has, True)
     levels = [level for level in fit_levels(column.values, pool_rare=False).names if level != MISSING]
     level = levels[1] if len(levels) == 2 else levels[0]
     return Measure(
@@ -104,7 +121,7 @@ def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
     known = ~np.isnan(measure.values) & (labels >= 0)
-    values = measure.values[known] - overall.value
+    values = measure.values[known] - np.nanmean(measure.values)
     codes = np.unique(labels[known], return_inverse=True)[1]
     sizes = np.bincount(codes)
     name = clipped(measure.column)

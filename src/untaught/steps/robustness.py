@@ -9,6 +9,7 @@ from untaught.core.blas import serial_blas
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.dataset import Dataset
+from untaught.features.block_coders import BlockCoder
 from untaught.features.encoding import CategoryCoder, NumberCoder, measurements
 from untaught.features.origin import Origin
 from untaught.metrics.agreement import overlap
@@ -105,6 +106,8 @@ def _by_range(dataset: Dataset, some: Indices) -> tuple[Matrix, list[Origin]]:
             values = measurements(dataset.table.column(coder.source))
             own[:, 0] = np.nan_to_num(values[some], nan=np.nanmedian(values))
         spans = np.ptp(own, axis=0)
+        if isinstance(coder, BlockCoder):  # its coordinates keep their proportions
+            spans[:] = 4 * np.sqrt(own.var(axis=0).sum() / 2)
         own *= coder.weight / np.where(spans > 0, spans, 1) / np.sqrt(min(own.shape[1], 2))
         origins += [
             replace(origin, weight=4 * float(np.sqrt(own.var(axis=0).sum())) or 1.0) for origin in coder.origins

@@ -17,7 +17,7 @@ from untaught.dataset.options import Answer, Request
 from untaught.findings.sampling import Sampling
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.rules.baskets import Baskets
-from untaught.rules.read.from_table import ROLES, from_columns
+from untaught.rules.read.from_table import from_columns
 from untaught.rules.read.sources import Form, Reading, read_baskets
 from untaught.rules.sifting import Sifted, Thresholds, mine_in_memory, sift
 from untaught.rules.verdict import Judged, RuleStatus
@@ -28,6 +28,7 @@ from untaught.stream.baskets import read_many_baskets
 from untaught.stream.first_pass import needs_streaming
 from untaught.tables.formats.sources import source_name
 from untaught.tables.hints import column_named
+from untaught.tables.plain import plain_columns
 
 MOST_IN_REPORT = 500
 SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
@@ -124,7 +125,7 @@ def add_rules(draft: Draft) -> Draft:
     table = draft.dataset.table
     random = generator(draft.dataset.request.seed)
     used = {coder.source for coder in draft.dataset.coders}
-    columns = [column for column in table.columns if column.spec.name in used and column.spec.role in ROLES]
+    columns = plain_columns((column for column in table.columns if column.spec.name in used), MOST_COLUMNS // 2)
     if len(columns) < 2:
         return draft
     sampled = []

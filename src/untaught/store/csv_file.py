@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from untaught.tables.formats.plain_lines import LINES
+from untaught.tables.parse.labels import as_strings
 
 _CELLS_AT_A_TIME = 2**21
 _FORMULA = r"^[\t\r\n]*[=+\-@]"
@@ -37,6 +38,8 @@ def csv_bytes(frame: pl.DataFrame, with_header: bool) -> bytes:
 
 def _as_written(column: pl.Series) -> pl.Series:
     """Types that CSV has no spelling for, and categories, become text."""
+    if isinstance(kind := column.dtype, pl.Array | pl.List) and kind.inner.is_numeric():
+        return as_strings(column)
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return pl.Series(column.name, [None if cell is None else str(cell) for cell in column.to_list()], pl.String)
     return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column

@@ -18,7 +18,7 @@ from untaught.core.messages import Message
 from untaught.rules.baskets import Baskets, from_codes, from_matrix
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.read import forms, sources
-from untaught.rules.read.from_table import ROLES, Items, from_columns, items_of
+from untaught.rules.read.from_table import Items, from_columns, items_of
 from untaught.rules.read.lines import ITEMS, LineParser, filled_cells, first_lines
 from untaught.rules.read.long_form import LongForm
 from untaught.rules.read.sources import Form, Reading
@@ -33,6 +33,7 @@ from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.labels import as_strings, choose_levels
 from untaught.tables.parse.words import quoted
+from untaught.tables.plain import plain_columns
 from untaught.tables.table import Table
 
 LEAST_TRIED_COUNT = 10  # a lower count in the sample says nothing of how many itemsets all rows have
@@ -137,7 +138,7 @@ def _joined(parts: Parts[Baskets]) -> Baskets:
 def _read_table(first_pass: FirstPass, options: ReadOptions) -> ManyBaskets:
     """Numbers are cut where the sample's thirds are. A category has every level that any row has."""
     table, batches = first_pass.read(options, values_alone, "Reading the values")
-    columns = [column for column in table.columns if column.spec.role in ROLES]
+    columns = plain_columns(table.columns)
     items = [
         items_of(each.spec, pl.Series(each.spec.levels, dtype=pl.String) if each.spec.levels else each.values)
         for each in columns
@@ -150,7 +151,7 @@ def _read_table(first_pass: FirstPass, options: ReadOptions) -> ManyBaskets:
 
 
 def _table_baskets(items: Sequence[Items], batch: Table) -> Baskets:
-    return from_columns([column for column in batch.columns if column.spec.role in ROLES], items=items)[0]
+    return from_columns(plain_columns(batch.columns), items=items)[0]
 
 
 def _matrix_baskets(names: list[str], cells: pl.DataFrame) -> Baskets:

@@ -82,7 +82,7 @@ def _read(records: Records, options: ReadOptions, earlier: Sequence[ColumnSpec])
 
 def _plain_types(cells: pl.DataFrame, specs: Sequence[ColumnSpec]) -> PlainTypes:
     spelled = {name for name, dtype in cells.schema.items() if dtype == pl.String}
-    numbers = [spec for spec in specs if spec.role == "number" and spec.name in spelled]
+    numbers = [spec for spec in specs if spec.written_as == "number" and spec.name in spelled]
     types = {spec.name: plain_type(cells[spec.name]) for spec in numbers}
     # Floats need the point to be the column's mark, and whole numbers need it to have none.
     return {

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import get_args
 
 from untaught.core.errors import InputError, OptionError, require_choice, require_count
 from untaught.core.messages import option
-from untaught.tables.table import Role
+from untaught.tables.wishes import DELIMITER_NAMES, Wish
 
-ROLES = tuple(role for role in get_args(Role) if role != "image")  # pictures come from folders alone
 FOR_FILES = ("encoding", "separator", "header", "sheet")
-SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,8 @@ class ReadOptions:
     Attributes:
         use: Use only these columns, even if they look like IDs.
         ignore: Leave these columns out.
-        roles: The role of a column, by its name: number, category, date, text or ignored.
+        roles: The role of a column, by its name: number, category, ordered, cyclic, set, vector, date, text or
+            ignored. An order, a period or a delimiter may follow: "ordered:S,M,L", "cyclic:24", "set:/".
         encoding: A text file's encoding, such as "cp1252".
         separator: The character between cells, or "tab", "space" or "::".
         decimal: The decimal mark, "." or ",".
@@ -51,12 +49,12 @@ class ReadOptions:
         object.__setattr__(self, "transpose", bool(self.transpose))
         object.__setattr__(self, "roles", {str(name): role for name, role in self.roles.items()})
         for name, role in self.roles.items():
-            require_choice(f'The role of "{name}"', role, ROLES)
+            Wish.of(name, role)
         for name in self.ignore:
             if name in self.use or self.roles.get(name, "ignored") != "ignored":
                 raise InputError(f'Column "{name}" is both used and ignored. Drop one of the two options.')
         if self.separator is not None:
-            separator = SEPARATOR_NAMES.get(self.separator, self.separator)
+            separator = DELIMITER_NAMES.get(self.separator, self.separator)
             if separator != "::" and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
                 raise OptionError(
                     "{separator} must be one ASCII character, tab, space or ::; got {given!r}.", given=separator

@@ -15,8 +15,10 @@ from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser, Scan, scan
-from untaught.tables.roles.infer import USED, type_columns
+from untaught.tables.roles.assumed import assumptions
+from untaught.tables.roles.infer import type_columns
 from untaught.tables.table import Column, ColumnSpec, Table
+from untaught.tables.wishes import USED, Wish
 
 NUMBERED_NAME = re.compile(r"x\d+|column_\d+")
 LEAST_UNREAD = 5  # fewer may all be a training file's stray words
@@ -54,8 +56,9 @@ def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
     if is_folder(source):
         return read_folder(source, options)
     records = read_records(source, options)
-    columns = type_columns(records, _wishes(options, records.cells.columns), options)
-    return Table(records.cells, columns, records.notes, source_name(source))
+    wishes = _wishes(options, records.cells.columns)
+    columns = type_columns(records, wishes, options)
+    return Table(records.cells, columns, (*records.notes, *assumptions(columns, wishes)), source_name(source))
 
 
 def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_OPTIONS) -> Table:
@@ -84,7 +87,8 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
         name = scanned.cells.name
         parsed = parser.parse(scanned, spec)
         if parsed.n_unread >= LEAST_UNREAD and not parsed.n_read:
-            kind = f"{spec.role}s in {spec.unit}" if spec.unit else f"{spec.role}s"
+            kind = f"{spec.written_as}s in {spec.unit}" if spec.unit else f"{spec.written_as}s"
+            kind += f" of {spec.n_dimensions:,} numbers" if spec.n_dimensions else ""
             raise InputError(f'Column "{name}" held {kind} before, and has none now. Check that it is the same column.')
         notes += [joined((f'Column "{name}":', remark)) for remark in parsed.remarks]
         columns.append(Column(parsed.spec, parsed.values))
@@ -95,13 +99,14 @@ def scan_used(records: Records, specs: Sequence[ColumnSpec]) -> list[Scan]:
     """The cells of each used column of `specs`, scanned for its role."""
     used = [spec for spec in specs if spec.role != "ignored"]
     cells = _matched_cells(records, specs, used)
-    return scan([(cells[spec.name], spec.role) for spec in used])
+    return scan([(cells[spec.name], spec) for spec in used])
 
 
-def _wishes(options: ReadOptions, names: list[str]) -> dict[str, str]:
-    """For each column that the options speak of, a role or `USED`."""
-    wishes = dict.fromkeys(names, "ignored") if options.use else {}
-    for asked in (dict.fromkeys(options.use, USED), options.roles, dict.fromkeys(options.ignore, "ignored")):
+def _wishes(options: ReadOptions, names: list[str]) -> dict[str, Wish]:
+    """For each column that the options speak of."""
+    wishes = dict.fromkeys(names, Wish("ignored")) if options.use else {}
+    roles = {name: Wish.of(name, role) for name, role in options.roles.items()}
+    for asked in (dict.fromkeys(options.use, Wish(USED)), roles, dict.fromkeys(options.ignore, Wish("ignored"))):
         found = match_names(asked, names)
         for name, wish in asked.items():
             if name not in found:
@@ -110,9 +115,19 @@ def _wishes(options: ReadOptions, names: list[str]) -> dict[str, str]:
     return wishes
 
 
+def _in_earlier_shape(records: Records, specs: Sequence[ColumnSpec]) -> pl.DataFrame:
+    """An array in memory is columns, and in a file it is one vector. Either may follow the other."""
+    cells = records.cells
+    if records.has_names or cells.width == len(specs):
+        return cells
+    if len(specs) == 1 and specs[0].role == "vector" and all(dtype.is_numeric() for dtype in cells.dtypes):
+        return pl.Series(specs[0].name, cells.to_numpy()).to_frame()
+    return pl.DataFrame(cells.to_series().to_numpy()) if cells.dtypes == [pl.Array] else cells
+
+
 def _matched_cells(records: Records, specs: Sequence[ColumnSpec], used: list[ColumnSpec]) -> dict[str, pl.Series]:
     """The new cells of each used column, by its earlier name."""
-    cells = {column.name: column for column in records.cells}
+    cells = {column.name: column for column in _in_earlier_shape(records, specs)}
     found = match_names((spec.name for spec in specs), list(cells))
     had_names = not all(NUMBERED_NAME.fullmatch(spec.name) for spec in specs)
     if not records.has_names or not (had_names or found):

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
     from untaught.core.arrays import Array
 
-Role = Literal["number", "category", "date", "text", "image", "ignored"]
+Role = Literal["number", "category", "ordered", "cyclic", "set", "vector", "date", "text", "image", "ignored"]
+LONG_CLOCK, SHORT_CLOCK = CLOCK_UNITS = "h:mm:ss", "h:mm"  # apart, since 59:30 beside 1:02:10 is no hour
 USUAL_LAST_YEAR = 2049  # as in SQL Server and in X.509
 
 
@@ -30,11 +31,17 @@ class ColumnSpec:
         decimal: The decimal mark, which settles a cell such as 1.234 in a later file.
         is_fraction: Whether no number was beyond 1, so that a later file's "45%" is this one's 0.45.
         date_order: "dmy", "mdy" or "ymd", which settles a cell such as 03/04/2021 in a later file.
-        levels: A category's spellings, sorted, so that a later file's "MALE" is this one's "Male".
+        levels: The labels' spellings, so that a later file's "MALE" is this one's "Male". A category's are sorted, a
+            scale's go from low to high, and a set's from the commonest to the rarest.
         separator: What stood between the file's cells. A later file with another may have another decimal mark.
         has_multiples: Whether cells such as 12k were there, so that the letter of 2B is a multiple too.
         last_year: The end of the hundred years that two-digit years fall in; 0 while there were none.
         rare_stand_in: The hash of a stand-in that few rows have, in the place of `stand_in`.
+        no_answer_codes: Numbers that are read as blanks: whole families, such as 97 to 99, and not those that came.
+        places: Where each of `levels` lies on a scale or round a circle.
+        period: After how much a cyclic column's places or numbers come round again.
+        delimiter: What stands between the labels of a set.
+        n_dimensions: The length of a vector.
     """
 
     name: str
@@ -50,6 +57,35 @@ class ColumnSpec:
     has_multiples: bool = False
     last_year: int = USUAL_LAST_YEAR
     rare_stand_in: str = ""
+    no_answer_codes: tuple[float, ...] = ()
+    places: tuple[float, ...] = ()
+    period: float = 0.0
+    delimiter: str = ""
+    n_dimensions: int = 0
+
+    @property
+    def has_scale(self) -> bool:
+        """Whether cells have places on a line or a circle, beyond what they are `written_as`."""
+        return self.role in ("ordered", "cyclic")
+
+    @property
+    def written_as(self) -> Role:
+        """The role whose values this one has: a scale is one of labels or one of numbers."""
+        return self.role if not self.has_scale else "category" if self.places else "number"
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether cells hold one or more of `levels`."""
+        return self.written_as in ("category", "set")
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether cells such as 07:30 were read as hours."""
+        return self.unit in CLOCK_UNITS
+
+    def is_sound(self) -> bool:
+        has_size = {"ordered": self.places, "cyclic": self.period > 0, "vector": self.n_dimensions > 0}
+        return len(self.places) in (0, len(self.levels)) and bool(has_size.get(self.role, True))
 
 
 @dataclass(frozen=True)
@@ -57,12 +93,18 @@ class Column:
     """A column's values, one a row, with null for a missing one.
 
     A number is Float64 and always finite, a date is Datetime in microseconds with no time zone, and a category or
-    a text is String. An image is Binary: a small picture file.
+    a text is String. An image is Binary: a small picture file. An ordered or a cyclic column has the values of
+    what it is `written_as`. A set is a sorted List of String, and a vector is an Array of floats.
     An ignored column's values are its cells.
     """
 
     spec: ColumnSpec
     values: pl.Series
+
+    def label_counts(self) -> dict[str, int]:
+        """How many rows have each label."""
+        labels = self.values.explode() if self.values.dtype.is_nested() else self.values
+        return dict(labels.drop_nulls().alias("label").value_counts().rows())
 
 
 @dataclass(frozen=True)

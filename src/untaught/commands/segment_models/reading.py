@@ -16,8 +16,9 @@ from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.hints import match_names
 from untaught.tables.logs.events import spellings
 from untaught.tables.parse.words import quoted
+from untaught.tables.plain import places_of
 from untaught.tables.read import read_table
-from untaught.tables.table import Column, Table
+from untaught.tables.table import Column, ColumnSpec, Table
 
 FEWEST_ROWS = 20
 MOST_CLASSES = 50
@@ -66,6 +67,11 @@ def read_labelled(request: Request, name: str, role: str | None) -> Labelled:
         return read_table(alone, replace(others, use=(name,), ignore=(), roles={name: wish} if wish else {})).columns[0]
 
     column = typed(asked)
+    if column.spec.has_scale:  # its labels are classes, "Don't know" too, unless the steps were asked for
+        steps = Column(
+            ColumnSpec(name, "number", column.spec.note), pl.Series(name, places_of(column), nan_to_null=True)
+        )
+        column = steps if asked and column.spec.role == "ordered" else typed(column.spec.written_as)
     if not asked and column.spec.role == "number" and column.values.drop_nulls().n_unique() == 2:
         column = typed("category")
     known = np.flatnonzero(column.values.is_not_null().to_numpy())

@@ -10,6 +10,7 @@ import numpy as np
 from untaught.core.arrays import Array
 from untaught.core.wording import clipped, with_unit
 from untaught.tables.parse.stamps import SECONDS_A_DAY
+from untaught.tables.plain import HAS, LabelSpec, place_name
 from untaught.tables.table import Column, ColumnSpec
 
 
@@ -57,7 +58,11 @@ class Span:
         return f"({text} or blank)" if self.blank else text
 
     def _printed(self, bound: float) -> str:
-        return with_unit(self.literal(bound), self.spec.unit) if math.isfinite(bound) else ""
+        if not math.isfinite(bound):
+            return ""
+        if self.spec.is_clock and self.spec.period:
+            return place_name(self.spec, math.ceil(round(bound * 60, 6)) / 60)
+        return with_unit(self.literal(bound), self.spec.unit)
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,13 @@ class Choice:
     @property
     def named(self) -> list[str]:
         """The levels other than a blank, in order."""
-        return sorted(level for level in self.levels if level is not None)
+        places = dict(zip(self.spec.levels, self.spec.places, strict=False))
+        return sorted((level for level in self.levels if level is not None), key=lambda own: (places.get(own, 0), own))
+
+    @property
+    def has_label(self) -> bool:
+        """For one label of a set, whether it must be there."""
+        return (HAS in self.levels) != self.negated
 
     def holds(self, column: Column) -> Array:
         """For each row."""
@@ -90,6 +101,8 @@ class Choice:
         return Choice(self.spec, rest) if self.negated and 0 < len(rest) <= len(self.levels) else self
 
     def __str__(self) -> str:
+        if isinstance(self.spec, LabelSpec):
+            return f"{clipped(self.spec.source)} {'has' if self.has_label else 'lacks'} {clipped(self.spec.label, 40)}"
         words = [clipped(level, 40) for level in self.named] + ["blank"] * (None in self.levels)
         shown = words[0] if len(words) == 1 else f"{'one of ' * (not self.negated)}[{', '.join(words)}]"
         verb = "is" if not self.negated else "is not" if len(words) == 1 else "is none of"

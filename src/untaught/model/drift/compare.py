@@ -17,6 +17,7 @@ from untaught.findings.model_use import Change, ColumnComparison, Drift
 from untaught.model.drift.reference import BLANK, FIRST_MARK, LANDMARKS, ODD, Baseline, BinCounts
 from untaught.model.label_map import LabelMap
 from untaught.tables.parse.words import quoted
+from untaught.tables.plain import place_name
 from untaught.tables.table import ColumnSpec
 
 CHANCE = 0.05  # a loose bound on false alarms over all comparisons together
@@ -73,7 +74,7 @@ def compare_columns(
         old = baseline.counts[at]
         new = census.counts[at]
         changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, census.unseen[at]))
-        if spec.role == "category":
+        if spec.has_labels:
             levels = baseline.levels[at]
             filled = (n_old - old[BLANK], n_new - new[BLANK])
             marks = old[FIRST_MARK:][: len(levels)], new[FIRST_MARK:][: len(levels)]
@@ -142,7 +143,7 @@ def _odd_cells(
     if blank:
         text = f"{name} is blank or unreadable in {_shares(new[BLANK] / n_new, old[BLANK] / n_old)}."
         yield Change(spec.name, "blanks", text, abs(blank))
-    if odd > 0 and spec.role == "category":
+    if odd > 0 and spec.has_labels:
         examples = listed([quoted(level) for level in unseen])
         text = (
             f"{name} has a value that the model never saw in {percent(new[ODD] / n_new)} of rows, such as {examples}."
@@ -158,11 +159,17 @@ def _level_changes(
 ) -> Iterator[Change]:
     if (gaps := judge.gaps(old, n_old, new, n_new)).any():
         moves = [f"{quoted(levels[at])} in {_shares(new[at] / n_new, old[at] / n_old)}" for at in _largest(gaps)]
-        yield Change(spec.name, "levels", f"{clipped(spec.name)} is {'; '.join(moves)}.", np.abs(gaps).max())
+        yield Change(
+            spec.name,
+            "levels",
+            f"{clipped(spec.name)} {'has' if spec.role == 'set' else 'is'} {'; '.join(moves)}.",
+            np.abs(gaps).max(),
+        )
 
 
 def _number_change(spec: ColumnSpec, gaps: Vector, old: Array, new: Array, up_to: Vector) -> Change:
-    name = f"The length of {clipped(spec.name)}" if spec.role == "text" else clipped(spec.name)
+    opening = {"text": "The length of ", "vector": "The distance from the average "}
+    name = opening.get(spec.role, "") + clipped(spec.name)
     size = float(np.abs(gaps).max())
     figures = f"{_typical(spec, new)}, against {_typical(spec, old)} before"
     if spec.role == "number" and (factor := _factor(old, new)):
@@ -170,6 +177,8 @@ def _number_change(spec: ColumnSpec, gaps: Vector, old: Array, new: Array, up_to
         return Change(
             spec.name, "units", f"{name} is about {times} what it was: {figures}. Has its unit changed?", size
         )
+    if spec.period:  # a circle has no higher and no lower
+        return Change(spec.name, "shift", f"{name} has moved round its cycle.", size)
     beyond = float(up_to[0] + 1 - up_to[-1])
     if (gaps[0] or gaps[-1]) and size <= 1.5 * beyond < 0.75:
         return Change(
@@ -197,6 +206,8 @@ def _typical(spec: ColumnSpec, landmarks: Array) -> str:
     low, _, median, _, high = landmarks.tolist()
     if spec.role == "date":
         texts = [spelled(day, high - low) for day in (low, median, high)]
+    elif spec.period:
+        texts = [place_name(spec, place) for place in (low, median, high)]
     else:
         spread = min((high - low) / 3, abs(median) or np.inf) or None
         texts = [number(value, spread) for value in (low, median, high)]

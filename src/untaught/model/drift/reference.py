@@ -10,6 +10,7 @@ from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING, shared_at
 from untaught.core.pool import run_blocks
 from untaught.core.stored import are_finite, is_within
+from untaught.features.block_coders import VectorCoder
 from untaught.features.encoding import measurements
 from untaught.tables.table import Column, ColumnSpec, Table
 
@@ -22,6 +23,7 @@ N_MARKS = len(EDGE_SHARES) + 2  # and a fence beyond each end
 SKETCH_SHARES = (np.arange(50) + 0.5) / 50
 LANDMARKS = [2, 12, 25, 37, 47]  # of a sketch: about 5%, 25%, 50%, 75% and 95%
 MOST_EXAMPLES = 4
+NO_CENTRE = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class BinCounts:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The marks of each used column, and the training rows' counts. A text counts by its length.
+    """The marks of each used column, and the training rows' counts. A text counts by its length, and a vector
+    by its distance from its column's row of `centres`.
 
     The odd cells of a category are here those whose level came only once, which is how often a new row will have an
     unseen one (Good and Turing's estimate).
@@ -73,6 +76,7 @@ class Baseline:
     counts: Indices
     landmarks: Matrix
     n_flagged: int = 0
+    centres: tuple[Vector, ...] = ()
 
     SHAPES = "columns:c edges:cm levels:c counts:cn landmarks:cl"
 
@@ -82,10 +86,11 @@ class Baseline:
         sketches = np.zeros((len(counts), len(SKETCH_SHARES)))
 
         def count(at: int, _: int) -> tuple[str, ...]:
-            if (column := table.column(self.columns[at])).spec.role != "category":
-                counts[at], sketches[at] = _count_numbers(column, _ordered(column), self.edges[at])
+            if not (column := table.column(self.columns[at])).spec.has_labels:
+                ordered = _ordered(column, self.centres[at] if self.centres else NO_CENTRE)
+                counts[at], sketches[at] = _count_numbers(column, ordered, self.edges[at])
                 return ()
-            found = _level_counts(column)
+            found = column.label_counts()
             unseen = found.keys() - column.spec.levels
             counts[at] = _count_levels(column, found, self.levels[at], sum(found[level] for level in unseen))
             return _examples(list(unseen))
@@ -93,7 +98,10 @@ class Baseline:
         return BinCounts(table.n_rows, counts, sketches, tuple(run_blocks(count, len(counts))))
 
     def is_sound(self) -> bool:
-        return self.n_rows > 0 and is_within(self.counts, self.n_rows + 1) and are_finite(self.landmarks)
+        has_centres = len(self.centres) in (0, len(self.columns))
+        return (
+            has_centres and self.n_rows > 0 and is_within(self.counts, self.n_rows + 1) and are_finite(self.landmarks)
+        )
 
 
 def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
@@ -103,14 +111,15 @@ def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
     counts = np.zeros((len(columns), FIRST_MARK + N_MARKS), np.int64)
     landmarks = np.zeros((len(columns), len(LANDMARKS)))
     levels = []
+    centres = [VectorCoder.fit(each, 1.0).centre if each.spec.role == "vector" else NO_CENTRE for each in columns]
     for at, column in enumerate(columns):
         common = ()
-        if column.spec.role == "category":
-            found = _level_counts(column)
+        if column.spec.has_labels:
+            found = column.label_counts()
             shared = sorted((-count, level) for level, count in found.items() if count >= FEWEST_SHARING)
             common = tuple(level for _, level in shared[:N_MARKS])
             counts[at] = _count_levels(column, found, common, sum(count == 1 for count in found.values()))
-        elif len(ordered := _ordered(column)):
+        elif len(ordered := _ordered(column, centres[at], are_own=True)):
             inner = _quantiles(ordered, EDGE_SHARES)
             lowest, highest = shared_at(ordered, [0, -1])
             margin = inner[-1] / 4 - inner[0] / 4
@@ -120,12 +129,17 @@ def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
         else:
             counts[at] = _count_numbers(column, ordered, edges[at])[0]
         levels.append(common)
-    return Baseline(
-        tuple(column.spec.name for column in columns), edges, tuple(levels), table.n_rows, counts, landmarks
-    )
+    names = tuple(column.spec.name for column in columns)
+    kept = tuple(centres) if any(map(len, centres)) else ()
+    return Baseline(names, edges, tuple(levels), table.n_rows, counts, landmarks, centres=kept)
 
 
-def _ordered(column: Column) -> Vector:
+def _ordered(column: Column, centre: Vector, *, are_own: bool = False) -> Vector:
+    if column.spec.role == "vector":
+        offsets = np.nan_to_num(measurements(column)[column.values.is_not_null().to_numpy()] - centre)
+        # Rows lie nearer to their own mean than new ones will.
+        stretch = np.sqrt((len(offsets) + 1) / max(len(offsets) - 1, 1)) if are_own else 1.0
+        return np.sort(np.linalg.norm(offsets, axis=1)) * stretch
     if column.spec.role == "text":
         return np.sort(column.values.str.len_chars().drop_nulls().cast(pl.Float64).to_numpy())
     ordered = np.sort(measurements(column))
@@ -142,14 +156,9 @@ def _count_numbers(column: Column, ordered: Vector, edges: Vector) -> tuple[Indi
     return np.concatenate([odd, np.searchsorted(ordered, edges, "right")]), _quantiles(ordered, SKETCH_SHARES)
 
 
-def _level_counts(column: Column) -> dict[str, int]:
-    levels, counts = column.values.alias("level").value_counts()
-    return {level: count for level, count in zip(levels.to_list(), counts.to_list(), strict=True) if level is not None}
-
-
 def _count_levels(column: Column, found: dict[str, int], levels: Sequence[str], n_odd: int) -> list[int]:
     marks = [found.get(level, 0) for level in levels]
-    return [column.values.null_count(), n_odd, *marks, *[0] * (N_MARKS - len(levels))]
+    return [column.values.null_count(), min(n_odd, len(column.values)), *marks, *[0] * (N_MARKS - len(levels))]
 
 
 def _examples(levels: Sequence[str]) -> tuple[str, ...]:

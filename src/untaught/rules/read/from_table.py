@@ -13,9 +13,9 @@ from untaught.core.arrays import Array, Indices, Vector
 from untaught.core.errors import InputError
 from untaught.core.wording import with_unit
 from untaught.rules.baskets import Baskets, from_codes
+from untaught.tables.plain import LabelSpec, place_name
 from untaught.tables.table import Column, ColumnSpec
 
-ROLES = ("number", "category", "date")
 MOST_SINGLE_VALUES = 5
 
 
@@ -50,7 +50,7 @@ class Items:
 def from_columns(
     columns: Sequence[Column], rows: Indices | None = None, items: Sequence[Items] = ()
 ) -> tuple[Baskets, Indices]:
-    """The baskets of all rows or of `rows`, and the column of each item. A missing cell gives no item.
+    """The baskets of all rows or of `rows`, and the plain column of each item. A missing cell gives no item.
 
     For a batch of a larger table, the `items` of each column are given.
     """
@@ -81,10 +81,13 @@ def items_of(spec: ColumnSpec, cells: pl.Series) -> Items:
     """The items for a column with these cells."""
     if spec.role == "category":
         levels = cells.drop_nulls().unique().sort().to_list()
-        return Items([f"{spec.name} = {level}" for level in levels], levels)
+        return Items(
+            [spec.name if isinstance(spec, LabelSpec) else f"{spec.name} = {level}" for level in levels], levels
+        )
     values = _numbers(spec, cells)
     measured = ~np.isnan(values) if spec.stand_in is None else ~np.isnan(values) & (values != spec.stand_in)
-    items = _bins(values[measured], spec.name, _day if spec.role == "date" else partial(_amount, spec.unit))
+    show = partial(place_name, spec) if spec.is_clock and spec.period else partial(_amount, spec.unit)
+    items = _bins(values[measured], spec.name, _day if spec.role == "date" else show)
     if spec.stand_in is not None:
         items.names.append(f"{spec.name} = {_amount('', spec.stand_in)}")
     return items

@@ -14,7 +14,7 @@ from untaught.core.messages import Message, option
 from untaught.core.wording import clipped, counted, listed
 from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, from_matrix
 from untaught.rules.read import forms
-from untaught.rules.read.from_table import ROLES, coded, from_columns
+from untaught.rules.read.from_table import coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
 from untaught.rules.read.long_form import LongForm, column_named, split_lists
 from untaught.tables.formats.sources import read_records
@@ -22,10 +22,12 @@ from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.labels import as_strings, read_labels
+from untaught.tables.plain import plain_columns
 from untaught.tables.read import read_table
 from untaught.tables.table import ColumnSpec, Table
 
 Form = Literal["auto", "lines", "long", "matrix", "table"]
+NO_ITEMS = {"text": "Free text gives no items.", "vector": "A vector gives no items."}
 
 
 @dataclass(frozen=True)
@@ -239,7 +241,7 @@ def matrix_reading(records: Records, baskets: Baskets, held: Collection[str]) ->
 
 def _read_table(records: Records, options: ReadOptions) -> Reading:
     table = read_table(records, options)
-    return table_reading(table, *from_columns([column for column in table.columns if column.spec.role in ROLES]))
+    return table_reading(table, *from_columns(plain_columns(table.columns)))
 
 
 def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading:
@@ -248,7 +250,7 @@ def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading
         "Each cell was read as an item, with numbers cut into thirds. For a sales log, pass {basket} and {item}."
     )
     specs = tuple(
-        replace(spec, role="ignored", note="Free text gives no items.") if spec.role == "text" else spec
+        replace(spec, role="ignored", note=NO_ITEMS[spec.role]) if spec.role in NO_ITEMS else spec
         for spec in table.specs
     )
     return Reading(baskets, "table", len(baskets), (*table.notes, note), specs, column_of)

@@ -4,7 +4,7 @@
 writes it into the spec. `convert` gives each cell's value by that spec, so no value depends on the piece that it is in.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,16 +14,18 @@ from untaught.core.messages import Example, Message, joined
 from untaught.core.wording import counted
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
-from untaught.tables.parse import dates, labels, numbers
+from untaught.tables.parse import dates, labels, numbers, sets, steps, vectors
 from untaught.tables.parse.evidence import Evidence, SampledRecords
 from untaught.tables.parse.labels import Spellings, Texts
 from untaught.tables.parse.numerals import Numerals, to_numerals
 from untaught.tables.parse.saved import with_rare_levels, with_rare_stand_in
+from untaught.tables.parse.sets import LabelLists
 from untaught.tables.parse.stamps import Stamps, scan_dates
+from untaught.tables.parse.vectors import NumberLists
 from untaught.tables.parse.words import quoted, such_as
 from untaught.tables.table import Column, ColumnSpec
 
-Scan = Numerals | Stamps | Spellings | Texts
+Scan = Numerals | Stamps | Spellings | Texts | LabelLists | NumberLists
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,18 @@ class Parsed:
         return joined((reason, *rest)) if any(rest) else reason
 
 
-def scan(columns: Sequence[tuple[pl.Series, str]]) -> list[Scan]:
+def scan(columns: Sequence[tuple[pl.Series, ColumnSpec]]) -> list[Scan]:
     """Each column's cells, looked at for its role."""
-    numerals = to_numerals([cells for cells, role in columns if role == "number"])
-    others = {"date": scan_dates, "category": Spellings.of, "text": Texts.of}
-    return [numerals[cells.name] if role == "number" else others[role](cells) for cells, role in columns]
+    numerals = to_numerals([cells for cells, spec in columns if spec.written_as == "number"])
+    scanners: dict[str, Callable[[pl.Series, ColumnSpec], Scan]] = {
+        "number": lambda cells, _: numerals[cells.name],
+        "date": lambda cells, _: scan_dates(cells),
+        "category": lambda cells, _: Spellings.of(cells),
+        "text": lambda cells, _: Texts.of(cells),
+        "set": lambda cells, spec: LabelLists.of(cells, spec.delimiter),
+        "vector": lambda cells, _: NumberLists.of(cells),
+    }
+    return [scanners[spec.written_as](cells, spec) for cells, spec in columns]
 
 
 def convert(scanned: Scan, spec: ColumnSpec) -> Column:
@@ -60,11 +69,19 @@ def convert(scanned: Scan, spec: ColumnSpec) -> Column:
             return Column(with_rare_stand_in(spec, values), values)
         case Stamps():
             values = dates.convert(scanned, spec)
+        case Spellings() if spec.places:
+            spec = steps.completed(spec, scanned.counts)
+            values = steps.convert(scanned, spec.levels)
         case Spellings():
             spec = with_rare_levels(spec, scanned.counts)
             values = labels.convert(scanned, spec.levels)
         case Texts():
             values = scanned.cells
+        case LabelLists():
+            spec = with_rare_levels(spec, scanned.labels.counts)
+            values = sets.convert(scanned, spec)
+        case NumberLists():
+            values = vectors.convert(scanned, spec)
     return Column(spec, values.alias(spec.name))
 
 
@@ -86,10 +103,16 @@ class ColumnParser:
                 spec, found = numbers.settle(name, evidence, clues, earlier)
             case Stamps():
                 spec, found = dates.settle(name, evidence, self.options.dates, self._date_order, earlier)
+            case Spellings() if earlier and earlier.places:
+                spec, found = steps.settle(name, evidence, earlier)
             case Spellings():
                 spec, found = labels.settle(name, evidence, earlier)
             case Texts():
                 spec, found = labels.settle_text(name, evidence, earlier)
+            case LabelLists():
+                spec, found = sets.settle(evidence, earlier or ColumnSpec(name, "set", "", delimiter=scanned.delimiter))
+            case NumberLists():
+                spec, found = vectors.settle(name, evidence, earlier)
         remarks = found.remarks
         cell = ""
         if n_unread := evidence.total(found.unread):

@@ -67,6 +67,9 @@ class Texts:
 
 def as_strings(cells: pl.Series) -> pl.Series:
     """Cells of any type as strings."""
+    if cells.dtype.is_nested():
+        numbers = cells.cast(pl.List(pl.String)).list.eval(pl.element().fill_null("null"))
+        return ("[" + numbers.list.join(", ") + "]").alias(cells.name)
     if cells.dtype.is_float():
         cells = cells.set(~cells.is_finite().fill_null(True), None)
     return cells.dt.to_string("polars") if cells.dtype == pl.Duration else cells.cast(pl.String)
@@ -87,7 +90,7 @@ def read_labels(cells: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
     """
     spellings = Spellings.of(cells)
     levels, _, remarks = choose_levels(spellings.counts)
-    return _replaced(spellings.cells, levels), remarks
+    return replaced(spellings.cells, levels), remarks
 
 
 def settle(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[ColumnSpec, Reckoning]:
@@ -109,7 +112,7 @@ def settle_text(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[
 def convert(spellings: Spellings, levels: Sequence[str]) -> pl.Series:
     """The labels, each spelled as its level is. An unseen label stays as it is."""
     level = level_finder(levels)
-    return _replaced(spellings.cells, {spelling: level(spelling) for spelling in spellings.counts})
+    return replaced(spellings.cells, {spelling: level(spelling) for spelling in spellings.counts})
 
 
 def choose_levels(spellings: Mapping[str, int]) -> tuple[dict[str, str | None], Counter[str], tuple[str, ...]]:
@@ -180,7 +183,8 @@ def _require_few(name: str, n_labels: int) -> None:
         )
 
 
-def _replaced(strings: pl.Series, levels: dict[str, str | None]) -> pl.Series:
+def replaced(strings: pl.Series, levels: dict[str, str | None]) -> pl.Series:
+    """Each spelling as its level."""
     changes = {spelling: level for spelling, level in levels.items() if spelling != level}
     return strings.replace(changes) if changes else strings
 

@@ -14,7 +14,6 @@ from untaught.tables.grid import Records
 from untaught.tables.parse.evidence import Evidence, Reckoning
 from untaught.tables.parse.numerals import (
     BARE,
-    CLOCK_UNITS,
     COMMA,
     FRACTION,
     HUNDREDS,
@@ -30,7 +29,7 @@ from untaught.tables.parse.numerals import (
 )
 from untaught.tables.parse.units import LETTERS, MULTIPLES, factor, is_unit, unit_key
 from untaught.tables.parse.words import quoted, such_as
-from untaught.tables.table import ColumnSpec
+from untaught.tables.table import CLOCK_UNITS, ColumnSpec
 
 FEW_STRAYS = 0.1
 CUSTOMARY_MARKS = {",": ".", ";": ","}  # by the separator, as spreadsheets save files
@@ -112,6 +111,8 @@ def convert(numerals: Numerals, spec: ColumnSpec) -> pl.Series:
     if spec.decimal == "," and numerals.seen & UNSURE:
         values = np.where(numerals.flags & UNSURE_POINT, np.rint(values * 1000), values)
         values = np.where(numerals.flags & UNSURE_COMMA, values / 1000, values)
+    if spec.no_answer_codes:
+        values = np.where(np.isin(values, spec.no_answer_codes), np.nan, values)
     factors = [] if numerals.multiples is None else [numerals.multiples]
     if numerals.unit_codes is not None:
         codes, places = np.unique(numerals.unit_codes, return_inverse=True)

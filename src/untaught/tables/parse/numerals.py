@@ -13,6 +13,7 @@ from untaught.tables.parse.distinct import factorise
 from untaught.tables.parse.evidence import Evidence
 from untaught.tables.parse.units import CURRENCY, KNOWN, LETTERS, MULTIPLES, unit_key
 from untaught.tables.parse.words import NO_VALUE, PADDING
+from untaught.tables.table import LONG_CLOCK, SHORT_CLOCK
 
 # What a cell's spelling shows, one bit each.
 POINT = 1  # the decimal mark is a point: 1.5, 1,234,567
@@ -57,7 +58,6 @@ RESPELLINGS = (
 )
 CLOCK = r"(?i)^(?<hours>-?[0-9]{1,6}):(?<minutes>[0-5][0-9])(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?<half>[ap]m)?$"
 CAPITALS = frozenset("GHMS")  # 5G is no weight
-LONG_CLOCK, SHORT_CLOCK = CLOCK_UNITS = "h:mm:ss", "h:mm"  # apart, since 59:30 beside 1:02:10 is no hour
 
 
 @dataclass(frozen=True)

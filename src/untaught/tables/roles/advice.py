@@ -96,7 +96,7 @@ def _for_frequencies(table: Table) -> tuple[Advice, ...]:
     """One column counts, the others are categories, and no combination of those comes twice."""
     used = [column for column in table.columns if column.spec.role != "ignored"]
     counts = [each for each in used if each.spec.role == "number" and each.spec.name.lower() in FREQUENCIES]
-    factors = [each.values for each in used if each.spec.role == "category"]
+    factors = [each.values for each in used if each.spec.written_as == "category"]
     if len(counts) != 1 or not 2 <= len(factors) == len(used) - 1 or pl.DataFrame(factors).is_duplicated().any():
         return ()
     sentence = (

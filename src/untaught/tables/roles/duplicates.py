@@ -25,6 +25,7 @@ def find_copies(columns: Sequence[Column], kept: Collection[str], block: Collect
     n_rows = len(columns[0].values)
     # The first of equals stays: one that was asked for, or else words rather than their codes.
     left = [column for column in columns if column.spec.role != "ignored" and n_rows >= ROWS_FOR_EXACT]
+    left = [column for column in left if not column.values.dtype.is_nested()]
     left.sort(
         key=lambda column: (column.spec.name not in kept, not any(map(str.isalpha, "".join(column.spec.levels[:9]))))
     )
@@ -98,7 +99,7 @@ def _unitless(values: pl.Series) -> Array:
 
 def _n_codes(column: Column) -> int:
     """The levels of a category, or of numbers that count 1, 2, 3; other numbers say more than a label does."""
-    if column.spec.role != "number":
+    if column.spec.written_as != "number":
         return len(column.spec.levels)
     numbers = column.values.to_numpy()
     if np.fmin.reduce(numbers) not in (0, 1) or np.fmax.reduce(numbers) > MOST_CODES:

@@ -23,23 +23,27 @@ from untaught.tables.parse.stamps import Stamps, may_be_dates, numbers_are_dates
 from untaught.tables.parse.words import NO_VALUE, quoted, tidy
 from untaught.tables.roles import rules as roles
 from untaught.tables.roles.duplicates import find_copies
+from untaught.tables.roles.listed import listed_column
 from untaught.tables.roles.panel import days_of_months, numbered_subjects
 from untaught.tables.roles.results import result_columns
 from untaught.tables.roles.rules import Judgement, Setting
-from untaught.tables.roles.sentinels import find_stand_in
+from untaught.tables.roles.scaled import MOST_STEPS, period_of, scale_note, scaled_labels
+from untaught.tables.roles.sentinels import find_no_answer_codes, find_stand_in
 from untaught.tables.table import Column, ColumnSpec
+from untaught.tables.wishes import USED, Wish
 
-USED = "used"  # asked for by name, in whatever role fits
+NO_WISH = Wish()
 SCREENED_ROWS = 1000
 SAMPLED_CELLS = 30
 MIXED_UNITS = "Numbers with different words or units beside them."
+CODES_NOTE = 'Its codes for "no answer" were taken as missing.'
 RESULT_NOTE = Message("A result of an earlier run, which would only be found again. To use it, name it in {use}.")
 
 
-def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptions) -> tuple[Column, ...]:
-    """Every column with its role. `wishes` holds a role, or `USED`, for each column that the user spoke of."""
+def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOptions) -> tuple[Column, ...]:
+    """Every column with its role. `wishes` are for the columns that the user spoke of."""
     ours = result_columns(records.cells.columns) - wishes.keys()
-    wishes = {**wishes, **dict.fromkeys(ours, "ignored")}
+    wishes = {**wishes, **dict.fromkeys(ours, Wish("ignored"))}
     columns = records.cells.get_columns()
     numerals = _number_columns(columns, wishes)
     stamps = _date_columns([cells for cells in columns if cells.name not in numerals], wishes)
@@ -48,9 +52,9 @@ def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptio
     typed = []
     for position, cells in enumerate(columns):
         name = cells.name
-        wish = wishes.get(name, "")
+        wish = wishes.get(name, NO_WISH)
         setting = Setting(hint(name), len(cells), position == 0, name in block)
-        if wish == "ignored":
+        if wish.role == "ignored":
             typed.append(ignored(cells, RESULT_NOTE if name in ours else "Left out, as you asked."))
         elif name in numerals:
             typed.append(_numbers(parser, numerals[name], setting, wish))
@@ -58,6 +62,7 @@ def type_columns(records: Records, wishes: Mapping[str, str], options: ReadOptio
             typed.append(_dates(parser, stamps[name], setting, wish))
         else:
             typed.append(_words(parser, cells, setting, wish))
+    typed = _with_shared_codes(parser, typed, numerals, wishes)
     unused = find_copies(typed, wishes, block) | numbered_subjects(typed, {*wishes, *block})
     unused |= days_of_months(typed, wishes)
     return tuple(
@@ -71,9 +76,10 @@ def ignored(cells: pl.Series, note: str) -> Column:
     return Column(ColumnSpec(cells.name, "ignored", note), cells)
 
 
-def _number_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[str, Numerals]:
-    asked = [cells for cells in columns if wishes.get(cells.name) == "number"]
-    free = [cells for cells in columns if wishes.get(cells.name, USED) == USED]
+def _number_columns(columns: list[pl.Series], wishes: Mapping[str, Wish]) -> dict[str, Numerals]:
+    forced = {name for name, wish in wishes.items() if wish.role == "number"}
+    asked = [cells for cells in columns if cells.name in forced]
+    free = [cells for cells in columns if wishes.get(cells.name, NO_WISH).allows_numbers]
     stored = [cells for cells in free if cells.dtype.is_numeric() or cells.dtype == pl.Duration]
     spelled = [cells for cells in free if cells.dtype in (pl.String, pl.Time)]
     if len(columns[0]) > 2 * SCREENED_ROWS:
@@ -82,13 +88,13 @@ def _number_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict
         samples = to_numerals([cells.gather(rows) for cells in spelled])
         spelled = [cells for cells in spelled if samples[cells.name].count(STRAY) < 0.6 * SCREENED_ROWS]
     found = to_numerals(asked + stored + spelled)
-    return {name: numerals for name, numerals in found.items() if wishes.get(name) == "number" or are_numbers(numerals)}
+    return {name: numerals for name, numerals in found.items() if name in forced or are_numbers(numerals)}
 
 
-def _date_columns(columns: list[pl.Series], wishes: Mapping[str, str]) -> dict[str, Stamps]:
+def _date_columns(columns: list[pl.Series], wishes: Mapping[str, Wish]) -> dict[str, Stamps]:
     found = {}
     for cells in columns:
-        wish = wishes.get(cells.name, USED)
+        wish = wishes.get(cells.name, NO_WISH).role or USED
         if wish == "date" or (wish == USED and cells.dtype in (pl.Date, pl.Datetime)):
             found[cells.name] = scan_dates(cells)
         elif wish == USED and cells.dtype in (pl.String, pl.Categorical) and may_be_dates(_sample(cells)):
@@ -119,85 +125,155 @@ def _are_long_codes(cells: pl.Series, ordered: Vector) -> bool:
     return bool(cells.cast(pl.String).str.contains(r"^\s*[0-9]*[1-9]\s*$").any())
 
 
+def _are_dotted_codes(cells: pl.Series, ordered: Vector) -> bool:
+    """Whether cells are like the diagnoses 008.45 and 401.9. Padded amounts have one width, and many values."""
+    if cells.dtype != pl.String or not len(ordered) or not 0 <= ordered[0] < 100:
+        return False
+    some = cells.gather_every(len(cells) // (2 * SCREENED_ROWS) + 1)
+    if not some.str.contains(r"^0[0-9]+\.[0-9]+$").any():
+        return False
+    n_widths = some.str.extract(r"\.([0-9]+)$").drop_nulls().str.len_bytes().n_unique()
+    is_named_so = hint(cells.name) in ("postcode", "code", "id") or cells.name.lower().startswith(("icd", "diag", "dx"))
+    are_few = some.n_unique() <= min(roles.MOST_CODE_LEVELS, len(some) / 5)
+    return is_named_so or (some.str.contains(r"^0[0-9]{2}\.").any() and (n_widths > 1 or are_few))
+
+
 def _noted(parsed: Parsed, reason: str) -> Column:
     return Column(replace(parsed.spec, note=parsed.note(reason)), parsed.values)
 
 
-def _numbers(parser: ColumnParser, numerals: Numerals, setting: Setting, wish: str) -> Column:
+def _numbers(parser: ColumnParser, numerals: Numerals, setting: Setting, wish: Wish) -> Column:
     cells = numerals.cells
     parsed = parser.parse(numerals)
     values = parsed.values.to_numpy()
     ordered = np.sort(values)
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
     role = "number"
-    reason = "Numbers, as you asked." if wish == "number" else "Numbers."
-    if wish == "number":
+    reason = "Numbers, as you asked." if wish.role == "number" else "Numbers."
+    if wish.role in ("number", "cyclic"):
         if parsed.n_unread and not parsed.n_read:
             raise InputError(f'Column "{cells.name}" has no numbers, only cells like {quoted(parsed.first_unread)}.')
+    elif parsed.n_unread and (scale := _numbered_scale(parser, cells, setting, wish)):
+        return scale
     elif parsed.n_unread - parser.evidence(numerals).counts[STRAY] > FEW_STRAYS * parsed.n_read:
         return _words(parser, cells, setting, wish, MIXED_UNITS)
     elif setting.hint not in ("measure", "date") and _are_long_codes(cells, ordered):
         return _words(parser, cells, setting, wish, "Codes, too long to be amounts.")
+    elif setting.hint != "measure" and not setting.in_block and _are_dotted_codes(cells, ordered):
+        return _words(parser, cells, setting, wish, "Codes, since they have leading zeros.")
     elif found := roles.judge_emptiness(len(ordered), len(ordered) > 0 and ordered[0] == ordered[-1], setting):
         role, reason = found
     elif numerals.unit_codes is None and MULTIPLE not in numerals.evidence and cells.dtype != pl.Duration:
         if numbers_are_dates(ordered, setting.hint == "date") and setting.hint != "id":
             return _dates(parser, scan_dates(cells), setting, wish)
         role, reason = roles.judge_numbers(values, ordered, bool(numerals.seen & LEADING_ZERO), setting)
-    if role == "ignored" and not wish:
+    if role == "ignored" and not wish.role:
         return ignored(cells, reason)
     if role == "category" or (role == "ignored" and len(ordered) and setting.hint == "id"):
         return _words(parser, cells, setting, wish, reason if role == "category" else "Codes.")
     if role == "ignored":
         reason = "Numbers, used as you asked."
 
+    if wish.role != "number" and (codes := find_no_answer_codes(ordered)):
+        parsed = _without_codes(parsed, codes)
+        ordered = ordered[~np.isin(ordered, codes)]
     remark = ""
     stand_in = find_stand_in(ordered, 3 if setting.in_block else 1) if len(ordered) else None
     if stand_in is not None:
         value = Example("{value:.10g}", value=stand_in, instead="A number at one end")
         remark = value + ' seems to stand for "none" or "unknown", so it is kept apart from the scale.'
     unit = "s" if cells.dtype == pl.Duration else parsed.spec.unit
-    return Column(replace(parsed.spec, note=parsed.note(reason, remark), stand_in=stand_in, unit=unit), parsed.values)
+    spec = replace(parsed.spec, note=parsed.note(reason, remark), stand_in=stand_in, unit=unit)
+    may_go_round = wish.role == "cyclic"
+    if may_go_round and (
+        period := period_of(spec, ordered if stand_in is None else ordered[ordered != stand_in], wish)
+    ):
+        if stand_in is not None:  # a circle has no end to keep it apart at
+            parsed = _without_codes(parsed, (*spec.no_answer_codes, stand_in))
+        spec = replace(parsed.spec, role="cyclic", period=period)
+        spec = replace(spec, note=parsed.note(scale_note(spec)))
+    return Column(spec, parsed.values)
 
 
-def _dates(parser: ColumnParser, stamps: Stamps, setting: Setting, wish: str) -> Column:
+def _without_codes(parsed: Parsed, codes: tuple[float, ...]) -> Parsed:
+    return replace(
+        parsed,
+        spec=replace(parsed.spec, no_answer_codes=codes),
+        values=parsed.values.replace(codes, None),
+        remarks=(*parsed.remarks, CODES_NOTE),
+    )
+
+
+def _with_shared_codes(
+    parser: ColumnParser, columns: list[Column], numerals: Mapping[str, Numerals], wishes: Mapping[str, Wish]
+) -> list[Column]:
+    """Where some questions of a survey have several codes for "no answer", one of those is enough in the others."""
+    known = {code for column in columns if column.spec.role == "number" for code in column.spec.no_answer_codes}
+
+    def recoded(column: Column) -> Column:
+        spec = column.spec
+        if spec.role != "number" or spec.no_answer_codes or wishes.get(spec.name, NO_WISH).role == "number":
+            return column
+        if not (codes := find_no_answer_codes(column.values.drop_nulls().sort().to_numpy(), known)):
+            return column
+        return _noted(_without_codes(parser.parse(numerals[spec.name]), codes), "Numbers.")
+
+    return list(map(recoded, columns)) if known else columns
+
+
+def _numbered_scale(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: Wish) -> Column | None:
+    """Numbers among which a few are labels, as in 1 - Poor, 2, 3, or 0, 1, 2-5."""
+    column = _words(parser, cells, setting, wish) if cells.n_unique() <= MOST_STEPS else None
+    return column if column and column.spec.role == "ordered" else None
+
+
+def _lists_or_words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: Wish) -> Column:
+    if wish.role in ("", USED, "set", "vector") and (column := listed_column(parser, cells, setting, wish)):
+        return column
+    return _words(parser, cells, setting, wish)
+
+
+def _dates(parser: ColumnParser, stamps: Stamps, setting: Setting, wish: Wish) -> Column:
     cells = stamps.cells
     seen = stamps.evidence
     n_read = seen.counts[date_traits.READ]
-    if wish == "date" and not n_read and date_traits.STRAY in seen:
+    if wish.role == "date" and not n_read and date_traits.STRAY in seen:
         example = quoted(seen.example(date_traits.STRAY))
         raise InputError(f'Column "{cells.name}" has no dates, only cells like {example}. Write them as 2021-03-04.')
     # A column that goes unused must not stop the reading with a question about its order.
     is_constant = cells.filter(stamps.by_row(stamps.traits[date_traits.READ])).n_unique() == 1
-    if not wish and (found := roles.judge_emptiness(n_read, is_constant, setting)):
+    if not wish.role and (found := roles.judge_emptiness(n_read, is_constant, setting)):
         role, why = found
         if role == "ignored":
             return ignored(parser.records.cells[cells.name], why)
         return _words(parser, cells, setting, wish)
-    return _noted(parser.parse(stamps), "Dates, as you asked." if wish == "date" else "Dates.")
+    return _noted(parser.parse(stamps), "Dates, as you asked." if wish.role == "date" else "Dates.")
 
 
-def _words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: str, reason: str = "") -> Column:
+def _words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: Wish, reason: str = "") -> Column:
     """A column of labels or of text. `reason` says why numbers are read as labels."""
     strings = as_strings(cells)
     n_distinct = strings.n_unique()
-    may_be_text = wish != "category" and not reason and n_distinct > 1 and cells.dtype == pl.String
-    if wish == "text" or (may_be_text and roles.is_prose(_sample(cells), n_distinct, cells.count(), setting.hint)):
+    may_be_text = wish.role in ("", USED) and not reason and n_distinct > 1 and cells.dtype == pl.String
+    if wish.role == "text" or (may_be_text and roles.is_prose(_sample(cells), n_distinct, cells.count(), setting.hint)):
         parsed = parser.parse(Texts.of(cells))
-        if not wish and (found := roles.judge_emptiness(parsed.values.count(), False, setting)):
+        if not wish.role and (found := roles.judge_emptiness(parsed.values.count(), False, setting)):
             return ignored(cells, found[1])
-        return _noted(parsed, "Text, as you asked." if wish == "text" else "Free text.")
-    if not wish and n_distinct > roles.MOST_LEVELS:
+        return _noted(parsed, "Text, as you asked." if wish.role == "text" else "Free text.")
+    if not wish.role and n_distinct > roles.MOST_LEVELS:
         is_id = n_distinct == len(cells)
         return ignored(cells, roles.ID_NOTE if is_id else roles.too_many_labels(n_distinct)[1])
 
-    parsed = parser.parse(Spellings.of(strings))
-    judgement: Judgement = ("category", "A category, as you asked." if wish == "category" else reason)
-    if not wish:
+    spellings = Spellings.of(strings)
+    parsed = parser.parse(spellings)
+    judgement: Judgement = ("category", "A category, as you asked." if wish.role == "category" else reason)
+    if not wish.role:
         counts = Spellings.of(parsed.values).counts
         empty = roles.judge_emptiness(counts.total(), len(counts) == 1, setting)
         judgement = empty or roles.judge_labels(counts, setting) or judgement
     role, why = judgement
     if role == "ignored":
         return ignored(cells, joined((reason, why)) if reason == MIXED_UNITS else why)
+    if wish.role != "category" and (scale := scaled_labels(parsed, cells.dtype, wish)):
+        return _noted(parser.parse(spellings, scale), scale_note(scale))
     return _noted(parsed, why or f"A category with {counted(len(parsed.spec.levels), 'label')}.")

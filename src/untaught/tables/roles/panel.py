@@ -73,7 +73,7 @@ def numbered_subjects(columns: Sequence[Column], kept: Collection[str]) -> dict[
 
 def days_of_months(columns: Sequence[Column], kept: Collection[str]) -> dict[str, str]:
     """A note for a column "day" that only completes a numbered "month". Each month's end would pass for a gap."""
-    named = {name_key(column.spec.name): column for column in columns if column.spec.role == "number"}
+    named = {name_key(column.spec.name): column for column in columns if column.spec.written_as == "number"}
     day = named.get("day") or named.get("dayofmonth")
     if "month" not in named or not day or day.spec.name in kept:
         return {}
@@ -86,7 +86,7 @@ def is_plain(column: Column) -> bool:
     """Whether cells are numbers or labels, used or not."""
     dtype = column.values.dtype
     is_comparable = dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.String, pl.Categorical, pl.Enum)
-    return is_comparable and column.spec.role in ("number", "category", "ignored")
+    return is_comparable and column.spec.written_as in ("number", "category", "ignored")
 
 
 def _is_clock(column: Column) -> bool:
@@ -99,7 +99,7 @@ def _may_name_subjects(column: Column) -> bool:
     values = column.values
     if _is_clock(column) or not is_plain(column):
         return False
-    if spec.role != "number":
+    if spec.written_as != "number":
         return True
     if hint(spec.name) in ("measure", "date") or values.has_nulls() or len(values) < 2 * FEWEST_SUBJECTS:
         return False

@@ -1,7 +1,7 @@
 """The table as smooth coordinates, in which no single column's ties or levels can make a gap."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.features.origin import Origin
 from untaught.verdict.prepare.dither_categories import LinearMap, is_banded, one_hot_blocks, smooth_category
+from untaught.verdict.prepare.dither_circles import cosines_of, cut_open, find_cuts, smooth_circle
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
 MAP_COLUMNS = 3
@@ -48,16 +49,20 @@ def column_kinds(rows: Array, origins: Sequence[Origin] | None) -> tuple[Indices
 def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     """Spread ties at random. The noise is always the same, so the result depends on the rows alone."""
     rng = np.random.default_rng(0)
+    circles = cosines_of(origins)
+    if (cuts := find_cuts(rows, origins)) and origins:
+        rows, origins = cut_open(rows, origins, cuts)
     n_values, numbers, categories = column_kinds(rows, origins)
     flags = {origin.source: at for at, origin in enumerate(origins or ()) if origin.kind == "flag"}
     made: list[tuple[ColumnMap, Matrix]] = []
-    for columns in _by_source(origins or (), n_values, ("axis",)):  # an embedding's axes are in one unit
+    for columns in _by_source(origins or (), n_values, ("axis", "coordinate")):  # an embedding's axes are in one unit
         scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
         block = scaled.apply(rows)
         # Texts that share a word by chance would make a single mode, and so would blanks.
         if (origins and origins[columns[0]].by_chance) or not block.any(axis=1).all():
             block = rng.standard_normal(block.shape) * block.std(axis=0)
         made.append((scaled, block))
+    made += [smooth_circle(column, rows, rng) for column in circles if column not in cuts]
     n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
     for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
         values = rows[:, column].astype(np.float64)
@@ -69,7 +74,7 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
         if origins and origins[column].is_date:  # nights, weekends and holidays leave gaps between rows of one kind
             values = rng.normal(values, CALENDAR_BLUR * values.std())
         column_map, spread = smooth_number(column, values, rng, may_log=origins is None)
-        made.append((column_map, spread[:, None]))
+        made.append((replace(column_map, cut=cuts.get(column)), spread[:, None]))
     made += [smooth_category(columns, rows, rng) for columns in categories]
     if origins is not None:
         made = [_weighed(each, block, origins) for each, block in made]
@@ -89,7 +94,7 @@ def _weighed(column_map: ColumnMap, block: Matrix, origins: Sequence[Origin]) ->
         weight = origins[column_map.column].weight
     else:
         origin = origins[column_map.columns[0]]
-        weight = 1.0 if origin.kind == "axis" else origin.weight
+        weight = 1.0 if origin.kind in ("axis", "coordinate") else origin.weight
     return column_map.times(weight), block * weight
 
 

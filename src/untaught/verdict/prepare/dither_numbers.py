@@ -21,18 +21,23 @@ BLUR = 0.55
 
 @dataclass(frozen=True)
 class NumberMap:
-    """Takes a column's values to the middle of where their rows were spread."""
+    """Takes a column's values to the middle of where their rows were spread.
+
+    With a `cut`, the column and the next are a cosine and a sine, and the values are their `turns`.
+    """
 
     column: int
     scaling: Scaling
     knots: Vector
     shifts: Vector
     factor: float
+    cut: float | None = None
 
     SHAPES = "knots:k shifts:k"
 
     def apply(self, rows: Array) -> Array:
-        values = self.scaling.apply(rows[:, self.column].astype(np.float64))
+        raw = rows[:, self.column] if self.cut is None else turns(rows, self.column, self.cut)
+        values = self.scaling.apply(raw.astype(np.float64))
         if len(self.knots):
             values += np.interp(values, self.knots, self.shifts)
         return values[:, None] * self.factor
@@ -44,6 +49,11 @@ class NumberMap:
 
     def times(self, weight: float) -> "NumberMap":
         return replace(self, factor=float(self.factor * weight))
+
+
+def turns(rows: Array, column: int, cut: float) -> Vector:
+    """The angle of a cosine and the sine after it, in turns from `cut`."""
+    return (np.arctan2(rows[:, column + 1], rows[:, column], dtype=np.float64) / (2 * np.pi) - cut).round(9) % 1
 
 
 def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) -> tuple[NumberMap, Vector]:

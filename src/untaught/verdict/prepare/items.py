@@ -55,7 +55,9 @@ class Items:
 
 def items_of(rows: Matrix, origins: Sequence[Origin] | None) -> Items | None:
     """None for a table that classes do not suit: mostly measurements, texts or pictures, or with the user's weights."""
-    if origins and (any(origin.kind == "axis" for origin in origins) or len({each.weight for each in origins}) > 1):
+    if origins and (
+        any(origin.kind in ("axis", "coordinate") for origin in origins) or len({each.weight for each in origins}) > 1
+    ):
         return None
     n_values, numbers, categories = column_kinds(rows, origins)
     if len(categories) + np.sum(n_values[numbers] <= MOST_POINTS) < COARSE_SHARE * (len(categories) + len(numbers)):
