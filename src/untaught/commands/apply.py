@@ -83,7 +83,7 @@ def _apply_in_parts(model: TableModel, first_pass: FirstPass, reading: ReadOptio
 
 
 def _place_piece(model: TableModel, piece: Table, _: Sequence[ColumnSpec]) -> tuple[dict[str, Any], Tally]:
-    return place_batch(model, piece)
+    return place_batch(model, model.compared(piece))
 
 
 def _side_by_side(batch: tuple[pl.DataFrame, Mapping[str, Any]]) -> pl.DataFrame:

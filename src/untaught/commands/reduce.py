@@ -26,4 +26,4 @@ def find_components(options: ReduceOptions) -> Answer:
     300
     """
     request = request_for(options.source, options)
-    return reduction.find_components(request, n=options.n, columns=options.columns)
+    return reduction.find_components(request, n=options.n, columns=options.columns, rotate=options.rotate)

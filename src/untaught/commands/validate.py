@@ -1,10 +1,10 @@
 """`validate`: the verdict and the scores for labels from anywhere."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import polars as pl
 
 from untaught.commands.function import command, request_for
 from untaught.commands.options.by_command import ValidateOptions
@@ -73,20 +73,27 @@ def validate(options: ValidateOptions) -> Answer:
 
 def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:
     """The sample's codes, numbered by the labels' sizes in all rows; and a note on labels that the sample lacks."""
-    counts = sum(whole.tables.map(partial(_count, column.spec.name), name="Counting the labels", small=True), Counter())
-    sizes = np.array([counts.pop(column.values[int(members[0])]) for members in members_of(codes)])
+    count = partial(_count, column.spec.name, whole.row_weight)
+    counts = pl.concat(whole.tables.map(count, name="Counting the labels", small=True)).group_by("label").sum()
+    counts = counts.with_columns(share=pl.col("weight") / pl.col("weight").sum()).drop_nulls("label")
+    sampled = column.values.gather([int(members[0]) for members in members_of(codes)]).to_frame("label")
+    found = sampled.join(counts, on="label", maintain_order="left")
+    missed = counts.join(sampled, on="label", how="anti").sort("label")
     note = Message(
         "The sample holds no row of {labels}{example}. Their {rows} count as in no group.",
-        labels=counted(len(counts), "rare label"),
-        example=such_as(quoted(min(counts, default="")), ""),
-        rows=counted(counts.total(), "row"),
+        labels=counted(len(missed), "rare label"),
+        example=such_as(quoted(next(iter(missed["label"]), "")), ""),
+        rows=counted(int(missed["size"].sum()), "row"),
     )
-    return whole.ranks("group", sizes)[codes], (note,) if counts else ()
+    ranks = whole.ranks("group", found["size"].to_numpy(), found["share"].to_numpy())
+    return ranks[codes], (note,) if len(missed) else ()
 
 
-def _count(name: str, batch: Table) -> Counter[str]:
-    labels = batch.column(name).values.replace(NOISE_LABEL, None).drop_nulls()
-    return Counter(dict(labels.rename("label").value_counts().rows()))
+def _count(name: str, row_weight: str | None, batch: Table) -> pl.DataFrame:
+    """Each label's rows and their weight. Noise has a null label."""
+    labels = batch.column(name).values.replace(NOISE_LABEL, None).to_frame("label")
+    weights = 1.0 if row_weight is None else batch.column(row_weight).values
+    return labels.with_columns(size=pl.lit(1, pl.Int64), weight=weights).group_by("label").sum()
 
 
 def _codes(column: Column) -> Labels:

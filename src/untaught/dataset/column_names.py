@@ -10,9 +10,10 @@ from untaught.tables.options import ReadOptions
 
 
 def resolved(request: Request, columns: Sequence[str]) -> Request:
-    """The request with its weights and shown columns under the names of `columns`."""
+    """The request with its weights, and the columns that it names, under the names of `columns`."""
     shown = tuple(dict.fromkeys(_each_named(request.show, columns)))
-    return replace(request, weights=resolved_weights(request.weights, columns), show=shown)
+    row_weight = None if request.row_weight is None else column_named(request.row_weight, columns)
+    return replace(request, weights=resolved_weights(request.weights, columns), show=shown, row_weight=row_weight)
 
 
 def resolved_weights(weights: Mapping[str, float], columns: Sequence[str]) -> dict[str, float]:

@@ -11,11 +11,14 @@ from untaught.core.errors import InputError
 from untaught.core.messages import joined
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
+from untaught.dataset import meaning
 from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
 from untaught.dataset.options import Request
+from untaught.dataset.row_weights import checked_weights_note, weights_in
 from untaught.dataset.whole import Streamed, Whole
 from untaught.features.block_coders import CircleCoder, VectorCoder
 from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
+from untaught.features.per_row import PerRow
 from untaught.features.texts import TextCoder
 from untaught.features.trust import trusted_rows
 from untaught.findings.whole import ColumnReading, Findings
@@ -23,6 +26,7 @@ from untaught.stream.encoding import encode_sample
 from untaught.stream.first_pass import first_pass_over, needs_streaming
 from untaught.stream.parts import one_part
 from untaught.stream.values import values_alone
+from untaught.stream.visiting import Parts
 from untaught.tables.formats.folder import is_folder
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.hints import column_named
@@ -46,6 +50,8 @@ class Dataset:
     encoding: Encoding
     rows: Matrix
     _streamed: Streamed | None = None
+    per_row: PerRow | None = None
+    _as_read: Table | None = None
 
     @classmethod
     def of(cls, request: Request, table: Table) -> "Dataset":
@@ -56,7 +62,21 @@ class Dataset:
     @cached_property
     def whole(self) -> Whole:
         """All rows."""
-        return self._streamed or Whole(one_part(self.table, self.table.n_rows), self.rows)
+        tables = one_part(self.table, self.table.n_rows)
+        return self._streamed or Whole(tables, self.rows, row_weight=self.request.row_weight)
+
+    @property
+    def as_read(self) -> Table:
+        """`table` before `per_row` changed its values."""
+        return self._as_read or self.table
+
+    @cached_property
+    def row_weights(self) -> Vector | None:
+        """Those of the rows at hand, with a mean of 1; None if all rows count alike."""
+        if self.request.row_weight is None:
+            return None
+        weights = weights_in(self.request.row_weight, self.table)
+        return weights / weights.mean() if weights.any() else None
 
     @property
     def share_at_hand(self) -> float:
@@ -76,7 +96,7 @@ class Dataset:
     @cached_property
     def centre(self) -> Vector:
         """The average row."""
-        return self.rows.mean(axis=0)
+        return np.asarray(np.average(self.rows, axis=0, weights=self.row_weights), np.float64)
 
     @cached_property
     def trusted(self) -> Array | None:
@@ -125,7 +145,7 @@ class Dataset:
         return {
             name: texts[name].excerpts(column_for(texts[name], self.table).values.gather(rows))
             if name in texts
-            else _printed(self.table, name, rows)
+            else _printed(self.as_read, name, rows)
             for name in (*self.request.show, *names)
             if self.table.column(name).spec.role not in ("image", "vector")
         }
@@ -135,7 +155,7 @@ class Dataset:
         if not (len(rows) and (names or self.request.show)):
             return self.cells(rows[:0], names)
         pieces = self.whole.tables.take(np.sort(rows))
-        found = [replace(self, table=piece).cells(np.arange(piece.n_rows), names) for piece in pieces]
+        found = [replace(self, table=piece, _as_read=None).cells(np.arange(piece.n_rows), names) for piece in pieces]
         in_order = {name: [cell for own in found for cell in own[name]] for name in found[0]}
         return {name: [cells[at] for at in rows.argsort().argsort()] for name, cells in in_order.items()}
 
@@ -158,13 +178,18 @@ def open_dataset(
     labels: Collection[str] = (),
     pool_rare: bool = True,
     may_sample: bool = False,
+    for_groups: bool = True,
 ) -> Dataset:
     """Read and encode. `hold_out` maps each column that must have no say, as the user spells it, to the reason.
 
     Those of them that are `labels` are categories, however few they are and even if they are numbers.
     A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
+    One that is not `for_groups` or components looks at each row's level, and has no use for the rows' weights.
     """
-    hold_out = hold_out or {}
+    hold_out = dict(hold_out or {})
+    if request.row_weight is not None:
+        hold_out.setdefault(request.row_weight, meaning.WEIGHTS_NOTE)
+        request = _reading_weights(request, request.row_weight)
     reading = request.reading
     first_pass = None
     name = source_name(request.source)
@@ -187,14 +212,41 @@ def open_dataset(
     request = resolved(request, _names(table))
     held_out = {given: table.column(column_named(given, _names(table))) for given in hold_out}
     reasons = {held_out[given].spec.name: reason for given, reason in hold_out.items()}
-    table = replace(table, columns=tuple(_unless_held_out(column, reasons) for column in table.columns))
-    if first_pass is None or batches is None:
+    table = _without(table, reasons)
+    if request.row_weight is not None:
+        every_row = one_part(table, table.n_rows) if batches is None else batches
+        table = replace(table, notes=(*table.notes, checked_weights_note(request.row_weight, every_row)))
+    reasons, notes = meaning.set_aside(table, request, for_groups=for_groups)
+    as_read = _without(table, reasons)
+    per_row, more_notes = meaning.choose_per_row(as_read, request, for_groups=for_groups)
+    table = per_row.apply(as_read) if per_row else as_read
+    if per_row and batches is not None:
+        batches = batches.then(per_row.apply)
+    encoding, rows = _encoded(request, table, batches, pool_rare=pool_rare)
+    notes += [*more_notes, *(meaning.proportion_notes(table, encoding) if for_groups else ())]
+    table = replace(table, notes=(*table.notes, *notes))
+    streamed = None
+    if first_pass is not None and batches is not None:
+        streamed = Streamed(batches, rows, encoding.transform, first_pass, row_weight=request.row_weight)
+    return Dataset(request, table, held_out, encoding, rows, streamed, per_row, as_read)
+
+
+def _reading_weights(request: Request, name: str) -> Request:
+    """Weights are numbers, even if they are all the same or look like codes."""
+    return replace(request, reading=replace(request.reading, roles={**request.reading.roles, name: "number"}))
+
+
+def _encoded(
+    request: Request, table: Table, batches: Parts[Table] | None, *, pool_rare: bool
+) -> tuple[Encoding, Matrix]:
+    """The census of all `batches` is also what weighs the rows, so a weighted table in memory is one batch."""
+    if batches is None and request.row_weight is None:
         with stage("Encoding"):
-            encoding, rows = encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
-        return Dataset(request, table, held_out, encoding, rows)
-    encoding, rows = encode_sample(table, batches, request.weights, pool_rare=pool_rare, media=request.media)
-    streamed = Streamed(batches, rows, encoding.transform, first_pass)
-    return Dataset(request, table, held_out, encoding, rows, streamed)
+            return encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
+    batches = one_part(table, table.n_rows) if batches is None else batches
+    return encode_sample(
+        table, batches, request.weights, pool_rare=pool_rare, media=request.media, row_weight=request.row_weight
+    )
 
 
 def _read(request: Request, kept: Collection[str], labels: Collection[str]) -> Table:
@@ -214,9 +266,13 @@ def _names(table: Table) -> list[str]:
     return [spec.name for spec in table.specs]
 
 
-def _unless_held_out(column: Column, reasons: Mapping[str, str]) -> Column:
-    name = column.spec.name
-    return replace(column, spec=ColumnSpec(name, "ignored", reasons[name])) if name in reasons else column
+def _without(table: Table, reasons: Mapping[str, str]) -> Table:
+    """The table with these columns ignored. They keep their values."""
+    specs = {name: ColumnSpec(name, "ignored", reason) for name, reason in reasons.items()}
+    columns = (
+        Column(specs[each.spec.name], each.values) if each.spec.name in specs else each for each in table.columns
+    )
+    return replace(table, columns=tuple(columns))
 
 
 def _why_unused(request: Request, name: str) -> str:

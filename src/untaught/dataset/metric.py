@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Matrix
+from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import InputError, OptionError
 from untaught.core.wording import listed
 from untaught.dataset.dataset import Dataset
@@ -53,6 +53,11 @@ class Geometry:
     def rows(self) -> Matrix:
         """What the method is fitted on."""
         return self._placeable[1]
+
+    @property
+    def weights(self) -> Vector | None:
+        """Those of `rows`, if they have any."""
+        return None if self.dataset.row_weights is None else self.dataset.row_weights[self.kept]
 
     @cached_property
     def whole(self) -> Whole:

@@ -32,6 +32,8 @@ class Request:
     no_rows: bool = False  # the findings hold no individual row
     map: str = "pca"
     scheduler: str | None = None  # the address of a Dask cluster, whose workers read the file
+    row_weight: str | None = None  # the column that says how many others each row stands for
+    per_row: str = "none"
 
     def __post_init__(self) -> None:
         if self.map == "neighbours":

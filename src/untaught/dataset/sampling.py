@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from untaught.core.arrays import Indices
+from untaught.core.arrays import Indices, Vector
 from untaught.core.wording import listed
 from untaught.findings.groups import Group
 from untaught.findings.sampling import Sampling
@@ -11,9 +11,13 @@ from untaught.findings.whole import Findings
 
 
 def of_all_rows(
-    findings: Findings, n_rows: int, numbers: Indices, sizes: Mapping[str, Indices], is_fitted_on_all: bool
+    findings: Findings,
+    n_rows: int,
+    numbers: Indices,
+    sizes: Mapping[str, tuple[Indices, Vector]],
+    is_fitted_on_all: bool,
 ) -> Findings:
-    """Sizes become the `sizes` in all `n_rows`, and the sample's rows get their `numbers` in the file."""
+    """Sizes and shares become those in all `n_rows`, and the sample's rows get their `numbers` in the file."""
     exact = tuple(_exact(findings, is_fitted_on_all))
     sampled = tuple(_sampled(findings, is_fitted_on_all))
     sentence = f"All {n_rows:,} rows were read in pieces, and count in {listed(exact, len(exact))}."
@@ -24,24 +28,24 @@ def of_all_rows(
         findings,
         n_rows=n_rows,
         sampling=Sampling(len(numbers), exact, sampled, sentence),
-        groups=findings.groups and _resized(findings.groups, sizes["group"], n_rows, numbers),
+        groups=findings.groups and _resized(findings.groups, *sizes["group"], numbers),
         segments=findings.segments
-        and _resized(findings.segments, sizes["segment" if findings.is_cut else "group"], n_rows, numbers),
-        n_noise=n_rows - int(sizes["group"].sum()) if "group" in sizes else None,
+        and _resized(findings.segments, *sizes["segment" if findings.is_cut else "group"], numbers),
+        n_noise=n_rows - int(sizes["group"][0].sum()) if "group" in sizes else None,
         map=row_map and replace(row_map, rows=numbers[row_map.rows - 1]),
         heat_map=heat_map and replace(heat_map, rows=numbers[heat_map.rows - 1]),
     )
 
 
-def _resized(slices: tuple[Group, ...], sizes: Indices, n_rows: int, numbers: Indices) -> tuple[Group, ...]:
+def _resized(slices: tuple[Group, ...], sizes: Indices, shares: Vector, numbers: Indices) -> tuple[Group, ...]:
     return tuple(
         replace(
             each,
             size=size,
-            share=size / n_rows,
+            share=share,
             typical=each.typical and replace(each.typical, row=int(numbers[each.typical.row - 1])),
         )
-        for each, size in zip(slices, sizes.tolist(), strict=True)
+        for each, size, share in zip(slices, sizes.tolist(), shares.tolist(), strict=True)
     )
 
 

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.order import rank_by_size
 from untaught.dataset.result_columns import Part, placed_by, with_answers
+from untaught.dataset.row_weights import weights_in
 from untaught.dataset.sampling import of_all_rows
 from untaught.findings.whole import Findings
 from untaught.stream.first_pass import FirstPass
 from untaught.stream.many_rows import ManyRows
 from untaught.stream.parts import one_part
+from untaught.stream.rows import Weighted
 from untaught.stream.visiting import Parts
 from untaught.tables.table import Table
 
@@ -35,6 +37,7 @@ class Whole:
 
     tables: Parts[Table]
     rows: Matrix  # those at hand
+    row_weight: str | None = field(default=None, kw_only=True)  # the column of `tables` that holds the rows' weights
 
     @property
     def n_rows(self) -> int:
@@ -46,12 +49,22 @@ class Whole:
         """The encoded rows."""
         return one_part(self.rows, len(self.rows))
 
+    @property
+    def weighted(self) -> Parts[Any]:
+        """`matrices`, as `Weighted` parts if the rows have weights."""
+        if self.row_weight is None:
+            return self.matrices
+        return self.tables.beside(self.matrices).then(partial(_weighted, self.row_weight))
+
     def recoded(self, encode: Encode, at_hand: Matrix) -> Whole:
         """The same rows under another encoding."""
         return replace(self, rows=at_hand)
 
     def fit(self, at_once: Callable[[Matrix], Any], in_parts: Callable[[Parts[Matrix]], Any] | None) -> Any:
-        """A fit to all rows, by either form of a method. One with no form `in_parts` sees the rows at hand."""
+        """A fit to all rows, by either form of a method. One with no form `in_parts` sees the rows at hand.
+
+        The parts are `weighted`.
+        """
         return at_once(self.rows)
 
     def map(self, work: Callable[[Table], R], at_hand: R, name: str) -> Iterable[R]:
@@ -66,8 +79,8 @@ class Whole:
         """`part`, whose `ranks` number its labels by size in the rows at hand, numbering them by size in all rows."""
         return part
 
-    def ranks(self, noun: str, sizes: Indices) -> Labels:
-        """The numbers of the groups or segments that have these `sizes` in all rows. The findings will give those."""
+    def ranks(self, noun: str, sizes: Indices, shares: Vector) -> Labels:
+        """The numbers of the slices that have these `sizes` and `shares` of all rows. The findings will give those."""
         return rank_by_size(sizes)
 
     def answered(self, model: TableModel, at_hand: Mapping[str, Any]) -> pl.DataFrame | ManyRows:
@@ -85,14 +98,14 @@ class Streamed(Whole):
     """A table too large to hold. Its typed `tables` are kept, so the text is parsed once more only to write the rows.
 
     Attributes:
-        sizes: For each column of labels that was counted, the rows of each label.
+        sizes: For each column of labels that was counted, the rows of each label, and its share of all weight.
         fits: The fits that saw every row.
         known: The columns of each part that is slow to place, and has been.
     """
 
     encode: Encode
     first_pass: FirstPass
-    sizes: dict[str, Indices] = field(default_factory=dict)
+    sizes: dict[str, tuple[Indices, Vector]] = field(default_factory=dict)
     fits: list[Any] = field(default_factory=list)
     known: list[tuple[Part, Parts[Mapping[str, Any]]]] = field(default_factory=list)
 
@@ -106,7 +119,7 @@ class Streamed(Whole):
     def fit(self, at_once: Callable[[Matrix], Any], in_parts: Callable[[Parts[Matrix]], Any] | None) -> Any:
         if in_parts is None:
             return at_once(self.rows)
-        self.fits.append(in_parts(self.matrices))
+        self.fits.append(in_parts(self.weighted))
         return self.fits[-1]
 
     def map(self, work: Callable[[Table], R], at_hand: R, name: str) -> Iterable[R]:
@@ -118,12 +131,15 @@ class Streamed(Whole):
         return reduce(add, swept.map(itemgetter(1), small=True))
 
     def by_size(self, earlier: Sequence[Part], part: Any) -> Any:
-        count = partial(_count, (*earlier, part), part.noun, int(part.ranks.max()) + 1)
+        count = partial(_count, (*earlier, part), part.noun, int(part.ranks.max()) + 1, self.row_weight)
         counts = self.tables.beside(self.matrices).map(count, name=f"Counting each {part.noun}", small=True)
-        return replace(part, ranks=self.ranks(part.noun, reduce(add, counts))[part.ranks])
+        sizes, masses = reduce(add, counts)
+        ranks = self.ranks(part.noun, sizes[1:].astype(np.int64), masses[1:] / masses.sum())
+        return replace(part, ranks=ranks[part.ranks])
 
-    def ranks(self, noun: str, sizes: Indices) -> Labels:
-        self.sizes[noun] = np.sort(sizes)[::-1]
+    def ranks(self, noun: str, sizes: Indices, shares: Vector) -> Labels:
+        order = np.argsort(-sizes, kind="stable")
+        self.sizes[noun] = sizes[order], shares[order]
         return rank_by_size(sizes)
 
     def answered(self, model: TableModel, at_hand: Mapping[str, Any]) -> ManyRows:
@@ -151,8 +167,17 @@ def _no_matrix(table: Table) -> Matrix:
     return np.empty((table.n_rows, 0))
 
 
-def _count(parts: Sequence[Part], noun: str, n_labels: int, batch: tuple[Table, Matrix]) -> Indices:
-    return np.bincount(placed_by(parts, *batch)[noun] + 1, minlength=n_labels + 1)[1:]
+def _count(
+    parts: Sequence[Part], noun: str, n_labels: int, row_weight: str | None, batch: tuple[Table, Matrix]
+) -> Matrix:
+    """The rows in no slice and in each, and below that their weights."""
+    codes = placed_by(parts, *batch)[noun] + 1
+    weights = None if row_weight is None else weights_in(row_weight, batch[0])
+    return np.array([np.bincount(codes, each, minlength=n_labels + 1) for each in (None, weights)])
+
+
+def _weighted(row_weight: str, batch: tuple[Table, Matrix]) -> Weighted:
+    return Weighted(batch[1], weights_in(row_weight, batch[0]))
 
 
 def _answered(model: TableModel, places: Sequence[int], batch: tuple[Any, ...]) -> pl.DataFrame:

@@ -10,9 +10,11 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.dataset.dataset import Dataset
+from untaught.dataset.row_weights import copies_by_weight
 from untaught.describe.compare_columns import Backdrop, CategoryComparer, NumberComparer, Trait
 from untaught.describe.compare_media import LikenessComparer, TextComparer
 from untaught.describe.compare_scales import ArcComparer, SetComparer, StepComparer
+from untaught.describe.shapes import with_shape
 from untaught.features.encoding import NumberCoder, column_for
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
 from untaught.metrics.clusters import members_of
@@ -26,6 +28,7 @@ ECHO = 0.9
 ECHO_ROWS = 2000
 MOST_TYPICAL_CELLS = 20
 MOST_DRIVERS = 30
+UNWEIGHTED = ("text", "image", "vector")  # the roles that are described by rows, and not by averages
 COMPARERS: dict[str, Any] = {  # by role; the others go by a typical row
     "number": NumberComparer,
     "date": NumberComparer,
@@ -49,9 +52,8 @@ class Profiler:
 
         A piece of a group of `within` is set against that group, and its name starts as the group's does.
         """
-        dataset = self._dataset
         homes = members_of(within) if within is not None and np.ptp(within) else []
-        inside = [Backdrop(rows, dataset.rows[rows].mean(axis=0), "in its group") for rows in homes]
+        inside = [self._backdrop(rows, "in its group") for rows in homes]
         openings = [self._traits(rows)[:1] if len(rows) < BULK * len(labels) else [] for rows in homes]
         groups = []
         namings = []
@@ -63,6 +65,12 @@ class Profiler:
             else:
                 namings.append(traits := self._traits(members))
             groups.append(self._describe(label, members, tuple(trait.difference for trait in traits)))
+        if (per_row := self._dataset.per_row) and per_row.kind == "shape":
+            shapes = np.column_stack([self._dataset.table.column(name).values for name in per_row.columns])
+            for at, members in enumerate(members_of(labels)):
+                shape = self._mean(np.nan_to_num(shapes[members]), members)
+                groups[at] = replace(groups[at], shape=dict(zip(per_row.columns, shape.round(3).tolist(), strict=True)))
+                namings[at] = with_shape(namings[at], per_row.columns, shape)
         return tuple(
             replace(group, name=group.name or name) for group, name in zip(groups, _names(namings), strict=True)
         )
@@ -73,8 +81,8 @@ class Profiler:
         groups = members_of(labels)
         if len(groups) < 2:
             return ()
-        sizes = np.array([len(members) for members in groups])
-        means, within = np.array([_mean_and_scatter(dataset.rows[members]) for members in groups]).transpose(1, 0, 2)
+        sizes = np.array([self._mass(members) for members in groups])
+        means, within = np.array([self._mean_and_scatter(members) for members in groups]).transpose(1, 0, 2)
         between = dataset.by_column(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
         total = between + dataset.by_column(within.sum(axis=0))
         explained = np.divide(between, total, out=np.zeros_like(total), where=total > 0)
@@ -86,9 +94,42 @@ class Profiler:
     def _table(self) -> Backdrop:
         return Backdrop(slice(None), self._dataset.centre)
 
+    @cached_property
+    def _copied(self) -> Indices | None:
+        """Comparers know no weights. They are given each row as often as its weight says: this is each copy's row."""
+        weights = self._dataset.row_weights
+        return None if weights is None else np.repeat(np.arange(len(weights)), copies_by_weight(weights))
+
+    def _copies_of(self, rows: Indices) -> Indices:
+        return rows if self._copied is None else np.flatnonzero(np.isin(self._copied, rows, kind="table"))
+
+    def _backdrop(self, rows: Indices, words: str) -> Backdrop:
+        return Backdrop(self._copies_of(rows), self._mean(self._dataset.rows[rows], rows), words)
+
+    def _mass(self, rows: Indices) -> float:
+        weights = self._dataset.row_weights
+        return len(rows) if weights is None else float(weights[rows].sum())
+
+    def _mean(self, values: Matrix, rows: Indices) -> Vector:
+        """Of `values`, which belong to these `rows`."""
+        weights = self._dataset.row_weights
+        if weights is None or not (mass := self._mass(rows)):
+            return values.mean(axis=0)
+        return weights[rows] @ values / mass
+
+    def _mean_and_scatter(self, members: Indices) -> tuple[Vector, Vector]:
+        rows = self._dataset.rows[members]
+        mean = self._mean(rows, members)
+        rows -= mean
+        if (weights := self._dataset.row_weights) is not None:
+            rows *= np.sqrt(weights[members, None])
+        return mean, np.einsum("ij,ij->j", rows, rows)
+
     def _new_comparer(self, at: int) -> Any:
         coder = self._dataset.coders[at]
         column = column_for(coder, self._dataset.table)
+        if self._copied is not None and column.spec.role not in UNWEIGHTED:
+            column = replace(column, values=column.values.gather(self._copied))
         if comparer := COMPARERS.get(column.spec.role):
             return comparer(coder, column)
         return LikenessComparer(column, None if self._dataset.request.no_rows else self._dataset.rows)
@@ -96,29 +137,33 @@ class Profiler:
     def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
         dataset = self._dataset
         rows = dataset.rows[members]
-        share = len(members) / len(dataset.rows)
-        rows -= rows.mean(axis=0)
+        share = min(self._mass(members) / len(dataset.rows), 1.0)
+        rows -= self._mean(rows, members)
         typical = None if dataset.request.no_rows else self._typical(members, rows, differences)
-        name = "All rows" if share == 1 else "most rows" if share >= BULK else ""
+        if len(members) == len(dataset.rows):
+            return Group(label, "All rows", len(members), 1.0, differences, typical)
+        name = "most rows" if len(members) >= BULK * len(dataset.rows) else ""
         return Group(label, name, len(members), share, differences, typical)
 
     def _traits(self, members: Indices, backdrop: Backdrop | None = None) -> list[Trait]:
         """The strongest, and last any that echo a stronger one. Of several about the same rows, the leftmost speaks."""
         dataset = self._dataset
-        if len(members) == len(dataset.rows):
+        copies = self._copies_of(members)
+        if len(copies) in (0, len(dataset.rows if self._copied is None else self._copied)):
             return []
         if backdrop is None and len(members) >= BULK * len(dataset.rows):
             others = np.delete(np.arange(len(dataset.rows)), members)
-            backdrop = Backdrop(others, dataset.rows[others].mean(axis=0), "in the other rows")
+            backdrop = self._backdrop(others, "in the other rows")
         backdrop = backdrop or self._table
-        shift = dataset.rows[members].mean(axis=0) - backdrop.centre
+        shift = self._mean(dataset.rows[members], members) - backdrop.centre
         strengths = dataset.by_column(shift**2)
         order = np.argsort(-strengths, kind="stable")[:MOST_CANDIDATES]
         order = order[strengths[order] >= SLIGHTEST * strengths.max()]
         found: dict[object, tuple[int, Trait]] = {}
         for at in order[np.argsort(self._echoes(order, strengths[order]), kind="stable")].tolist():
             own = shift[dataset.starts[at] :][: len(dataset.coders[at].origins)]
-            trait = self._comparer(at).compare(members, own, backdrop)
+            compared = members if dataset.table.column(dataset.coders[at].source).spec.role in UNWEIGHTED else copies
+            trait = self._comparer(at).compare(compared, own, backdrop)
             if trait and trait.signature not in found and len(found) == N_DIFFERENCES:
                 break
             if trait and at <= found.get(trait.signature, (at,))[0]:
@@ -156,20 +201,15 @@ class Profiler:
         return TypicalRow(row + 1, {name: cells[0] for name, cells in dataset.cells([row], names).items()})
 
 
-def _mean_and_scatter(rows: Matrix) -> tuple[Vector, Vector]:
-    mean = rows.mean(axis=0)
-    rows -= mean
-    return mean, np.einsum("ij,ij->j", rows, rows)
-
-
 def _names(traits: Sequence[Sequence[Trait]]) -> list[str]:
     """Two differences make a name. Where groups would share it: three, or else two with figures, or else a number."""
 
     def spellings(label: int, own: Sequence[Trait]) -> list[list[str]]:
         labels = [trait.difference.label for trait in own] or ["near the average"]
         figured = [each.difference.label + (f" ({each.figure})" if each.figure else "") for each in own[:2]] or labels
-        return [labels[:2], labels[:3], figured, [f"{', '.join(labels[:2])} ({label})"]]
+        return [labels[:2], labels[:3], figured, [f"{', '.join(filter(None, labels[:2]))} ({label})"]]
 
     options = [spellings(label, own) for label, own in enumerate(traits)]
     counts = Counter(parts for own in options for parts in set(map(frozenset, own)))
-    return [", ".join(next((parts for parts in own if counts[frozenset(parts)] == 1), own[-1])) for own in options]
+    chosen = (next((parts for parts in own if counts[frozenset(parts)] == 1), own[-1]) for own in options)
+    return [", ".join(filter(None, parts)) for parts in chosen]

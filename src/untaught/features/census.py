@@ -19,15 +19,20 @@ from untaught.tables.table import Table
 
 @dataclass(frozen=True)
 class Moments:
-    """Of some numbers: how many, their mean, and the sum of their squared distances from it."""
+    """Of some numbers: how many or their weight, their mean, and the sum of their squared distances from it."""
 
-    count: int = 0
+    count: float = 0
     mean: float = 0.0
     scatter: float = 0.0
 
     @classmethod
-    def of(cls, values: Vector) -> "Moments":
+    def of(cls, values: Vector, weights: Vector | None = None) -> "Moments":
         """NaN is left out."""
+        if weights is not None:
+            weights = np.where(np.isnan(values), 0, weights)
+            values = np.nan_to_num(values)
+            mean = float(weights @ values / (weights.sum() or 1))
+            return cls(float(weights.sum()), mean, float(weights @ np.square(values - mean)))
         values = values[~np.isnan(values)]
         return (
             cls(len(values), mean := float(values.mean()), float(np.square(values - mean).sum()))
@@ -46,7 +51,7 @@ class Moments:
     @property
     def variance(self) -> float:
         """0 where there are no numbers."""
-        return self.scatter / max(self.count, 1)
+        return self.scatter / (self.count or 1)
 
 
 @dataclass(frozen=True)
@@ -93,24 +98,26 @@ class CensusForm:
 
     numbers: Mapping[str, tuple[Scaling, float, float]]
     categories: tuple[str, ...]
+    row_weight: str | None = None  # levels are counted without it, as a count of rows says which are too rare to keep
 
     @classmethod
-    def of(cls, coders: Sequence[Coder], sample: Table) -> "CensusForm":
+    def of(cls, coders: Sequence[Coder], sample: Table, row_weight: str | None = None) -> "CensusForm":
         """For the coders that were fitted on `sample`."""
         numbers = {
             coder.source: (coder.scaling, *fences_of(measurements(sample.column(coder.source)), coder.scaling))
             for coder in coders
             if isinstance(coder, NumberCoder)
         }
-        return cls(numbers, tuple(coder.source for coder in coders if isinstance(coder, CategoryCoder)))
+        return cls(numbers, tuple(coder.source for coder in coders if isinstance(coder, CategoryCoder)), row_weight)
 
     def __call__(self, batch: Table) -> Census:
+        weights = None if self.row_weight is None else batch.column(self.row_weight).values.to_numpy()
         moments = {}
         n_stand_ins = Counter()
         for name, (scaling, low, high) in self.numbers.items():
             column = batch.column(name)
             moments[name] = Moments.of(
-                (scaling.shaped(measurements(column)).clip(low, high) - scaling.centre) / scaling.spread
+                (scaling.shaped(measurements(column)).clip(low, high) - scaling.centre) / scaling.spread, weights
             )
             if column.spec.stand_in is not None:
                 n_stand_ins[name] = int(stand_ins(column).sum())

@@ -7,11 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from untaught.core.arrays import Vector
-from untaught.features.numbers import Scaling, fit_scaling
+from untaught.features.numbers import FEWEST_IN_ONE_UNIT, Scaling, fit_scaling
 from untaught.tables.hints import words_of
 from untaught.tables.table import ColumnSpec
 
@@ -21,6 +22,7 @@ SHAPE_UNIT = "SD"  # of cells that were divided by their row's standard deviatio
 MOST_UNEVEN = 100.0  # times: a column that is narrower still is in another unit, whatever its name says
 ALIKE = 5.0  # times: up to here, columns whose ranges overlap are taken to measure one kind of thing
 MOST_ROWS = 2000
+MOST_COMPARED = 100
 TIED = 0.2  # a correlation, past what chance gives
 TWO_HEAPS = 0.6  # Sarle's bimodality coefficient, which is 5/9 for a flat distribution
 
@@ -61,6 +63,8 @@ def in_proportion(specs: Sequence[ColumnSpec], values: Values, scalings: Mapping
         if spec.name not in found and not scalings[spec.name].log_knee and (unit := _unit(spec)):
             by_unit[unit].append(spec.name)
     for names in by_unit.values():
+        if len(names) >= FEWEST_IN_ONE_UNIT:  # for so many, their reach has already decided
+            continue
         widest = max(names, key=lambda name: scalings[name].spread)
         alike = [name for name in names if name == widest or _may_follow(name, widest, values, scalings)]
         if len(alike) > 1:
@@ -115,7 +119,10 @@ def _may_follow(name: str, widest: str, values: Values, scalings: Mapping[str, S
 def _is_noise(name: str, values: Values, scalings: Mapping[str, Scaling]) -> bool:
     """Whether a column is one heap, and follows no other."""
     step = -(-len(values(name)) // MOST_ROWS)
-    scaled = {each: np.nan_to_num(scalings[each].apply(values(each)[::step])) for each in scalings}
+    scaled = {
+        each: np.nan_to_num(scalings[each].apply(values(each)[::step]))
+        for each in (name, *islice(scalings, MOST_COMPARED))
+    }
     own = scaled.pop(name)
     if not own.any() or (np.mean(own**3) ** 2 / np.mean(own**2) + np.mean(own**2) ** 2) / np.mean(own**4) > TWO_HEAPS:
         return False

@@ -16,6 +16,7 @@ from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
 from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
 from untaught.features.encoding import CategoryCoder, Encoding, specs_for
+from untaught.features.per_row import PerRow
 from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import BLANK, Baseline, baseline_of
 from untaught.model.held_rows import rows_in
@@ -55,6 +56,7 @@ class TableModel:
     label_maps: tuple[LabelMap, ...] = field(default=(), metadata=stored_as("rosters"))
     classifier: Classifier | None = None
     preparer: Preparer | None = None
+    per_row: PerRow | None = None
     calendar: Calendar = NO_DATES
     file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
 
@@ -92,11 +94,16 @@ class TableModel:
         """`source`, read as the training table was."""
         with self.blaming_the_file():
             if self.preparer is None:
-                return reread(source, self.specs, replace(reading, transpose=reading.transpose or self.transposed))
+                reading = replace(reading, transpose=reading.transpose or self.transposed)
+                return self.compared(reread(source, self.specs, reading))
             frame, notes = self.preparer.prepare(source, reading)
             table = reread(frame, self.specs)
         name = f"{self.preparer.title} of {source_name(source) or 'the table'}"
         return replace(table, notes=(*notes, *table.notes), name=name)
+
+    def compared(self, table: Table) -> Table:
+        """Rows that were read by `specs`, as shares or shapes if the training rows were taken so."""
+        return self.per_row.apply(table) if self.per_row else table
 
     def place(self, table: Table) -> dict[str, Any]:
         """Our columns of rows.csv. A row's answers do not depend on the other rows."""
@@ -163,11 +170,12 @@ class TableModel:
 
 def model_of(dataset: Dataset, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `dataset` did."""
-    table = dataset.table
+    table = dataset.as_read
     specs = tuple(
         saved_spec(Column(spec, table.column(spec.name).values), table.cells.get_column(spec.name, default=None))
         for spec in specs_for(dataset.encoding, table)
     )
     calendar = fit_calendar(table, {coder.source for coder in dataset.coders})
     transposed = dataset.request.reading.transpose
-    return TableModel(specs, dataset.encoding, parts, transposed, baseline_of(table, specs), calendar=calendar)
+    baseline = baseline_of(dataset.table, specs)
+    return TableModel(specs, dataset.encoding, parts, transposed, baseline, per_row=dataset.per_row, calendar=calendar)

@@ -71,7 +71,7 @@ def find_anomalies(request: Request, *, within: str | None, top: int | None, con
     if within and request.scheduler:
         raise OptionError("{within} needs each history whole, so it runs in memory. Leave out {scheduler}.")
     held_out = {within: "Each row is compared with the others that share it."} if within else {}
-    dataset = open_dataset(request, held_out, may_sample=not within)
+    dataset = open_dataset(request, held_out, for_groups=False, may_sample=not within)
     within = within and dataset.held_out[within].spec.name
     draft = add_anomalies(Draft.start(dataset, "anomalies"), within, top, contamination, in_full=True)
     # The clustering encoder has no part in this, so neither the notes nor the model speak of it.

@@ -13,6 +13,7 @@ from untaught.core.blas import serial_blas
 from untaught.core.errors import OptionError, require_count
 from untaught.core.messages import option
 from untaught.core.pool import run_rows
+from untaught.core.stored import are_finite
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.dataset.options import Answer, Request
@@ -20,16 +21,18 @@ from untaught.findings.reduction import Component, KeyColumn, Reduction, Scree
 from untaught.reduce.centred import piece_size
 from untaught.reduce.chance import ParallelAnalysis, against_chance
 from untaught.reduce.pca import Components, pca
+from untaught.reduce.rotation import varimax
 from untaught.reduce.selection import select_columns
 from untaught.steps.draft import Draft
 from untaught.steps.heat_map import add_heat_map
 from untaught.steps.map import add_map
-from untaught.stream.pca import pca_in_parts
+from untaught.stream.pca import pca_in_parts, weighted_scatter
 from untaught.tables.table import Table
 
 KEY_COLUMNS = 10
 MOST_LOADINGS = 8
 MOST_IN_NAME = 3
+MOST_IN_ROTATED_NAME = 6  # a rotated component follows few columns, so all of them can be named
 MOST_IN_SCREE = 100
 NAMED = 0.6  # of the strongest loading, what it takes to be in the name
 DECIMALS = 6
@@ -41,6 +44,7 @@ class ComponentPart:
 
     components: Components
     n_columns: int
+    rotation: Matrix | None = None  # from places along the components to those along the rotated ones
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         places = self.components.transform(rows)
@@ -51,12 +55,17 @@ class ComponentPart:
 
         with serial_blas():
             errors = np.concatenate(run_rows(squared_gaps, len(rows), piece_size(rows.shape[1])))
-        columns = {_column(at): place for at, place in enumerate(places.T)}
+            turned = places if self.rotation is None else places @ self.rotation
+        columns = {_column(at): place for at, place in enumerate(turned.T)}
         columns["reconstruction_error"] = np.sqrt(errors / self.n_columns)
         return {name: values.round(DECIMALS) + 0.0 for name, values in columns.items()}
 
+    def is_sound(self) -> bool:
+        count = len(self.components.components)
+        return self.rotation is None or (self.rotation.shape == (count, count) and are_finite(self.rotation))
 
-def find_components(request: Request, *, n: float | None, columns: int | None) -> Answer:
+
+def find_components(request: Request, *, n: float | None, columns: int | None, rotate: bool = False) -> Answer:
     """`n` is a count, a share of the variation to keep, or None for the components that stand above chance."""
     n_key = KEY_COLUMNS if columns is None else require_count(option("columns"), columns)
     n = _count_or_share(n)
@@ -69,20 +78,28 @@ def find_components(request: Request, *, n: float | None, columns: int | None) -
         )
     chance = against_chance(dataset.rows, _free_starts(dataset), blank=_blanks(dataset), seed=request.seed)
     wanted = n or chance.n_needed or min(2, *dataset.rows.shape)
-    asked = {"n_components": wanted, "seed": request.seed}
-    fitted = dataset.whole.fit(partial(pca, **asked), partial(pca_in_parts, **asked))
+    fitted, spreads = _fit(dataset, wanted)
     part = ComponentPart(fitted, len(dataset.coders))
-    loadings = _loadings(dataset, fitted)
+    covariances = fitted.components * np.sqrt(fitted.variances)[:, None]
+    shares = fitted.variance_shares
+    if rotate:
+        rotation = varimax(covariances.T)
+        covariances = rotation.T @ covariances
+        shares = shares @ rotation**2
+        # Places of unit variance are turned, so they stay uncorrelated, and each gets the variance that it explains.
+        deviations = np.sqrt(np.where(fitted.variance_shares > 1e-12, fitted.variances, np.inf))
+        part = replace(part, rotation=rotation / deviations[:, None] * np.linalg.norm(covariances, axis=1))
+    loadings = np.clip(covariances / np.where(spreads > 1e-12, spreads, np.inf), -1, 1)
     selection = select_columns(dataset.rows, min(n_key, len(dataset.coders)), dataset.starts, seed=request.seed)
     names = [origin.name for origin in dataset.encoding.origins]
     is_real = np.append(chance.is_real, np.zeros(len(loadings), bool))
     lost = max(round(1 - float(fitted.variance_shares.sum()), 12), 0.0)
     reduction = Reduction(
         n_real=int(chance.is_real.sum()),
-        sentence=_sentence(dataset, chance),
+        sentence=_sentence(dataset, chance) + (_rotation_sentence(chance, len(loadings)) if rotate else ""),
         components=tuple(
-            _component(at, names, loadings[at], float(share), bool(is_real[at]))
-            for at, share in enumerate(fitted.variance_shares)
+            _component(at, names, loadings[at], float(share), bool(is_real[at]), is_rotated=rotate)
+            for at, share in enumerate(shares)
         ),
         reconstruction_error=lost,
         loss=f"Rebuilt from {counted(len(loadings), 'component')}, the table keeps {percent(1 - lost)} of its "
@@ -128,23 +145,39 @@ def _free_starts(dataset: Dataset) -> Indices:
     return np.union1d(dataset.starts, np.flatnonzero(free))
 
 
-def _loadings(dataset: Dataset, fitted: Components) -> Matrix:
-    """Each component's correlation with each coordinate."""
-    squares = sum(dataset.whole.matrices.map(partial(_squares, fitted.mean), small=True))
-    spreads = np.sqrt(squares / (dataset.whole.n_rows - 1))
-    covariances = fitted.components * np.sqrt(fitted.variances)[:, None]
-    return np.clip(covariances / np.where(spreads > 1e-12, spreads, np.inf), -1, 1)
+def _fit(dataset: Dataset, wanted: float) -> tuple[Components, Vector]:
+    """The components of all rows, and each coordinate's standard deviation."""
+    whole = dataset.whole
+    if dataset.row_weights is None:
+        asked = {"n_components": wanted, "seed": dataset.request.seed}
+        fitted = whole.fit(partial(pca, **asked), partial(pca_in_parts, **asked))
+        squares = sum(whole.matrices.map(partial(_squares, fitted.mean), small=True))
+    else:
+        scatter = weighted_scatter(whole.weighted, dataset.rows.shape[1])
+        fitted = scatter.components(wanted)
+        squares = scatter.products.diagonal()
+    return fitted, np.sqrt(squares / (whole.n_rows - 1))
+
+
+def _rotation_sentence(chance: ParallelAnalysis, n_kept: int) -> str:
+    if n_kept == 1:
+        return " A single component cannot be rotated."
+    mixed = ", which mixes those above chance with the rest" if 0 < chance.is_real.sum() < n_kept else ""
+    return f" The {n_kept:,} that are kept were rotated by varimax{mixed}."
 
 
 def _squares(mean: Vector, rows: Matrix) -> Vector:
     return np.square(rows - mean).sum(axis=0)
 
 
-def _component(at: int, names: list[str], loadings: Vector, share: float, is_real: bool) -> Component:
+def _component(
+    at: int, names: list[str], loadings: Vector, share: float, is_real: bool, *, is_rotated: bool
+) -> Component:
     order = np.argsort(-np.abs(loadings).round(9), kind="stable")
     leading = order[np.abs(loadings[order]) >= NAMED * abs(loadings[order[0]])]
+    most = MOST_IN_ROTATED_NAME if is_rotated else MOST_IN_NAME
     sides = [
-        f"{word} {listed([clipped(names[each], 30) for each in side], MOST_IN_NAME)}"
+        f"{word} {listed([clipped(names[each], 30) for each in side], most)}"
         for word, side in (("high", leading[loadings[leading] > 0]), ("low", leading[loadings[leading] < 0]))
         if len(side)
     ]

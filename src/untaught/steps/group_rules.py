@@ -34,11 +34,13 @@ _NO_RULE = -2
 
 def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
     """A rule for each segment or, where there are none, each group. Texts, pictures and vectors have no part."""
-    dataset = draft.dataset
+    dataset = replace(draft.dataset, table=draft.dataset.as_read)  # a rule is tried on the cells, and not on shares
     label_map = finest(draft.label_maps)
     labels = draft.placed[label_map.noun]
     noun = label_map.noun
     usable = [at for at, coder in enumerate(dataset.coders) if plain_columns([dataset.table.column(coder.source)], 1)]
+    if dataset.per_row and not sql:  # limits on single cells say little of shares and shapes
+        usable = [at for at in usable if dataset.coders[at].source not in dataset.per_row.columns]
     n_ruled = min(len(label_map.numbers), MOST_SQL_RULES if sql else MOST_RULES)
     rules, table = _find_rules(dataset, usable, labels, n_ruled) if usable and np.ptp(labels) else ({}, dataset.table)
     if not rules:

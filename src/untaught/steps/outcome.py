@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from untaught.core.arrays import Labels, Vector
 from untaught.core.errors import InputError, OptionError
 from untaught.core.wording import clipped, number, percent, with_unit
+from untaught.dataset.row_weights import effective_size
 from untaught.features.encoding import measurements
 from untaught.features.levels import MISSING, fit_levels
 from untaught.findings.groups import Estimate, Group, Outcome
@@ -29,18 +31,36 @@ class Measure:
     is_share: bool
     unit: str = ""
     circle: ColumnSpec | None = None  # of a cyclic column, whose `values` are unrolled
+    weights: Vector | None = None
 
-    def estimate(self, values: Vector) -> Estimate | None:
+    def moments(self, rows: Any) -> tuple[float, float, float]:
+        """How many equal rows these are worth, their mean, and their variance about it.
+
+        Weighted rows are worth Kish's number or, where the heavy ones lie far out, what linearisation gives.
+        """
+        values = self.values[rows]
+        is_known = ~np.isnan(values)
+        values = values[is_known]
+        weights = None if self.weights is None else self.weights[rows][is_known]
+        if not (n := len(values) if weights is None else effective_size(weights)):
+            return 0, 0.0, 0.0
+        mean = float(np.average(values, weights=weights))
+        squares = np.square(values - mean)
+        variance = float(np.average(squares, weights=weights))
+        if weights is not None and variance:
+            n = min(n, variance * weights.sum() ** 2 / (np.square(weights) @ squares))
+        return n, mean, variance
+
+    def estimate(self, rows: Any) -> Estimate | None:
         """Wilson's interval for a share, and Student's for a mean. None for under two values."""
-        values = values[~np.isnan(values)]
-        if (n := len(values)) < 2:
+        n, mean, variance = self.moments(rows)
+        if round(n, 9) < 2:
             return None
-        mean = float(values.mean())
         if self.is_share:
-            return share_estimate(int(values.sum()), n)
+            return share_estimate(round(mean * n, 9), n)
         from scipy.special import stdtrit
 
-        reach = float(stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n))
+        reach = float(stdtrit(n - 1, 0.975) * np.sqrt(variance / (n - 1)))
         if self.circle:
             shown, low, high = (place_name(self.circle, value) for value in (mean, mean - reach, mean + reach))
             mean %= self.circle.period
@@ -49,7 +69,7 @@ class Measure:
         return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
 
 
-def share_estimate(count: int, n: int) -> Estimate:
+def share_estimate(count: float, n: float) -> Estimate:
     """The share that `count` is of `n`, with Wilson's interval."""
     share = count / n
     middle = (count + Z**2 / 2) / (n + Z**2)
@@ -68,7 +88,7 @@ def add_outcome(draft: Draft, outcome: str | None) -> Draft:
     """Compare the column `outcome` across the groups and the segments."""
     if outcome is None:
         return draft
-    measure = measure_of(draft.dataset.held_out[outcome])
+    measure = replace(measure_of(draft.dataset.held_out[outcome]), weights=draft.dataset.row_weights)
     findings = draft.findings
     groups = with_outcomes(findings.groups or (), draft.placed["group"], measure)
     segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], measure)
@@ -109,7 +129,7 @@ def measure_of(column: Column) -> Measure:
 
 def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -> tuple[Group, ...]:
     """The same groups, each with its estimate."""
-    estimates = [measure.estimate(measure.values[members]) for members in members_of(labels)]
+    estimates = [measure.estimate(members) for members in members_of(labels)]
     return tuple(replace(group, outcome=estimate) for group, estimate in zip(groups, estimates, strict=True))
 
 
@@ -117,18 +137,17 @@ def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     """Whether the outcome differs between the groups by more than chance, by an analysis of variance at 1%."""
     from scipy.special import fdtrc
 
-    overall = measure.estimate(measure.values)
+    overall = measure.estimate(slice(None))
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
-    known = ~np.isnan(measure.values) & (labels >= 0)
-    values = measure.values[known] - np.nanmean(measure.values)
-    codes = np.unique(labels[known], return_inverse=True)[1]
-    sizes = np.bincount(codes)
+    moments = np.array([measure.moments(members) for members in members_of(labels)]).reshape(-1, 3)
+    sizes, means, variances = moments[moments[:, 0] > 0].T
     name = clipped(measure.column)
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
-    if 1 < len(sizes) < len(values) and np.ptp(values) > 0:
-        left = ((values - (np.bincount(codes, values) / sizes)[codes]) ** 2).mean() / values.var()
-        freedom = len(sizes) - 1, len(values) - len(sizes)
+    if 1 < len(sizes) < sizes.sum() and np.nanmax(measure.values) > np.nanmin(measure.values):
+        between = sizes @ np.square(means - np.average(means, weights=sizes))
+        left = sizes @ variances / (sizes @ variances + between) if between else 1.0
+        freedom = len(sizes) - 1, sizes.sum() - len(sizes)
         if fdtrc(*freedom, (1 - left) / max(left, 1e-300) * freedom[1] / freedom[0]) < 0.01:
             sentence = f"The {noun}s differ in {name} beyond chance, and explain {percent(1 - left)} of its variation."
     return Outcome(measure.column, measure.name, overall, sentence)

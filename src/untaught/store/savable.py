@@ -42,6 +42,7 @@ STORED_CLASSES = {
     "Filling": "untaught.features.filling.Filling",
     "GowerCoding": "untaught.features.gower.GowerCoding",
     "Levels": "untaught.features.levels.Levels",
+    "PerRow": "untaught.features.per_row.PerRow",
     "Scaling": "untaught.features.numbers.Scaling",
     "Codes": "untaught.features.plain.Codes",
     "Marks": "untaught.features.plain.Marks",

@@ -22,12 +22,18 @@ from untaught.tables.table import Table
 
 
 def encode_sample(
-    sample: Table, batches: Parts[Table], weights: Mapping[str, float] | None, *, pool_rare: bool, media: MediaOptions
+    sample: Table,
+    batches: Parts[Table],
+    weights: Mapping[str, float] | None,
+    *,
+    pool_rare: bool,
+    media: MediaOptions,
+    row_weight: str | None = None,
 ) -> tuple[Encoding, Matrix]:
     """The encoding of all rows, and the sample's matrix."""
 
     def refit(coders: tuple[Coder, ...]) -> tuple[Coder, ...]:
-        counts = batches.map(CensusForm.of(coders, sample), name="Measuring the columns", small=True)
+        counts = batches.map(CensusForm.of(coders, sample, row_weight), name="Measuring the columns", small=True)
         return sum(counts, Census()).refit(coders, pool_rare=pool_rare)
 
     return encode_table(sample, weights, pool_rare=pool_rare, media=media, refit=refit)

@@ -1,16 +1,20 @@
 """PCA over rows in parts. Each product that the in-memory routes take is summed over the parts."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from untaught.core.arrays import Matrix
+from untaught.core.blas import serial_blas
 from untaught.core.limits import require_memory
 from untaught.core.seeds import Seed, generator
 from untaught.reduce.centred import Centred
 from untaught.reduce.chance import SAMPLE_CELLS, ParallelAnalysis, against_chance, sample_rows
 from untaught.reduce.pca import Components, components_of
+from untaught.reduce.running import Scatter
 from untaught.stream.rows import frame_rows, rows_at, spaced_rows, summaries
 from untaught.stream.visiting import Parts
 
@@ -23,6 +27,20 @@ def pca_in_parts(parts: Parts[Any], n_components: Any, *, exact: bool = False, s
     array([[0.6, 0.8]])
     """
     return components_of(CentredParts(parts), n_components, exact=exact, seed=seed)
+
+
+def weighted_scatter(parts: Parts[Any], n_columns: int) -> Scatter:
+    """Of `Weighted` parts, with the weights scaled to a mean of 1."""
+    require_memory(32 * n_columns**2, "A PCA of weighted rows", "Use fewer columns.")
+    total = reduce(add, summaries(parts, n_columns, _weighted_scatter))
+    return Scatter(parts.n_rows, total.mean, total.products * (parts.n_rows / total.n_rows))
+
+
+def _weighted_scatter(rows: Matrix, weights: Any) -> Scatter:
+    mean = np.einsum("i,ij->j", weights, rows) / weights.sum()
+    scaled = (rows - mean) * np.sqrt(weights)[:, None]
+    with serial_blas():
+        return Scatter(weights.sum(), mean, scaled.T @ scaled)
 
 
 class CentredParts(Centred):

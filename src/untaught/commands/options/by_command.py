@@ -141,6 +141,7 @@ class ReduceOptions(MapOptions):
     columns: Annotated[
         int | None, Option("Pick this many original columns, which carry the most. Default: 10.", "N", int)
     ] = None
+    rotate: Annotated[bool, switch("Turn the components by varimax, so that each follows a few columns.")] = False
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     n_init = N_STARTS if has_axes(geometry.origins) else 1
     asked = {"k": elbow.chosen, "metric": geometry.metric, "n_init": n_init, "seed": seed}
     adds_up = geometry.metric != "manhattan"  # medians do not
-    model = geometry.whole.fit(partial(kmeans, **asked), partial(kmeans_in_parts, **asked) if adds_up else None).model
+    at_once = partial(kmeans, weights=geometry.weights, **asked)
+    model = geometry.whole.fit(at_once, partial(kmeans_in_parts, **asked) if adds_up else None).model
     return Clustering(model.predict(geometry.rows), model, _told("k-means", geometry, settings, elbow), elbow)
 
 
@@ -58,12 +59,14 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
         return [fit.labels for fit in fits], np.array([fits[0].bic - fit.bic for fit in fits])
 
     elbow = choose_k(sample, scorer, "Gain in BIC", settings.k)
-    fit = gaussian_mixture(geometry.rows, elbow.chosen, covariance=covariance, floor=floor, n_init=3, seed=seed)
+    fit = gaussian_mixture(
+        geometry.rows, elbow.chosen, covariance=covariance, weights=geometry.weights, floor=floor, n_init=3, seed=seed
+    )
     method = _told(
         f"a Gaussian mixture with {covariance} covariances", geometry, settings, elbow, covariance=covariance
     )
     refit = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
-    model = geometry.whole.fit(lambda _: fit, refit).model
+    model = geometry.whole.fit(lambda _: fit, refit if geometry.weights is None else None).model
     return Clustering(model.predict(geometry.rows), model, method, elbow)
 
 

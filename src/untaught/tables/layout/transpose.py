@@ -9,9 +9,9 @@ from untaught.core.errors import OptionError
 from untaught.core.wording import counted, listed
 from untaught.tables.grid import TOP_ROWS, Records
 from untaught.tables.hints import distinct_names, hint, match_names
+from untaught.tables.layout.genes import gene_positions
 from untaught.tables.limits import require_size
 from untaught.tables.parse.words import NO_VALUE, looks_like_value, quoted, tidy
-from untaught.tables.roles.genes import gene_positions
 
 NAMES_OF_NAMES = ("", "column_1", "gene", "genes", "entrez", "probe", "feature", "name")
 

@@ -1,0 +1,52 @@
+"""The column that says how many people each row of a survey stands for."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from untaught.core.arrays import Vector
+from untaught.tables.hints import name_key
+from untaught.tables.table import Table
+
+_WEIGHT = "(weights?|wei?ghts?|wgts?|wts?)"
+# The names in the CPS and its adult extract, Stata, IPUMS, the ACS, NHANES, the GSS, the ESS and the BRFSS.
+_UNMISTAKABLE = re.compile(
+    rf"(fnl|p|pw|d|an|psp|per|hh|asec|samp|sampling|survey|svy|design|person|household|respondent|pop|population"
+    rf"|poststrat|poststratification|raked?|raking|expansion|llcp|rep|replicate){_WEIGHT}\d*"
+    r"|p?wgtp\d*|wt(mec|int|saf|dr)\w+|wtss\w*|wtfinl|wtfa\w*"
+)
+# A laboratory's sample has a weight too, and an animal a final one.
+_PLAIN = re.compile(rf"(sample|final|case|row)?{_WEIGHT}(var|final)?|gewicht|poids|peso")
+_DESIGN = re.compile(r"(sdmv|v|var)?(psu|stra|strat|strata|stratum)(id)?|fpc")
+FEWEST_ROWS = 30
+MEAN_TOLERANCE = 0.02  # of weights that were scaled to a mean of 1, and then rounded or filtered
+ROWS_A_CELL = 5  # from here on, rows share their weight as those of one weighting cell do
+
+
+def weight_columns(table: Table) -> Iterator[tuple[str, bool]]:
+    """Each number column that may be a survey weight, and whether its name or its cells leave no real doubt."""
+    keys = [name_key(spec.name).replace(".", "").replace("-", "") for spec in table.specs]
+    for column, key in zip(table.columns, keys, strict=True):
+        spec = column.spec
+        is_named = bool(_UNMISTAKABLE.fullmatch(key))
+        if spec.role == "number" and not spec.unit and (is_named or _PLAIN.fullmatch(key)):
+            values = column.values.drop_nulls().to_numpy()
+            if len(values) and values.min() >= 0:
+                yield spec.name, is_named or any(map(_DESIGN.fullmatch, keys)) or _are_weights(values)
+
+
+def _are_weights(values: Vector) -> bool:
+    """Whether they average 1, or are a few long quotients that many rows share, which no scale would show."""
+    if len(values) < FEWEST_ROWS:
+        return False
+    if abs(values.mean() - 1) < MEAN_TOLERANCE:
+        return True
+    distinct = np.unique(values[values > 0])
+    if not 2 < len(distinct) <= len(values) / ROWS_A_CELL:
+        return False
+    in_four_digits = distinct / 10 ** (np.floor(np.log10(distinct)) - 3)
+    are_long = np.mean(np.abs(in_four_digits - in_four_digits.round()) > 1e-3) > 0.5
+    gaps = np.diff(distinct)
+    are_converted = np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.05) > 0.5  # whole pounds, in kg, are evenly spaced
+    return bool(are_long and not are_converted)
