@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
 
 # Without these, the tests of pretrained models and of Dask skip. PyTorch is large, so `test` does not ask for them.
-extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-map $(VENV)/installed-dask
+extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-dask
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest

@@ -11,7 +11,6 @@ from sklearn.neighbors import KNeighborsClassifier
 import untaught
 from benchmarks.components_study import gaussian, mixed_factors
 from tests.samples import blobs
-from untaught.core import extras
 
 
 @pytest.fixture
@@ -111,7 +110,6 @@ def test_the_report_draws_and_fits_a_phone(command, genes, open_report):
 
 
 def test_the_map_of_neighbours_places_new_rows(tmp_path):
-    pytest.importorskip("pacmap")
     rows, labels = blobs(40, 8, 6, gap=12)
     found = untaught.find_components(rows[::2], map="neighbours")
     assert "not to scale" in found.to_html()
@@ -121,9 +119,3 @@ def test_the_map_of_neighbours_places_new_rows(tmp_path):
     assert model.apply(rows[::2]).equals(found.rows)
     old, new = (each.select("map_x", "map_y").to_numpy() for each in (found.rows, model.apply(rows[1::2])))
     assert KNeighborsClassifier().fit(old, labels[::2]).score(new, labels[1::2]) > 0.97
-
-
-def test_without_the_map_extra_one_line_gives_the_way_out(command, penguins, monkeypatch):
-    monkeypatch.setattr(extras, "find_spec", lambda _: None)
-    (line,) = command("explore", penguins, "--map", "neighbours", expect=2).err.splitlines()
-    assert 'pip install ".[map]"' in line

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tests.neighbors.test_graph import sheet
 from tests.reduce.test_layout import DIGIT, DIGITS, keeps_apart, kept
 from tests.samples import UNIX_TIME, blobs
-from untaught import TSNE, InputError, NearestNeighbors, NeighborMap, SpectralClustering
+from untaught import TSNE, InputError, LocalOutlierFactor, NearestNeighbors, NeighborMap, SpectralClustering
 from untaught.reduce.laplacian import spectral_embedding
 
 MOONS, MOON = datasets.make_moons(700, noise=0.07, random_state=0)
@@ -75,6 +75,15 @@ def test_an_approximate_search_reaches_its_recall(asked, k):
     assert set(search.radius_neighbors(rows[:1], 2, False)[0]) == {
         *np.flatnonzero(pairwise_distances(rows[:1], rows) <= 2)
     }
+
+
+def test_local_factors_from_the_approximate_graph_are_nearly_the_exact_ones():
+    rows = sheet()
+    rows[:5] *= 3
+    exact, rough = (LocalOutlierFactor(recall=recall).fit(rows).anomaly_scores_ for recall in (None, 0.9))
+    assert not np.array_equal(rough, exact)
+    assert np.mean(np.abs(rough / exact - 1)) < 0.005
+    assert set(np.argsort(-rough)[:5]) == set(range(5))
 
 
 def test_separation_trades_neighbours_for_gaps():

@@ -11,6 +11,7 @@ from tests.neighbors.shapes import KINDS
 from tests.samples import UNIX_TIME, blobs
 from untaught import threads
 from untaught.neighbors.graph import nearest_graph
+from untaught.reduce.layout.faithfulness import torn_shares
 from untaught.reduce.layout.links import affinities_of
 from untaught.reduce.layout.neighbour_map import neighbour_map
 from untaught.reduce.layout.repulsion import Repulsion
@@ -63,6 +64,11 @@ def test_digits_keep_their_neighbours_and_new_ones_do_too():
     assert kept(old, fit.places) > 0.58
     assert kept(new, fit.model.place(new), old, fit.places) > kept(old, fit.places) - 0.02
     assert np.array_equal(fit.model.place(old), fit.places)
+
+
+def test_no_row_is_flung_away_from_all_its_neighbours():
+    rows = np.random.default_rng(0).integers(3, size=(5000, 12)) + np.random.default_rng(1).normal(size=(5000, 12)) / 9
+    assert np.mean(torn_shares(nearest_graph(rows, 15).neighbours.indices, neighbour_map(rows).places) == 1) < 0.002
 
 
 def test_neither_threads_nor_the_order_of_the_rows_change_a_bit():

@@ -13,6 +13,7 @@ from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.pool import run_rows
 from untaught.kernels.reach import TIE, find_cutoffs, sum_within
 from untaught.neighbors.distinct import Distinct, distinct_rows
+from untaught.neighbors.graph import nearest_graph
 from untaught.neighbors.metric import as_points
 from untaught.neighbors.nearest import NeighbourIndex, Neighbours, nearest_neighbours
 from untaught.neighbors.space import Space
@@ -50,15 +51,19 @@ class LocalFactors:
     model: Densities
 
 
-def local_factors(space: Space, rows: Any, k: int) -> LocalFactors:
-    """Compare each row of `space`, which was made from `rows`, with its `k` nearest others."""
+def local_factors(space: Space, rows: Any, k: int, recall: float | None = None) -> LocalFactors:
+    """Compare each row of `space`, which was made from `rows`, with its `k` nearest others, or a `recall` of them."""
     distinct, sites = _sites(space)
     index = NeighbourIndex(space.keep(distinct.first))
     counts = distinct.counts.astype(np.float64)
     if len(sites) == 1:
         return LocalFactors(np.ones(len(space)), Densities(index, k, counts, np.ones(1), np.ones(1)))
     copies = counts - 1
-    listed = nearest_neighbours(sites, min(k + 1, len(sites) - 1))
+    n_listed = min(k + 1, len(sites) - 1)
+    if recall is None or sites.norm is None:
+        listed = nearest_neighbours(sites, n_listed)
+    else:
+        listed = nearest_graph(rows[distinct.first], n_listed, space.metric, recall=recall).neighbours
     around = _Neighbourhoods(listed, counts, k - np.minimum(copies, k // 4))
     around.follow_ties(index, rows, distinct.first, k, skip=1)
     wide = np.quantile(around.cutoffs, 0.9) or around.cutoffs.max() or 1.0

@@ -37,7 +37,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
     n_neighbors : int, default=20
         The size of a neighbourhood. Rows that tie with its last one are in it too.
     algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
-        Changes nothing: the search is exact, and chooses its own route.
+        Changes nothing: the search chooses its own route.
     leaf_size : int, default=30
         Changes nothing, like `algorithm`.
     metric : str or callable, default="minkowski"
@@ -51,6 +51,8 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
         none flagged.
     novelty : bool, default=False
         Score new rows with `predict`, `decision_function` and `score_samples`, in place of `fit_predict`.
+    recall : float or None, default=None
+        The share of the training rows' neighbours to find, as in `NearestNeighbors`: faster in a large, wide table.
     n_jobs : int or None, default=None
         Threads; None is every allowed core. The result does not depend on it.
 
@@ -85,6 +87,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
         metric_params: dict[str, Any] | None = None,
         contamination: str | float = "auto",
         novelty: bool = False,
+        recall: float | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -95,6 +98,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
         self.metric_params = metric_params
         self.contamination = contamination
         self.novelty = novelty
+        self.recall = recall
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -112,7 +116,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
             self.n_neighbors_ = min(k, len(space) - 1)
             self.n_samples_fit_ = len(space)
             rows = space.points if space.metric.name == "precomputed" else self._new_rows(X)
-            found = local_factors(space, rows, self.n_neighbors_)
+            found = local_factors(space, rows, self.n_neighbors_, self.recall)
         self._model = found.model
         self.negative_outlier_factor_ = -found.scores
         self.effective_metric_ = space.metric.name if self._sparse_rows is None else self._sparse_metric

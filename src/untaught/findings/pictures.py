@@ -1,8 +1,10 @@
 """The data behind the charts. It goes to the report, and not into summary.json."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from untaught.core.arrays import Array
+
+TORN = "neighbours torn away"  # the name of a colouring that is no column
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,7 @@ class Colouring:
     column: str
     values: Array
     levels: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None  # of the colour scale, where the values do not set them
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,19 @@ class RowMap:
     y: Array
     labels: Array
     rows: Array  # counted from 1
-    axes: tuple[str, str]
-    shown: float | None  # None for a map of neighbours, which is not to scale
+    is_unusual: Array
     cells: dict[str, list[str]]  # what a row shows on hover
     colourings: tuple[Colouring, ...]
+    axes: tuple[str, str] = ("", "")
+    shown: float | None = None  # None for a map of neighbours, which is not to scale
+    n_neighbours: int = 0
+    kept: float | None = None  # on a map of neighbours: the share of a row's nearest that are its nearest there too
+    plane: "RowMap | None" = None  # the components' picture, where this one was drawn in its place
+
+    @property
+    def flat(self) -> "RowMap":
+        """These rows where `map_x` and `map_y` put them. Only that picture is quick enough to follow a slider."""
+        return replace(self.plane, labels=self.labels, rows=self.rows) if self.plane else self
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Explored:
             "columns": _columns_view(found.columns),
             "verdict": verdict_html(found),
             "findings": render("findings.html", findings=found, noun=self.noun),
-            "charts": {"map": map_chart(found.map, found.slices, self.noun)} if found.map else {},
+            "charts": {"map": map_chart(found.map.flat, found.slices, self.noun)} if found.map else {},
             "caption": _caption(found),
             "previews": self.is_quick_to_map,
             "heirs": heirs(earlier.result.findings, found) if earlier and earlier.path == self.path else {},
@@ -149,12 +149,12 @@ def heirs(earlier: Findings, later: Findings) -> dict[int, int]:
 def _caption(found: Findings) -> str:
     if not found.map:
         return ""
-    flat = f" A flat picture shows {percent(found.map.shown or 0)} of how the rows differ."
+    flat = f" A flat picture shows {percent(found.map.flat.shown or 0)} of how the rows differ."
     sample = f" This is a sample of {counted(len(found.map.rows), 'row')}."
     colours = f", coloured by the {len(found.slices)} segments below" * found.is_cut
     return (
         f"Each dot is a row{colours}."
-        + flat * ((found.map.shown or 1) < 0.995)
+        + flat * ((found.map.flat.shown or 1) < 0.995)
         + sample * (len(found.map.rows) < found.n_rows)
     )
 

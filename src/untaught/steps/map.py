@@ -1,22 +1,22 @@
 """The map: every row in two dimensions."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.arrays import Indices, Matrix
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed, percent
 from untaught.dataset.dataset import Dataset
 from untaught.features.encoding import is_encoded, measurements
 from untaught.features.levels import fit_levels
-from untaught.findings.pictures import Colouring, RowMap
+from untaught.findings.pictures import TORN, Colouring, RowMap
 from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import Components, pca
 from untaught.steps.draft import Draft
-from untaught.steps.neighbour_map import NeighbourMapPart, fit_neighbour_map
+from untaught.steps.neighbour_map import NeighbourMapPart, Picture, better_picture, fit_neighbour_map, neighbour_picture
 from untaught.tables.table import Column, Table
 
 MOST_POINTS = 5000
@@ -38,10 +38,9 @@ class MapPart:
 def add_map(draft: Draft) -> Draft:
     """The map's columns, and its picture coloured by the finest partition so far."""
     dataset = draft.dataset
-    part = fit_map(draft.dataset)
-    placed = part.place(dataset.table, dataset.rows, {})
-    leading = [driver.column for driver in draft.findings.drivers or ()]
-    return draft.add(part, placed, map=draw_map(dataset, part, placed, draft.slice_labels, leading))
+    part = fit_map(dataset)
+    draft = draft.add(part, part.place(dataset.table, dataset.rows, {}))
+    return draft if dataset.request.no_rows else draft.add(map=_draw(draft, part))
 
 
 def fit_map(dataset: Dataset) -> MapPart | NeighbourMapPart:
@@ -51,33 +50,51 @@ def fit_map(dataset: Dataset) -> MapPart | NeighbourMapPart:
     return MapPart(pca(dataset.rows, 2, seed=dataset.request.seed) if dataset.rows.shape[1] > 2 else None)
 
 
-def draw_map(
-    dataset: Dataset,
-    part: MapPart | NeighbourMapPart,
-    placed: Mapping[str, Any],
-    labels: Labels,
-    leading: Sequence[str] = (),
-) -> RowMap | None:
-    """The map of the columns that `part` has `placed`. The `leading` columns come first on hover."""
-    if dataset.request.no_rows:
-        return None
-    picked = sample_of_each(labels, MOST_POINTS, generator(dataset.request.seed))
+def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
+    """A sample of the rows, in which each group and the unusual rows have a place. The drivers come first on hover."""
+    dataset = draft.dataset
+    labels = draft.slice_labels
+    is_unusual = np.asarray(draft.placed.get("flagged", np.zeros(len(labels))), bool)
+    picked = sample_of_each(
+        np.where(is_unusual, labels.max() + 1, labels), MOST_POINTS, generator(dataset.request.seed)
+    )
+    leading = [driver.column for driver in draft.findings.drivers or ()]
     names = list(dict.fromkeys([*leading, *(coder.source for coder in dataset.coders)]))
     columns = [*dataset.held_out.values(), *(dataset.table.column(name) for name in names[:MOST_COLOURINGS])]
-    axes = ("", "")
-    shown = None
-    if isinstance(part, MapPart):
-        axes = _axis_title(dataset, part, 0), _axis_title(dataset, part, 1)
-        shown = float(part.components.variance_shares.sum()) if part.components else 1.0
-    return RowMap(
-        x=placed["map_x"][picked],
-        y=placed["map_y"][picked],
+    places = np.c_[draft.placed["map_x"][picked], draft.placed["map_y"][picked]]
+    row_map = RowMap(
+        x=places[:, 0],
+        y=places[:, 1],
         labels=labels[picked],
         rows=picked + 1,
-        axes=axes,
-        shown=shown,
+        is_unusual=is_unusual[picked],
         cells=dataset.cells(picked, names[:MOST_HOVER_COLUMNS]),
         colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
+    )
+    if isinstance(part, NeighbourMapPart):
+        return _redrawn(row_map, neighbour_picture(dataset.rows[picked], places))
+    shown = float(part.components.variance_shares.sum()) if part.components else 1.0
+    plane = replace(row_map, axes=(_axis_title(dataset, part, 0), _axis_title(dataset, part, 1)), shown=shown)
+    if _may_draw_islands(draft) and (picture := better_picture(dataset.rows[picked], places, dataset.request.seed)):
+        return replace(_redrawn(row_map, picture), plane=plane)
+    return plane
+
+
+def _may_draw_islands(draft: Draft) -> bool:
+    """A map of neighbours draws islands in even rows too, so only a verdict that found groups allows one."""
+    verdict = draft.findings.verdict
+    has_groups = verdict is not None and verdict.kind in ("distinct", "overlapping")
+    return draft.dataset.request.map == "auto" and has_groups and draft.dataset.rows.shape[1] > 2
+
+
+def _redrawn(row_map: RowMap, picture: Picture) -> RowMap:
+    return replace(
+        row_map,
+        x=picture.places[:, 0],
+        y=picture.places[:, 1],
+        n_neighbours=picture.n_neighbours,
+        kept=picture.kept,
+        colourings=(*row_map.colourings, Colouring(TORN, picture.torn, limits=(0, 1))),
     )
 
 

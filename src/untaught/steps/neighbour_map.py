@@ -1,4 +1,4 @@
-"""The map that keeps neighbours together: PaCMAP (Wang, Huang, Rudin and Shaposhnik, 2021), from the `map` extra."""
+"""The map that keeps neighbours together: as a part of the model, or only as a picture."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Matrix
+from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import OptionError
-from untaught.core.progress import stage
 from untaught.core.seeds import generator
-from untaught.neighbors.distinct import distinct_rows
+from untaught.neighbors.distinct import Distinct, distinct_rows
+from untaught.neighbors.graph import NeighbourGraph, nearest_graph
 from untaught.neighbors.nearest import NeighbourIndex
 from untaught.neighbors.space import make_space
+from untaught.reduce.layout.faithfulness import kept_share, torn_shares
+from untaught.reduce.layout.neighbour_map import lay_out, neighbour_map
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Table
 
@@ -20,6 +22,22 @@ FEWEST_ROWS = 30
 MOST_ROWS = 10_000
 MOST_AXES = 50
 N_NEIGHBOURS = 5
+N_MEASURED = 15
+RECALL = 0.98
+MOST_EXACT_CELLS = 2**20  # up to here the exact search is quick, and the verdict has compiled it
+FEWEST_TO_CHOOSE = 100  # different rows; among fewer, the eye finds each row on the plane
+WORTH_THE_SCALE = 0.2  # the further share of neighbours for which a picture may give up its axes and its scale
+GOOD_ENOUGH = 0.6  # no layout is tried above this share, as few keep more than 0.8
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Places that keep the share `kept` of the rows' `n_neighbours` nearest, and draw each row's `torn` far away."""
+
+    places: Matrix
+    n_neighbours: int
+    kept: float
+    torn: Vector
 
 
 @dataclass(frozen=True)
@@ -53,10 +71,37 @@ def fit_neighbour_map(rows: Matrix, seed: int) -> NeighbourMapPart:
     sample = rows[rng.permutation(distinct)[:MOST_ROWS]]
     components = pca(sample, min(MOST_AXES, *sample.shape), seed=seed)
     places = components.transform(sample)
-    with stage("Laying out the map"):
-        from pacmap import PaCMAP
-
-        at_least_two = np.pad(places, ((0, 0), (0, places.shape[1] == 1)))
-        points = PaCMAP(random_state=int(rng.integers(2**30))).fit_transform(at_least_two.astype(np.float32))
+    points = neighbour_map(places, seed=rng).places
     index = NeighbourIndex(make_space(places).keep(np.arange(len(places))))
     return NeighbourMapPart(components, index, points.astype(np.float64).round(4))
+
+
+def neighbour_picture(rows: Matrix, places: Matrix) -> Picture:
+    """The `places` that a map of neighbours gave the rows, with how true they are."""
+    distinct = distinct_rows(rows)
+    return _measured(_graph(rows[distinct.first]), places[distinct.first], distinct)
+
+
+def better_picture(rows: Matrix, plane: Matrix, seed: int) -> Picture | None:
+    """A map of the rows' neighbours, unless the `plane` of their components keeps those about as well."""
+    distinct = distinct_rows(rows)
+    if len(distinct.first) < FEWEST_TO_CHOOSE:
+        return None
+    graph = _graph(rows[distinct.first])
+    on_plane = kept_share(graph.neighbours.indices, plane[distinct.first])
+    if on_plane >= GOOD_ENOUGH:
+        return None
+    places, _ = lay_out(graph, distinct.counts.astype(np.float64), generator(seed))
+    picture = _measured(graph, places.astype(np.float64).round(2), distinct)
+    return picture if picture.kept >= on_plane + WORTH_THE_SCALE else None
+
+
+def _graph(rows: Matrix) -> NeighbourGraph:
+    k = min(N_MEASURED, len(rows) // 3 + 1, len(rows) - 1)
+    return nearest_graph(rows, k, recall=RECALL if rows.size > MOST_EXACT_CELLS else None)
+
+
+def _measured(graph: NeighbourGraph, places: Matrix, distinct: Distinct) -> Picture:
+    true = graph.neighbours.indices
+    torn = torn_shares(true, places)
+    return Picture(places[distinct.inverse], true.shape[1], kept_share(true, places), torn[distinct.inverse])

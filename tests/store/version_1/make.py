@@ -131,7 +131,7 @@ KINDS = {
     "text-model": (notes, partial(untaught.find_groups, text="model")),
     "pictures": (pictures, untaught.find_groups),
 }
-EXTRAS = {"map-neighbours": "map", "text-model": "text", "pictures": "images"}
+EXTRAS = {"text-model": "text", "pictures": "images"}
 
 
 def shrink(path):

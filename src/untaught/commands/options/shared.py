@@ -122,8 +122,11 @@ class MapOptions(TableOptions):
     """For a command that also draws the rows."""
 
     map: Annotated[
-        str, choice("neighbours shows local detail, not to scale; it needs the map extra.", "pca", "neighbours")
-    ] = "pca"
+        str,
+        choice(
+            "neighbours shows local detail, not to scale; auto draws it for real groups.", "auto", "pca", "neighbours"
+        ),
+    ] = "auto"
 
 
 @dataclass(frozen=True, kw_only=True)

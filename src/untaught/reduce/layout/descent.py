@@ -21,10 +21,10 @@ from untaught.reduce.layout.repulsion import Repulsion, in_lanes
 MOMENTUM = 0.96
 LAST_MOMENTUM = 0.6  # for the last tenth of the steps, in which the rows come to rest
 # The repulsion is the dearer force, so it is kept for a step more for each so much of a row's summed similarity. In a
-# sparser map single neighbours give the push, and a late push sets them swinging: with digits, from below 16.
-SIMILARITY_A_STEP = 30
+# sparser map single neighbours give the push, and a late push sets them swinging: at 30, one row in 150 flew off.
+SIMILARITY_A_STEP = 100
 MOST_STEPS_A_PUSH = 4
-PUSHES_A_SORT = 3
+STEPS_A_SORT = 2  # after more the leaves have mingled, and each must be opened by many others
 BLOCK_GROUPS = 512  # groups of 16 rows in one block of the pool
 
 
@@ -55,14 +55,14 @@ def descend(links: Links, start: Matrix, masses: Vector, schedule: Schedule) -> 
     speeds = in_lanes(after)
     guide_spread = _spread(guide)
 
-    next_push = n_pushes = 0
+    next_push = next_sort = 0
 
     def work(first: int, last: int, _: int) -> None:
         move(links, forces, before, after, held, speeds, repulsion.pushes, guide, first, last)
 
     with stage("Laying out the map", schedule.n_steps) as advance:
         for step in range(schedule.n_steps):
-            if step == next_push and n_pushes % PUSHES_A_SORT == 0:
+            if step == next_push >= next_sort:
                 scale = _spread(held) / guide_spread
                 if scale < 1:  # a strong pull would shrink a small table to a point
                     before[:n_rows] -= before[:n_rows].mean(axis=0)
@@ -70,11 +70,11 @@ def descend(links: Links, start: Matrix, masses: Vector, schedule: Schedule) -> 
                     held[:] = in_lanes(before)
                     scale = 1.0
                 repulsion.sort(before)
+                next_sort = step + STEPS_A_SORT
             is_resting = step >= 0.9 * schedule.n_steps
             if step == next_push:
                 similarity = repulsion.update(before)
                 next_push += min(1 + int(similarity / SIMILARITY_A_STEP), MOST_STEPS_A_PUSH // (1 + is_resting))
-                n_pushes += 1
             forces = Forces(
                 pull=np.float32(schedule.pull(step, n_rows)),
                 push=np.float32(1 / similarity),

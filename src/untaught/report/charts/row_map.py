@@ -9,6 +9,7 @@ from untaught.findings.pictures import Colouring, RowMap
 from untaught.report.charts.style import GREY, PALETTE, Chart, axis, chart, colour, plain
 
 MOST_TRACES = 48  # smaller groups share the last one
+RING = "#000000"
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
 
@@ -29,7 +30,8 @@ def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
             "y": row_map.y[members].tolist(),
             "customdata": [hover[at] for at in members],
             "hovertemplate": f"<b>Row %{{customdata[0]:,}}</b>{home}{lines}<extra></extra>",
-            "marker": {"color": colour(label), "size": size, "opacity": opacity, "symbol": _symbol(label)},
+            "marker": {"color": colour(label), "size": size, "opacity": opacity, "symbol": _symbol(label)}
+            | _rings(row_map.is_unusual[members], size),
         }
         for label, members in _traces(row_map).items()
     ]
@@ -70,11 +72,19 @@ def _symbol(label: int) -> str:
     return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
 
 
+def _rings(is_unusual: np.ndarray, size: float) -> dict[str, Any]:
+    """Unusual rows are larger, and ringed: a map may well draw them in the midst of the others."""
+    if not is_unusual.any():
+        return {}
+    return {"size": (size + 4 * is_unusual).tolist(), "line": {"color": RING, "width": (2 * is_unusual).tolist()}}
+
+
 def _colour_axis(colouring: Colouring) -> dict[str, Any]:
     bar: dict[str, Any] = {"thickness": 12, "outlinewidth": 0}
     if not colouring.levels:
         known = colouring.values[np.isfinite(colouring.values)]
         low, high = np.quantile(known, [0.01, 0.99]).tolist() if len(known) else (0, 1)
+        low, high = colouring.limits or (low, high)
         return {"colorscale": "Viridis", "colorbar": bar} | ({"cmin": low, "cmax": high} if high > low else {})
     names = [plain(name, 24) for name in colouring.levels[: len(PALETTE)]]
     names += ["the rest"] * (len(colouring.levels) > len(PALETTE))
