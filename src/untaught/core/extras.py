@@ -7,7 +7,6 @@ from untaught.core.errors import InputError
 MODULES = {
     "text": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "images": ("huggingface_hub", "PIL", "safetensors", "torch"),
-    "map": (),  # it needs no library
     "dask": ("dask", "distributed"),
 }
 

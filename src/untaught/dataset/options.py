@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from untaught.core.extras import require_extra
-from untaught.core.messages import Message
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 
@@ -30,14 +28,10 @@ class Request:
     media: MediaOptions = NO_MEDIA_OPTIONS
     show: tuple[str, ...] = ()  # ignored columns that the findings may hold all the same
     no_rows: bool = False  # the findings hold no individual row
-    map: str = "pca"
+    map: str = "auto"
     scheduler: str | None = None  # the address of a Dask cluster, whose workers read the file
     row_weight: str | None = None  # the column that says how many others each row stands for
     per_row: str = "none"
-
-    def __post_init__(self) -> None:
-        if self.map == "neighbours":
-            require_extra("map", "A map of neighbours", Message(", or leave out {map}"))
 
 
 @dataclass(frozen=True)
