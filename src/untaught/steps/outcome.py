@@ -33,27 +33,13 @@ class Measure:
     circle: ColumnSpec | None = None  # of a cyclic column, whose `values` are unrolled
     weights: Vector | None = None
 
-    def moments(self, rows: Any) -> tuple[float, float, float]:
-        """How many equal rows these are worth, their mean, and their variance about it.
+    def of(self, rows: Any) -> tuple[Vector, Vector | None]:
+        """The values of some rows, and their weights."""
+        return self.values[rows], None if self.weights is None else self.weights[rows]
 
-        Weighted rows are worth Kish's number or, where the heavy ones lie far out, what linearisation gives.
-        """
-        values = self.values[rows]
-        is_known = ~np.isnan(values)
-        values = values[is_known]
-        weights = None if self.weights is None else self.weights[rows][is_known]
-        if not (n := len(values) if weights is None else effective_size(weights)):
-            return 0, 0.0, 0.0
-        mean = float(np.average(values, weights=weights))
-        squares = np.square(values - mean)
-        variance = float(np.average(squares, weights=weights))
-        if weights is not None and variance:
-            n = min(n, variance * weights.sum() ** 2 / (np.square(weights) @ squares))
-        return n, mean, variance
-
-    def estimate(self, rows: Any) -> Estimate | None:
+    def estimate(self, values: Vector, weights: Vector | None = None) -> Estimate | None:
         """Wilson's interval for a share, and Student's for a mean. None for under two values."""
-        n, mean, variance = self.moments(rows)
+        n, mean, variance = _moments(values, weights)
         if round(n, 9) < 2:
             return None
         if self.is_share:
@@ -67,6 +53,24 @@ class Measure:
             return Estimate(mean, mean - reach, mean + reach, f"{shown} ({low} to {high})")
         shown, low, high = (number(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
         return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
+
+
+def _moments(values: Vector, weights: Vector | None) -> tuple[float, float, float]:
+    """How many equal rows these are worth, their mean, and their variance about it.
+
+    Weighted rows are worth Kish's number or, where the heavy ones lie far out, what linearisation gives.
+    """
+    is_known = ~np.isnan(values)
+    values = values[is_known]
+    weights = None if weights is None else weights[is_known]
+    if not (n := len(values) if weights is None else effective_size(weights)):
+        return 0, 0.0, 0.0
+    mean = float(np.average(values, weights=weights))
+    squares = np.square(values - mean)
+    variance = float(np.average(squares, weights=weights))
+    if weights is not None and variance:
+        n = min(n, variance * weights.sum() ** 2 / (np.square(weights) @ squares))
+    return n, mean, variance
 
 
 def share_estimate(count: float, n: float) -> Estimate:
@@ -129,7 +133,7 @@ def measure_of(column: Column) -> Measure:
 
 def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -> tuple[Group, ...]:
     """The same groups, each with its estimate."""
-    estimates = [measure.estimate(members) for members in members_of(labels)]
+    estimates = [measure.estimate(*measure.of(members)) for members in members_of(labels)]
     return tuple(replace(group, outcome=estimate) for group, estimate in zip(groups, estimates, strict=True))
 
 
@@ -137,10 +141,10 @@ def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     """Whether the outcome differs between the groups by more than chance, by an analysis of variance at 1%."""
     from scipy.special import fdtrc
 
-    overall = measure.estimate(slice(None))
+    overall = measure.estimate(measure.values, measure.weights)
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
-    moments = np.array([measure.moments(members) for members in members_of(labels)]).reshape(-1, 3)
+    moments = np.array([_moments(*measure.of(members)) for members in members_of(labels)]).reshape(-1, 3)
     sizes, means, variances = moments[moments[:, 0] > 0].T
     name = clipped(measure.column)
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
