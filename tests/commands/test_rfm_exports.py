@@ -118,6 +118,12 @@ def test_a_statement_is_netted_or_asked_about():
     assert_frame_equal(figures(rfm(long, refund="type=credit")), figures(rfm(NETTED)))
 
 
+def test_a_code_whose_lines_only_repeat_sales_is_asked_about():
+    with pytest.raises(untaught.InputError, match='refund="type=r"'):
+        rfm(marked("type", "S", "R", SOME))
+    assert not rfm(marked("type", "S", "R")).findings.assumptions
+
+
 def test_a_model_knows_what_one_customers_lines_cannot_show():
     result = rfm(LINES)
     assert untaught.apply(result.model, LINES.filter(order_id=0)).rows["amount"].item() == SALES["total"][0]

@@ -15,10 +15,21 @@ from untaught.core.wording import counted, percent
 from untaught.tables import log_names
 from untaught.tables.log_names import mentioning, mentions, plain_words
 from untaught.tables.logs.placeholders import placeholders
-from untaught.tables.logs.statuses import WORDS, Status, has_two_sides, spellings_of, status_of, statuses_in
+from untaught.tables.logs.statuses import (
+    KIND_NAMES,
+    OTHER_TOPICS,
+    WORDS,
+    Status,
+    has_two_sides,
+    spellings_of,
+    status_of,
+    statuses_in,
+)
 from untaught.tables.orders import EXAMINED_LINES, NEARLY_ALL, is_constant_within
 
 FEWEST_CASES = 5  # fewer orders or customers agree by luck
+MOST_RETURNED = 10  # whole numbers up to this are flags or counts of items, and not money
+MOST_CODES = 4
 DOMINANT_SHARE = 0.1
 DOMINANT_TIMES = 5
 CODES = (
@@ -44,23 +55,20 @@ def audited(books: Bookkeeping, lines: Lines, notes: list[str]) -> Bookkeeping:
 
 def _status_marks(books: Bookkeeping, lines: Lines, has_refunds: bool, notes: list[str]) -> Iterator[Mark]:
     settled = {(mark.column, mark.cell) for mark in books.marks}
+    is_unsigned = not has_refunds and not lines.is_return.any()
     for name in lines.unused:
         cells = lines.cells[name]
-        if has_two_sides(cells) and not (lines.amounts < 0).any() and all(name != column for column, _ in settled):
-            raise OptionError(
-                'Column "{name}" says which way the money went, and all amounts are positive. Say which lines are '
-                "refunds, as in {refund:{name}={cell}}, or leave them out with {skip}. "
-                "If all are sales, pass {literal}.",
-                name=name,
-                cell=min(spellings_of(cells).drop_nulls()),
-            )
         statuses = statuses_in(cells)
+        if is_unsigned and not any(statuses.values()) and all(name != column for column, _ in settled):
+            _refuse_unknown_direction(lines, name)
         for cell, status in statuses.items():
             if status in ("", "sale") or (name, cell) in settled or (status == "partial" and has_refunds):
                 continue
             is_marked = lines.marked(name, cell)
             is_signed = np.count_nonzero(lines.amounts[is_marked] <= 0) >= NEARLY_ALL * is_marked.sum()
-            if (is_signed and (lines.amounts[is_marked] < 0).any()) or _describes_customers(lines, is_marked):
+            if is_signed and (lines.amounts[is_marked] < 0).any():
+                continue
+            if status == "void" and "sale" not in statuses.values() and _describes_customers(lines, is_marked):
                 continue
             if status in ("open", "partial") or is_marked.all():
                 template = (
@@ -69,6 +77,42 @@ def _status_marks(books: Bookkeeping, lines: Lines, has_refunds: bool, notes: li
                 notes.append(Assumption(template, n=counted(int(is_marked.sum()), "line"), cell=cell, name=name))
             else:
                 yield Mark(name, cell, "refund" if _is_own_line(lines, name, status, is_marked) else "skip")
+
+
+def _refuse_unknown_direction(lines: Lines, name: str) -> None:
+    """Debit or credit may each be the sale. So may the codes of a type, if one's lines only repeat the others'."""
+    cells = lines.cells[name]
+    if has_two_sides(cells):
+        cell = min(spellings_of(cells).drop_nulls())
+    elif not mentions(name, KIND_NAMES) or mentions(name, OTHER_TOPICS) or not (cell := _repeating_code(lines, name)):
+        return
+    raise OptionError(
+        'Column "{name}" seems to say which way the money went, and all amounts are positive. Say which lines are '
+        "refunds, as in {refund:{name}={cell}}, or leave them out with {skip}. If all are sales, pass {literal}.",
+        name=name,
+        cell=cell,
+    )
+
+
+def _repeating_code(lines: Lines, name: str) -> str | None:
+    codes = lines.cells[name].head(EXAMINED_LINES)
+    if codes.dtype.is_nested() or not 2 <= codes.n_unique() <= MOST_CODES:
+        return None
+    codes = spellings_of(codes)
+    payments = lines.frame(None).head(EXAMINED_LINES).select("customer", "amount")
+    for code in codes.drop_nulls().unique().sort():
+        own = payments.filter(codes.eq_missing(code))
+        others = payments.filter(codes.ne_missing(code))
+        if FEWEST_CASES <= own.height < others.height and _twin_share(own, others) >= NEARLY_ALL:
+            return code
+    return None
+
+
+def _twin_share(own: pl.DataFrame, others: pl.DataFrame) -> float:
+    """The share of lines that repeat one of `others`. It is 0 where those often repeat, as subscriptions do."""
+    if others.is_duplicated().sum() > others.height / 4:
+        return 0.0
+    return own.join(others, on=own.columns, how="semi").height / own.height
 
 
 def _describes_customers(lines: Lines, is_marked: Array) -> bool:
@@ -87,10 +131,7 @@ def _is_own_line(lines: Lines, name: str, status: Status, is_marked: Array) -> b
         return True
     frame = lines.frame(lines.order).drop("time").with_columns(pl.col("amount").abs())
     sales = frame.filter(~is_marked)
-    n_twins = frame.filter(is_marked).join(sales, on=frame.columns, how="semi").height
-    # Where customers pay the same again and again, a twin shows nothing.
-    is_rare = lines.order is not None or sales.is_duplicated().sum() < sales.height / 4
-    has_twins = is_rare and n_twins > is_marked.sum() / 2
+    has_twins = _twin_share(frame.filter(is_marked), sales.unique() if lines.order else sales) > 0.5
     return has_twins or (status == "refund" and "sale" in set(lines.filled(name).unique()))
 
 
@@ -99,8 +140,8 @@ def _refund_column(lines: Lines) -> str | None:
     amount = set(plain_words(lines.log.spelled[lines.amount]))
     if "net" in amount or status_of(" ".join(amount)) in ("refund", "undone"):
         return None
-    for name in lines.unused:
-        words = set(plain_words(name)) - set(OF_A_REFUND.split())
+    for name in sorted(lines.unused, key=lambda name: -len(amount.intersection(plain_words(name)))):
+        words = set(plain_words(name)) - set(OF_A_REFUND.split()) - amount
         is_other_side = len(words) == 1 and any(words < pair <= words | amount for pair in SIDES)
         is_refund = len(words) == 1 and mentions(name, f"{WORDS['refund']} {WORDS['undone']}")
         if is_other_side or is_refund:
@@ -108,7 +149,8 @@ def _refund_column(lines: Lines) -> str | None:
                 values = lines.numbers(name)
             except InputError:  # a flag or a remark
                 continue
-            if values.max() > 1:
+            is_count = values.max() <= MOST_RETURNED and (values % 1 == 0).all()
+            if values.any() and (mentions(name, OF_A_REFUND) or not is_count):
                 return name
     return None
 

@@ -16,15 +16,16 @@ MOST_STATUSES = 30
 MOST_WORDS = 4  # a longer cell is a remark
 WORDS: dict[Status, str] = {
     "partial": "partial partially partly teilweise partiellement parcialmente",
-    "void": "cancelled canceled cancel cancellation failed failure fail declined denied rejected void voided expired "
+    "void": "cancelled canceled cancel failed failure fail declined denied rejected void voided expired "
     "abandoned draft trash deleted unsuccessful uncollectible blocked storniert abgebrochen fehlgeschlagen abgelehnt "
     "annule annulee echoue echouee refuse cancelado cancelada anulado anulada fallido rechazado recusado annullato "
     "fallito geannuleerd mislukt anulowane iptal キャンセル 已取消 取消 취소 отменен",
     "undone": "refunded returned reversed erstattet ruckerstattet retourniert rembourse remboursee retourne "
     "reembolsado devuelto devolvido estornado rimborsato terugbetaald 已退款",
     "refund": "refund refunds return returns chargeback reversal creditnote creditmemo rma gutschrift erstattung "
-    "ruckerstattung retoure ruckgabe storno remboursement avoir retour reembolso devolucion abono devolucao estorno "
-    "rimborso reso terugbetaling creditnota zwrot iade 返品 返金 退款 退货 환불 возврат",
+    "cancellation ruckerstattung retoure ruckgabe storno remboursement avoir retour reembolso "
+    "devolucion abono devolucao estorno rimborso reso terugbetaling creditnota zwrot iade 返品 返金 退款 退货 "
+    "환불 возврат",
     "open": "pending unpaid hold awaiting ausstehend attente pendiente pendente",
     "sale": "sale sales sold purchase charge payment invoice order paid completed complete succeeded success "
     "successful settled captured approved confirmed delivered shipped fulfilled processing ok verkauf kauf rechnung "
@@ -33,6 +34,7 @@ WORDS: dict[Status, str] = {
 }
 NEGATIONS = "no not non nicht kein sin sem requested request"
 STATUS_NAMES = "status state statut etat estado stato situacao zustand"
+KIND_NAMES = "type kind typ tipo art belegart direction sign indicator dc"
 # A cancelled subscription, a failed delivery or a return ticket undoes no sale.
 OTHER_TOPICS = (
     "customer client user member account subscription plan contract delivery shipping shipment fulfillment "
@@ -80,9 +82,8 @@ def statuses_in(cells: pl.Series) -> dict[str, Status]:
     if not {"sale", "invoice", "purchase"}.isdisjoint(found):  # elsewhere, credit is a way to pay
         found |= {cell: "refund" for cell in found if cell == "credit"}
     n_known = sum(map(bool, found.values()))
-    return (
-        found if is_named or n_known == len(found) or ("sale" in found.values() and 2 * n_known >= len(found)) else {}
-    )
+    is_of_sales = "sale" in found.values() and (2 * n_known >= len(found) or mentions(cells.name, KIND_NAMES))
+    return found if is_named or is_of_sales or n_known == len(found) else {}
 
 
 def has_two_sides(cells: pl.Series) -> bool:
