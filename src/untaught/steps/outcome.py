@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Labels, Vector
+from untaught.core.arrays import Array, Labels, Vector
 from untaught.core.errors import InputError, OptionError
+from untaught.core.seeds import generator
 from untaught.core.wording import clipped, number, percent, with_unit
 from untaught.dataset.row_weights import effective_size
 from untaught.features.encoding import measurements
@@ -18,12 +19,18 @@ from untaught.steps.draft import Draft
 from untaught.tables.plain import HAS, LabelSpec, place_name, plain_columns, quietest_place, unrolled
 from untaught.tables.table import Column, ColumnSpec
 
+ALPHA = 0.01
+N_SHUFFLES = 1999
+MOST_LEVELS = 100  # rarer ones are tested as one
 Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A number for each row, NaN where it is missing. For a category it is 1 or 0, and its mean is a share."""
+    """A number for each row, NaN where it is missing. For a category it is 1 or 0, and its mean is a share.
+
+    Of a category with more than two levels, `levels` has each row's, or -1.
+    """
 
     column: str
     name: str
@@ -32,6 +39,7 @@ class Measure:
     unit: str = ""
     circle: ColumnSpec | None = None  # of a cyclic column, whose `values` are unrolled
     weights: Vector | None = None
+    levels: Labels | None = None
 
     def of(self, rows: Any) -> tuple[Vector, Vector | None]:
         """The values of some rows, and their weights."""
@@ -126,9 +134,12 @@ def measure_of(column: Column) -> Measure:
         return Measure(spec.name, f"share whose {name} has {clipped(label.label)}", has, True)
     levels = [level for level in fit_levels(column.values, pool_rare=False).names if level != MISSING]
     level = levels[1] if len(levels) == 2 else levels[0]
-    return Measure(
-        spec.name, f"share with {name} = {clipped(level)}", (column.values == level).cast(float).to_numpy(), True
-    )
+    has_level = (column.values == level).cast(float).to_numpy()
+    measure = Measure(spec.name, f"share with {name} = {clipped(level)}", has_level, True)
+    if len(levels) <= 2:
+        return measure
+    codes = column.values.replace_strict(levels, range(len(levels)), default=-1).to_numpy()
+    return replace(measure, levels=np.minimum(codes, MOST_LEVELS))
 
 
 def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -> tuple[Group, ...]:
@@ -138,20 +149,69 @@ def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -
 
 
 def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
-    """Whether the outcome differs between the groups by more than chance, by an analysis of variance at 1%."""
-    from scipy.special import fdtrc
-
+    """Whether the outcome differs between the groups by more than chance, at 1%."""
     overall = measure.estimate(measure.values, measure.weights)
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
-    moments = np.array([_moments(*measure.of(members)) for members in members_of(labels)]).reshape(-1, 3)
-    sizes, means, variances = moments[moments[:, 0] > 0].T
+    if measure.levels is None:
+        explained, p_value = _analysis_of_variance(measure, labels)
+    else:
+        explained, p_value = _independence_test(_cross_table(measure.levels, labels, measure.weights))
     name = clipped(measure.column)
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
-    if 1 < len(sizes) < sizes.sum() and np.nanmax(measure.values) > np.nanmin(measure.values):
-        between = sizes @ np.square(means - np.average(means, weights=sizes))
-        left = sizes @ variances / (sizes @ variances + between) if between else 1.0
-        freedom = len(sizes) - 1, sizes.sum() - len(sizes)
-        if fdtrc(*freedom, (1 - left) / max(left, 1e-300) * freedom[1] / freedom[0]) < 0.01:
-            sentence = f"The {noun}s differ in {name} beyond chance, and explain {percent(1 - left)} of its variation."
+    if p_value < ALPHA:
+        sentence = f"The {noun}s differ in {name} beyond chance, and explain {percent(explained)} of its variation."
     return Outcome(measure.column, measure.name, overall, sentence)
+
+
+def _analysis_of_variance(measure: Measure, labels: Labels) -> tuple[float, float]:
+    """The share of variance between the groups, and the p-value of the F test."""
+    from scipy.special import fdtrc
+
+    moments = np.array([_moments(*measure.of(members)) for members in members_of(labels)]).reshape(-1, 3)
+    sizes, means, variances = moments[moments[:, 0] > 0].T
+    if not (1 < len(sizes) < sizes.sum() and np.nanmax(measure.values) > np.nanmin(measure.values)):
+        return 0.0, 1.0
+    between = sizes @ np.square(means - np.average(means, weights=sizes))
+    left = sizes @ variances / (sizes @ variances + between) if between else 1.0
+    freedom = len(sizes) - 1, sizes.sum() - len(sizes)
+    return 1 - left, fdtrc(*freedom, (1 - left) / max(left, 1e-300) * freedom[1] / freedom[0])
+
+
+def _cross_table(levels: Labels, labels: Labels, weights: Vector | None) -> Array:
+    """Counts of groups by levels, with no empty row or column. A group's weights add up to its effective size."""
+    rows = []
+    for members in members_of(labels):
+        known = members[levels[members] >= 0]
+        own = np.ones(len(known)) if weights is None else weights[known]
+        if own.any():
+            rows.append(np.bincount(levels[known], own, MOST_LEVELS + 1) * effective_size(own) / own.sum())
+    table = np.rint(rows).astype(np.int64).reshape(-1, MOST_LEVELS + 1)
+    return table[table.any(axis=1)][:, table.any(axis=0)]
+
+
+def _independence_test(table: Array) -> tuple[float, float]:
+    """Goodman and Kruskal's tau, and the p-value of Pearson's statistic among tables with the same margins.
+
+    The tables are drawn, as the chi-squared law fails where levels are rare.
+    """
+    if min(table.shape) < 2:
+        return 0.0, 1.0
+    totals = table.sum(axis=0)
+    sizes = table.sum(axis=1)
+    random = generator(0)
+    undrawn = np.repeat(totals[:, None], N_SHUFFLES, axis=1)
+    by_chance = np.zeros(N_SHUFFLES)
+    for size in sizes:
+        places = np.full(N_SHUFFLES, size)
+        others = undrawn.sum(axis=0)
+        for level, total in enumerate(totals):
+            others -= undrawn[level]
+            drawn = random.hypergeometric(undrawn[level], others, places)
+            undrawn[level] -= drawn
+            places -= drawn
+            by_chance += drawn**2 / (size * total)
+    squares = table**2 / sizes[:, None]
+    n_as_large = np.count_nonzero(by_chance >= (squares / totals).sum() * (1 - 1e-12))
+    alike = (totals**2).sum() / table.sum()
+    return (squares.sum() - alike) / (table.sum() - alike), (1 + n_as_large) / (1 + N_SHUFFLES)
