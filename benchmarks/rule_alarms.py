@@ -11,7 +11,7 @@ import polars as pl
 
 from benchmarks.workload import public_data
 from benchmarks.workloads.rules import Lists, groceries, invoices
-from tests.rules.shops import planted, shop, shuffled
+from tests.rules.shops import planted, regulars, shop, shuffled
 from untaught import find_rules
 
 
@@ -38,6 +38,8 @@ NOTHING: dict[str, Callable[[], Iterator]] = {
     "Simulated, 200 baskets of 20 items": lambda: shops(200, 200, 20, 4),
     "Simulated, 2,000 baskets of 40 items, a third full": lambda: shops(40, 2000, 40, 20),
     "Simulated, 30,000 baskets of 5 items": lambda: shops(40, 30_000, 5, 2),
+    "Regulars: 300 who reorder their favourites 10 times": lambda: (regulars(300, 10, seed) for seed in range(40)),
+    "Regulars: 40 who do so 50 times": lambda: (regulars(40, 50, seed) for seed in range(40)),
 }
 
 
@@ -61,6 +63,16 @@ def report_planted(n_runs: int = 40) -> None:
         print(f"| {low:.0%} to {high:.0%} | {len(places)} of {n_runs} | {n_top} of {n_runs} |", flush=True)
 
 
+def report_among_regulars(n_runs: int = 20) -> None:
+    """A new pair in 1% of the baskets."""
+    for n_customers, n_visits in ((300, 10), (40, 50)):
+        found = (
+            find_rules(regulars(n_customers, n_visits, seed, pair_share=0.01)).rules.best for seed in range(n_runs)
+        )
+        n_shown = sum(any({*rule.antecedent, *rule.consequent} == {"tea", "lemon"} for rule in best) for best in found)
+        print(f"| {n_customers} regulars | {n_shown} of {n_runs} |", flush=True)
+
+
 if __name__ == "__main__":
     word = "".join(sys.argv[1:2])
     for each in NOTHING:
@@ -68,3 +80,5 @@ if __name__ == "__main__":
             report_false_alarms(each)
     if word in "Planted":
         report_planted()
+    if word in "Regulars":
+        report_among_regulars()

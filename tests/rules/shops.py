@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import polars as pl
 
 
 def shuffled(baskets, seed, rounds=12):
@@ -27,6 +28,20 @@ def shop(n_baskets, n_items, seed, usual_size=4.0, spread=1.0):
     odds = draw.lognormal(0, spread, (n_baskets, 1)) * usual_size * popularity / popularity.sum()
     held = draw.random(odds.shape) < odds / (1 + odds)
     return [[f"item {item}" for item in np.flatnonzero(row)] for row in held if row.any()]
+
+
+def regulars(n_customers, n_visits, seed, n_items=200, n_favourites=8, pair_share=0.0):
+    """A log of customers who reorder their own favourites. A share of all baskets also has tea and lemon."""
+    draw = np.random.default_rng(seed)
+    popularity = 1 / np.arange(10, n_items + 10)
+    lines = []
+    for customer in range(n_customers):
+        favourites = draw.choice(n_items, n_favourites, replace=False, p=popularity / popularity.sum())
+        for visit in range(1 + draw.geometric(1 / n_visits)):
+            items = [f"item {item}" for item in favourites[draw.random(n_favourites) < draw.uniform(0.2, 0.8)]]
+            items += [f"item {draw.integers(n_items)}", *["tea", "lemon"] * (draw.random() < pair_share)]
+            lines += [(f"{customer}-{visit}", customer, item) for item in items]
+    return pl.DataFrame(lines, ["order", "customer", "item"], orient="row")
 
 
 def planted(baskets, items, share, seed=0):

@@ -73,6 +73,7 @@ def sift(
     about: int | None = None,
     budget: int = ITEMSETS_TO_TEST,
     mine: Miner = mine_in_memory,
+    owners: Indices | None = None,
 ) -> Sifted:
     """Find and judge the rules with one consequent. With no support given, the search grows to `budget` itemsets."""
     if asked.min_support is None:
@@ -88,7 +89,7 @@ def sift(
     usual = CONFIDENCE_IN_BASKETS if by_size else CONFIDENCE_IN_ROWS
     confidence = usual if asked.min_confidence is None else as_written(asked.min_confidence)
     rules = derive_rules(itemsets, confidence, 1, MOST_RULES_TO_TEST, about_first=about is not None)
-    trial = RuleTests(baskets, itemsets, int(np.sum(baskets.counts >= search.min_count)), by_size, about)
+    trial = RuleTests(baskets, itemsets, int(np.sum(baskets.counts >= search.min_count)), by_size, about, owners)
     max_length = None if search.max_length == ANY_LENGTH else search.max_length
     return Sifted(judge_rules(trial, rules), search.min_count, confidence, max_length, trial.leaders)
 

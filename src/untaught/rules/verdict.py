@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from untaught.rules.derive import Rules
 from untaught.rules.evidence import Contrast
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.null import SizeNull, fit_null
+
+if TYPE_CHECKING:
+    from untaught.rules.habits import Habits
 
 FALSE_ALARMS = 0.05  # the chance of any false rule in the whole search
 LEAST_ODDS_RATIO = 1.2  # with very many baskets, even a trifle is significant
@@ -65,6 +69,7 @@ class RuleTests:
         by_size: Whether chance keeps each basket's size. A table's rows have one item a column whatever they hold, so
             its null is that the columns are independent.
         about: The code of the item that every rule had to hold.
+        owners: The number of each basket's customer, where that is known.
     """
 
     baskets: Baskets
@@ -72,6 +77,15 @@ class RuleTests:
     n_items: int
     by_size: bool
     about: int | None = None
+    owners: Indices | None = None
+
+    @cached_property
+    def habits(self) -> Habits:
+        """Chance, where it keeps each customer's favourites."""
+        from untaught.rules.habits import Habits  # `explore` has no use for SciPy's sparse arrays
+
+        assert self.owners is not None
+        return Habits(self.baskets, self.owners)
 
     @cached_property
     def null(self) -> SizeNull:
@@ -140,6 +154,11 @@ def _judge(trial: RuleTests, rules: Rules, width: int) -> Judged:
             odds = simpler.odds_ratio(by_chance[standing], outside)
         scores[standing] = np.minimum(scores[standing], simpler.score(odds))
         standing = standing[(scores[standing] >= bar) & (simpler.n_both >= simpler.expected(LEAST_ODDS_RATIO * odds))]
+    if trial.owners is not None and len(standing):
+        items = codes[np.column_stack((members[standing], rules.consequents[standing]))]
+        scores[standing] = trial.habits.scores(items, scores[standing], bar)
+        verdicts[standing] = RuleStatus.CHANCE
+        standing = standing[scores[standing] >= bar]
     verdicts[standing] = RuleStatus.REAL
 
     antecedents = np.pad(np.sort(codes[members], axis=1), ((0, 0), (0, width - length)), constant_values=-1)

@@ -70,7 +70,14 @@ def find_rules(
     baskets = many.totals if many else reading.baskets
     is_table = reading.form == "table"
     code = None if about is None else baskets.code(about)
-    sifted = sift(baskets, asked, by_size=not is_table, about=code, mine=many.mine if many else mine_in_memory)
+    sifted = sift(
+        baskets,
+        asked,
+        by_size=not is_table,
+        about=code,
+        mine=many.mine if many else mine_in_memory,
+        owners=reading.owners,
+    )
 
     shown = sifted.rules if everything else _real(sifted)
     wording = RuleWording(baskets, sifted, is_table, code, joins_twins=not everything)

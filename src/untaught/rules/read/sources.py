@@ -10,13 +10,14 @@ import polars as pl
 
 from untaught.core.arrays import Array, Indices, is_sparse, refuse_dask
 from untaught.core.errors import InputError, OptionError, require_choice
-from untaught.core.messages import Message, option
+from untaught.core.messages import Assumption, Message, option
 from untaught.core.wording import clipped, counted, listed
 from untaught.rules.baskets import Baskets, from_array, from_codes, from_lists, from_matrix
 from untaught.rules.read import forms
 from untaught.rules.read.from_table import coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
 from untaught.rules.read.long_form import LongForm, column_named, split_lists
+from untaught.rules.read.owners import read_owners
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
@@ -38,6 +39,7 @@ class Reading:
         n_rows: The rows of the source, which in long form are more than the baskets.
         specs: How each column was read, for a table or long form.
         column_of: For a table, each item's place among the columns that were used.
+        owners: In long form with a column of customers, the number of each basket's.
     """
 
     baskets: Baskets
@@ -46,6 +48,7 @@ class Reading:
     notes: tuple[str, ...] = ()
     specs: tuple[ColumnSpec, ...] = ()
     column_of: Indices | None = field(default=None, repr=False)
+    owners: Indices | None = field(default=None, repr=False)
 
 
 def read_baskets(
@@ -160,7 +163,7 @@ def _read_rows(source: Any, basket: Sequence[str], item: str | None, form: Form,
     held, basket, item = find_form(opened.cells, opened.cells, basket, item, form, options)
     if held:
         return _read_matrix(opened, held, {} if is_file else {str(name): name for name in source.columns})
-    return _read_long(opened, basket, item, is_file) if item else _read_table(opened, options)
+    return _read_long(opened, basket, item, is_file, options) if item else _read_table(opened, options)
 
 
 def find_form(
@@ -195,7 +198,7 @@ def _column_of_lists(source: Any, item: str | None) -> Any:
 
 def _read_lines(pieces: Iterable[pl.DataFrame], n_headings: int, notes: tuple[str, ...]) -> Reading:
     rows, cells, oddities = basket_cells(pieces, n_headings, ends=True)
-    baskets, remarks = _from_pairs(*line_items(rows, cells), tidied=True)
+    baskets, remarks = _from_pairs(*line_items(rows, cells))
     return Reading(baskets, "lines", len(baskets), (*notes, *oddities.notes, lines_note(n_headings), *remarks))
 
 
@@ -219,11 +222,23 @@ def long_reading(long: LongForm, records: Records, baskets: Baskets, n_rows: int
     return Reading(baskets, "long", n_rows, (*records.notes, *notes, *remarks), specs)
 
 
-def _read_long(records: Records, basket: Sequence[str], item: str, is_file: bool) -> Reading:
+def _read_long(records: Records, basket: Sequence[str], item: str, is_file: bool, options: ReadOptions) -> Reading:
     long = LongForm.of(records.cells, basket, item)
     n_rows = records.cells.height
-    baskets, remarks = _from_pairs(long.rows, long.items, tidied=is_file, n_rows=0 if basket else n_rows)
-    return long_reading(long, records, baskets, n_rows, remarks)
+    items, remarks = read_labels(long.items) if is_file and long.items.dtype == pl.String else (long.items, ())
+    codes, names = item_codes(items)
+    reading = long_reading(long, records, baskets_of(long.rows, codes, names, 0 if basket else n_rows), n_rows, remarks)
+    unfit = {column_named(name, records.cells) for name in (item, *options.ignore)}
+    rows = np.where(codes < 0, -1, long.rows) if basket else np.arange(n_rows)
+    if not (found := read_owners(records.cells, rows, unfit)):
+        return reading
+    name, owners = found
+    template = '"{name}" is taken for the customer, whose own habits make no rule.'
+    if name not in {column_named(own, records.cells) for own in basket}:
+        template += " {ignore:{name}} counts every basket alike."
+    used = ColumnSpec(name, "category", "Says whose basket it is.")
+    specs = tuple(used if spec.name == name and spec.role == "ignored" else spec for spec in reading.specs)
+    return replace(reading, notes=(*reading.notes, Assumption(template, name=name)), specs=specs, owners=owners)
 
 
 def _read_matrix(records: Records, held: Mapping[str, Array], originals: Mapping[str, Any]) -> Reading:
@@ -261,15 +276,10 @@ def _chosen_columns(cells: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
     return pl.DataFrame([each for each in cells if each.name not in ignored and (not used or each.name in used)])
 
 
-def _from_pairs(rows: Array, items: pl.Series, *, tidied: bool, n_rows: int = 0) -> tuple[Baskets, tuple[str, ...]]:
-    """Baskets from each item's row, which is -1 to leave it out.
-
-    With `tidied`, spellings of one item are merged. With `n_rows`, rows without an item are baskets too.
-    """
-    remarks = ()
-    if tidied and items.dtype == pl.String:
-        items, remarks = read_labels(items)
-    return baskets_of(rows, *item_codes(items), n_rows), remarks
+def _from_pairs(rows: Array, items: pl.Series) -> tuple[Baskets, tuple[str, ...]]:
+    """Baskets from each item's row, with the spellings of one item merged."""
+    items, remarks = read_labels(items) if items.dtype == pl.String else (items, ())
+    return baskets_of(rows, *item_codes(items)), remarks
 
 
 def item_codes(items: pl.Series) -> tuple[Array, list]:
