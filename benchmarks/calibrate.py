@@ -27,9 +27,9 @@ from untaught.verdict.prepare.sample import draw_sample
 from untaught.verdict.search import search
 
 ALPHAS = 0.001, 0.002, 0.005, 0.01, 0.02, 0.05
-CAUTIONS = (np.arange(17, 41) / 20).tolist()
+CAUTIONS = [0.85, *(np.arange(9, 21) / 10).tolist()]  # a handful of alarms cannot support finer steps
 CONFIDENCE = 0.95
-WORST_FAMILY = 2.5  # times alpha: at 0.01, two of a family's tables
+WORST_FAMILY = 2.5  # times alpha: at 0.01, two of a family's tables. One is always allowed
 FIRST_SEED = 100_000  # apart from those of development, and of the study
 N_ROUNDS = 9
 SHAPES = (50, 2), (50, 10), (100, 1), (100, 3), (100, 20), (200, 5), (300, 2), (300, 10), (600, 4), (1000, 2)
@@ -52,10 +52,11 @@ def highest_caution(family: str, shape: tuple[int, int], seed: int) -> float:
 
 def least_caution(scores: list[tuple[str, float]], alpha: float) -> float:
     """At which Clopper and Pearson's bound on all false alarms is under `alpha`, and no family is far above it."""
+    most_in_family = max(WORST_FAMILY * alpha * len(scores) / len(FAMILIES), 1)
     for caution in CAUTIONS:
         alarms = Counter(family for family, highest in scores if highest >= caution)
         bound = beta.ppf(CONFIDENCE, alarms.total() + 1, len(scores) - alarms.total())
-        if bound <= alpha and max(alarms.values(), default=0) <= WORST_FAMILY * alpha * len(scores) / len(FAMILIES):
+        if bound <= alpha and max(alarms.values(), default=0) <= most_in_family:
             return caution
     raise SystemExit(f"No caution holds false alarms under {alpha}.")
 

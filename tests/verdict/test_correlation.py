@@ -44,6 +44,13 @@ def test_an_age_group_beside_the_age_makes_no_steps():
     assert auto_cluster(np.c_[age, np.eye(4)[np.digitize(age, [30, 45, 60])]]).verdict.kind == "none"
 
 
+def test_a_total_beside_its_ratings_is_left_out():
+    scores = one_trait(1000, 3, 0.5)
+    ratings = np.digitize(scores[:, :2], [-1.2, -0.4, 0.4, 1.2])
+    view = make_views(np.c_[ratings, ratings.sum(axis=1), scores[:, 2]], None)[-1]
+    assert sorted(each.column for each in view.projection.maps) == [0, 1, 3]
+
+
 def test_a_twin_has_the_margins_and_the_latent_correlation():
     rows = 1.0 * (one_trait(4000, 6, 0.6) > 0)
     view = make_views(rows, None)[0]

@@ -64,3 +64,11 @@ def test_columns_that_switch_together_are_evidence():
     fit = auto_cluster(np.hstack([rng.normal(size=(1000, 2)), *services]))
     assert fit.verdict.kind == "distinct"
     assert np.array_equal(fit.labels, absent)
+
+
+def test_a_lower_alpha_asks_for_more_evidence():
+    tables = [simulate.arrows(0.8, each=30, seed=seed).rows for seed in range(12)]
+    strict, usual, lenient = (
+        sum(auto_cluster(rows, alpha=alpha).verdict.kind != "none" for rows in tables) for alpha in (0.001, 0.01, 0.05)
+    )
+    assert strict < usual < lenient

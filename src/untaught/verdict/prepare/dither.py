@@ -13,6 +13,7 @@ from untaught.verdict.prepare.dither_circles import cosines_of, cut_open, find_c
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 
 MAP_COLUMNS = 3
+EXACT = 0.999  # of a total's variance: a mean may have been rounded
 ONE_UNIT = 6.0
 CALENDAR_BLUR = 0.3  # of a date column's standard deviation
 
@@ -29,7 +30,7 @@ class Smoothed:
 
 
 def column_kinds(rows: Array, origins: Sequence[Origin] | None) -> tuple[Indices, Indices, list[Indices]]:
-    """How many values each column has; which columns are numbers; and the columns of each category, bands aside."""
+    """How many values each column has; which columns are numbers; and each category's. Totals and bands are neither."""
     n_values = 1 + np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0), axis=0)
     if origins is None:
         numbers = np.flatnonzero(n_values > 2)
@@ -43,7 +44,19 @@ def column_kinds(rows: Array, origins: Sequence[Origin] | None) -> tuple[Indices
         for columns in categories
         if (origins and origins[columns[0]].kind == "flag") or not is_banded(rows, columns, measured)
     ]
-    return n_values, numbers, telling
+    totals = _sums_of(rows, numbers[n_values[numbers] <= FEW_LEVELS], measured)
+    return n_values, np.setdiff1d(numbers, totals), telling
+
+
+def _sums_of(rows: Array, ratings: Indices, measured: Indices) -> Indices:
+    """The `measured` columns that only add up `ratings`. A total would show the steps that dithering took out."""
+    if not (1 < len(ratings) < len(rows) / 2 and len(measured)):
+        return measured[:0]
+    parts, wholes = (rows[:, columns].astype(np.float64) for columns in (ratings, measured))
+    parts, wholes = ((each - each.mean(axis=0)) / np.ptp(each, axis=0) for each in (parts, wholes))
+    products = parts.T @ wholes
+    explained = (products * np.linalg.lstsq(parts.T @ parts, products)[0]).sum(axis=0)
+    return measured[explained > EXACT * (wholes**2).sum(axis=0)]
 
 
 def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
