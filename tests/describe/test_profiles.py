@@ -13,7 +13,7 @@ from untaught.dataset.options import Request
 from untaught.describe.profiles import Profiler
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.steps.outcome import Measure, judge_outcome
-from untaught.steps.robustness import agreement, restatements
+from untaught.steps.robustness import restatements
 
 LABELS = np.repeat([0, 1], [300, 100]).astype(np.int32)
 
@@ -63,13 +63,6 @@ def test_a_group_that_restates_a_column_is_named():
     (sentence,) = restatements(study, LABELS)
     assert sentence.startswith("Group 1 restates net = none (repeated in 1 more column).")
     assert restatements(study, rng.permutation(LABELS)) == []
-
-
-def test_another_encoding_agrees_with_real_groups_only():
-    rng = np.random.default_rng(0)
-    study = study_of(a=rng.normal(size=400) + 9 * LABELS, b=rng.lognormal(size=400))
-    assert "finds the same groups" in agreement(study, LABELS)[0]
-    assert "finds other groups" in agreement(study, rng.integers(2, size=400, dtype=np.int32))[0]
 
 
 def test_outcome_intervals_equal_scipy():

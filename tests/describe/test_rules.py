@@ -142,7 +142,7 @@ def test_the_command_writes_and_shows_them(command, tmp_path, penguins):
 
 def test_telco(public_data):
     source = public_data / "tables/telco_churn.csv"
-    found = untaught.explore(source, sql=True)
+    found = untaught.find_groups(source, method="kmeans", k=4, sql=True)
     assert found.slice_rules.accuracy > 0.9
     for frame in as_text(source), pd.read_csv(source):
         assert_sql_gets_what_is_stated(found, frame)

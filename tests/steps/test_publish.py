@@ -64,9 +64,9 @@ def test_the_matching_keeps_as_many_rows_as_any_numbering_could():
     rng = np.random.default_rng(0)
     first, second = rng.normal(size=(2, 1500, 2))
     old = untaught.explore(first, segments=5)
-    new = untaught.explore(second, segments=5, like=old, seed=3)
-    before, free = old.model.apply(second)["segment"], untaught.explore(second, segments=5, seed=3).rows["segment"]
-    best = max((np.array(order)[free] == before.to_numpy()).sum() for order in permutations(range(5)))
+    new = untaught.explore(second, segments=5, like=old)
+    before = old.model.apply(second)["segment"]
+    best = max((np.array(order)[new.rows["segment"]] == before.to_numpy()).sum() for order in permutations(range(5)))
     assert new.continuity[1].n_kept == (new.rows["segment"] == before).sum() == best
 
 

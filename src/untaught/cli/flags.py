@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from untaught.commands.options.declaration import Option, Options, declared
-from untaught.core.messages import worded
+from untaught.core.messages import SEVERAL, worded
 from untaught.core.wording import encodable
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def flag(option: str, value: str = "") -> str:
     ('--min-size', '-k 3', "--as 'post code=category'")
     """
     name = IRREGULAR.get(option, "--" + option.replace("_", "-"))
-    return f"{name} {shlex.quote(value)}" if value else name
+    return " ".join(f"{name} {shlex.quote(each)}" for each in value.split(SEVERAL)) if value else name
 
 
 def is_argument(parameter: Parameter, declaration: Option) -> bool:

@@ -41,7 +41,8 @@ def explore(options: ExploreOptions) -> Answer:
     """
     draft, publishing = _start("explore", options.source, options)
     draft = add_groups(draft, Settings(k=options.k))
-    draft = add_segments(draft, options.segments, may_cut=options.k is None)  # groups that were asked for stay whole
+    may_cut = options.k is None  # groups that were asked for stay whole
+    draft = add_segments(draft, options.segments, publishing.like, may_cut=may_cut)
     draft = add_outcome(draft, options.outcome)
     draft = add_anomalies(draft)
     draft = add_rules(draft)

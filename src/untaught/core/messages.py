@@ -1,5 +1,6 @@
 """Notes and errors as data: a template, its facts, and the options that it names. Each interface words them last."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass, replace
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any, Self
 Speller = Callable[[str, str], str]
 
 _BY_KEY = ("roles", "weights", "names", "rate")  # the options whose value is KEY=VALUE
+SEVERAL = "\x1f"  # between the values of an option that takes a list
 
 
 def in_python(option: str, value: str) -> str:
@@ -22,6 +24,8 @@ def in_python(option: str, value: str) -> str:
     if option in _BY_KEY:
         key, _, value = value.rpartition("=")
         return f"{option}={{{_literal(key)}: {_literal(value)}}}"
+    if SEVERAL in value:
+        return f"{option}={json.dumps(value.split(SEVERAL), ensure_ascii=False)}"
     return f"{option}={_literal(value)}"
 
 

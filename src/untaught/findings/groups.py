@@ -62,6 +62,25 @@ class Group:
     rule: SliceRule | None = None
     description: str | None = None  # the automatic name, where `name` is one that was given
     share_before: float | None = None  # at the fit, where these are new rows
+    stability: float | None = None  # the mean Jaccard index with its best match in resamples
+
+
+@dataclass(frozen=True)
+class Share:
+    """A group of another grouping."""
+
+    name: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Groups that the rows also form, in the columns that the option `use` would pick. `kind` is their verdict."""
+
+    use: tuple[str, ...]
+    kind: str
+    groups: tuple[Share, ...]
+    sentence: str
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from untaught.findings.anomalies import Anomalies
 from untaught.findings.communities import Communities
 from untaught.findings.customers import Customers
 from untaught.findings.gallery import Gallery
-from untaught.findings.groups import Driver, Group, Method, Outcome, SegmentBorders
+from untaught.findings.groups import Driver, Group, Grouping, Method, Outcome, SegmentBorders
 from untaught.findings.model_use import Classes, Continuity, Drift, SliceRules
 from untaught.findings.pictures import Diagram, Elbow, HeatMap, RowMap
 from untaught.findings.recommendations import Recommendations
@@ -48,6 +48,7 @@ class Findings:
     method: Method | None = None
     groups: tuple[Group, ...] | None = None
     n_noise: int | None = None
+    other_groupings: tuple[Grouping, ...] | None = None
     segments: tuple[Group, ...] | None = None
     segment_borders: SegmentBorders | None = None
     slice_rules: SliceRules | None = None
@@ -108,6 +109,16 @@ class Findings:
         if len(found) == 2 and not self.is_cut:
             return found[:1] if found[0].n_kept == found[1].n_kept else found
         return found[1:] if len(found) == 2 and len(self.groups or ()) == 1 and not found[0].vanished else found
+
+    @property
+    def stability_note(self) -> str:
+        """What the figure on the cards means, if they have one."""
+        if len(self.slices) < 2 or all(each.stability is None for each in self.slices):
+            return ""
+        return (
+            "Stability is how well each comes back in resamples of the rows, from 0 to 1; under 0.6, expect it to "
+            "change with new data. It is no proof of a gap, as a continuum can be cut stably too."
+        )
 
     @property
     def has_own_cards(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Labels
+from untaught.core.arrays import NOISE, Indices, Labels, Vector
 from untaught.core.errors import InputError
 from untaught.metrics.labels import as_labels
 
@@ -54,9 +54,7 @@ def compare(truth: Any, labels: Any) -> dict[str, float]:
 def overlap(classes: Labels, clusters: Labels) -> tuple[float, float]:
     """The F-measure and the purity of `clusters`. `classes` has no noise."""
     placed = clusters != NOISE
-    width = int(clusters.max()) + 2
-    cells, shared = np.unique(classes[placed].astype(np.int64) * width + clusters[placed], return_counts=True)
-    of_class, of_cluster = np.divmod(cells, width)
+    of_class, of_cluster, shared = _cells(classes[placed], clusters[placed])
     class_sizes = np.bincount(classes)
     cluster_sizes = np.bincount(clusters[placed])
     best_f1 = np.zeros(len(class_sizes))
@@ -64,3 +62,23 @@ def overlap(classes: Labels, clusters: Labels) -> tuple[float, float]:
     np.maximum.at(best_f1, of_class, 2 * shared / (class_sizes[of_class] + cluster_sizes[of_cluster]))
     np.maximum.at(commonest, of_cluster, shared)
     return float(best_f1 @ class_sizes / len(classes)), float(commonest.sum() / len(classes))
+
+
+def best_jaccards(classes: Labels, clusters: Labels) -> Vector:
+    """For each class, the most that it shares with one cluster, of the rows that are in either. Neither has noise.
+
+    >>> best_jaccards(np.array([0, 0, 1, 1]), np.array([1, 1, 1, 0])).round(2).tolist()
+    [0.67, 0.5]
+    """
+    of_class, of_cluster, shared = _cells(classes, clusters)
+    class_sizes = np.bincount(classes)
+    best = np.zeros(len(class_sizes))
+    np.maximum.at(best, of_class, shared / (class_sizes[of_class] + np.bincount(clusters)[of_cluster] - shared))
+    return best
+
+
+def _cells(classes: Labels, clusters: Labels) -> tuple[Indices, Indices, Indices]:
+    """Each class and cluster that share rows, and how many."""
+    width = int(clusters.max(initial=0)) + 1
+    cells, shared = np.unique(classes.astype(np.int64) * width + clusters, return_counts=True)
+    return cells // width, cells % width, shared

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from untaught.core.messages import SEVERAL
 from untaught.playground.fields import Fields
 
 MOST_GROUPS = 12
@@ -56,6 +57,7 @@ def control(option: str, value: str = "") -> str:
     >>> control("dates", "dmy"), control("roles", "zip=category"), control("ignore", "id")
     ('"Dates: dmy"', 'the role "category" for "zip"', 'the role "ignored" for "id"')
     """
+    value = value.replace(SEVERAL, ", ")
     if option == "roles" and value:
         column, _, role = value.rpartition("=")
         return f'the role "{role}" for "{column}"'

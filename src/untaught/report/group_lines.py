@@ -45,6 +45,19 @@ def segment_lines(findings: Findings) -> Iterator[str]:
                 yield from _card("Segment", segment, f", in group {segment.group}" if nested else "")
 
 
+def stability_lines(findings: Findings) -> Iterator[str]:
+    """How to read the cards' stability."""
+    if note := findings.stability_note:
+        yield note
+
+
+def grouping_lines(findings: Findings) -> Iterator[str]:
+    """The groupings that `group` does not hold."""
+    for grouping in findings.other_groupings or ():
+        yield grouping.sentence
+        yield from (f"    {group.name} ({percent(group.share)})" for group in grouping.groups[:MOST_GROUPS])
+
+
 def heading(noun: str, group: Group, where: str = "", member: str = "row", aside: str = "") -> str:
     """The first line of a card. `aside` follows the size."""
     size = f"{counted(group.size, member)}, {percent(group.share)}"
@@ -58,8 +71,9 @@ def rule_line(group: Group) -> Iterator[str]:
 
 
 def _card(noun: str, group: Group, where: str = "", member: str = "row") -> Iterator[str]:
-    before = "" if group.share_before is None else f"{percent(group.share_before)} at the fit"
-    yield heading(noun, group, where, member, before)
+    asides = [] if group.share_before is None else [f"{percent(group.share_before)} at the fit"]
+    asides += [] if group.stability is None else [f"stability {group.stability:.2f}"]
+    yield heading(noun, group, where, member, "; ".join(asides))
     yield from (f"    {difference.text}" for difference in group.differences)
     if typical := group.typical:
         cells = [f"{clipped(name)} {cell or 'blank'}" for name, cell in list(typical.cells.items())[:4]]

@@ -20,7 +20,7 @@ from untaught.report.charts.style import Chart
 from untaught.report.communities import bridge_lines
 from untaught.report.comparison_lines import comparison_lines
 from untaught.report.customer_lines import customer_lines
-from untaught.report.group_lines import group_lines, segment_lines, slice_noun
+from untaught.report.group_lines import group_lines, grouping_lines, segment_lines, slice_noun, stability_lines
 from untaught.report.model_use import drift_lines, model_use_lines
 from untaught.report.overview_lines import advice_lines, outcome_lines, score_lines, table_lines, verdict_lines
 from untaught.report.recommendations import recommendation_lines
@@ -105,6 +105,8 @@ SECTIONS = (
     ),
     Section("groups", ("groups", "segments"), group_lines),
     Section(lines=segment_lines),
+    Section(lines=stability_lines),
+    Section("groupings", ("other_groupings",), grouping_lines),
     Section("bridges", ("communities",), bridge_lines),
     Section("classes", ("classes", "class_sizes"), model_use_lines),
     Section("gallery", ("gallery",)),

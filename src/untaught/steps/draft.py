@@ -18,6 +18,8 @@ from untaught.model.label_map import LabelMap
 from untaught.model.presenting import presented
 from untaught.model.table_model import model_of
 from untaught.steps.gallery import gallery_of
+from untaught.steps.groupings import Columns
+from untaught.steps.like import Placement
 from untaught.verdict.search import Evidence
 
 
@@ -31,6 +33,8 @@ class Draft:
     placed: Mapping[str, Any] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
     evidence: Evidence | None = None  # of gaps between the rows, once a step has gathered it
+    sliced: Columns | None = None  # those to cut segments on, once the groups are found
+    earlier: Placement | None = None  # of these rows by the model to follow, once a step has needed it
     label_maps: tuple[LabelMap, ...] = ()  # until `finish`, groups and segments go by their labels, from 0 by size
     classifier: Classifier | None = None
 

@@ -19,13 +19,15 @@ from untaught.findings.groups import Method
 from untaught.findings.pictures import Dendrogram, Reachability
 from untaught.neighbors.distinct import distinct_rows
 from untaught.steps.draft import Draft
+from untaught.steps.groupings import described, find_groupings, set_aside
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.steps.methods.registry import AUTO, METHODS
 from untaught.steps.methods.settings import Settings
-from untaught.steps.robustness import agreement, left_out, restatements
+from untaught.steps.robustness import left_out, restatements
+from untaught.steps.stability import group_stability
 from untaught.tables.roles.panel import NO_DESIGN
 from untaught.tables.table import Table
-from untaught.verdict.auto import AutoFit, auto_cluster
+from untaught.verdict.auto import AutoFit
 from untaught.verdict.embeddings import BROAD
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
@@ -74,10 +76,9 @@ def add_groups(draft: Draft, settings: Settings) -> Draft:
     geometry = geometry_of(draft.dataset, settings.metric or "euclidean", raw=settings.raw)
     _require_distinct_rows(geometry, settings.k or 1)
     with stage("Finding groups"):
-        draft = (
-            _automatic(draft, geometry, settings) if settings.method == AUTO else _by_method(draft, geometry, settings)
-        )
-    return describe_groups(draft)
+        if settings.method == AUTO:
+            return _automatic(draft, geometry, settings)
+        return describe_groups(_by_method(draft, geometry, settings))
 
 
 def describe_groups(draft: Draft) -> Draft:
@@ -99,14 +100,9 @@ def describe_groups(draft: Draft) -> Draft:
 def _automatic(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     dataset = draft.dataset
     seed = draft.dataset.request.seed
-    fit = auto_cluster(
-        dataset.rows,
-        k=settings.k,
-        seed=seed,
-        origins=dataset.encoding.origins,
-        trusted=dataset.trusted,
-        design=dataset.design,
-    )
+    groupings = find_groupings(dataset, settings.k)
+    searched = groupings.strongest.columns
+    fit = groupings.strongest.fit
     kept = geometry.kept
     part = GroupPart(fit.model, rank_labels(fit.labels[kept]), needs_text=dataset.is_all_text)
     part = dataset.whole.by_size((), part)
@@ -114,16 +110,21 @@ def _automatic(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     labels = placed["group"]
     n_groups = int(labels.max()) + 1
     method = Method(AUTO, fit.method, {"k": n_groups})
-    elbow = kmeans_elbow(geometry.rows, n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
+    elbow = kmeans_elbow(searched.rows[kept], n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
     why = "You chose the number of groups" if settings.k else _why_so_many(fit)
-    return replace(draft, evidence=fit.evidence).add(
+    draft = replace(draft, evidence=fit.evidence, sliced=groupings.sliced).add(
         part,
         placed,
         verdict=fit.verdict if np.array_equal(labels[kept], fit.labels[kept]) else fit.judge(labels),
         method=method,
         elbow=replace(elbow, note=f"{why}; these curves are those of k-means, for comparison. {elbow.note}"),
-        basis=agreement(dataset, labels),
+        basis=tuple(set_aside(groupings)),
+        other_groupings=tuple(described(other, draft.profiler) for other in groupings.others) or None,
     )
+    draft = describe_groups(draft)
+    stability = group_stability(fit, searched.origins)
+    by_rank = dict(zip(part.ranks.tolist(), stability.round(3).tolist(), strict=False))
+    return draft.add(groups=tuple(replace(each, stability=by_rank[each.id]) for each in draft.findings.groups or ()))
 
 
 def _why_so_many(fit: AutoFit) -> str:

@@ -1,12 +1,13 @@
 """A refit's groups take the numbers and the names of the earlier groups that they continue."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Labels, Vector
+from untaught.core.arrays import NOISE, Indices, Labels, Vector
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError, OptionError
 from untaught.core.limits import require_memory
 from untaught.core.messages import Message
@@ -19,32 +20,63 @@ from untaught.model.table_model import TableModel
 LEAST_SHARE = 0.2  # of a new slice's rows: with fewer from an old one, it does not continue that
 
 
+@dataclass(frozen=True)
+class Placement:
+    """New rows by an earlier model. By noun: their `labels`, and their `votes`, from 1 down to 0 for a remote row.
+
+    A model puts even a remote row somewhere. Such a row is no sign that a new group is an old one.
+    """
+
+    labels: Mapping[str, Labels]
+    votes: Mapping[str, Vector]
+
+    @classmethod
+    def of(cls, old: TableModel, request: Request) -> "Placement":
+        """Read the rows as the `old` model does, and place them."""
+        try:
+            table = replace(old, preparer=None, transposed=False).read(request.source, request.reading)
+        except InputError as error:
+            why = error.args[0]
+            raise OptionError("For {like}, the earlier model must place these rows. {why}", why=why) from error
+        with old.blaming_the_file():
+            rows = old.encode(table)
+            labels = old.run_parts(table, rows, until={was.noun for was in old.label_maps})
+            votes = {was.noun: (2 - was.remoteness(rows, labels[was.noun])).clip(0, 1) for was in old.label_maps}
+        return cls(labels, votes)
+
+    def pieces(self, members: Indices) -> tuple[Indices, Labels]:
+        """Those of a new group's `members` that are in earlier segments that still lie there; and theirs, from 0."""
+        segments = np.where(self.votes["segment"] > 0, self.labels["segment"], NOISE)
+        totals = np.bincount(segments + 1)
+        here = np.bincount(segments[members] + 1, minlength=len(totals))
+        remain = np.flatnonzero(((here >= FEWEST_SHARING) & (2 * here > totals))[1:])
+        members = members[np.isin(segments[members], remain)]
+        return members, np.searchsorted(remain, segments[members]).astype(np.int32)
+
+
 def follow(
-    old: TableModel, request: Request, label_maps: tuple[LabelMap, ...], placed: Mapping[str, Any]
+    old: TableModel,
+    request: Request,
+    label_maps: tuple[LabelMap, ...],
+    placed: Mapping[str, Any],
+    before: Placement | None = None,
 ) -> tuple[tuple[LabelMap, ...], tuple[Continuity, ...]]:
     """Place the new rows by the `old` model, and pair old slices with new so that most rows keep their number."""
     earlier = {label_map.noun: label_map for label_map in old.label_maps}
-    if not (shared := earlier.keys() & {label_map.noun for label_map in label_maps}):
+    if not earlier.keys() & {label_map.noun for label_map in label_maps}:
         raise OptionError(
             "The model for {like} has no {noun}s to follow. Pass one that the same command made.",
             noun=label_maps[-1].noun,
         )
-    try:
-        table = replace(old, preparer=None, transposed=False).read(request.source, request.reading)
-    except InputError as error:
-        raise OptionError("For {like}, the earlier model must place these rows. {why}", why=error.args[0]) from error
+    before = before or Placement.of(old, request)
     followed = []
     found = []
     with old.blaming_the_file():
-        rows = old.encode(table)
-        before = old.run_parts(table, rows, until=shared)
         for label_map in label_maps:
             if was := earlier.get(label_map.noun):
-                old_labels = before[was.noun]
+                old_labels = before.labels[was.noun]
                 new_labels = placed[was.noun]
-                # A model puts even a remote row somewhere. Such a row is no sign that a new group is an old one.
-                votes = (2 - was.remoteness(rows, old_labels)).clip(0, 1)
-                partners = _partners(old_labels, new_labels, votes, len(was.numbers), label_map.sizes)
+                partners = _partners(old_labels, new_labels, before.votes[was.noun], len(was.numbers), label_map.sizes)
                 followed.append(_continued(label_map, was, partners))
                 found.append(_continuity(followed[-1], was, partners, old_labels, new_labels))
             elif followed and len(label_map.numbers) == len(followed[0].numbers):  # each segment is a whole group

@@ -33,7 +33,9 @@ def publish(draft: Draft, publishing: PublishOptions) -> Draft:
     draft = replace(draft, label_maps=label_maps_of(draft.findings, draft.placed, draft.dataset.rows))
     if publishing.like:
         with stage("Matching the earlier model"):
-            label_maps, continuity = follow(publishing.like, draft.dataset.request, draft.label_maps, draft.placed)
+            label_maps, continuity = follow(
+                publishing.like, draft.dataset.request, draft.label_maps, draft.placed, draft.earlier
+            )
         draft = replace(draft, label_maps=label_maps).add(continuity=continuity)
         if publishing.like.classifier and publishing.labels is None:
             lost = Message(

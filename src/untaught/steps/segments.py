@@ -1,13 +1,15 @@
-"""Segments: slices to work with, cut inside the groups by k-means. They claim nothing about gaps."""
+"""Segments: slices to work with, cut inside the groups. They claim nothing about gaps."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from untaught.cluster.kmeans import Centroids
+from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix
+from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import OptionError, require_count
 from untaught.core.messages import option
@@ -16,10 +18,16 @@ from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.stored import is_within
 from untaught.core.wording import counted
-from untaught.findings.groups import SegmentBorders
-from untaught.metrics.clusters import members_of
-from untaught.steps.cutting import Cut, cut_segments, fitted_rows
+from untaught.dataset.dataset import Dataset
+from untaught.findings.groups import Group, SegmentBorders
+from untaught.metrics.clusters import members_of, sample_of_each
+from untaught.model.table_model import TableModel
+from untaught.neighbors.distinct import dictionary_order
+from untaught.steps.consensus import Agreed, Cutter, agreed_cut, continued_cut, n_pieces
+from untaught.steps.cutting import MOST_FITTED_ROWS, Cut, cut_segments, fitted_rows
 from untaught.steps.draft import Draft
+from untaught.steps.like import Placement
+from untaught.steps.stability import FIXED_SEED
 from untaught.tables.table import Table
 from untaught.verdict.judge import verdict_on
 
@@ -33,9 +41,9 @@ MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 
 @dataclass(frozen=True)
 class SegmentPart:
-    """For each group, the centres of its segments, or None where it is one segment."""
+    """For each group, what cuts it into segments, or None where it is one segment."""
 
-    cuts: tuple[Centroids | None, ...]
+    cuts: tuple[Centroids | LatentClasses | None, ...]
     ranks: Labels
     noun = "segment"
 
@@ -46,8 +54,11 @@ class SegmentPart:
         return is_within(self.ranks, len(self.ranks), -1)
 
 
-def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Draft:
-    """Cut `asked` segments in all. By default, 3 to 8 where one group holds most rows, and otherwise one a group."""
+def add_segments(draft: Draft, asked: int | None, like: TableModel | None = None, *, may_cut: bool = True) -> Draft:
+    """Cut `asked` segments in all. By default, 3 to 8 where one group holds most rows, and otherwise one a group.
+
+    The segments of the model that this is `like` are kept where they are still there.
+    """
     dataset = draft.dataset
     groups = draft.findings.groups or ()
     labels = draft.placed["group"]
@@ -59,10 +70,11 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
             n=len(groups),
             most=most,
         )
-    cuts: tuple[Centroids | None, ...] = (None,) * len(groups)
-    if asked or (may_cut and len(groups) < MOST and any(group.share >= DOMINANT_SHARE for group in groups)):
-        with stage("Cutting segments"):
-            cuts = _choose_cuts(dataset.rows, members_of(labels), asked, dataset.request.seed)
+    if like and any(was.noun == "segment" for was in like.label_maps):
+        draft = replace(draft, earlier=Placement.of(like, dataset.request))
+    with stage("Cutting segments"), serial_blas():
+        agreed = _agreed_cuts(draft, asked, may_cut)
+    cuts = tuple(each.cutter if each else None for each in agreed)
     pieces = _pieces(cuts, dataset.rows, labels)
     if any(cuts):
         part = dataset.whole.by_size(draft.parts, SegmentPart(cuts, rank_labels(pieces)))
@@ -71,15 +83,66 @@ def add_segments(draft: Draft, asked: int | None, *, may_cut: bool = True) -> Dr
     segments = part.ranks[pieces]
     described = draft.profiler.describe(segments, within=labels) if any(cuts) else groups
     homes = [int(labels[members[0]]) for members in members_of(segments)]
-    described = tuple(replace(segment, group=home) for segment, home in zip(described, homes, strict=True))
+    stability = dict(zip(part.ranks.tolist(), _stabilities(groups, agreed), strict=False))
+    described = tuple(
+        replace(segment, group=home, stability=stability[segment.id])
+        for segment, home in zip(described, homes, strict=True)
+    )
     drivers = draft.findings.drivers or draft.profiler.drivers(segments)
     borders = SegmentBorders.of(verdict_on(draft.evidence, segments).pairs) if draft.evidence and any(cuts) else None
     return draft.add(part, {"segment": segments}, segments=described, drivers=drivers, segment_borders=borders)
 
 
-def _pieces(cuts: tuple[Centroids | None, ...], rows: Matrix, groups: Labels) -> Labels:
+def _agreed_cuts(draft: Draft, asked: int | None, may_cut: bool) -> list[Agreed | None]:
+    """For each group. Rows go in the order of their values, so that the file's order has no say."""
+    dataset = draft.dataset
+    groups = draft.findings.groups or ()
+    labels = draft.placed["group"]
+    is_coarse = len(groups) < MOST and any(group.share >= DOMINANT_SHARE for group in groups)
+    if not (asked or (may_cut and (is_coarse or draft.earlier))):
+        return [None] * len(groups)
+    rows = draft.sliced.rows if draft.sliced else dataset.rows
+    origins = draft.sliced.origins if draft.sliced else dataset.encoding.origins
+    in_order = dictionary_order(rows)[0]
+    members = [in_order[own] for own in members_of(labels[in_order])]
+    rng = generator(FIXED_SEED)
+    samples = [fitted_rows(own, rng) for own in members]
+    kept: list[Agreed | None] = [None] * len(groups)
+    if draft.earlier:
+        kept = [_kept(dataset, draft.earlier, own, rng) for own in members]
+        if any(kept) and asked in (None, sum(len(each.stability) if each else 1 for each in kept)):
+            return kept
+    if not (asked or is_coarse):
+        return kept
+    drafts = _choose_cuts([rows[some] for some in samples], [len(own) for own in members], asked)
+    return [
+        agreed_cut(rows[some], origins, cut, USABLE_SHARE * len(rows) / len(own)) if cut else None
+        for cut, some, own in zip(drafts, samples, members, strict=True)
+    ]
+
+
+def _kept(dataset: Dataset, earlier: Placement, members: Indices, rng: np.random.Generator) -> Agreed | None:
+    """The earlier segments in a group, if there are several. They may rest on any column."""
+    members, pieces = earlier.pieces(members)
+    if not pieces.any():
+        return None
+    some = sample_of_each(pieces, MOST_FITTED_ROWS, rng)
+    pieces = np.unique(pieces[some], return_inverse=True)[1].astype(np.int32)
+    return continued_cut(dataset.rows[members[some]], dataset.encoding.origins, pieces)
+
+
+def _stabilities(groups: Sequence[Group], cuts: Sequence[Agreed | None]) -> Iterator[float | None]:
+    """For each piece. None is steadier than its group."""
+    for group, cut in zip(groups, cuts, strict=True):
+        if cut:
+            yield from cut.stability.clip(0, group.stability).round(3).tolist()
+        else:
+            yield group.stability
+
+
+def _pieces(cuts: tuple[Cutter | None, ...], rows: Matrix, groups: Labels) -> Labels:
     """A number for each row's segment, counting on from one group to the next."""
-    firsts = np.cumsum([0, *(len(cut.centres) if cut else 1 for cut in cuts)])
+    firsts = np.cumsum([0, *map(n_pieces, cuts)])
     pieces = np.where(groups == NOISE, NOISE, firsts[groups]).astype(np.int32)
     for cut, members in zip(cuts, members_of(groups), strict=False):
         if cut and len(members):
@@ -87,14 +150,13 @@ def _pieces(cuts: tuple[Centroids | None, ...], rows: Matrix, groups: Labels) ->
     return pieces
 
 
-class _Cutter:
+class _Refiner:
     """One group's present cut, and the next finer one."""
 
-    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, seed: int, *, is_asked: bool) -> None:
+    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, *, is_asked: bool) -> None:
         self._sample = sample
         self._rows_each = rows_each
         self._fewest_rows = fewest_rows
-        self._seed = seed
         self._smallest = 1 if is_asked else FEWEST_SHARING
         self.cut: Centroids | None = None
         self.inertia = float(sample.var(axis=0).sum()) * len(sample) * rows_each
@@ -118,7 +180,7 @@ class _Cutter:
         """A centre of very few rows would give them away, so they are set aside, and later join their nearest."""
         sample = self._sample
         for _ in range(MOST_REFITS):
-            if k * self._smallest > len(sample) or len((cut := cut_segments(sample, k, seed=self._seed)).sizes) < k:
+            if k * self._smallest > len(sample) or len((cut := cut_segments(sample, k, seed=FIXED_SEED)).sizes) < k:
                 break
             is_large = cut.sizes >= self._smallest
             if is_large.all():
@@ -128,32 +190,31 @@ class _Cutter:
         return None
 
 
-def _choose_cuts(rows: Matrix, groups: list[Indices], asked: int | None, seed: int) -> tuple[Centroids | None, ...]:
+def _choose_cuts(samples: list[Matrix], sizes: list[int], asked: int | None) -> tuple[Centroids | None, ...]:
     """Add one segment at a time where it removes the most spread, then stop at the elbow of that curve."""
-    rng = generator(seed)
-    fewest_rows = max(USABLE_SHARE * len(rows), 2)
-    cutters = []
-    for members in groups:
-        some = fitted_rows(members, rng)
-        cutters.append(_Cutter(rows[some], len(members) / len(some), fewest_rows, seed, is_asked=bool(asked)))
+    fewest_rows = max(USABLE_SHARE * sum(sizes), 2)
+    refiners = [
+        _Refiner(sample, size / len(sample), fewest_rows, is_asked=bool(asked))
+        for sample, size in zip(samples, sizes, strict=True)
+    ]
     plans = []
     spreads = []
-    for total in range(len(groups), (asked or MOST + 2) + 1):
-        plans.append(tuple(cutter.cut for cutter in cutters))
-        spreads.append(sum(cutter.inertia for cutter in cutters))
-        best = max(cutters, key=lambda cutter: cutter.merit)
+    for total in range(len(sizes), (asked or MOST + 2) + 1):
+        plans.append(tuple(refiner.cut for refiner in refiners))
+        spreads.append(sum(refiner.inertia for refiner in refiners))
+        best = max(refiners, key=lambda refiner: refiner.merit)
         usable, gain = best.merit
         if total == asked or gain == -np.inf or not (usable or asked or total < FEWEST):
             break
         best.advance()
-    totals = len(groups) + np.arange(len(plans))
+    totals = len(sizes) + np.arange(len(plans))
     if asked and totals[-1] < asked:
         raise OptionError(
             "There are only {rows}, too few for {segments:{asked}}.",
             rows=counted(totals[-1], "distinct row"),
             asked=asked,
         )
-    allowed = (totals >= max(FEWEST, len(groups) + 1)) & (totals <= MOST)
+    allowed = (totals >= max(FEWEST, len(sizes) + 1)) & (totals <= MOST)
     if asked or not allowed.any():
         return plans[-1]
     below_chord = np.linspace(spreads[0], spreads[-1], len(spreads)) - spreads

@@ -33,7 +33,8 @@ def _without_small_pieces(mixture: Mixture, groups: Array, n_rows: int) -> tuple
         means[largest] = np.average(means[pieces], axis=0, weights=weights[pieces])
         weights[largest] = weights[pieces].sum()
         kept[largest] = True
-    return Mixture.of(mixture.covariance, weights[kept], means[kept], mixture.covariances[kept]), groups[kept]
+    covariances = mixture.covariances if mixture.covariance == "tied" else mixture.covariances[kept]
+    return Mixture.of(mixture.covariance, weights[kept], means[kept], covariances), groups[kept]
 
 
 @dataclass(frozen=True)

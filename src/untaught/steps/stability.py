@@ -1,0 +1,62 @@
+"""How well each group comes back in resamples (Hennig 2007). A continuum can be cut stably too: this proves nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from untaught.cluster.kmeans import kmeans
+from untaught.core.arrays import Indices, Labels, Vector
+from untaught.core.blas import serial_blas
+from untaught.core.seeds import generator
+from untaught.features.origin import Origin
+from untaught.metrics.agreement import best_jaccards
+from untaught.metrics.clusters import sample_of_each
+from untaught.verdict.auto import AutoFit
+from untaught.verdict.class_search import ClassSearch
+from untaught.verdict.decide import find_groups
+from untaught.verdict.evidence.measurements import Measurements
+from untaught.verdict.given_k import with_k
+from untaught.verdict.prepare.sample import FEWEST_ROWS
+from untaught.verdict.search import BY_CLASSES
+
+# Where no way of slicing is best, a seed would pick one. Rows go in the order of their values, and so decide alone.
+FIXED_SEED = 0
+RESAMPLED_SHARE = 2 / 3  # drawn without replacement, as copies of a row would pass for dense spots
+N_RESAMPLES = 4  # each is a search of its own
+MOST_ROWS = 500
+ROWS_A_GROUP = 40
+MOST_ROWS_FOR_KMEANS = 2000
+MOST_SEARCHED_GROUPS = 30
+
+
+def group_stability(fit: AutoFit, origins: Sequence[Origin]) -> Vector:
+    """For each of the fit's labels, the mean Jaccard index with its best match among as many groups of a resample."""
+    evidence = fit.evidence
+    labels = fit.labels[evidence.sample.chosen]
+    k = int(fit.labels.max()) + 1
+    if k == 1:
+        return np.ones(1)
+    by_kmeans = fit.method == "k-means" or k > MOST_SEARCHED_GROUPS
+    most = max(MOST_ROWS_FOR_KMEANS if by_kmeans else MOST_ROWS, ROWS_A_GROUP * k)
+    size = min(int(np.ceil(RESAMPLED_SHARE * len(labels))), most)
+    rng = generator(FIXED_SEED)
+    stability = np.zeros(k)
+    with serial_blas():
+        for _ in range(N_RESAMPLES):
+            some = sample_of_each(labels, size, rng)
+            again = _found_again(fit, origins, some, min(k, size), by_kmeans or size < max(FEWEST_ROWS, 2 * k))
+            stability[: labels.max() + 1] += best_jaccards(labels, again) / N_RESAMPLES
+    return stability
+
+
+def _found_again(fit: AutoFit, origins: Sequence[Origin], some: Indices, k: int, by_kmeans: bool) -> Labels:
+    """The groups of all rows of the evidence, by a fit to `some` of them. The view of the table stays as it is."""
+    evidence = fit.evidence
+    rows = evidence.rows[evidence.sample.chosen]
+    if fit.method == BY_CLASSES and (search := ClassSearch.of(rows[some], origins)) and (model := search.with_k(k)):
+        return model.predict(rows)
+    if by_kmeans:
+        placed = fit.model.projection.transform(rows)
+        return kmeans(placed[some], k).model.predict(placed)
+    (mixture, groups), _ = with_k(find_groups(Measurements(evidence.view.rows[some])), k, rows[some])
+    return groups[mixture.predict(evidence.view.projection.transform(rows))]
