@@ -55,10 +55,9 @@ def validate(options: ValidateOptions) -> Answer:
     column = dataset.held_out[labels]
     codes, notes = _by_size_in_all(dataset.whole, column, _codes(column))
     with stage("Judging"):
-        verdict = verdict_on(
-            gather_evidence(dataset.rows, dataset.encoding.origins, request.seed, dataset.trusted, dataset.design),
-            codes,
-        )
+        origins = dataset.encoding.origins
+        evidence = gather_evidence(dataset.rows, origins, request.seed, dataset.trusted, dataset.design, request.alpha)
+        verdict = verdict_on(evidence, codes)
     draft = describe_groups(Draft.start(dataset, "validate").add(placed={"group": codes}, verdict=verdict))
     with stage("Scoring"):
         scores = describe(dataset.rows, codes, random_state=request.seed) if codes.max() > 0 else None

@@ -133,7 +133,8 @@ class Dataset:
     def design(self) -> Design:
         """Whose each row is and when it was taken, where the table says so. Labels under test are no subjects."""
         held_out = {column.spec.name for column in self.held_out.values()}
-        return find_design([column for column in self.table.columns if column.spec.name not in held_out])
+        design = find_design([column for column in self.table.columns if column.spec.name not in held_out])
+        return design.with_subjects(self.held_out[self.request.subject].values) if self.request.subject else design
 
     def by_column(self, by_coordinate: Array) -> Array:
         """Add up, along the last axis, what belongs to one used column."""
@@ -190,6 +191,8 @@ def open_dataset(
     if request.row_weight is not None:
         hold_out.setdefault(request.row_weight, meaning.WEIGHTS_NOTE)
         request = _reading_weights(request, request.row_weight)
+    if request.subject:
+        hold_out.setdefault(request.subject, "It says whose row each is.")
     reading = request.reading
     first_pass = None
     name = source_name(request.source)

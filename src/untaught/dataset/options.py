@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
+from untaught.findings.verdict import ALPHA
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class Request:
     show: tuple[str, ...] = ()  # ignored columns that the findings may hold all the same
     no_rows: bool = False  # the findings hold no individual row
     map: str = "auto"
+    alpha: float = ALPHA
+    subject: str | None = None  # the column that says whose each row is
     scheduler: str | None = None  # the address of a Dask cluster, whose workers read the file
     row_weight: str | None = None  # the column that says how many others each row stands for
     per_row: str = "none"

@@ -26,6 +26,11 @@ class Design:
     subject: str = ""
     subjects: Indices | None = None
     times: Indices | None = None
+    is_given: bool = False  # the user named the subjects, so they count however few they are
+
+    def with_subjects(self, values: pl.Series) -> "Design":
+        """The same times, and the subjects that the user named."""
+        return Design(values.name, _subjects(values), self.times, is_given=True)
 
 
 NO_DESIGN = Design()

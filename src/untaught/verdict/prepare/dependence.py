@@ -44,14 +44,14 @@ def given_design(subjects: Any, n_rows: int) -> Design:
     if np.shape(subjects) not in ((n_rows,), (n_rows, 1)):
         raise InputError(f"There must be one subject a row: got shape {np.shape(subjects)} for {n_rows:,} rows.")
     codes = as_labels(subjects, n_rows).astype(np.int64)
-    return Design("subject", np.where(codes < 0, n_rows + np.arange(n_rows), codes))
+    return Design("subject", np.where(codes < 0, n_rows + np.arange(n_rows), codes), is_given=True)
 
 
 def thinning(rows: Matrix, numbers: Indices, labels: Labels, design: Design) -> Thinning | None:
     """For a sample's `rows`, with their `numbers` in the table and their groups. None if they are independent."""
     subjects = np.zeros(len(rows), np.int64) if design.subjects is None else design.subjects[numbers]
     subjects = np.unique(subjects, return_inverse=True)[1]
-    has_subjects = subjects.max() + 1 >= FEWEST_SUBJECTS
+    has_subjects = design.is_given or subjects.max() + 1 >= FEWEST_SUBJECTS
     if has_subjects and (found := _by_subject(subjects, labels, design.subject)):
         return found
     by_time = [] if design.times is None else [np.lexsort((numbers, design.times[numbers], subjects))]
