@@ -233,6 +233,7 @@ def _search(columns: Columns, some: Indices | None = None, n_searches: int = 1, 
         origins=columns.origins,
         trusted=trusted,
         design=dataset.design,
+        alpha=request.alpha,
     )
     return Search(columns, fit)
 

@@ -145,9 +145,8 @@ def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     # Where rows were dropped for their blanks, none of the rest was filled.
     is_whole = len(found.labels) == draft.findings.n_rows
     trusted, design = (draft.dataset.trusted, draft.dataset.design) if is_whole else (None, NO_DESIGN)
-    verdict = verdict_on(
-        gather_evidence(geometry.points, geometry.origins, seed, trusted, design), part.ranks[found.labels]
-    )
+    evidence = gather_evidence(geometry.points, geometry.origins, seed, trusted, design, draft.dataset.request.alpha)
+    verdict = verdict_on(evidence, part.ranks[found.labels])
     placed = part.columns(found.labels, _probability(found.model, geometry.rows), geometry.kept)
     return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
 

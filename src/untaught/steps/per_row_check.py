@@ -39,7 +39,8 @@ def check_per_row(draft: Draft) -> Draft:
     checked = draft
     for rows in views:
         origins = dataset.encoding.origins
-        evidence = gather_evidence(rows, origins, dataset.request.seed, dataset.trusted, dataset.design)
+        request = dataset.request
+        evidence = gather_evidence(rows, origins, request.seed, dataset.trusted, dataset.design, request.alpha)
         if (plain := verdict_on(evidence, labels)).kind != "none":
             return draft
         checked = replace(draft, evidence=evidence).add(verdict=replace(plain, sentence=SENTENCES[per_row.kind]))
