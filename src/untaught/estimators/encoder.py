@@ -35,7 +35,8 @@ class TableEncoder(TransformerMixin, Estimator):
     ignore : sequence of str, default=()
         Columns to leave out.
     roles : mapping or None, default=None
-        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
+        By column name, where the guess is wrong: "number", "category", "ordered", "cyclic", "set", "vector", "date",
+        "text" or "ignored". An order, a period or a delimiter may follow: "ordered:S,M,L", "cyclic:24", "set:/".
     pool_rare : bool, default=True
         Pool a category's rare levels. That suits clustering; a search for anomalies needs them kept.
     text : {"auto", "words", "model"}, default="auto"

@@ -139,7 +139,8 @@ class SegmentedClassifier(ClassifierMixin, _Segmented):
     ignore : sequence of str, default=()
         Columns to leave out.
     roles : mapping or None, default=None
-        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
+        By column name, where the guess is wrong: "number", "category", "ordered", "cyclic", "set", "vector", "date",
+        "text" or "ignored". An order, a period or a delimiter may follow: "ordered:S,M,L", "cyclic:24", "set:/".
     random_state : int, RandomState, Generator or None, default=None
         Seeds the segments, and each clone that has no seed of its own.
     n_jobs : int or None, default=None
@@ -215,7 +216,8 @@ class SegmentedRegressor(RegressorMixin, _Segmented):
     ignore : sequence of str, default=()
         Columns to leave out.
     roles : mapping or None, default=None
-        By column name, "number", "category", "date", "text" or "ignored", where the guess is wrong.
+        By column name, where the guess is wrong: "number", "category", "ordered", "cyclic", "set", "vector", "date",
+        "text" or "ignored". An order, a period or a delimiter may follow: "ordered:S,M,L", "cyclic:24", "set:/".
     random_state : int, RandomState, Generator or None, default=None
         Seeds the segments, and each clone that has no seed of its own.
     n_jobs : int or None, default=None

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from untaught.core.errors import InputError, require_choice
 from untaught.tables.table import Role
 
-ROLES = tuple(role for role in get_args(Role) if role not in ("image", "cyclic", "set", "vector"))
+ROLES = tuple(role for role in get_args(Role) if role != "image")  # pictures come from folders alone
 USED = "used"  # asked for by name, in whatever role fits
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 FEWEST_ON_CIRCLE = 3
@@ -17,8 +17,8 @@ FEWEST_ON_CIRCLE = 3
 class Wish:
     """`role` is empty where the user said nothing.
 
-    >>> Wish.of("size", "ordered:S,M,L").order
-    ('S', 'M', 'L')
+    >>> Wish.of("size", "ordered:S,M,L").order, Wish.of("hour", "cyclic:24").period
+    (('S', 'M', 'L'), 24.0)
     """
 
     role: str = ""

@@ -46,7 +46,7 @@ def test_pandas_columns(cells, values):
         (pl.Series([Decimal("1.5"), None, Decimal(4)]), [1.5, None, 4]),
         (pl.Series(DAYS).dt.replace_time_zone("UTC").dt.convert_time_zone("Asia/Tokyo"), DAYS),
         (pl.Series([timedelta(minutes=1), None, timedelta(seconds=1.5)]), [60, None, 1.5]),
-        (pl.Series([[1], None, [2, 3]]), ["[1]", None, "[2, 3]"]),
+        (pl.Series([[1], None, [2, 3]]), [["1"], None, ["2", "3"]]),
     ],
 )
 def test_polars_columns(cells, values):
@@ -94,9 +94,9 @@ def test_a_numpy_file(tmp_path):
         np.save(tmp_path / "a.npy", array)
         return read_table(tmp_path / "a.npy").cells.to_dict(as_series=False)
 
-    assert read(np.array([[1.5, 2], [3, 4]], ">f2", order="F")) == {"x0": [1.5, 3], "x1": [2, 4]}
+    assert read(np.array([[1.5, 2], [3, 4]], ">f2", order="F")) == {"vector": [[1.5, 2], [3, 4]]}
     assert read(np.arange(2)) == {"x0": [0, 1]}
     assert read(np.array([(1, "a")], [("n", int), ("kind", "U1")])) == {"n": [1], "kind": ["a"]}
-    for array, cause in (np.array([[{}]]), "Python objects"), (np.zeros((2, 2, 2)), "3 dimensions"):
+    for array, cause in (np.array([[{}]]), "Python objects"), (np.full((2, 2, 2), "a"), "3 dimensions"):
         with pytest.raises(InputError, match=cause):
             read(array)

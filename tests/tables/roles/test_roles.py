@@ -45,7 +45,7 @@ CASES = [
     ("number", "x", drawn(1, 2, 3, 4, 5)),
     ("number", "children", drawn(0, 1)),
     ("number", "number_of_stores", drawn(1, 2, 3)),
-    ("number", "hour", drawn("01", "08", "17")),
+    ("cyclic", "hour", drawn("01", "08", "17")),
     ("number", "x", random.choice(10**7, N, replace=False) + 1_700_000_000),
     ("category", "x", drawn(0, 1)),
     ("category", "x", drawn(True, False)),

@@ -36,6 +36,12 @@ SavedModel = Annotated[
 ]
 
 
+def _lowered_role(text: str) -> str:
+    """The labels after a colon keep their case."""
+    role, colon, labels = text.partition(":")
+    return role.lower() + colon + labels
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Options):
     """How a file is read."""
@@ -86,7 +92,12 @@ class ColumnOptions(FitOptions):
     use: Annotated[str | Sequence[str], columns("Use only these columns.")] = ()
     roles: Annotated[
         Mapping[str, str] | None,
-        by_column("Read a column as number, category, date, text or ignored.", "COL=ROLE", str.lower),
+        by_column(
+            "Read a column as number, category, ordered, cyclic, set, vector, date, text or ignored. An order, a "
+            "period or a delimiter may follow: ordered:S,M,L, cyclic:24, set:/.",
+            "COL=ROLE",
+            _lowered_role,
+        ),
     ] = None
     weights: Annotated[
         Mapping[str, float] | None, by_column("Let a column count this many times as much.", "COL=NUMBER", float)

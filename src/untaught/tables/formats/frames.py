@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 from tokenize import TokenError
 from typing import Any
 
@@ -21,13 +22,16 @@ NUMPY_UNITS = {"min": "m", "T": "m", "H": "h", "S": "s", "L": "ms", "U": "us", "
 
 
 def read_array(content: bytes, name: str) -> Records:
-    """The rows of a .npy file."""
+    """The rows of a .npy file. Several numbers a row, in any shape, are one vector."""
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)
     except (ValueError, EOFError, MemoryError, SyntaxError, TokenError) as error:
         raise InputError(
             f'"{name}" is damaged or holds Python objects, which are never loaded. Save an array of numbers or texts.'
         ) from error
+    if array.ndim > 1 and array.dtype.kind in "fiub" and array.size > len(array):
+        rows = array.reshape(len(array), -1).astype(np.float32 if array.dtype.char in "ef" else np.float64, order="C")
+        return Records(pl.Series("vector", rows).to_frame(), (), False)
     return from_frame(array[:, None] if array.ndim == 1 and not array.dtype.names else array)
 
 
@@ -72,7 +76,7 @@ def _as_column(source: Any) -> Any:
 
 
 def _flattened(name: str, column: pl.Series) -> list[tuple[str, pl.Series]]:
-    """An object's fields become columns. Lists and other things that no table can hold become their text."""
+    """An object's fields become columns. Vectors stay, and other things that no table can hold become their text."""
     if isinstance(kind := column.dtype, pl.Extension):
         stored = column.ext.storage()
         is_period = kind.ext_name() == "pandas.period"
@@ -81,6 +85,10 @@ def _flattened(name: str, column: pl.Series) -> list[tuple[str, pl.Series]]:
         column = column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
     if column.dtype == pl.Struct:
         return [pair for field in column.struct.unnest() for pair in _flattened(f"{name}.{field.name}", field)]
+    if isinstance(kind := column.dtype, pl.Array) and kind.inner.is_numeric():
+        return [(name, column)]
+    if isinstance(kind, pl.List) and kind.inner.is_float():
+        return [(name, column)]
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
         texts = [
             None if cell is None else json.dumps(cell, default=str, ensure_ascii=False) for cell in column.to_list()
@@ -140,12 +148,33 @@ def _from_objects(cells: list[Any]) -> pl.Series:
     types = set(map(type, cells)) - {type(None)}
     if types == {float}:
         return pl.Series(cells, dtype=pl.Float64).fill_nan(None)
+    if types and types <= {list, tuple, np.ndarray, set, frozenset}:
+        return _from_lists(cells)
     if types != {str}:
         cells = [None if cell is None else str(cell) for cell in cells]
     try:
         return pl.Series(cells, dtype=pl.String)
     except (UnicodeError, TypeError):
         raise InputError("The table holds text that is not valid Unicode. Read it with its right encoding.") from None
+
+
+def _from_lists(cells: list[Any]) -> pl.Series:
+    """Floats of one length are one block. Anything else is JSON, as NumPy would print only the ends of a long list."""
+    filled = [cell for cell in cells if cell is not None]
+    with suppress(ValueError):  # of different lengths
+        if (block := np.array(filled)).dtype.kind == "f" and block.ndim > 1 and block.size:
+            is_blank = np.array([cell is None for cell in cells])
+            vectors = pl.Series(block.reshape(len(block), -1).astype(np.promote_types(block.dtype, np.float32)))
+            return vectors.gather(pl.Series((~is_blank).cumsum() - 1).set(pl.Series(is_blank), None))
+    return _from_objects(
+        [None if cell is None else json.dumps(cell, default=_plain, ensure_ascii=False) for cell in cells]
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -156,7 +185,8 @@ def _from_pandas(column: Any) -> pl.Series:
     missing = np.flatnonzero(column.isna().to_numpy(dtype=bool))
     if dtype.name == "category":
         levels = _from_objects([*map(str, dtype.categories), None])
-        return levels.gather(column.cat.codes.to_numpy(dtype=np.int64)).cast(pl.Categorical)
+        kind = pl.Enum(levels.drop_nulls().unique(maintain_order=True)) if dtype.ordered else pl.Categorical
+        return levels.gather(column.cat.codes.to_numpy(dtype=np.int64)).cast(kind)
     if dtype.kind in "Mm":
         return _from_numpy(column.to_numpy(dtype=f"{dtype.kind}8[us]"))
     if dtype.kind in "iufb":

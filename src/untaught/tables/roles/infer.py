@@ -61,7 +61,7 @@ def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOpti
         elif name in stamps:
             typed.append(_dates(parser, stamps[name], setting, wish))
         else:
-            typed.append(_words(parser, cells, setting, wish))
+            typed.append(_lists_or_words(parser, cells, setting, wish))
     typed = _with_shared_codes(parser, typed, numerals, wishes)
     unused = find_copies(typed, wishes, block) | numbered_subjects(typed, {*wishes, *block})
     unused |= days_of_months(typed, wishes)
@@ -184,7 +184,7 @@ def _numbers(parser: ColumnParser, numerals: Numerals, setting: Setting, wish: W
         remark = value + ' seems to stand for "none" or "unknown", so it is kept apart from the scale.'
     unit = "s" if cells.dtype == pl.Duration else parsed.spec.unit
     spec = replace(parsed.spec, note=parsed.note(reason, remark), stand_in=stand_in, unit=unit)
-    may_go_round = wish.role == "cyclic"
+    may_go_round = wish.role == "cyclic" or (wish.role != "number" and not setting.in_block)
     if may_go_round and (
         period := period_of(spec, ordered if stand_in is None else ordered[ordered != stand_in], wish)
     ):

@@ -60,7 +60,7 @@ def _scaled(spec: ColumnSpec, labels: list[str], dtype: pl.DataType, wish: Wish)
     if len(labels) < FEWEST_STEPS and not is_asked:
         return None
     dial, round_places = cycles.find_dial(labels) or (None, {})
-    if dial and wish.role == "cyclic":
+    if dial and wish.role != "ordered":
         has_fine_points = any(place % 2 for place in round_places.values())
         if is_asked or dial.noun != "direction" or has_fine_points or cycles.names_direction(spec.name):
             return with_places(replace(spec, role="cyclic", period=float(len(dial.names))), round_places)
