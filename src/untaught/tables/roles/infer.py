@@ -267,13 +267,13 @@ def _words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: Wish,
     spellings = Spellings.of(strings)
     parsed = parser.parse(spellings)
     judgement: Judgement = ("category", "A category, as you asked." if wish.role == "category" else reason)
+    counts = Spellings.of(parsed.values).counts
     if not wish.role:
-        counts = Spellings.of(parsed.values).counts
         empty = roles.judge_emptiness(counts.total(), len(counts) == 1, setting)
         judgement = empty or roles.judge_labels(counts, setting) or judgement
     role, why = judgement
     if role == "ignored":
         return ignored(cells, joined((reason, why)) if reason == MIXED_UNITS else why)
-    if wish.role != "category" and (scale := scaled_labels(parsed, cells.dtype, wish)):
+    if wish.role != "category" and (scale := scaled_labels(parsed.spec, counts, cells.dtype, wish)):
         return _noted(parser.parse(spellings, scale), scale_note(scale))
     return _noted(parsed, why or f"A category with {counted(len(parsed.spec.levels), 'label')}.")

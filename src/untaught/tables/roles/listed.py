@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from untaught.core.errors import InputError
@@ -34,7 +35,7 @@ def listed_column(parser: ColumnParser, cells: pl.Series, setting: Setting, wish
     if wish.role == "vector" or (cells.dtype.is_nested() and wish.role != "set"):
         return _vectors(parser, cells, setting, wish)
     filled = cells.drop_nulls()
-    sample = filled.sample(SAMPLED_CELLS, seed=0) if len(filled) > SAMPLED_CELLS else filled
+    sample = filled.gather(np.random.default_rng(0).choice(len(filled), min(len(filled), SAMPLED_CELLS), replace=False))
     if wish.role == "set":
         return _set(parser, cells, setting, wish, wish.delimiter or _delimiter(sample, is_asked=True))
     if cells.dtype not in (pl.String, pl.Categorical):

@@ -12,12 +12,11 @@ from untaught.core.errors import OptionError
 from untaught.core.messages import Example, Message
 from untaught.core.wording import clipped, listed
 from untaught.tables.parse import cycles
-from untaught.tables.parse.columns import Parsed
 from untaught.tables.parse.labels import level_finder
 from untaught.tables.parse.scales import FEWEST_STEPS, counted_places, is_no_answer, scale_places
 from untaught.tables.parse.steps import with_places
 from untaught.tables.parse.words import quoted
-from untaught.tables.table import Column, ColumnSpec
+from untaught.tables.table import ColumnSpec
 from untaught.tables.wishes import Wish
 
 MOST_STEPS = 40  # ages in bands of five years make about twenty
@@ -26,15 +25,13 @@ MOST_STRAYS = 3
 MOST_SHOWN = 7
 
 
-def scaled_labels(category: Parsed, dtype: pl.DataType, wish: Wish) -> ColumnSpec | None:
-    """The spec of a category that is an ordered or a cyclic column."""
-    spec = category.spec
+def scaled_labels(spec: ColumnSpec, counts: Counter[str], dtype: pl.DataType, wish: Wish) -> ColumnSpec | None:
+    """The spec of a category that is an ordered or a cyclic column. `counts` are those of its levels."""
     if wish.order:
         return _in_given_order(spec, wish)
     is_asked = wish.role in ("ordered", "cyclic")
     if not is_asked and not FEWEST_STEPS <= len(spec.levels) <= MOST_STEPS and dtype != pl.Enum:
         return None
-    counts = Counter(Column(spec, category.values).label_counts())
     answers = [level for level in spec.levels if not is_no_answer(level)]
     answers.sort(key=lambda level: -counts[level])
     n_answers = sum(counts[level] for level in answers)
