@@ -77,10 +77,10 @@ def numbered_subjects(columns: Sequence[Column], kept: Collection[str]) -> dict[
 
 
 def days_of_months(columns: Sequence[Column], kept: Collection[str]) -> dict[str, str]:
-    """A note for a column "day" that only completes a numbered "month". Each month's end would pass for a gap."""
-    named = {name_key(column.spec.name): column for column in columns if column.spec.written_as == "number"}
+    """A note for a column "day" that only completes a "month". Each month's end would pass for a gap."""
+    named = {name_key(column.spec.name): column for column in columns if column.spec.role in ("number", "cyclic")}
     day = named.get("day") or named.get("dayofmonth")
-    if "month" not in named or not day or day.spec.name in kept:
+    if "month" not in named or not day or day.spec.role != "number" or day.spec.name in kept:
         return {}
     days = day.values.drop_nulls().to_numpy()
     note = Message("The day of the month, which seldom says what a row is like. To use it, pass {roles:COL=number}.")

@@ -49,7 +49,7 @@ def smooth_circle(column: int, rows: Array, rng: Generator) -> tuple[LinearMap, 
     """The map of a cosine and its sine, and their rows spread at random over the sectors that they stand for."""
     angles = 2 * np.pi * (turns(rows, column, 0.0) + _step(rows, column) * rng.uniform(-0.5, 0.5, len(rows)))
     disc = np.sqrt(rng.random(len(rows)))[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-    factor = BELL / np.sqrt(disc.var(axis=0).mean())
+    factor = BELL / np.sqrt(disc.var(axis=0).sum())
     slope = factor * MEAN_RADIUS / (_radii(rows, column).max() or 1.0)
     return LinearMap(np.array([column, column + 1]), slope * np.eye(2), np.zeros(2)), disc * factor
 
