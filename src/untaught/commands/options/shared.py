@@ -14,10 +14,12 @@ from untaught.commands.options.declaration import (
     column,
     columns,
     count,
+    number,
     number_and_name,
     path,
     switch,
 )
+from untaught.findings.verdict import ALPHA, LEAST_ALPHA, MOST_ALPHA
 
 if TYPE_CHECKING:
     from untaught.commands.result import Result
@@ -141,6 +143,16 @@ class MapOptions(TableOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class VerdictOptions(MapOptions):
+    """For a command that says whether groups are real."""
+
+    alpha: Annotated[
+        float, number("How often, at most, one population may pass for groups.", "SHARE", LEAST_ALPHA, MOST_ALPHA)
+    ] = ALPHA
+    subject: Annotated[str | None, column("The column that says whose each row is, where one has several.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class NamingOptions(Options):
     """For a command whose groups can be put to work."""
 
@@ -156,7 +168,7 @@ class NamingOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupOptions(NamingOptions, MapOptions):
+class GroupOptions(NamingOptions, VerdictOptions):
     """For a command that groups a table's rows."""
 
     k: Annotated[int | None, count("How many groups. Default: as the data suggests.")] = None
