@@ -1,11 +1,18 @@
 """What sets some texts or pictures apart from the rest."""
 
+from itertools import compress
+
 import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
 
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.wording import clipped, listed, percent
 from untaught.describe.compare_columns import Backdrop, Trait
+from untaught.describe.phrases import commonest_phrases
+from untaught.features.compaction import unit_length
+from untaught.features.stop_words import STOP_WORDS
 from untaught.features.terms import content_terms, count_words, languages_of
 from untaught.features.texts import TextCoder
 from untaught.findings.groups import Difference
@@ -13,52 +20,98 @@ from untaught.tables.table import Column
 
 N_NAMING_WORDS = 3
 N_WORDS = 8
+N_CANDIDATES = 16
 LEAST_EVIDENCE = 3.0  # nats
+NAMING_SHARE = 0.2  # of a group's rows: a rarer word is in its name only beside its share
+LEAST_COVERED = 1 / 3  # the same, for a name's words together
+NAMING_LIFT = 1.5  # times a word's share elsewhere
+SLIGHTEST = 0.1  # of the first word's score: a slighter word would only pad the name
+PHRASE_SHARE = 0.6  # of the rows with a word: a phrase that so many have takes its place
+MOST_READ = 1000  # of a group's texts, for its phrases
+CORE_STEPS = 3
 
 
 class TextComparer:
-    """Finds the words that the members use, and the other rows do not."""
+    """Finds the words and phrases that the members use, and the other rows do not."""
 
     def __init__(self, coder: TextCoder, column: Column) -> None:
         self._name = coder.source
-        texts = coder.cleaned(column.values)
-        self._is_blank = (texts == "").to_numpy()
-        words = count_words(texts)
-        counts = content_terms(words, (*languages_of(words), "English"))
-        spellings = counts.group_by("term", "word").len().sort("len", "word", descending=[True, False])
-        spellings = spellings.unique("term", keep="first").sort("term").with_row_index("code")
-        cells = counts.join(spellings.select("term", "code"), on="term").select("row", "code").unique()
-        self._words = spellings["word"]
-        self._rows = cells["row"].to_numpy()
-        self._codes = cells["code"].to_numpy()
-        self._totals = np.bincount(self._codes, minlength=len(spellings))
+        self._texts = coder.cleaned(column.values)
+        self._is_blank = (self._texts == "").to_numpy()
+        words = count_words(self._texts)
+        languages = (*languages_of(words), "English")
+        self._stop_words = {word for language in languages for word in STOP_WORDS[language]}
+        counts = content_terms(words, languages)
+        # A word must be in five rows, so that none gives a row away.
+        counts = counts.filter(pl.col("row").n_unique().over("term") >= FEWEST_SHARING)
+        spellings = counts.select("word", "term").unique().sort("word").with_row_index("spelling")
+        spellings = spellings.with_columns(code=pl.col("term").rank("dense") - 1)
+        cells = counts.join(spellings, on="word")
+        self._spellings = spellings["word"]
+        self._codes = spellings["code"].to_numpy()
+        self._has_spelling = _marks(cells.select("row", "spelling"), len(self._texts), len(spellings))
+        self._has_term = _marks(cells.select("row", "code").unique(), len(self._texts), spellings["term"].n_unique())
+        self._totals = self._has_term.sum(axis=0)
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
-        """The same call as for a number. A word must be in five rows, so that none gives a row away."""
-        inside = np.zeros(len(self._is_blank), bool)
+        """The same call as for a number."""
         name = clipped(self._name)
-        inside[members] = True
+        n_rows = len(self._is_blank)
         if (blank := self._is_blank[members].mean()) > max(0.5, self._is_blank.mean()):
             text = f"{name} is blank in {percent(blank)}, against {percent(self._is_blank.mean())} overall"
             return Trait(Difference(self._name, f"no {name}", text), self._name)
-        counts = np.bincount(self._codes[inside[self._rows]], minlength=len(self._totals))
+        counts = self._has_term[members].sum(axis=0)
         here = counts / len(members)
-        overall = self._totals / len(inside)
-        elsewhere = (self._totals - counts + 0.5) / (len(inside) - len(members) + 1)
+        elsewhere = (self._totals - counts + 0.5) / (n_rows - len(members) + 1)
         # Frequent here and rare elsewhere: the share times its log ratio, less what any word's share would gain.
         scores = np.where(
-            (counts > 1) & (self._totals >= FEWEST_SHARING) & (here > elsewhere),
-            here * np.log((here + 1e-9) / elsewhere) - here + elsewhere,
-            0,
+            (counts > 1) & (here > elsewhere), here * np.log((here + 1e-9) / elsewhere) - here + elsewhere, 0
         )
-        best = np.argsort(-scores, kind="stable")[:N_WORDS]
-        best = best[(scores[best] > 0) & (scores[best] * len(members) >= min(LEAST_EVIDENCE, len(members) / 8))]
+        telling = np.flatnonzero((scores > 0) & (scores * len(members) >= min(LEAST_EVIDENCE, len(members) / 8)))
+        best = telling[np.argsort(-scores[telling], kind="stable")[:N_CANDIDATES]]
         if not len(best):
             return None
-        words = [clipped(word, 24) for word in self._words.gather(best)]
-        text = f'"{words[0]}" in {percent(here[best[0]])}, against {percent(overall[best[0]])} overall'
-        text += f"; also {listed(words[1:], N_WORDS)}" if len(words) > 1 else ""
-        return Trait(Difference(self._name, ", ".join(words[:N_NAMING_WORDS]), text), self._name)
+        words = self._spelled(best, members)
+        is_common = (here[best] >= NAMING_SHARE) & (here[best] >= NAMING_LIFT * elsewhere[best])
+        is_common &= scores[best] >= SLIGHTEST * scores[best[is_common.argmax()]]
+        covered = self._has_term[members][:, best[is_common][:N_NAMING_WORDS]].sum(axis=1) > 0
+        if covered.mean() >= LEAST_COVERED:
+            label = ", ".join(self._naming(list(compress(words, is_common)), counts[best[is_common]], members))
+        else:
+            shares = (f"{word} {percent(here[code])}" for word, code in zip(words[:N_NAMING_WORDS], best, strict=False))
+            label = f"varied: {', '.join(shares)}"
+        first = int(is_common.argmax())
+        overall = self._totals[best[first]] / n_rows
+        text = f'"{words.pop(first)}" in {percent(here[best[first]])}, against {percent(overall)} overall'
+        text += f"; also {listed(words[: N_WORDS - 1], N_WORDS)}" if words else ""
+        return Trait(Difference(self._name, label, text), self._name)
+
+    def _spelled(self, codes: Indices, members: Indices) -> list[str]:
+        """Each stem as the members most often write it."""
+        uses = self._has_spelling[members].sum(axis=0)
+        order = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+        return [clipped(self._spellings[int(order[np.argmax(self._codes[order] == code)])], 24) for code in codes]
+
+    def _naming(self, words: list[str], counts: Indices, members: Indices) -> list[str]:
+        """The first few, each in its phrase if it mostly stands in one. No word comes twice."""
+        read = members[:: -(-len(members) // MOST_READ)]
+        texts = self._texts.gather(read).str.to_lowercase()
+        parts: list[str] = []
+        for word, count in zip(words, counts, strict=True):
+            said = {each for part in parts for each in part.split()}
+            if len(parts) == N_NAMING_WORDS:
+                break
+            if word in said:
+                continue
+            least = max(FEWEST_SHARING, len(read) * max(NAMING_SHARE, PHRASE_SHARE * count / len(members)))
+            common = (phrase for phrase, n in commonest_phrases(texts, word, self._stop_words) if n >= least)
+            parts.append(clipped(next((phrase for phrase in common if said.isdisjoint(phrase.split())), word), 40))
+        return parts
+
+
+def _marks(cells: pl.DataFrame, n_rows: int, n_columns: int) -> csr_array:
+    """A 1 for each pair of a row and a column."""
+    return csr_array((np.ones(len(cells), np.int32), tuple(cells.to_numpy().T)), (n_rows, n_columns))
 
 
 class LikenessComparer:
@@ -81,6 +134,18 @@ class LikenessComparer:
 
 
 def by_typicality(rows: Matrix, members: Indices) -> Indices:
-    """The members, from the nearest to their average to the farthest."""
-    offsets = rows[members] - rows[members].mean(axis=0)
-    return members[np.argsort(np.einsum("ij,ij->i", offsets, offsets), kind="stable")]
+    """The members, from the nearest to their core to the farthest."""
+    return members[np.argsort(off_core(rows[members]), kind="stable")]
+
+
+def off_core(rows: Matrix) -> Vector:
+    """Each row's cosine distance from the core: the half of them that are most alike.
+
+    The average of all may lie between two topics, and the row nearest to it is often one that says little.
+    """
+    units = unit_length(rows)
+    core = units
+    for _ in range(CORE_STEPS):
+        likeness = np.einsum("ij,j->i", units, unit_length(core.mean(axis=0, keepdims=True))[0])
+        core = units[likeness >= np.median(likeness)]
+    return 1 - likeness

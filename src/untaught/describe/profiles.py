@@ -12,7 +12,7 @@ from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.row_weights import copies_by_weight
 from untaught.describe.compare_columns import Backdrop, CategoryComparer, NumberComparer, Trait
-from untaught.describe.compare_media import LikenessComparer, TextComparer
+from untaught.describe.compare_media import LikenessComparer, TextComparer, off_core
 from untaught.describe.compare_scales import ArcComparer, SetComparer, StepComparer
 from untaught.describe.shapes import with_shape
 from untaught.features.encoding import NumberCoder, column_for
@@ -136,10 +136,8 @@ class Profiler:
 
     def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
         dataset = self._dataset
-        rows = dataset.rows[members]
         share = min(self._mass(members) / len(dataset.rows), 1.0)
-        rows -= self._mean(rows, members)
-        typical = None if dataset.request.no_rows else self._typical(members, rows, differences)
+        typical = None if dataset.request.no_rows else self._typical(members, differences)
         if len(members) == len(dataset.rows):
             return Group(label, "All rows", len(members), 1.0, differences, typical)
         name = "most rows" if len(members) >= BULK * len(dataset.rows) else ""
@@ -186,12 +184,23 @@ class Profiler:
         values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
         return -strengths / np.where(np.tril(np.abs(values.T @ values) > ECHO, -1).any(axis=1), 4, 1)
 
-    def _typical(self, members: Indices, offsets: Matrix, differences: Sequence[Difference]) -> TypicalRow:
+    def _distances(self, members: Indices, leading: str) -> Vector:
+        """From the members' average or, where the `leading` column is a text, a picture or a vector, its core."""
+        rows = self._dataset.rows[members]
+        axes = [
+            each.kind in ("axis", "coordinate") and each.source == leading for each in self._dataset.encoding.origins
+        ]
+        if any(axes):
+            return off_core(rows[:, axes])
+        rows -= self._mean(rows, members)
+        return np.einsum("ij,ij->i", rows, rows)
+
+    def _typical(self, members: Indices, differences: Sequence[Difference]) -> TypicalRow:
         """Filled cells make a row look average, so among the nearest rows the most complete one is taken."""
         dataset = self._dataset
         names = [difference.column for difference in differences] + [coder.source for coder in dataset.coders]
         names = list(dict.fromkeys(names))[:MOST_TYPICAL_CELLS]
-        distances = np.einsum("ij,ij->i", offsets, offsets)
+        distances = self._distances(members, names[0])
         nearest = np.flatnonzero(distances <= np.partition(distances, most := min(len(members), 30) - 1)[most])
         nearest = members[nearest[np.argsort(distances[nearest], kind="stable")[:30]]]
         holes = np.sum(
