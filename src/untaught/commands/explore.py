@@ -14,10 +14,12 @@ from untaught.steps.groups import add_groups
 from untaught.steps.heat_map import add_heat_map
 from untaught.steps.map import add_map
 from untaught.steps.methods.settings import Settings
+from untaught.steps.near_copies import add_near_copies
 from untaught.steps.outcome import add_outcome, held_out
 from untaught.steps.publish import PublishOptions, publish
 from untaught.steps.rules import add_rules
 from untaught.steps.segments import add_segments
+from untaught.steps.topics import with_topics
 from untaught.tables.roles.advice import better_questions
 
 
@@ -42,10 +44,12 @@ def explore(options: ExploreOptions) -> Answer:
     draft, publishing = _start("explore", options.source, options)
     draft = add_groups(draft, Settings(k=options.k))
     may_cut = options.k is None  # groups that were asked for stay whole
-    draft = add_segments(draft, options.segments, publishing.like, may_cut=may_cut)
+    by_topic = with_topics(draft) if options.segments is None else None
+    draft = by_topic or add_segments(draft, options.segments, publishing.like, may_cut=may_cut)
     draft = add_outcome(draft, options.outcome)
     draft = add_anomalies(draft)
     draft = add_rules(draft)
+    draft = add_near_copies(draft)
     return publish(add_map(add_heat_map(draft)), publishing).finish()
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from untaught.commands.name import rename
+from untaught.commands.similar import similar_rows
 from untaught.core.errors import InputError, require_choice
 from untaught.core.messages import option
 from untaught.core.wording import encodable
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     import polars as pl
     from plotly.graph_objects import Figure
 
+    from untaught.core.arrays import Matrix
     from untaught.dataset.options import Answer
     from untaught.findings.verdict import Verdict
     from untaught.findings.whole import Findings
@@ -63,6 +65,7 @@ class Result(_Fields):
     tables: Mapping[str, Any]
     model: TableModel | None
     inputs: tuple[Path, ...]
+    _points: Matrix | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name == "findings":  # not set yet, while being unpickled
@@ -120,6 +123,31 @@ class Result(_Fields):
         findings, rows, model = rename(self.findings, self.tables["rows"], self.model, names)
         return replace(self, findings=findings, tables={**self.tables, "rows": rows}, model=model)
 
+    def similar(self, row: int, n: int = 10) -> pl.DataFrame:
+        """The rows that are most like one, by the columns that were used: texts by meaning, pictures by looks.
+
+        Parameters
+        ----------
+        row : int
+            Counted from 1, as in the report.
+        n : int, default=10
+            How many to give.
+
+        Returns
+        -------
+        polars.DataFrame
+            Those of `rows`, the nearest first and without `row` itself, each after its `row` and `distance`.
+
+        Examples
+        --------
+        >>> from untaught import explore, simulate
+        >>> explore(simulate.make("rings").rows).similar(1, n=3)["group"].n_unique()
+        1
+        """
+        if self._points is None:
+            raise InputError("This result has no rows to compare. Those come from a table that is explored in memory.")
+        return similar_rows(self.rows, self._points, row, n)
+
     def to_json(self) -> str:
         """The text of summary.json."""
         return json.dumps(self.summary, indent=2, allow_nan=False) + "\n"
@@ -167,4 +195,4 @@ def result_of(answer: Answer, *sources: Any) -> Result:
     """The result for `answer`. Saving it will never replace those of `sources` that are files."""
     inputs = tuple(Path(source).absolute() for source in sources if isinstance(source, str | PathLike))
     findings = replace(answer.findings, source=encodable(answer.findings.source))
-    return Result(findings=findings, tables=answer.tables, model=answer.model, inputs=inputs)  # ty: ignore[missing-argument]
+    return Result(findings=findings, tables=answer.tables, model=answer.model, inputs=inputs, _points=answer.points)  # ty: ignore[missing-argument]

@@ -13,6 +13,7 @@ from untaught.tables.options import NO_OPTIONS, ReadOptions
 if TYPE_CHECKING:
     import polars as pl
 
+    from untaught.core.arrays import Matrix
     from untaught.findings.whole import Findings
     from untaught.model.table_model import TableModel
     from untaught.stream.many_rows import ManyRows
@@ -44,3 +45,4 @@ class Answer:
     findings: Findings
     tables: Mapping[str, pl.DataFrame | ManyRows] = field(default_factory=dict)
     model: TableModel | None = None
+    points: Matrix | None = None  # the encoded rows, where all of them are at hand

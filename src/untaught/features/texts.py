@@ -29,9 +29,10 @@ TOO_FEW = 100_000
 MOST_FOR_MODEL = 500_000  # all together: past it the model takes minutes, and word counts have enough to go on
 
 WORDS_SAY = 0.6  # beside the model's 1: they know the names and the jargon that it does not
+FEW_WORDS = 15  # in a typical text: under it, one shared word would outweigh the meaning
 # The model's faint axes carry meaning too, but it takes many texts to measure them.
 FINER_AXES: dict[str, Any] = {"most_axes": 96, "whitening": 0.35}
-FEWEST_FOR_FINER = 4000
+FEWEST_FOR_FINER = 2000
 EXCERPT = 220  # characters
 
 
@@ -104,7 +105,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     model, advice = _choose_model(corpus, options, len(texts))
     vocabulary, counted_words = fit_vocabulary(words, len(texts), corpus.languages)
     has_themes = bool(vocabulary and vocabulary.has_themes)
-    if model and not has_themes:
+    if model and (not has_themes or corpus.typical < FEW_WORDS):
         vocabulary = None
         counted_words = counted_words[:, :0]
     vectors = _vectors(texts, counted_words, model)

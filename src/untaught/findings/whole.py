@@ -17,6 +17,7 @@ from untaught.findings.rules import RuleSet
 from untaught.findings.sampling import Sampling
 from untaught.findings.scores import Score
 from untaught.findings.segment_models import Comparison
+from untaught.findings.topics import NearCopies, TopicSummary
 from untaught.findings.verdict import Verdict
 
 NOT_IN_SUMMARY = {"summary": False}
@@ -51,6 +52,8 @@ class Findings:
     other_groupings: tuple[Grouping, ...] | None = None
     segments: tuple[Group, ...] | None = None
     segment_borders: SegmentBorders | None = None
+    topics: TopicSummary | None = None
+    near_copies: NearCopies | None = None
     slice_rules: SliceRules | None = None
     continuity: tuple[Continuity, ...] | None = None
     classes: Classes | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Labels
+from untaught.core.arrays import Labels, Matrix
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import Part
@@ -35,6 +35,7 @@ class Draft:
     evidence: Evidence | None = None  # of gaps between the rows, once a step has gathered it
     sliced: Columns | None = None  # those to cut segments on, once the groups are found
     earlier: Placement | None = None  # of these rows by the model to follow, once a step has needed it
+    topics: Matrix | None = None  # the directions of those inside the groups, where these are themes
     label_maps: tuple[LabelMap, ...] = ()  # until `finish`, groups and segments go by their labels, from 0 by size
     classifier: Classifier | None = None
 
@@ -69,4 +70,4 @@ class Draft:
             no_rows = self.dataset.request.no_rows
             findings = replace(findings, notes=(*findings.notes, held_rows_note(n_held, is_withheld=no_rows)))
             model = None if no_rows else model
-        return Answer(findings, {"rows": rows}, model)
+        return Answer(findings, {"rows": rows}, model, self.dataset.rows if self.dataset.share_at_hand == 1 else None)

@@ -112,7 +112,7 @@ def _automatic(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     method = Method(AUTO, fit.method, {"k": n_groups})
     elbow = kmeans_elbow(searched.rows[kept], n_groups, "euclidean", seed, MOST_COMPARED_ROWS)
     why = "You chose the number of groups" if settings.k else _why_so_many(fit)
-    draft = replace(draft, evidence=fit.evidence, sliced=groupings.sliced).add(
+    draft = replace(draft, evidence=fit.evidence, topics=fit.topics, sliced=groupings.sliced).add(
         part,
         placed,
         verdict=fit.verdict if np.array_equal(labels[kept], fit.labels[kept]) else fit.judge(labels),

@@ -16,7 +16,7 @@ from untaught.findings.verdict import ALPHA, Verdict
 from untaught.neighbors.distinct import distinct_rows
 from untaught.reduce.pca import pca
 from untaught.tables.roles.panel import NO_DESIGN, Design
-from untaught.verdict.embeddings import N_STARTS, has_axes, theme_model
+from untaught.verdict.embeddings import N_STARTS, find_themes, has_axes
 from untaught.verdict.given_k import GroupedMixture, best_guess, centroids, with_k
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
@@ -35,7 +35,8 @@ class AutoFit:
     method: str
     model: PieceModel
     evidence: Evidence = field(repr=False)
-    draws_themes: bool = False  # of texts or pictures
+    draws_themes: bool = False  # of texts, pictures or vectors
+    topics: Matrix | None = field(default=None, repr=False)  # the directions of those inside the themes
 
     def judge(self, labels: Any) -> Verdict:
         """The verdict on other labels for the same rows, such as segments, without a second search."""
@@ -67,14 +68,15 @@ def auto_cluster(
     # Independent rows decide what is real. A partition that claims nothing is better drawn from all rows.
     drawn_from = evidence if is_proven else evidence.unthinned or evidence
     with serial_blas():
-        themes = theme_model(drawn_from, origins or (), k) if has_axes(origins) else None
-        model, method = (themes, "k-means") if themes else _best_model(drawn_from, k)
+        themes = find_themes(drawn_from, origins or (), k) if has_axes(origins) else None
+        model, method = (themes.model, "k-means") if themes else _best_model(drawn_from, k)
     model, guess, confidence = _by_size(model, rows)
     verdict = verdict_on(evidence, guess if is_proven or k else np.zeros_like(guess))
     if k is None and verdict.kind == "none":
         model = model.renamed(np.zeros(model.groups.max() + 1))
         return AutoFit(np.zeros_like(guess), guess, np.ones(len(rows)), verdict, "one group", model, evidence)
-    return AutoFit(guess, guess.copy(), confidence, verdict, method, model, evidence, themes is not None)
+    topics = themes.topics if themes else None
+    return AutoFit(guess, guess.copy(), confidence, verdict, method, model, evidence, themes is not None, topics)
 
 
 def _best_model(evidence: Evidence, k: int | None) -> tuple[PieceModel, str]:
