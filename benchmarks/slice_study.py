@@ -90,7 +90,7 @@ def classes() -> Figures:
 
 def unrelated() -> Figures:
     """The groups' adjusted Rand index with known classes, alone and beside a random date, channel and priority."""
-    news = pd.read_csv(DATA / "text/ag_news.csv.gz").rename(columns={"topic": "truth"})
+    news = pd.read_csv(DATA / "text/ag_news.csv.gz").rename(columns={"topic": "truth"}).sample(3000, random_state=0)
     mixed = {name: pd.read_csv(DATA / f"mixed/{name}.csv.gz") for name in ("dermatology", "olive", "crabs", "ecoli")}
     rng = np.random.default_rng(0)
     for name, table in ({"news": news} | mixed).items():
@@ -100,8 +100,8 @@ def unrelated() -> Figures:
             channel=rng.choice(["web", "mail", "phone"], len(table)),
             priority=rng.integers(1, 5, len(table)),
         )
-        tables = {"alone": alone, "beside": beside}
-        yield name, {how: adjusted_rand_score(table["truth"], labels_of(each, "group")) for how, each in tables.items()}
+        found = {"alone": labels_of(alone, "group", text="words"), "beside": labels_of(beside, "group", text="words")}
+        yield name, {how: adjusted_rand_score(table["truth"], labels) for how, labels in found.items()}
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
+from untaught.core.blas import serial_blas
 from untaught.core.messages import SEVERAL, Message
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed
@@ -17,6 +18,7 @@ from untaught.features.blocks import column_blocks, has_humps
 from untaught.features.encoding import Coder, NumberCoder, measurements, sources_of
 from untaught.features.origin import Origin
 from untaught.findings.groups import Grouping, Share
+from untaught.findings.verdict import LEAST_ALPHA
 from untaught.metrics.agreement import best_jaccards
 from untaught.metrics.clusters import members_of
 from untaught.neighbors.distinct import dictionary_order
@@ -170,7 +172,8 @@ def _blocks(columns: Columns, shuffled: Indices) -> tuple[list[Columns], Columns
     """
     dataset = columns.dataset
     every = np.split(dataset.rows[shuffled[:MOST_COMPARED_ROWS]], dataset.starts[1:], axis=1)
-    found = [columns.places[block] for block in column_blocks([every[at] for at in columns.places])]
+    with serial_blas():
+        found = [columns.places[block] for block in column_blocks([every[at] for at in columns.places])]
     kinds = [coder.origins[0] for coder in dataset.coders]
     blocks = [block for block in found if len(block) > 1 or _is_a_block(dataset.coders[block[0]], every[block[0]])]
     lone = np.setdiff1d(columns.places, np.concatenate([columns.places[:0], *blocks]))
@@ -233,7 +236,7 @@ def _search(columns: Columns, some: Indices | None = None, n_searches: int = 1, 
         origins=columns.origins,
         trusted=trusted,
         design=dataset.design,
-        alpha=request.alpha,
+        alpha=max(request.alpha / n_searches, min(request.alpha, LEAST_ALPHA)),
     )
     return Search(columns, fit)
 

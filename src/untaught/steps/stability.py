@@ -22,7 +22,7 @@ from untaught.verdict.search import BY_CLASSES
 # Where no way of slicing is best, a seed would pick one. Rows go in the order of their values, and so decide alone.
 FIXED_SEED = 0
 RESAMPLED_SHARE = 2 / 3  # drawn without replacement, as copies of a row would pass for dense spots
-N_RESAMPLES = 4  # each is a search of its own
+N_RESAMPLES = 3  # each is a search of its own
 MOST_ROWS = 500
 ROWS_A_GROUP = 40
 MOST_ROWS_FOR_KMEANS = 2000
