@@ -33,6 +33,7 @@ class RowMap:
     n_neighbours: int = 0
     kept: float | None = None  # on a map of neighbours: the share of a row's nearest that are its nearest there too
     plane: "RowMap | None" = None  # the components' picture, where this one was drawn in its place
+    has_topics: bool = False  # whose names are written on it
 
     @property
     def flat(self) -> "RowMap":

@@ -17,6 +17,7 @@ from untaught.report.columns import column_lines
 from untaught.report.comparison_lines import model_remarks
 from untaught.report.customer_lines import by_worth
 from untaught.report.sections import SECTIONS, charts, titled_findings
+from untaught.report.topics import themes
 
 
 def render_page(findings: Findings) -> str:
@@ -55,6 +56,6 @@ def environment() -> Environment:
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     made.filters |= {
         word.__name__: word
-        for word in (*words, colour, by_worth, column_lines, model_remarks, titled_findings, with_options)
+        for word in (*words, colour, by_worth, column_lines, model_remarks, themes, titled_findings, with_options)
     }
     return made

@@ -68,6 +68,7 @@ def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
         labels=labels[picked],
         rows=picked + 1,
         is_unusual=is_unusual[picked],
+        has_topics=draft.findings.topics is not None,
         cells=dataset.cells(picked, names[:MOST_HOVER_COLUMNS]),
         colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
     )
@@ -75,7 +76,10 @@ def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
         return _redrawn(row_map, neighbour_picture(dataset.rows[picked], places))
     shown = float(part.components.variance_shares.sum()) if part.components else 1.0
     plane = replace(row_map, axes=(_axis_title(dataset, part, 0), _axis_title(dataset, part, 1)), shown=shown)
-    if _may_draw_islands(draft) and (picture := better_picture(dataset.rows[picked], places, dataset.request.seed)):
+    rows = dataset.rows[picked]
+    if row_map.has_topics and draft.topics is not None:  # any other column would tear each topic apart
+        rows = rows[:, draft.topics.any(axis=0)]
+    if _may_draw_islands(draft) and (picture := better_picture(rows, places, dataset.request.seed)):
         return replace(_redrawn(row_map, picture), plane=plane)
     return plane
 

@@ -12,6 +12,7 @@ from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.core.wording import counted
 from untaught.dataset.dataset import Dataset
+from untaught.describe.profiles import Profiler
 from untaught.describe.timeline import timeline_of
 from untaught.findings.topics import Timeline, TopicSummary
 from untaught.metrics.agreement import best_jaccards
@@ -47,7 +48,7 @@ def with_topics(draft: Draft) -> Draft | None:
         stability = _stability(dataset.rows[:, axes], segments)
     described = tuple(
         replace(topic, group=int(groups[members[0]]), stability=round(float(stability[topic.id]), 3))
-        for topic, members in zip(draft.profiler.describe(segments), members_of(segments), strict=True)
+        for topic, members in zip(_profiler(draft, axes).describe(segments), members_of(segments), strict=True)
     )
     sentence = (
         f"The {counted(len(cuts), 'group')} are broad themes, and hold {counted(len(described), 'topic')}: those are "
@@ -78,6 +79,14 @@ def _cut(rows: Matrix, centres: Matrix) -> Centroids | None:
     if len(centres) > 1:
         centres = centres[np.bincount(Centroids(centres).predict(rows), minlength=len(centres)) >= FEWEST_SHARING]
     return Centroids(centres) if len(centres) > 1 else None
+
+
+def _profiler(draft: Draft, axes: Indices) -> Profiler:
+    """One that is blind to the other columns: among so many small topics, some would differ in those by chance."""
+    rows = draft.dataset.rows
+    if len(axes) == rows.shape[1]:
+        return draft.profiler
+    return Profiler(replace(draft.dataset, rows=rows * np.isin(np.arange(rows.shape[1]), axes)))
 
 
 def _stability(rows: Matrix, topics: Labels) -> Vector:

@@ -6,9 +6,10 @@ import numpy as np
 
 from untaught.findings.groups import Group
 from untaught.findings.pictures import Colouring, RowMap
+from untaught.report.charts.map_names import topic_names
 from untaught.report.charts.style import GREY, PALETTE, Chart, axis, chart, colour, plain
 
-MOST_TRACES = 48  # smaller groups share the last one
+MOST_TRACES = 200  # smaller groups share the last one
 RING = "#000000"
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
@@ -36,7 +37,9 @@ def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
         for label, members in _traces(row_map).items()
     ]
     x, y = (axis(title, showticklabels=False, showgrid=False, fixedrange=False) for title in row_map.axes)
-    return chart(traces, 480, xaxis=x, yaxis=y | {"scaleanchor": "x"}, plot_bgcolor="#f7f8fa")
+    names = {"annotations": topic_names(row_map, slices)} if row_map.has_topics else {}
+    height = 680 if names else 480
+    return chart(traces, height, xaxis=x, yaxis=y | {"scaleanchor": "x"}, plot_bgcolor="#f7f8fa", **names)
 
 
 def colourings(row_map: RowMap) -> list[dict[str, Any]]:

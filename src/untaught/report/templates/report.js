@@ -49,7 +49,7 @@ function enableMap(map) {
   for (const element of document.querySelectorAll("[data-label]")) {
     element.addEventListener("click", () => pick(element));
   }
-  for (const card of document.querySelectorAll(".card[data-label]")) {
+  for (const card of document.querySelectorAll("[data-label][tabindex]")) {
     card.addEventListener("keydown", (event) => event.key === "Enter" && pick(card));
   }
   document.getElementById("colour-by").addEventListener("change", ({ target }) => {
