@@ -102,3 +102,9 @@ def test_a_weight_keeps_an_unrelated_column_in():
     table = pl.DataFrame(columns | {"age": rng.normal(size=N_ROWS)})
     assert "set aside: age" in str(untaught.find_groups(table))
     assert "set aside" not in str(untaught.find_groups(table, weights={"age": 2}))
+
+
+def test_penguins_without_their_year_are_their_species(penguins):
+    found = untaught.find_groups(penguins)
+    assert "set aside: year" in str(found)
+    assert adjusted_rand_score(found.rows["species"], found.rows["group"]) == 1

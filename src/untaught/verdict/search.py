@@ -13,6 +13,7 @@ from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import ALPHA
 from untaught.tables.roles.panel import NO_DESIGN, Design
+from untaught.verdict.border_profiles import neighbouring
 from untaught.verdict.class_search import ClassSearch
 from untaught.verdict.correlation_check import is_only_correlation
 from untaught.verdict.decide import CLASSES, Grouping, caution_for, find_groups
@@ -31,6 +32,8 @@ BY_CLASSES = "latent classes"
 BY_ISLANDS = "dense spots far apart"
 FEWEST_IN_GROUP = 5
 LEVELS_EXPLAINED = 0.03
+BLEND_COST = 0.2  # nats: a narrow view of categories may cut one group by a level, and lose a real gap for it
+BLEND_DEPTH = 0.4
 WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps many curved sheets whole, and then cut them
 
 
@@ -189,4 +192,14 @@ def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
         explained = (sums**2 / np.maximum(sizes, 1)).sum() / (levels**2).sum()
         with_levels = bool(explained > LEVELS_EXPLAINED + 2 * len(sizes) / sizes.sum())
     bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS and grouping.n_groups > 3)
+    if with_levels and grouping.real and _some_blend(grouping):
+        bonus -= BLEND_COST
     return grouping.real, with_levels, float(bonus - shares @ np.log(shares))
+
+
+def _some_blend(grouping: Grouping) -> bool:
+    measured = grouping.measured
+    if np.bincount(grouping.labels, minlength=grouping.n_groups).min() == 0:
+        return True
+    pairs = neighbouring(measured.rows, measured.graph, grouping.labels)
+    return any(grouping.valley(*pair).depth > BLEND_DEPTH for pair in pairs)
