@@ -1,6 +1,6 @@
 """How well the detectors rank and flag. `python -m benchmarks.anomaly_study` rewrites the tables of docs/anomalies.md.
 
-Name some of public, planted and clean to run only those. The first needs the public data sets.
+Name some of public, taught, planted and clean to run only those. The first two need the public data sets.
 """
 
 import sys
@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from sklearn import ensemble
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks.page import fill
 from benchmarks.workload import public_data
 from tests.anomaly.cases import CLEAN, N_ROWS, PLANTED, with_clear_anomalies
-from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
+from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor, find_anomalies
+from untaught.anomaly.detector import detect
+from untaught.anomaly.features import Cells
+from untaught.anomaly.reviews import fit_reviews
 
 PAGE = Path(__file__).parents[1] / "docs" / "anomalies.md"
 SEEDS = (200, 201, 202)
@@ -45,6 +49,45 @@ def public() -> list[list[str]]:
         roc, precision, share = np.mean(figures, axis=0)
         table.append([name, f"{roc:.3f}", f"{precision:.3f}", f"{share:.1%}"])
     return table
+
+
+def taught() -> list[list[str]]:
+    def f1(truth: np.ndarray, flags: np.ndarray) -> float:
+        return 2 * (truth & flags).sum() / (truth.sum() + flags.sum())
+
+    figures = []
+    for path in sorted((public_data() / "anomalies").glob("*.npz")):
+        rows = np.load(path)["X"].astype(np.float64)
+        truth = np.load(path)["y"] == 1
+        tiers = find_anomalies(pl.DataFrame(rows)).rows
+        normal = np.random.default_rng(SEEDS[0]).permutation(np.flatnonzero(~truth))
+        good = normal[: len(normal) // 2]
+        scores = -AutoAnomaly(novelty=True, random_state=0).fit(rows[good]).score_samples(np.delete(rows, good, axis=0))
+        figures.append(
+            (
+                f1(truth, (tiers["flagged"] | tiers["worth_a_look"]).to_numpy()),
+                f1(truth, run("`IsolationForest`", rows, SEEDS[0])[1]),
+                *_reviewed(rows, truth),
+                roc_auc_score(np.delete(truth, good), scores),
+            )
+        )
+    names = "F1, both tiers", "F1, `IsolationForest`", "Anomalies in the top 50", "In 50 reviews", "ROC-AUC, `novelty`"
+    return [list(names), [f"{mean:.3g}" for mean in np.mean(figures, axis=0)]]
+
+
+def _reviewed(rows: np.ndarray, truth: np.ndarray) -> tuple[int, int]:
+    """The true anomalies among 50 rows: without feedback, and with it after each five."""
+    cells = Cells(rows, np.empty((len(rows), 0), np.int64))
+    found = detect(cells, seed=SEEDS[0])
+    scores = found.scores
+    seen = np.empty(0, np.int64)
+    for _ in range(10):
+        if len(seen):
+            reviews = fit_reviews(found.model, cells, found.scores, None, seen, truth[seen])
+            scores, _ = reviews.rescored(found.model, cells, found.scores, None)
+        ranked = np.argsort(-scores, kind="stable")
+        seen = np.append(seen, ranked[~np.isin(ranked, seen)][:5])
+    return truth[np.argsort(-found.scores)[:50]].sum(), truth[seen].sum()
 
 
 def planted() -> list[list[str]]:
@@ -78,8 +121,8 @@ def clean() -> list[list[str]]:
     return [["Clean rows flagged (worst table), clear anomalies flagged", *DETECTORS], *rows]
 
 
-def main(wanted: list[str]) -> None:
-    for study in (public, planted, clean):
+def main(studies: tuple[Callable[[], list[list[str]]], ...], wanted: list[str]) -> None:
+    for study in studies:
         if not wanted or study.__name__ in wanted:
             header, *rows = study()
             lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
@@ -88,4 +131,4 @@ def main(wanted: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main((public, taught, planted, clean), sys.argv[1:])

@@ -139,5 +139,5 @@ def test_the_reason_for_a_lone_row_points_at_real_rows():
     rows, _ = inside_a_ring(np.random.default_rng(0))
     rows[0] = 0.45, 0
     reason = fitted(rows).explain(rows[:1])[0]
-    assert re.search(r"x0 0.45; the nearest rows have", reason)
+    assert re.search(r"x0 0.45; the nearest typical rows have", reason)
     assert 0.8 < numbers_in(reason)[1] < 1

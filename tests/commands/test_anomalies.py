@@ -61,8 +61,10 @@ def test_a_row_is_compared_with_its_own_card_or_else_with_everyone(cards, by_car
     assert SPLURGE not in flagged(find_anomalies(cards, ignore=["card"]))
 
 
-def test_a_burst_is_one_finding(by_card):
-    (clump,) = by_card.anomalies.clumps
+def test_a_burst_is_one_finding(cards, by_card):
+    assert [episode.size for episode in by_card.anomalies.episodes] == [20]
+    assert not by_card.anomalies.clumps
+    (clump,) = find_anomalies(cards, within="card", time="none").anomalies.clumps
     assert clump.size == 20
     assert "amount 1" in clump.sentence
     assert "one card" in clump.sentence
@@ -143,7 +145,7 @@ def test_mistakes_are_named(cards, options, message):
 def test_no_rows_keeps_rows_out_and_show_lets_a_column_in(cards):
     hidden = find_anomalies(cards, within="card", no_rows=True)
     assert "900,000" not in hidden.to_html() + hidden.to_json() + str(hidden)
-    assert hidden.anomalies.clumps[0].rows == ()
+    assert (hidden.anomalies.n_episodes, hidden.anomalies.episodes) == (1, ())
     assert "T03001" in find_anomalies(cards, within="card", show=["id"]).to_html()
 
 
@@ -167,7 +169,7 @@ def test_the_command(cards, by_card, tmp_path, capsys):
         main(["anomalies", str(tmp_path / "cards.csv"), "--within", "card", "--json", "--out", str(tmp_path / "out")])
     assert json.loads(capsys.readouterr().out)["n_flagged"] == by_card.n_flagged
     written = pl.read_csv(tmp_path / "out" / "rows.csv")
-    assert written.columns == [*cards.columns, "anomaly_score", "flagged", "reason"]
+    assert written.columns == [*cards.columns, "anomaly_score", "flagged", "reason", "worth_a_look"]
     assert written["flagged"].equals(by_card.rows["flagged"])
 
 

@@ -50,7 +50,7 @@ def test_an_unreadable_cell_and_an_unseen_level_are_placed_and_mentioned(model):
         ("age", "spread", (pl.col("age") - 40) * 2 + 40),
         ("age", "range", pl.when(ROW % 12 == 0).then(400).otherwise("age")),
         ("age", "blanks", pl.when(ROW % 7 > 0).then("age")),
-        ("since", "shift", pl.col("since") + pl.duration(days=400)),
+        ("since", "shift", pl.col("since") - pl.duration(days=400)),
         ("region", "new levels", pl.when(ROW % 15 == 0).then(pl.lit("east")).otherwise("region")),
         ("region", "levels", pl.col("region").replace("west", "north")),
         ("wait", "levels", pl.when(ROW % 3 == 0).then(-999).otherwise("wait")),

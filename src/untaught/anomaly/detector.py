@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from untaught.anomaly.features import CellFeatures, Cells, Views, fit_views
-from untaught.anomaly.micro_clusters import LEAST_RATIO, Clumps, find_clumps
+from untaught.anomaly.micro_clusters import LEAST_RATIO, NO_CLUMPS, Clumps, find_clumps
+from untaught.anomaly.novelty import with_limit
 from untaught.anomaly.ranking import ScoreBlend, fit_blend
-from untaught.anomaly.rarity import RareScale, fit_rare_scale
+from untaught.anomaly.rarity import RARE_SHARE, RARE_SHARE_IN_LOG, TIMES_RARER, RareScale, fit_rare_scale
 from untaught.anomaly.threshold import TailRule
 from untaught.core.arrays import Array, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
+from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.pool import run_rows
 from untaught.core.seeds import Seed, generator
 
@@ -70,29 +72,30 @@ class Detector:
     def evidence(self, measures: Measures) -> tuple[Matrix, Labels]:
         """A row for each of `KINDS`, and each row's clump."""
         tails = (measures.tests[:4] - self.usual[:, None]) / (self.limits - self.usual)[:, None]
+        if self.views.novelty:
+            tails[3] = np.maximum(tails[3], measures.broad[-2] / self.views.novelty.limit)
         tails[2:] *= measures.complete  # a filled cell may put its row where no real one lies
         members = np.where(measures.complete, self.clumps.members(measures.placed.T), -1)
         apart = np.append(1.5 + np.log(self.clumps.ratios / LEAST_RATIO), 0)[members]
         rare = self.rare_levels.evidence(measures.tests[4]), self.rare_pairs.evidence(measures.tests[5])
         return np.vstack([tails, *rare, apart]), members
 
-    def weigh(self, measures: Measures) -> tuple[Vector, Vector, Labels]:
-        """The scores of measured rows, their strongest evidence, and their clumps."""
+    def weigh(self, measures: Measures) -> tuple[Vector, Labels]:
+        """The scores of measured rows, and their clumps."""
         by_kind, members = self.evidence(measures)
         evidence = by_kind.max(axis=0)
         hint = by_kind[self.trusted].max(axis=0)
         hinted = HINT_WORTH * ((hint - HINT) / (1 - HINT)).clip(0, 1) + np.log(evidence.clip(min=1))
         strangeness = self.blend.strangeness(measures.broad) + hinted
         rising = np.exp(np.arcsinh((strangeness - 3) / 3))  # above 0, and in the same order
-        return np.where(evidence > 1, THRESHOLD + rising / 4, THRESHOLD * rising / (1 + rising)), evidence, members
+        return np.where(evidence > 1, THRESHOLD + rising / 4, THRESHOLD * rising / (1 + rising)), members
 
 
 @dataclass(frozen=True)
 class Detection:
-    """For each training row, its score, its strongest evidence, and its clump or -1; and the model."""
+    """For each training row, its score and its clump or -1; and the model."""
 
     scores: Vector
-    evidence: Vector
     clumps: Labels
     model: Detector
 
@@ -103,6 +106,8 @@ def detect(
     keyed: bool = False,
     clock: int | None = None,
     weights: Vector | None = None,
+    timed: Array | None = None,
+    clean: bool = False,
     seed: Seed = None,
     n_rows: int | None = None,
 ) -> Detection:
@@ -110,12 +115,15 @@ def detect(
 
     With `keyed`, the last column of codes says whose row it is, and the number `clock` is its date in days. `weights`,
     for the numbers and then the categories, count in the broad views' distances: they move rows in the ranking.
+    Numbers that are `timed` follow time, so no level of theirs is odd. Rows that are `clean` are known to be good.
     Where `cells` are a sample, `n_rows` are those of the whole table, which reach further by chance.
     """
     random = generator(seed)
     n_rows = n_rows or len(cells)
     with serial_blas():
-        views = fit_views(cells, random, keyed=keyed, clock=clock, weights=weights, n_scored=n_rows)
+        views = fit_views(
+            cells, random, keyed=keyed, clock=clock, weights=weights, timed=timed, clean=clean, n_scored=n_rows
+        )
         parts = run_rows(
             lambda start, stop, _: measure(views, cells[start:stop], views.look(cells[start:stop])),
             len(cells),
@@ -127,17 +135,41 @@ def detect(
         for name in ("tests", "broad", "reach", "placed", "complete")
     )
     whole = slice(None) if complete.all() else complete
+    is_log = keyed and clock is not None
+    rare_share = np.clip(2 * FEWEST_SHARING / len(cells), RARE_SHARE_IN_LOG, RARE_SHARE) if is_log else RARE_SHARE
     detector = Detector(
         views,
         *_calibrate([tests[0], tests[1], tests[2, whole], tests[3, whole]], n_rows, len(placed), _grain(views)),
-        fit_rare_scale(tests[4]),
-        fit_rare_scale(tests[5]),
+        fit_rare_scale(tests[4], rare_share),
+        fit_rare_scale(tests[5], rare_share),
         find_clumps(placed[:, whole].T, reach[0, whole], reach[1, whole], _grain(views), random),
         fit_blend(broad),
     )
+    if timed is not None and timed.any():  # a row of another time is far from the rest, and so are those around it
+        detector = replace(detector, limits=np.append(detector.limits[:2], [np.inf, np.inf]), clumps=NO_CLUMPS)
+    if clean:
+        detector = _vouched_for(detector, tests, broad)
     weighed = run_rows(lambda at, _, __: detector.weigh(parts[at]), len(parts), 1)
-    scores, evidence, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
-    return Detection(scores, evidence, clumps, detector)
+    scores, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
+    return Detection(scores, clumps, detector)
+
+
+def _vouched_for(detector: Detector, tests: Matrix, broad: Matrix) -> Detector:
+    """With every limit past the figures of these rows, which are known to be good."""
+    highest = 1.001 * tests.max(axis=1)
+    levels, pairs = (
+        replace(scale, common=max(scale.common, float(most - np.log(TIMES_RARER))))
+        for scale, most in zip((detector.rare_levels, detector.rare_pairs), highest[4:], strict=True)
+    )
+    novelty = detector.views.novelty
+    return replace(
+        detector,
+        views=replace(detector.views, novelty=novelty and with_limit(novelty, broad[-2])),
+        limits=np.maximum(detector.limits, highest[:4]),
+        rare_levels=levels,
+        rare_pairs=pairs,
+        clumps=NO_CLUMPS,
+    )
 
 
 def measure(views: Views, cells: Cells, cell_features: CellFeatures) -> Measures:
@@ -153,9 +185,13 @@ def measure(views: Views, cells: Cells, cell_features: CellFeatures) -> Measures
         views.rarity.of_levels(cells.numbers, cells.codes).max(axis=0),
         views.rarity.of_pairs(cells.codes).max(axis=0),
     ]
+    indicators = cell_features.even.filled[:, cells.numbers.shape[1] :]
+    broad = views.broad.figures(cell_features.straight, indicators)
+    if views.novelty:
+        broad = np.vstack([broad, views.novelty.distances(np.hstack([cell_features.straight, indicators]))])
     return Measures(
         np.array(tests),
-        views.broad.figures(cell_features.straight, cell_features.even.filled[:, cells.numbers.shape[1] :]),
+        broad,
         gaps.by_size.T[[_COARSE, _FINE]].astype(np.float32),
         cell_features.placed.T.astype(np.float32),
         cell_features.missing[:, views.placed].sum(axis=1) == 0,

@@ -1,11 +1,12 @@
 """Every way of looking at a row, fitted on a sample and applied a block of rows at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from untaught.anomaly.column_names import CategoryName
 from untaught.anomaly.fences import Fences, fit_fences
+from untaught.anomaly.novelty import Novelty, fit_novelty
 from untaught.anomaly.per_entity import EntityHistory, fit_history, without_bursts
 from untaught.anomaly.power_transform import Scales, fit_scales
 from untaught.anomaly.ranking import BroadViews, fit_broad_views
@@ -116,6 +117,7 @@ class Views:
     placed: Indices
     spacing: Spacing
     broad: BroadViews
+    novelty: Novelty | None = None
 
     @property
     def block_rows(self) -> int:
@@ -145,7 +147,15 @@ class Views:
 
 
 def fit_views(
-    cells: Cells, random: np.random.Generator, *, keyed: bool, clock: int | None, weights: Vector | None, n_scored: int
+    cells: Cells,
+    random: np.random.Generator,
+    *,
+    keyed: bool,
+    clock: int | None,
+    weights: Vector | None,
+    timed: Array | None,
+    clean: bool,
+    n_scored: int,
 ) -> Views:
     """Counts and histories come from every row, and the rest from a sample. Fences allow for `n_scored` rows."""
     n_rows, n_numbers = cells.numbers.shape
@@ -157,18 +167,26 @@ def fit_views(
     if keyed:
         owners = cells.codes[:, -1]
         owners = owners if clock is None else without_bursts(owners, cells.numbers[:, clock], random)
-        history = fit_history(scales.apply(cells.numbers), owners, scales.grains)
+        even = scales.apply(cells.numbers)
+        if clock is not None:
+            even[:, clock] = np.nan  # an owner has no usual date
+        history = fit_history(even, owners, scales.grains)
     layout = CellCoding(scales, history, _indicators(rarity))
     even = layout.even(sample)
     missing = np.isnan(even[:, :n_numbers])
     fences = fit_fences(even[:, :n_numbers], layout.grains, n_scored)
     relations = fit_relations(even, layout.grains, n_scored)
+    timed = np.zeros(n_numbers, bool) if timed is None else timed
+    fences = fences.widened(np.where(timed, np.inf, 1))
+    # A date is explained by what follows it, and is as little to blame.
+    unfenced = timed | (relations.explained & timed.any())
+    relations = replace(relations, fences=relations.fences.widened(np.where(unfenced, np.inf, 1)))
     relations.fill(even)
     numbers = layout.straight(sample, even, missing)
     straight_scales = fit_scales(numbers, may_bend=False)
     straight = straight_scales.apply(numbers)
     exact = None
-    if not keyed and ((scales.powers != 1) & relations.explained).any():
+    if not keyed and (((scales.powers != 1) | timed) & relations.explained).any():
         found = fit_relations(np.where(missing, np.nan, straight), np.zeros(n_numbers), n_scored)
         exact = found if _is_exact(found).any() else None
     placed = np.flatnonzero(missing.mean(axis=0) <= MOST_MISSING)
@@ -177,7 +195,10 @@ def fit_views(
     effort = 3 if n_rows * len(sources) <= SMALL_CELLS else 1
     spacing = fit_local_spacing(_placed(even, placed), 4 + effort, random)
     broad = fit_broad_views(straight, even[:, n_numbers:], straight_scales.grains, says, effort, random)
-    return Views(layout, fences, relations, straight_scales, exact, rarity, placed, spacing, broad)
+    novelty = None
+    if clean and not timed.any():
+        novelty = fit_novelty(np.hstack([straight, even[:, n_numbers:]]), random)
+    return Views(layout, fences, relations, straight_scales, exact, rarity, placed, spacing, broad, novelty)
 
 
 def _fit_to(relations: Relations, rows: Matrix, missing: Array) -> Fit:

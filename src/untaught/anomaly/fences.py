@@ -1,6 +1,6 @@
 """Where each column's ordinary values end, on either side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -30,6 +30,10 @@ class Fences:
         """For each cell, 0 at the centre or where it is missing, and 1 at the fence."""
         gaps = values - self.centres
         return np.fmax(np.maximum(gaps / self.above, gaps / -self.below), 0)
+
+    def widened(self, times: Vector | float) -> "Fences":
+        """With the fences so many `times` further from the centre."""
+        return replace(self, below=self.below * times, above=self.above * times)
 
 
 def fit_fences(sample: Matrix, least_spreads: Vector, n_rows: int) -> Fences:

@@ -39,6 +39,9 @@ class Clumps:
         return labels
 
 
+NO_CLUMPS = Clumps(np.empty((0, 0)), np.empty(0), np.empty(0), np.empty(0, np.int64))
+
+
 @dataclass(frozen=True)
 class _Ball:
     centre: Vector

@@ -15,7 +15,8 @@ from untaught.core.disclosure import near_groups, shared_quantiles
 from untaught.core.stored import stored_as
 
 # The forest and the two distances overlap; the ellipse alone sees how columns move together.
-_WEIGHTS = np.array([1, 1, 1, 1.5]) / 4.5
+# The last two, which only rows known to be good allow, are the distances to the nearest of them.
+_WEIGHTS = np.array([1, 1, 1, 1.5, 9, 9])
 KEPT_SHARE = 0.9
 
 
@@ -104,7 +105,8 @@ class ScoreBlend:
     def strangeness(self, figures: Matrix) -> Vector:
         """In standard deviations from the average row."""
         standard = (np.log1p(figures / self.highs) - self.means) / self.spreads
-        return (standard * _WEIGHTS[:, None]).sum(axis=0)
+        weights = _WEIGHTS[: len(figures), None]
+        return (standard * (weights / weights.sum())).sum(axis=0)
 
 
 def fit_blend(figures: Matrix) -> ScoreBlend:

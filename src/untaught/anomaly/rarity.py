@@ -13,6 +13,7 @@ MOST_PAIR_CELLS = 2**20
 LEAST_EXPECTED = 4.0
 TIMES_RARER = 12.0
 RARE_SHARE = 0.006  # what more rows than this have in common is no anomaly
+RARE_SHARE_IN_LOG = 0.0002  # one holiday leaves a dozen rows in a rare place
 COMMON_SHARE = 0.03
 BLANK = -2  # the code of a missing cell, where those are too few to be a level
 
@@ -92,12 +93,12 @@ class RareScale:
         return np.minimum(by_size, np.interp(shortfalls, self.shortfalls, self.evidences, right=np.inf)).clip(min=0)
 
 
-def fit_rare_scale(shortfalls: Vector) -> RareScale:
+def fit_rare_scale(shortfalls: Vector, rare_share: float = RARE_SHARE) -> RareScale:
     """Fit on each training row's largest shortfall."""
     common = float(np.quantile(shortfalls, 1 - COMMON_SHARE, method="lower"))
     values, counts = np.unique(shortfalls[shortfalls >= common], return_counts=True)
     shares = counts[::-1].cumsum()[::-1] / len(shortfalls)
-    return RareScale(common, values, np.log(shares) / np.log(RARE_SHARE))
+    return RareScale(common, values, np.log(shares) / np.log(rare_share))
 
 
 def _level_shortfalls(counts: Indices) -> Vector:

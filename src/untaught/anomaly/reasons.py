@@ -134,8 +134,14 @@ class _Explainer:
         highs = (anchors[around] + margins[around]).max(axis=0)
         leading = _leading(np.maximum(lows - place, place - highs).clip(min=0), 3)
         columns = self.views.placed[leading]
+        fences = self.views.fences
+        if ((place[leading] < fences.lows[columns]) | (place[leading] > fences.highs[columns])).all():
+            # Other odd rows may lie between it and the nearest typical ones, so those are no fair measure.
+            return Reason("lone", self._sources(np.sort(columns)), self._against_most(row, *columns))
         spans = [self._span(row, column, lows[at], highs[at]) for at, column in zip(leading, columns, strict=True)]
-        text = f"{listed([self._cell(row, column) for column in columns])}; the nearest rows have {listed(spans)}"
+        text = (
+            f"{listed([self._cell(row, column) for column in columns])}; the nearest typical rows have {listed(spans)}"
+        )
         return Reason("lone", self._sources(np.sort(columns)), text)
 
     _remote = _lone

@@ -66,7 +66,16 @@ def fit_relations(sample: Matrix, grains: Vector, n_rows: int) -> Relations:
             gaussian = _fit_gaussian(used, 1e-5 + missing.mean(axis=0) * scatter)
     spreads = _spreads(sample[:, :n_numbers], np.zeros(n_numbers))
     bands = np.array([_bands(filled[kept, at] - errors[kept, at], errors[kept, at]) for at in range(n_numbers)])
-    return Relations(gaussian, fit_fences(errors, least, n_rows), _spreads(errors, least) < 0.7 * spreads, bands)
+    fences = fit_fences(errors, least, n_rows).widened(_optimism(gaussian, filled[kept]))
+    return Relations(gaussian, fences, _spreads(errors, least) < 0.7 * spreads, bands)
+
+
+def _optimism(gaussian: Filling, rows: Matrix) -> float:
+    """How much larger the errors of new rows are than those of the fitted `rows`: 1 / (1 - their mean leverage)."""
+    if gaussian.precision is None or len(rows) == 0:
+        return 1.0
+    centred = rows - gaussian.means
+    return float(1 / max(1 - ((centred @ gaussian.precision) * centred).sum() / len(rows) ** 2, 0.2))
 
 
 def _bands(expected: Array, errors: Array) -> Matrix:

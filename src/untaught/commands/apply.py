@@ -15,10 +15,14 @@ from untaught.core.errors import OptionError
 from untaught.core.progress import stage
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
+from untaught.dataset.whole import Known
 from untaught.findings.sampling import Sampling
+from untaught.model.held_rows import held_rows_note
 from untaught.model.new_rows import applied
 from untaught.model.table_model import TableModel
 from untaught.model.tally import Tally, place_batch
+from untaught.steps.anomalies import new_anomalies
+from untaught.steps.anomaly_part import AnomalyPart
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
 from untaught.tables.formats.sources import source_name
@@ -52,6 +56,8 @@ def apply(options: ApplyOptions) -> Answer:
 def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str | None) -> Answer:
     """A large file goes piece by piece, and anything else as one batch."""
     needs_all = model.preparer is not None or model.transposed or any(spec.role == "image" for spec in model.specs)
+    detector = next((part for part in model.parts if isinstance(part, AnomalyPart)), None)
+    needs_all |= bool(detector and detector.history)
     if needs_all and scheduler is not None:
         raise OptionError("This model needs all of its input at once, so it runs in memory. Leave out {scheduler}.")
     name = source_name(source)
@@ -63,11 +69,30 @@ def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str 
         source = first_pass.sample
     with stage("Reading"):
         table = model.read(source, reading)
+    anomalies = None
+    parts = model.parts
     with stage("Placing rows"):
-        answers, tally = place_batch(model, table)
-    return Answer(
-        applied(model, tally, table.name if model.preparer else name), {"rows": with_answers(table.cells, answers)}
+        if detector:
+            with model.blaming_the_file():
+                columns, anomalies = new_anomalies(detector, table)
+            parts = tuple(Known(columns) if part is detector else part for part in parts)
+        answers, tally = place_batch(replace(model, parts=parts), table)
+    findings = replace(applied(model, tally, table.name if model.preparer else name), anomalies=anomalies)
+    answer = Answer(findings, {"rows": with_answers(table.cells, answers)})
+    return _continued(answer, model, detector, table) if detector else answer
+
+
+def _continued(answer: Answer, model: TableModel, detector: AnomalyPart, table: Table) -> Answer:
+    """With a new model for the next file, if this one has a history."""
+    if detector.history is None:
+        return answer
+    updated = replace(detector, history=detector.history.continued(table))
+    model = replace(model, parts=tuple(updated if part is detector else part for part in model.parts), file_name="")
+    notes = (
+        "The model that is written here has its history brought up to date: apply it to the next file.",
+        held_rows_note(model.n_rows_held, is_withheld=False),
     )
+    return replace(answer, model=model, findings=replace(answer.findings, notes=(*answer.findings.notes, *notes)))
 
 
 def _apply_in_parts(model: TableModel, first_pass: FirstPass, reading: ReadOptions, name: str) -> Answer:

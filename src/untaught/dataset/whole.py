@@ -154,7 +154,7 @@ class Streamed(Whole):
 
 
 @dataclass(frozen=True)
-class _Known:
+class Known:
     """Stands in for a part whose columns are there already."""
 
     columns: Mapping[str, Any]
@@ -182,6 +182,6 @@ def _weighted(row_weight: str, batch: tuple[Table, Matrix]) -> Weighted:
 
 def _answered(model: TableModel, places: Sequence[int], batch: tuple[Any, ...]) -> pl.DataFrame:
     cells, (table, rows, *known) = batch
-    stand_ins = dict(zip(places, map(_Known, known), strict=True))
+    stand_ins = dict(zip(places, map(Known, known), strict=True))
     model = replace(model, parts=tuple(stand_ins.get(at, part) for at, part in enumerate(model.parts)))
     return with_answers(cells, model.published(model.run_parts(table, rows), rows))

@@ -27,6 +27,9 @@ class AutoAnomaly(OutlierEstimator):
     contamination : "auto" or float, default="auto"
         The share of rows to flag. "auto" reads the threshold from the tail of the scores, so clean data has next to
         none flagged.
+    novelty : bool, default=False
+        The training rows are known to be good. None is flagged, and new rows are ranked mostly by their distance to
+        the nearest ones, of which the detector keeps up to 4,096.
     n_jobs : int or None, default=None
         Threads; None is every allowed core. The result does not depend on it.
     random_state : int, RandomState, Generator or None, default=None
@@ -59,9 +62,15 @@ class AutoAnomaly(OutlierEstimator):
     """
 
     def __init__(
-        self, *, contamination: str | float = "auto", n_jobs: int | None = None, random_state: Seed = None
+        self,
+        *,
+        contamination: str | float = "auto",
+        novelty: bool = False,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.contamination = contamination
+        self.novelty = novelty
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -75,7 +84,7 @@ class AutoAnomaly(OutlierEstimator):
         self._require_contamination()
         with threads(self.n_jobs):
             cells = self._fit_frame(X) if hasattr(X, "columns") else self._fit_array(X)
-            found = detect(cells, seed=self.random_state)
+            found = detect(cells, clean=bool(self.novelty), seed=self.random_state)
             self._training = TrainingScores((cells.numbers, cells.codes), found.scores)
         self._detector = found.model
         self.clump_labels_ = found.clumps

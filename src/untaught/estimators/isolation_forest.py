@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from untaught.anomaly.isolation_forest import grow_forest, weighted_rows
+from untaught.anomaly.second_tier import doubtful_threshold
 from untaught.anomaly.threshold import forest_threshold
 from untaught.core.arrays import Vector, as_weights
 from untaught.core.errors import InputError, require_count, require_number
 from untaught.core.pool import threads
-from untaught.core.seeds import Seed
+from untaught.core.seeds import Seed, generator
 from untaught.estimators.base import tell
 from untaught.estimators.detector import OutlierEstimator, TrainingScores
 
@@ -29,8 +30,8 @@ class IsolationForest(OutlierEstimator):
     max_samples : "auto", int or float, default="auto"
         The rows that each tree is grown on: 256, a number, or a share.
     contamination : "auto" or float, default="auto"
-        The share of rows to flag. "auto" reads the threshold from the tail of the scores, so clean data has next to
-        none flagged.
+        The share of rows to flag. "auto" flags those past the tail of the scores, and as many as are easier to
+        isolate than the rows of a table with shuffled columns. Clean data has next to none flagged.
     max_features : int or float, default=1.0
         The columns that each tree may cut: a number, or a share.
     bootstrap : bool, default=False
@@ -121,7 +122,17 @@ class IsolationForest(OutlierEstimator):
             self._training = TrainingScores((rows,), scores)
         self.max_samples_ = self._forest.sample_size
         tell(self.verbose, [f"Grew {self.n_estimators:,} trees, each on {self.max_samples_:,} rows."])
-        self._settle(scores, forest_threshold, counted)
+
+        def calibrated(own: Vector) -> float:
+            with threads(self.n_jobs):
+                return doubtful_threshold(
+                    rows[counted] if weights is not None else rows,
+                    own,
+                    forest_threshold(own),
+                    generator(self.random_state),
+                )
+
+        self._settle(scores, calibrated, counted)
         return self
 
     def score_samples(self, X: Any) -> Vector:

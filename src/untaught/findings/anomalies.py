@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from untaught.core.arrays import Indices, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,36 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class EvidenceCurve:
-    """How far out the rows lie at some ranks, by their worst test. 1 is where ordinary variation ends."""
+class Episode:
+    """Rows of a log or a series that are unusual together. `rows` are its first, and `total` the sum of its amounts."""
+
+    kind: str
+    size: int
+    sentence: str
+    rows: tuple[int, ...]
+    score: float
+    total: float | None
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Band:
+    """Points of a series, in days since 1970. `expected` has three rows: the lowest ordinary value to the highest."""
+
+    column: str
+    whose: str
+    days: Vector
+    values: Vector
+    expected: Matrix
+    flagged: Array
+
+
+@dataclass(frozen=True)
+class ScoreCurve:
+    """The scores at some ranks. 1 is where ordinary variation ends."""
 
     ranks: Indices
-    evidence: Vector
+    scores: Vector
 
 
 @dataclass(frozen=True)
@@ -55,4 +80,9 @@ class Anomalies:
     clumps: tuple[Clump, ...]
     patterns: tuple[Pattern, ...]
     rows: tuple[UnusualRow, ...]  # the strangest outside clumps, and of a long list only a few of each pattern
-    curve: EvidenceCurve | None = field(metadata={"summary": False})
+    curve: ScoreCurve | None = field(metadata={"summary": False})
+    n_worth_a_look: int = 0
+    reading: str | None = None  # how a log or a series was read
+    n_episodes: int = 0
+    episodes: tuple[Episode, ...] = ()
+    bands: tuple[Band, ...] = field(default=(), metadata={"summary": False})

@@ -11,12 +11,19 @@ MOST_PATTERNS = 4
 
 
 def anomaly_lines(findings: Findings) -> Iterator[str]:
-    """The verdict, each clump, and the strangest rows with their reasons."""
+    """The verdict, each episode and clump, and the strangest rows with their reasons."""
     if not (found := findings.anomalies):
         return
-    in_full = findings.command == "anomalies"
+    in_full = findings.command in ("anomalies", "apply")
     n_flagged = findings.n_flagged or 0
+    if found.reading:
+        yield found.reading
     yield found.sentence if in_full or n_flagged else f"{found.headline}."
+    episodes = found.episodes[:MOST_ROWS]
+    for episode in episodes:
+        rows = listed([f"{row:,}" for row in episode.rows[:2]] + [f"{episode.size - 2:,} more"] * (episode.size > 2))
+        total = "" if episode.total is None else f". Total {episode.total:,.2f}"
+        yield f"    row{'s' * (episode.size > 1)} {rows}{_whose(episode.cells)}: {episode.sentence}{total}"
     for clump in found.clumps:
         rows = [f"{row:,}" for row in clump.rows[:3]]
         yield f"    {clump.sentence}{f' They include rows {listed(rows)}.' if rows else ''}"
@@ -24,8 +31,13 @@ def anomaly_lines(findings: Findings) -> Iterator[str]:
     if shown and not n_flagged:
         yield "The highest ranked, none of them flagged:"
     for row in shown:
-        cells = f" ({', '.join(row.cells.values())})" if row.cells else ""
-        yield f"    row {row.row:,}{cells}: {row.reason}"
-    if (n_more := n_flagged - len(shown) - sum(clump.size for clump in found.clumps)) > 0:
+        yield f"    row {row.row:,}{_whose(row.cells)}: {row.reason}"
+    if (n_more := n_flagged - len(shown) - sum(each.size for each in (*found.clumps, *episodes))) > 0:
         ways = [f"{pattern.text} ({pattern.n_rows:,})" for pattern in found.patterns[:MOST_PATTERNS]]
-        yield f"{counted(n_more, 'more row')} in rows.csv." + (f" Most common: {'; '.join(ways)}." if in_full else "")
+        yield f"{counted(n_more, 'more row')} in rows.csv." + (
+            f" Most common: {'; '.join(ways)}." if in_full and ways else ""
+        )
+
+
+def _whose(cells: dict[str, str]) -> str:
+    return f" ({', '.join(cells.values())})" if cells else ""

@@ -18,7 +18,7 @@ def drift_lines(findings: Findings) -> Iterator[str]:
             yield f"    The report has {counted(len(rest), 'more change')}."
         if drift.advice:
             yield drift.advice
-        if findings.n_flagged is not None:
+        if findings.n_flagged is not None and not findings.anomalies:
             why = "; rows.csv says why" if findings.n_flagged else ""
             yield f"Flagged as unusual: {counted(findings.n_flagged, 'row')}{why}."
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from untaught.findings.whole import Findings
 from untaught.report.anomalies import anomaly_lines
-from untaught.report.charts.anomalies import anomaly_chart
+from untaught.report.charts.anomalies import anomaly_charts
 from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.comparison import gain_chart
 from untaught.report.charts.customers import customer_charts
@@ -120,7 +120,7 @@ SECTIONS = (
         "anomalies",
         ("anomalies",),
         anomaly_lines,
-        lambda found: {"anomalies": found.anomalies.curve and anomaly_chart(found.anomalies.curve)},
+        lambda found: anomaly_charts(found.anomalies),
     ),
     Section(
         "rules",

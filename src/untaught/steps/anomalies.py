@@ -1,157 +1,140 @@
-"""`anomalies`: every row ranked, the unusual ones flagged, and a reason for each of those."""
+"""Every row ranked, the unusual ones flagged, and a reason for each of those."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from untaught.anomaly.detector import FEWEST_ROWS, THRESHOLD, Detection, Detector, detect, measure
-from untaught.anomaly.features import Cells
+from untaught.anomaly.detector import THRESHOLD, detect, measure
+from untaught.anomaly.episodes import gathered
 from untaught.anomaly.inputs import Sources, fit_sources
 from untaught.anomaly.per_entity import SHORTEST
-from untaught.anomaly.reasons import Reason, explain, telling_columns
+from untaught.anomaly.reviews import fit_reviews
+from untaught.anomaly.second_tier import doubtful_threshold, threshold_for
+from untaught.anomaly.series.history import SeriesHistory
 from untaught.anomaly.threshold import count_threshold
-from untaught.core.arrays import Array, Indices, Matrix, Vector
-from untaught.core.errors import OptionError, require_count, require_number
-from untaught.core.messages import option
+from untaught.core.arrays import Array, Indices, Labels, Vector
+from untaught.core.errors import OptionError
 from untaught.core.progress import stage
-from untaught.core.wording import clipped, counted, listed, percent
-from untaught.dataset.dataset import Dataset, open_dataset
-from untaught.dataset.options import Answer, Request
+from untaught.core.seeds import generator
+from untaught.dataset.dataset import Dataset
 from untaught.dataset.whole import Whole
 from untaught.features.texts import TextCoder
-from untaught.findings.anomalies import Anomalies, Clump, EvidenceCurve, Pattern, UnusualRow
-from untaught.findings.whole import ColumnReading
-from untaught.steps.anomaly_summary import MOST_LISTED, AnomalySummary, Candidate, summarise_anomalies
+from untaught.findings.anomalies import Anomalies
+from untaught.steps.anomaly_findings import anomalies_of, bands_of, clumps_of, curve_of
+from untaught.steps.anomaly_order import Order
+from untaught.steps.anomaly_part import AnomalyPart, Judged
+from untaught.steps.anomaly_summary import MOST_LISTED, AnomalySummary, summarise_anomalies
 from untaught.steps.draft import Draft
 from untaught.tables.table import Table
 
 MOST_IN_EXPLORE = 10
-MOST_PATTERNS = 8
-_PATTERN_WORDS = {
-    "extreme": "an extreme {}",
-    "relation": "{} at odds with the rest of the row",
-    "lone": "no similar row in {}",
-    "level": "a rare {}",
-    "pair": "a rare combination in {}",
-    "habit": "a {} that is rare in its own history",
-    "overall": "far out in {}",
-}
+CLEAN_SHARE = 0.005  # a row is worth a look if no more than this share of the good rows are as strange
+NEAR_MISS = 0.8  # the score from which a row of a log or a series is worth a look
 
 
 @dataclass(frozen=True)
-class AnomalyPart:
-    """The detector, the columns that it reads, and the score above which a row is flagged."""
+class AnomalySettings:
+    """What `anomalies` adds to the plain search of `explore`. `reviewed` are rows, and their answers."""
 
-    sources: Sources
-    detector: Detector
-    threshold: float
-
-    def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        cells = self.sources.cells(table)
-        scores = _rounded(self.detector.score(cells))
-        return _columns(scores, self.threshold, self.reasons(cells, np.flatnonzero(scores > self.threshold)))
-
-    def reasons(self, cells: Cells, rows: Indices) -> dict[int, Reason]:
-        """By row."""
-        return dict(zip(rows.tolist(), explain(self.detector, self.sources.names, cells[rows]), strict=True))
+    within: str | None = None
+    top: int | None = None
+    contamination: float | None = None
+    clean: bool = False
+    order: Order | None = None
+    reviewed: tuple[Indices, Array] | None = None
 
 
-def find_anomalies(request: Request, *, within: str | None, top: int | None, contamination: float | None) -> Answer:
-    """The unusual rows alone. With `within`, a row is compared with those that share its cell in that column."""
-    if top is not None and contamination is not None:
-        raise OptionError("{top} and {contamination} both say how many rows to flag. Pass one of them.")
-    if top is not None:
-        require_count(option("top"), top)
-    if contamination is not None and not require_number(option("contamination"), contamination, 0, 0.5):
-        raise OptionError("{contamination} must be a share above 0, such as 0.01 for 1%.")
-    if within and request.scheduler:
-        raise OptionError("{within} needs each history whole, so it runs in memory. Leave out {scheduler}.")
-    held_out = {within: "Each row is compared with the others that share it."} if within else {}
-    dataset = open_dataset(request, held_out, for_groups=False, may_sample=not within)
-    within = within and dataset.held_out[within].spec.name
-    draft = add_anomalies(Draft.start(dataset, "anomalies"), within, top, contamination, in_full=True)
-    # The clustering encoder has no part in this, so neither the notes nor the model speak of it.
-    columns = {
-        name: ColumnReading(column.role, dataset.table.column(name).spec.note, True) if column.used else column
-        for name, column in draft.findings.columns.items()
-    }
-    if within:
-        columns[within] = ColumnReading("category", columns[within].note, True)
-    answer = draft.add(columns=columns).finish()
-    return replace(answer, model=answer.model and replace(answer.model, encoding=None))
-
-
-def add_anomalies(
-    draft: Draft,
-    within: str | None = None,
-    top: int | None = None,
-    contamination: float | None = None,
-    *,
-    in_full: bool = False,
-) -> Draft:
-    """Score every row. `in_full` lists more rows, draws a chart, and names the runners-up where none is flagged."""
+def add_anomalies(draft: Draft, settings: AnomalySettings | None = None) -> Draft:
+    """Score every row. With `settings`, more rows are listed, charts drawn, and the runners-up named if need be."""
     dataset = draft.dataset
+    no_rows = dataset.request.no_rows
     with stage("Finding unusual rows"):
-        used = {coder.source for coder in dataset.coders}
-        sources = fit_sources(dataset.table, used, within, dataset.coders, dataset.request.reading)
-        _require_histories(sources)
-        cells = sources.cells(dataset.table)
-        weights = [dataset.request.weights.get(name, 1) for name in sources.columns]
-        found = detect(
-            cells,
-            keyed=bool(within),
-            clock=sources.names.clock,
-            weights=np.array(weights, float),
-            seed=dataset.request.seed,
-            n_rows=dataset.whole.n_rows,
-        )
-    scores = _rounded(found.scores)
-    part = AnomalyPart(sources, found.model, THRESHOLD)
-    if top or contamination:
-        part = replace(part, threshold=_asked_threshold(part, scores, dataset.whole, top, contamination or 0))
-    columns, summary = _caught(part, cells, replace(found, scores=scores))
+        part, judged, clumps = _fit(dataset, settings or AnomalySettings())
+    columns, summary = _caught(part, judged, clumps)
     summary = dataset.whole.sweep(part, partial(_sweep, part), summary)
-    shown = summary.listed(MOST_LISTED if in_full else MOST_IN_EXPLORE)
-    n_flagged = summary.n_flagged
-    n_beyond = len(summary.beyond)
-    anomalies = Anomalies(
-        headline=_headline(n_flagged, part.threshold),
-        sentence=" ".join([_sentence(n_flagged, n_beyond, summary.n_rows), *_history_note(sources, cells)]),
-        threshold=part.threshold,
-        n_beyond=n_beyond,
-        within=within,
-        clumps=tuple(_clumps(dataset, sources, cells, found, summary)),
-        patterns=_patterns(summary),
-        rows=_listed_rows(dataset, summary.runners_up if in_full and not n_flagged else shown, part.threshold),
-        curve=_curve(summary, found.evidence[scores <= THRESHOLD]) if in_full else None,
+    texts = [coder.source for coder in dataset.coders if isinstance(coder, TextCoder)]
+    printer = partial(dataset.cells_of_any, names=texts)
+    shown = summary.listed(MOST_LISTED if settings else MOST_IN_EXPLORE)
+    shown = summary.runners_up if settings and not summary.n_flagged else shown
+    series = settings.order.series if settings and settings.order and not no_rows else ()
+    anomalies = replace(
+        anomalies_of(part, judged, summary, shown, None if no_rows else printer),
+        clumps=tuple(clumps_of(part, judged.cells, clumps, summary, no_rows=no_rows)),
+        curve=curve_of(summary, judged.scores[judged.scores <= THRESHOLD]) if settings else None,
+        bands=tuple(bands_of(series, judged.scores, part.threshold, printer)),
     )
-    return draft.add(part, columns, n_flagged=n_flagged, anomalies=anomalies)
+    return draft.add(part, columns, n_flagged=summary.n_flagged, anomalies=anomalies)
 
 
-def _caught(part: AnomalyPart, cells: Cells, found: Detection) -> tuple[dict[str, Any], AnomalySummary]:
-    reasons = part.reasons(cells, np.flatnonzero(found.scores > part.threshold))
-    summary = summarise_anomalies(found.scores, found.evidence, found.clumps, reasons, partial(part.reasons, cells))
-    return _columns(found.scores, part.threshold, reasons), summary
+def new_anomalies(part: AnomalyPart, table: Table) -> tuple[dict[str, Any], Anomalies]:
+    """The columns and the findings for new rows."""
+    series = list(part.history.series(table)) if isinstance(part.history, SeriesHistory) else []
+    judged = part.judge(
+        table, gathered(table.n_rows, [(rows, own.judge()) for rows, own in series]) if series else None
+    )
+    columns, summary = _caught(part, judged, np.full(table.n_rows, -1, np.int32))
+    anomalies = anomalies_of(part, judged, summary, summary.listed(MOST_LISTED), _no_cells)
+    return columns, replace(anomalies, bands=tuple(bands_of(series, judged.scores, part.threshold, _no_cells)))
+
+
+def _no_cells(_: Indices) -> dict[str, list[str]]:
+    return {}
+
+
+def _fit(dataset: Dataset, settings: AnomalySettings) -> tuple[AnomalyPart, Judged, Labels]:
+    order = settings.order
+    within = settings.within
+    used = {coder.source for coder in dataset.coders} - (order.taken if order else set())
+    sources = fit_sources(dataset.table, used, within, dataset.coders, dataset.request.reading)
+    _require_histories(sources)
+    cells = sources.cells(dataset.table)
+    found = detect(
+        cells,
+        keyed=bool(within),
+        clock=sources.names.clock,
+        weights=np.array([dataset.request.weights.get(name, 1) for name in sources.columns], float),
+        timed=np.array([bool(order) and name.source in order.timed for name in sources.names.numbers], bool),
+        clean=settings.clean,
+        seed=dataset.request.seed,
+        n_rows=dataset.whole.n_rows,
+    )
+    if order:
+        doubtful = NEAR_MISS
+    elif settings.clean:
+        doubtful = min(threshold_for(found.scores, CLEAN_SHARE), THRESHOLD)
+    else:
+        doubtful = doubtful_threshold(cells.numbers, found.scores, THRESHOLD, generator(dataset.request.seed))
+    part = AnomalyPart(sources, found.model, THRESHOLD, doubtful, order.history if order else None)
+    signals = order.signals if order else None
+    if settings.reviewed:
+        scores = part.combined(found.scores, signals)[1]
+        part = replace(part, reviews=fit_reviews(found.model, cells, scores, signals, *settings.reviewed))
+    judged = part.weigh(cells, found.scores, signals)
+    if settings.top or settings.contamination:
+        asked = _asked_threshold(part, judged.scores, dataset.whole, settings.top, settings.contamination or 0)
+        part = replace(part, threshold=asked)
+    # A burst may lie apart as well, but is told of only once.
+    return part, judged, np.where(signals.evidence > 1, -1, found.clumps) if signals else found.clumps
+
+
+def _caught(part: AnomalyPart, judged: Judged, clumps: Labels) -> tuple[dict[str, Any], AnomalySummary]:
+    reasons = part.reasons(judged, np.flatnonzero(judged.scores > part.threshold))
+    return part.columns(judged, reasons), summarise_anomalies(judged, clumps, reasons, partial(part.reasons, judged))
 
 
 def _sweep(part: AnomalyPart, batch: Table) -> tuple[dict[str, Any], AnomalySummary]:
-    """Only the few rows beyond ordinary variation need their evidence, or can be in a clump."""
+    """Only the few rows beyond ordinary variation can be in a clump."""
     detector = part.detector
-    cells = part.sources.cells(batch)
-    scores = _rounded(detector.score(cells))
-    evidence = np.zeros(len(cells))
-    clumps = np.full(len(cells), -1, np.int32)
-    beyond = np.flatnonzero(scores > THRESHOLD)
+    judged = part.judge(batch)
+    clumps = np.full(batch.n_rows, -1, np.int32)
+    beyond = np.flatnonzero(judged.scores > THRESHOLD)
     step = detector.views.block_rows
     for rows in (beyond[start : start + step] for start in range(0, len(beyond), step)):
-        _, evidence[rows], clumps[rows] = detector.weigh(
-            measure(detector.views, cells[rows], detector.views.look(cells[rows]))
-        )
-    return _caught(part, cells, Detection(scores, evidence, clumps, detector))
+        cells = judged.cells[rows]
+        clumps[rows] = detector.evidence(measure(detector.views, cells, detector.views.look(cells)))[1]
+    return _caught(part, judged, clumps)
 
 
 def _asked_threshold(part: AnomalyPart, scores: Vector, whole: Whole, top: int | None, share: float) -> float:
@@ -169,20 +152,8 @@ def _asked_threshold(part: AnomalyPart, scores: Vector, whole: Whole, top: int |
 
 
 def _scores_above(part: AnomalyPart, floor: float, batch: Table) -> Vector:
-    scores = _rounded(part.detector.score(part.sources.cells(batch)))
+    scores = part.judge(batch).scores
     return scores[scores > floor]
-
-
-def _rounded(scores: Vector) -> Vector:
-    """Upwards, so that a score past the threshold still reads as past it."""
-    return np.ceil(scores * 1e6) / 1e6
-
-
-def _columns(scores: Vector, threshold: float, reasons: Mapping[int, Reason]) -> dict[str, Any]:
-    texts = pl.repeat(None, len(scores), dtype=pl.String, eager=True)
-    if reasons:
-        texts = texts.scatter(list(reasons), [reason.text for reason in reasons.values()])
-    return {"anomaly_score": scores, "flagged": scores > threshold, "reason": texts}
 
 
 def _require_histories(sources: Sources) -> None:
@@ -193,94 +164,3 @@ def _require_histories(sources: Sources) -> None:
             column=sources.names.within,
             n=SHORTEST,
         )
-
-
-def _headline(n_flagged: int, threshold: float) -> str:
-    if threshold != THRESHOLD:
-        return "The most unusual row" if n_flagged == 1 else f"The {n_flagged:,} most unusual rows"
-    return counted(n_flagged, "unusual row") if n_flagged else "No unusual rows"
-
-
-def _sentence(n_flagged: int, n_beyond: int, n_rows: int) -> str:
-    if n_rows < FEWEST_ROWS:
-        return f"{n_rows} rows are too few to say what is ordinary."
-    beyond = "beyond the ordinary variation of this table"
-    if n_beyond == 0:
-        return f"No row lies {beyond}{'; these are only the highest ranked' if n_flagged else ''}."
-    found = f"{counted(n_beyond, 'row')} ({percent(n_beyond / n_rows)}) {'lies' if n_beyond == 1 else 'lie'} {beyond}"
-    if n_flagged > n_beyond:
-        return f"Only {found}; the others are just the next in rank."
-    return f"In all, {found}." if n_flagged < n_beyond else f"{found}. Unusual is not the same as wrong."
-
-
-def _history_note(sources: Sources, cells: Cells) -> list[str]:
-    if not (within := sources.names.within):
-        return []
-    n_short = int(np.count_nonzero(cells.codes[:, -1] < 0))
-    short = f", or with everyone's where it has fewer than {SHORTEST} ({counted(n_short, 'row')})" if n_short else ""
-    return [f"Each row is compared with the rows of its own {clipped(within)}{short}."]
-
-
-def _clumps(
-    dataset: Dataset, sources: Sources, cells: Cells, found: Detection, summary: AnomalySummary
-) -> Iterator[Clump]:
-    for label in sorted(summary.flagged_clumps):
-        members = np.flatnonzero(found.clumps == label)
-        traits = []
-        for column in telling_columns(found.model, label):
-            name = sources.names.numbers[column]
-            values = cells.numbers[:, column]
-            own = np.quantile(values[members], [0, 1])
-            most = np.nanquantile(np.delete(values, members), [0.025, 0.975])
-            traits.append(f"{name.label} {name.span(own, estimated=False)} (most rows: {name.span(most)})")
-        traits += _shared_levels(sources, cells.codes, members)
-        size, rows = summary.clumps[label]
-        sentence = f"{size:,} similar rows lie apart from the rest, with {listed(traits)}."
-        yield Clump(size, sentence, () if dataset.request.no_rows else tuple(row + 1 for row in rows))
-
-
-def _shared_levels(sources: Sources, codes: Array, members: Indices) -> list[str]:
-    """What all of `members` have, and few other rows do."""
-    traits = []
-    for column, own in enumerate(codes[members].T):
-        if (own == own[0]).all() and (codes[:, column] == own[0]).mean() < 0.25:
-            if column < len(sources.names.categories):
-                traits.append(sources.names.categories[column].cell(own[0]))
-            elif own[0] >= 0:
-                traits.append(f"one {clipped(sources.names.within or '')}")
-    return traits[:3]
-
-
-def _patterns(summary: AnomalySummary) -> tuple[Pattern, ...]:
-    return tuple(
-        Pattern(kind, columns, n_rows, _PATTERN_WORDS[kind].format(listed([clipped(name) for name in columns])))
-        for (kind, columns), n_rows in summary.patterns.most_common(MOST_PATTERNS)
-    )
-
-
-def _listed_rows(dataset: Dataset, leads: Sequence[Candidate], threshold: float) -> tuple[UnusualRow, ...]:
-    if dataset.request.no_rows:
-        return ()
-    texts = [coder.source for coder in dataset.coders if isinstance(coder, TextCoder)]
-    shown = dataset.cells_of_any(np.array([lead.row for lead in leads], np.int64), texts)
-    return tuple(
-        UnusualRow(
-            lead.row + 1,
-            lead.score,
-            lead.score > threshold,
-            lead.reason.text,
-            {name: shown[name][at] for name in shown},
-        )
-        for at, lead in enumerate(leads)
-    )
-
-
-def _curve(summary: AnomalySummary, ordinary: Vector) -> EvidenceCurve:
-    """`ordinary` is the evidence of the rows that are not beyond, or of a sample of them."""
-    n_beyond = len(summary.beyond)
-    spread = np.geomspace(1, summary.n_rows, 300).round()
-    ranks = np.unique(np.append(spread, [n_beyond, n_beyond + 1]).clip(1, summary.n_rows).astype(np.int64))
-    lower = (ranks[ranks > n_beyond] - 1 - n_beyond) * len(ordinary) // max(summary.n_rows - n_beyond, 1)
-    beyond = np.sort(summary.beyond)[::-1]
-    ordinary = np.sort(ordinary)[::-1]
-    return EvidenceCurve(ranks, np.append(beyond[ranks[ranks <= n_beyond] - 1], ordinary[lower]))

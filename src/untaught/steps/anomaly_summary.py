@@ -9,6 +9,7 @@ import numpy as np
 from untaught.anomaly.detector import THRESHOLD
 from untaught.anomaly.reasons import Reason
 from untaught.core.arrays import Indices, Labels, Vector
+from untaught.steps.anomaly_part import Judged
 
 MOST_LISTED = 25
 RUNNERS_UP = 3
@@ -30,7 +31,8 @@ class AnomalySummary:
     """Rows are counted from 0.
 
     Attributes:
-        beyond: The evidence of each row that lies beyond ordinary variation.
+        n_doubtful: The rows that are worth a look.
+        beyond: The score of each row that lies beyond ordinary variation.
         patterns: The flagged rows outside clumps, by kind and columns.
         clumps: For each clump, its size and its first rows.
         leads: The strangest flagged rows outside clumps, and the strangest of each pattern.
@@ -39,6 +41,7 @@ class AnomalySummary:
 
     n_rows: int
     n_flagged: int
+    n_doubtful: int
     beyond: Vector
     patterns: Counter[tuple[str, tuple[str, ...]]]
     clumps: Mapping[int, tuple[int, tuple[int, ...]]]
@@ -58,6 +61,7 @@ class AnomalySummary:
         return AnomalySummary(
             self.n_rows + later.n_rows,
             self.n_flagged + later.n_flagged,
+            self.n_doubtful + later.n_doubtful,
             np.concatenate([self.beyond, later.beyond]),
             self.patterns + later.patterns,
             clumps,
@@ -72,22 +76,25 @@ class AnomalySummary:
 
 
 def summarise_anomalies(
-    scores: Vector,
-    evidence: Vector,
+    judged: Judged,
     clumps: Labels,
     reasons: Mapping[int, Reason],
     explain: Callable[[Indices], Mapping[int, Reason]],
 ) -> AnomalySummary:
     """`reasons` are those of the flagged rows, and `explain` gives those of others."""
+    scores = judged.scores
     flagged = np.fromiter(reasons, np.int64, len(reasons))
     ranked = flagged[np.argsort(-scores[flagged], kind="stable")]
+    if judged.signals:
+        ranked = ranked[judged.signals.evidence[ranked] <= 1]  # the others are told of in their episodes
     loose = [Candidate(row, float(scores[row]), reasons[row]) for row in ranked[clumps[ranked] < 0].tolist()]
     highest = np.argsort(-scores, kind="stable")[:RUNNERS_UP] if not reasons else flagged[:0]
     members = {int(label): np.flatnonzero(clumps == label) for label in np.unique(clumps[clumps >= 0])}
     return AnomalySummary(
         len(scores),
         len(reasons),
-        evidence[scores > THRESHOLD],
+        int(np.count_nonzero(np.delete(judged.is_doubtful, flagged))),
+        scores[scores > THRESHOLD],
         Counter((lead.reason.kind, lead.reason.columns) for lead in loose if lead.reason.columns),
         {label: (len(rows), tuple(rows[:MOST_CLUMP_ROWS].tolist())) for label, rows in members.items()},
         frozenset(np.unique(clumps[flagged]).tolist()) - {-1},

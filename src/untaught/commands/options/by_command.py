@@ -96,6 +96,20 @@ class AnomaliesOptions(TableOptions):
     source: Source
     _: KW_ONLY
     within: Annotated[str | None, column("Compare each row with its own card's or user's history.")] = None
+    time: Annotated[
+        str | None, column('When each row happened, or "none" to judge rows one by one. Default: the plain choice.')
+    ] = None
+    amount: Annotated[str | None, column("In a log, the amount. Default: found by its content.")] = None
+    counterparty: Annotated[str | None, column("In a log, the merchant or vendor. Default: found by its content.")] = (
+        None
+    )
+    place: Annotated[
+        str | Sequence[str], columns("In a log, the place, or a latitude and a longitude. Default: found by content.")
+    ] = ()
+    labels: Annotated[
+        str | None, column("A reviewer's answers, mostly blank: yes for an anomaly, and no for a row that is fine.")
+    ] = None
+    clean: Annotated[bool, switch("The rows are known to be good: learn from all of them, to judge new ones.")] = False
     top: Annotated[
         int | None, Option("Flag this many of the strangest rows. Default: those beyond ordinary variation.", "N", int)
     ] = None

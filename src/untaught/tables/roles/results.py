@@ -15,7 +15,12 @@ RESULT_SETS = (
     (("group",), ("node", "links", "links_outside")),
 )
 # What only some runs add, with the results that it may stand next to.
-BESIDE = {"confidence": ("segment", "map_x"), "group": ("confidence", "segment"), "class": ("map_y",)}
+BESIDE = {
+    "confidence": ("segment", "map_x"),
+    "group": ("confidence", "segment"),
+    "class": ("map_y",),
+    "worth_a_look": ("reason",),
+}
 
 
 def result_columns(names: Sequence[str]) -> set[str]:
@@ -45,5 +50,5 @@ def _stem(name: str) -> str:
 
 def _is_beside(name: str, found: set[str], names: Sequence[str]) -> bool:
     stem = _stem(name)
-    at = names.index(name) + (-1 if stem == "class" else 1)
+    at = names.index(name) + (-1 if stem in ("class", "worth_a_look") else 1)
     return 0 <= at < len(names) and names[at] in found and _stem(names[at]) in BESIDE[stem]

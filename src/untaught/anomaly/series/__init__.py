@@ -1,0 +1,1 @@
+"""Episodes in readings that are taken at even steps of time."""
