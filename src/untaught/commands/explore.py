@@ -1,5 +1,6 @@
 """`explore` and `cluster`: a table's groups and, for `explore`, all else that it has to say."""
 
+from dataclasses import replace
 from typing import Any
 
 from untaught.commands.function import command, filled, request_for
@@ -70,6 +71,8 @@ def find_groups(options: ClusterOptions) -> Answer:
     (3, 'none')
     """
     settings = filled(Settings, options)
+    if options.per_row == "auto" and (options.raw or options.metric):  # the user has said how to compare rows
+        options = replace(options, per_row="none")
     draft, publishing = _start("cluster", options.source, options)
     draft = add_groups(draft, settings)
     draft = add_outcome(draft, options.outcome)

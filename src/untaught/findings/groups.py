@@ -62,6 +62,7 @@ class Group:
     rule: SliceRule | None = None
     description: str | None = None  # the automatic name, where `name` is one that was given
     share_before: float | None = None  # at the fit, where these are new rows
+    shape: dict[str, float] | None = None  # by period, where rows are compared by their shape
     stability: float | None = None  # the mean Jaccard index with its best match in resamples
 
 

@@ -32,9 +32,9 @@ def fitted_rows(members: Indices, rng: np.random.Generator) -> Indices:
     return members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
 
 
-def cut_segments(sample: Matrix, k: int, *, seed: int, init: Any = "auto", n_init: int = 1, weights: Any = None) -> Cut:
+def cut_segments(sample: Matrix, k: int, *, seed: int, init: Any = "auto", n_init: int = 1) -> Cut:
     """Up to `k` segments, by k-means."""
-    fit = kmeans(sample, min(k, len(sample)), weights=weights, init=init, n_init=n_init, seed=seed)
+    fit = kmeans(sample, min(k, len(sample)), init=init, n_init=n_init, seed=seed)
     ranks = rank_labels(fit.labels)
     return Cut(_in_order(fit.model, ranks), ranks[fit.labels], fit.inertia)
 

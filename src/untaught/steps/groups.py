@@ -23,6 +23,7 @@ from untaught.steps.groupings import described, find_groupings, set_aside
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.steps.methods.registry import AUTO, METHODS
 from untaught.steps.methods.settings import Settings
+from untaught.steps.per_row_check import check_per_row
 from untaught.steps.robustness import left_out, restatements
 from untaught.steps.stability import group_stability
 from untaught.tables.roles.panel import NO_DESIGN
@@ -77,8 +78,13 @@ def add_groups(draft: Draft, settings: Settings) -> Draft:
     _require_distinct_rows(geometry, settings.k or 1)
     with stage("Finding groups"):
         if settings.method == AUTO:
-            return _automatic(draft, geometry, settings)
-        return describe_groups(_by_method(draft, geometry, settings))
+            found = _automatic(draft, geometry, settings)
+            is_cut = settings.k and found.findings.verdict and found.findings.verdict.kind == "none"
+            if not is_cut or geometry.weights is None:
+                return check_per_row(found)
+            # Real groups lie between gaps, whatever the weights. A mere cut goes where the weight is.
+            settings = replace(settings, method="kmeans")
+        return check_per_row(describe_groups(_by_method(draft, geometry, settings)))
 
 
 def describe_groups(draft: Draft) -> Draft:

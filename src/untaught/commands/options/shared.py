@@ -127,6 +127,16 @@ class TextOptions(Options):
 class TableOptions(ShowOptions, StreamOptions, TextOptions):
     """For a command that measures how far apart a table's rows are."""
 
+    per_row: Annotated[
+        str,
+        choice(
+            "Compare rows by their proportions, or their shape over periods. auto takes shares of raw counts.",
+            "auto",
+            "share",
+            "shape",
+            "none",
+        ),
+    ] = "auto"
     image_model: Annotated[str | PathLike[str] | None, path("Another DINOv2 picture model.", "NAME|DIR")] = None
 
 
@@ -134,6 +144,7 @@ class TableOptions(ShowOptions, StreamOptions, TextOptions):
 class MapOptions(TableOptions):
     """For a command that also draws the rows."""
 
+    row_weight: Annotated[str | None, column("A survey weight: how many others each row stands for.")] = None
     map: Annotated[
         str,
         choice(
