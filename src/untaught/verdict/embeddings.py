@@ -34,7 +34,7 @@ LEAST_BETWEEN = 0.03  # the share of the axes' variation between groups that are
 MOST_BESIDE = 0.25  # the same share for the other columns, up to which they have no part in the themes
 N_STARTS = 16  # k-means has many near-equal ways to cut such rows
 SHARP = 0.8  # of the links inside topics: requests have 0.85 to 0.9, and news stories, whose topics straddle, 0.75
-CLEAR_DROP = 1.7  # from one principal variance to the next: real topics fall by 1.5 at most
+CLEAR_DROP = 1.7  # from one principal variance to the next: banking77's topics fall by 1.2 at most
 N_BLENDS = 6  # times that a topic's average is blended with those that it is linked to, before themes are drawn
 
 
@@ -85,7 +85,7 @@ def find_themes(evidence: Evidence, origins: Sequence[Origin], k: int | None) ->
 def _n_themes(rows: Matrix, n_found: int, topics: Topics | None) -> int:
     if n_found <= BROAD:
         return n_found
-    if topics and (n_families := _n_families(topics.means @ topics.whitening)):
+    if topics and topics.sharpness >= SHARP and (n_families := _n_families(topics.means @ topics.whitening)):
         return n_families
     if n_found > MOST_BROAD and topics and len(topics.means) > MOST_BROAD:
         return BROAD
