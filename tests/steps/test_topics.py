@@ -137,3 +137,9 @@ def test_vectors_have_topics_which_keep_their_numbers_in_a_later_fit():
     later = vectors(1500, seed=1)[0]
     followed = untaught.explore(later, like=first.model).rows["segment"]
     assert (followed == first.model.apply(later)["segment"]).mean() > 0.98
+
+
+def test_a_blank_vector_joins_no_topic():
+    frame = vectors(1200)[0].with_columns(pl.when(pl.int_range(pl.len()) >= 30).then("vector"))
+    segments = untaught.explore(frame).rows["segment"]
+    assert not set(segments[:30]) & set(segments[30:])

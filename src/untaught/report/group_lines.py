@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from untaught.core.wording import clipped, counted, percent
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
-from untaught.report.topics import copy_lines, topic_lines
 
 MOST_GROUPS = 10
 
@@ -32,13 +31,10 @@ def group_lines(findings: Findings) -> Iterator[str]:
 
 
 def segment_lines(findings: Findings) -> Iterator[str]:
-    """The segments, where they are finer than the groups, and then any near-copies."""
+    """The segments, where they are finer than the groups."""
     if findings.segment_borders:
         yield findings.segment_borders.sentence
-    if findings.topics:
-        yield findings.topics.sentence
-        yield from topic_lines(findings)
-    elif findings.is_cut and not findings.has_own_cards:
+    if findings.is_cut and not (findings.has_own_cards or findings.topics):
         nested = len(findings.groups or ()) > 1
         homes = Counter(segment.group for segment in findings.slices)
         for segment in findings.slices[:MOST_GROUPS]:
@@ -47,7 +43,6 @@ def segment_lines(findings: Findings) -> Iterator[str]:
                 yield from rule_line(segment)
             else:
                 yield from _card("Segment", segment, f", in group {segment.group}" if nested else "")
-    yield from copy_lines(findings)
 
 
 def stability_lines(findings: Findings) -> Iterator[str]:

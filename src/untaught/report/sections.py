@@ -26,6 +26,7 @@ from untaught.report.overview_lines import advice_lines, outcome_lines, score_li
 from untaught.report.recommendations import recommendation_lines
 from untaught.report.reduction import component_lines, key_column_lines
 from untaught.report.rule_lines import rule_lines
+from untaught.report.topics import copy_lines, topic_lines
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ SECTIONS = (
     ),
     Section("groups", ("groups", "segments"), group_lines),
     Section(lines=segment_lines),
+    Section("topics", ("topics",), topic_lines),
     Section(lines=stability_lines),
     Section("groupings", ("other_groupings",), grouping_lines),
     Section("bridges", ("communities",), bridge_lines),
@@ -128,6 +130,7 @@ SECTIONS = (
         rule_lines,
         lambda found: {"items": found.rules.graph and item_chart(found.rules.graph, found.rules.best)},
     ),
+    Section("near_copies", ("near_copies",), copy_lines),
     Section("titled", ("command",), _titled_lines),
     Section("drivers", ("drivers",)),
     Section("how_many", ("method",), charts=_method_charts),

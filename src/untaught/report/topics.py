@@ -43,6 +43,9 @@ def themes(findings: Findings) -> list[tuple[Group, list[ShownTopic]]]:
 
 def topic_lines(findings: Findings) -> Iterator[str]:
     """The largest topics of each theme, and those that rise or fall."""
+    if findings.topics is None:
+        return
+    yield findings.topics.sentence
     nested = themes(findings)
     for group, topics in nested[:MOST_THEMES]:
         yield f"In group {group.id} ({group.name}), {counted(len(topics), 'topic')}:"

@@ -24,6 +24,7 @@ from untaught.steps.stability import RESAMPLED_SHARE
 from untaught.verdict.topics import REACH, find_topics
 
 LEAST_AT_HOME = 0.6  # of the rows, in the group that holds most of their topic: with fewer, the groups are no themes
+BLANK = 1e-9  # a blank vector is filled in with the average, which is 0 but for rounding
 N_RESAMPLES = 2  # each is a search of its own
 MOST_ROWS = 5000  # of a resample, unless the topics need more
 ROWS_A_TOPIC = 50
@@ -59,8 +60,8 @@ def with_topics(draft: Draft) -> Draft | None:
 
 
 def _cuts(rows: Matrix, axes: Indices, directions: Matrix, groups: Labels) -> tuple[Centroids | None, ...]:
-    """For each group, centres in its topics' directions. One more at 0 takes the blank texts."""
-    has_content = np.count_nonzero(rows[:, axes], axis=1) > 0
+    """For each group, centres in its topics' directions. One more at 0 takes the blanks."""
+    has_content = np.abs(rows[:, axes]).max(axis=1) > BLANK
     centres = directions * REACH * np.sqrt(rows.var(axis=0)[axes].sum())
     counts = np.zeros((len(directions), groups.max() + 1))
     placed = has_content & (groups != NOISE)
