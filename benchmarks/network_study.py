@@ -5,11 +5,14 @@ Run `python -m benchmarks.network_study [RUNS]`. It needs NetworkX.
 
 import sys
 from collections.abc import Callable
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
+from scipy.spatial import KDTree
 from sklearn.metrics import normalized_mutual_info_score
 
+from untaught import find_communities
 from untaught.network.chance import chance_modularity
 from untaught.network.links import Network
 from untaught.network.partition import partition
@@ -64,6 +67,51 @@ RANDOM: dict[str, Maker] = {
 }
 
 
+def on_a_map(n_nodes: int, seed: int, k: int, n_dimensions: int = 2, by_radius: bool = False) -> Network:
+    """Uniform points, each linked to its `k` nearest, or to all within the usual distance of the `k`th."""
+    points = np.random.default_rng(seed).random((n_nodes, n_dimensions))
+    tree = KDTree(points)
+    lengths, nearest = tree.query(points, k + 1)
+    graph = nx.empty_graph(n_nodes)
+    nearest_pairs = ((row[0], other) for row in nearest for other in row[1:])
+    graph.add_edges_from(tree.query_pairs(np.median(lengths[:, -1])) if by_radius else nearest_pairs)
+    return network_of(graph)
+
+
+def teams(n_nodes: int, n_teams: int, seed: int, most: int = 6, skew: float = 0, n_fields: int = 1) -> Network:
+    """Everyone is linked to their co-authors. Nine papers in ten keep to one of `n_fields`."""
+    random = np.random.default_rng(seed)
+    activities = random.lognormal(0, skew, n_nodes)
+    graph = nx.empty_graph(n_nodes)
+    for paper in range(n_teams):
+        odds = activities * ((np.arange(n_nodes) % n_fields == paper % n_fields) | (random.random() < 0.1))
+        authors = random.choice(n_nodes, random.integers(2, most + 1), replace=False, p=odds / odds.sum())
+        graph.add_edges_from(combinations(authors.tolist(), 2))
+    return network_of(graph)
+
+
+STRUCTURED: dict[str, Maker] = {
+    "Map: 100 points, 6 nearest": lambda seed: on_a_map(100, seed, 6),
+    "Map: 500 points, 10 nearest": lambda seed: on_a_map(500, seed, 10),
+    "Map: 2,000 points, 4 nearest": lambda seed: on_a_map(2000, seed, 4),
+    "Map: 300 points, by radius": lambda seed: on_a_map(300, seed, 12, by_radius=True),
+    "Map: 500 points in 3 dimensions": lambda seed: on_a_map(500, seed, 8, 3),
+    "Teams: 100 people, 60 teams": lambda seed: teams(100, 60, seed),
+    "Teams: 1,000 people, 300 teams": lambda seed: teams(1000, 300, seed),
+    "Teams: 500 people, 600 teams": lambda seed: teams(500, 600, seed),
+    "Teams: of up to 12": lambda seed: teams(600, 200, seed, most=12),
+    "Teams: busy people": lambda seed: teams(800, 600, seed, skew=1),
+    "Real: teams in 5 fields": lambda seed: teams(500, 600, seed, n_fields=5),
+    "Real: 8 groups of 12, half linked": lambda seed: network_of(nx.planted_partition_graph(8, 12, 0.5, 0.02, seed)),
+    "Real: 4 groups of 30, dense": lambda seed: network_of(nx.planted_partition_graph(4, 30, 0.5, 0.05, seed)),
+    "Real: 20 groups of 8, nearly cliques": lambda seed: network_of(nx.relaxed_caveman_graph(20, 8, 0.1, seed)),
+}
+
+
+def verdict_on(network: Network) -> str:
+    return find_communities(np.column_stack((network.first, network.second)), no_rows=True).verdict.kind
+
+
 def planted(mixing: float, seed: int) -> tuple[Network, np.ndarray]:
     """Ten communities of 100 nodes with 16 links each, of which `mixing` lead outside."""
     graph = nx.planted_partition_graph(10, 100, 16 * (1 - mixing) / 99, 16 * mixing / 900, seed)
@@ -83,7 +131,14 @@ def uneven(mixing: float, seed: int, n_nodes: int = 2000) -> tuple[Network, np.n
     return network_of(graph), truth
 
 
+def report_verdicts(n_runs: int) -> None:
+    for name, make in STRUCTURED.items():
+        kinds = [verdict_on(make(seed)) for seed in range(n_runs)]
+        print("|", name, *(f"| {kinds.count(kind)}" for kind in ("none", "overlapping", "distinct")), "|", flush=True)
+
+
 def main(n_runs: int) -> None:
+    report_verdicts(n_runs // 2)
     for name, make in RANDOM.items():
         networks = (make(seed) for seed in range(n_runs))
         n_alarms = sum(chance_modularity(each).is_beaten_by(partition(each).quick_modularity) for each in networks)

@@ -131,3 +131,60 @@ def test_names_stay_text_and_no_rows_leaves_them_out(command, open_report):
     assert page.locator("#chart-network .point").count() == 12
     assert "Ida" not in command("communities", "links.csv", "--out", "bare", "--no-rows").out
     assert "Ida" not in Path("bare/report.html").read_text("utf-8") + Path("bare/summary.json").read_text()
+
+
+NEIGHBOURS = [[one, *(b if a == one else a for a, b in LINKS if one in (a, b))] for one in NAMES]
+PAJEK = "*Vertices 12\n" + "".join(f'{at} "{name}" 0.1 0.2\n' for at, name in enumerate(NAMES, 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("{} {} {{}}"),
+        lines("{} {} {{'weight': 2.5, 'kind': 'old friend'}}"),
+        "".join(";".join(row) + "\n" for row in NEIGHBOURS),
+        "".join(f"{one}: {', '.join(others)}\n" for one, *others in NEIGHBOURS),
+        PAJEK + "*Edges\n" + lines("{} {} 1.0", [(NAMES.index(a) + 1, NAMES.index(b) + 1) for a, b in LINKS]),
+    ],
+)
+def test_other_programs_files_give_the_same_network(tmp_path, text):
+    found = found_in(tmp_path, text)
+    assert dict(found.rows["node", "group"].rows()) == GROUPS
+    assert found.communities.n_links == 31
+
+
+@pytest.mark.parametrize(("text", "name"), [("graph [\n  node [\n", "GML"), ("<?xml ?>\n<graphml>", "GraphML")])
+def test_files_that_are_not_read_are_named(tmp_path, text, name):
+    with pytest.raises(untaught.InputError, match=name):
+        found_in(tmp_path, text)
+
+
+def test_less_distance_is_closer():
+    pairs = [(a, b, 5 if GROUPS[a] == GROUPS[b] else 300) for a, b in combinations(NAMES, 2)]
+    for name, options in (("distance_km", {}), ("minutes", {"distance": "minutes"})):
+        found = untaught.find_communities(pl.DataFrame(pairs, ["a", "b", name], orient="row"), **options)
+        assert dict(found.rows["node", "group"].rows()) == GROUPS
+
+
+@pytest.mark.parametrize(
+    ("names", "kinds", "n_nodes"),
+    [(["director_id", "board_id"], None, 72), (["employee_id", "manager_id"], None, 60), (["a", "b"], 2, 72)],
+)
+def test_two_kinds_of_node_may_share_numbers(names, kinds, n_nodes):
+    seats = [(one + 1, one % 3 * 4 + (one + step) % 4 + 1) for one in range(60) for step in range(3)]
+    assert len(untaught.find_communities(pl.DataFrame(seats, names, orient="row"), kinds=kinds).rows) == n_nodes
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neighbours_on_a_map_are_not_distinct(seed):
+    points = np.random.default_rng(seed).random((300, 2))
+    nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, 1:9]
+    assert untaught.find_communities(np.c_[np.arange(300).repeat(8), nearest.ravel()]).verdict.kind == "overlapping"
+
+
+@pytest.mark.parametrize(("n_fields", "kind"), [(1, "none"), (4, "distinct")])
+def test_teams_make_communities_only_if_they_keep_to_fields(n_fields, kind):
+    random = np.random.default_rng(0)
+    papers = [random.choice(400 // n_fields, 2 + at % 5, replace=False) * n_fields + at % n_fields for at in range(300)]
+    links = [pair for authors in papers for pair in combinations(authors, 2)]
+    assert untaught.find_communities(np.array(links)).verdict.kind == kind

@@ -15,12 +15,14 @@ ROWS_A_PAIR_IN_A_LOG = 2  # with more, repeats are events to count, and not slip
 LIGHTEST = 1e-30  # as a share of the heaviest, so that sums and logarithms stay finite
 
 
-def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]]:
+def network_of(links: Links, weights: Column | None, is_distance: bool = False) -> tuple[Network, list[str]]:
     """The network, which does not depend on the order of the rows, and notes on what was left out or joined."""
     sources = links.sources
     targets = links.targets
     notes = []
     values = np.ones(len(sources)) if weights is None else _checked(weights, notes)
+    if is_distance:
+        values = _closeness(links, values)
     is_kept = np.ones(len(sources), bool)
     for is_out, what in (
         ((sources < 0) | (targets < 0), "with a blank end"),
@@ -46,6 +48,16 @@ def network_of(links: Links, weights: Column | None) -> tuple[Network, list[str]
         notes.append("No node is in both columns, so they are taken as two kinds of node, and chance keeps them so.")
     first, second = (end.astype(np.int32) for end in np.divmod(pairs, n_nodes))
     return Network(n_nodes, first, second, np.maximum(totals / totals.max(), LIGHTEST), is_two_sided), notes
+
+
+def _closeness(links: Links, distances: Vector) -> Vector:
+    """A Cauchy kernel, whose width is the median distance from a node to its nearest."""
+    is_link = (distances > 0) & (links.sources >= 0) & (links.targets >= 0)
+    nearest = np.full(len(links.names), np.inf)
+    for end in (links.sources, links.targets):
+        np.minimum.at(nearest, end[is_link], distances[is_link])
+    width = np.median(nearest[np.isfinite(nearest)]) if is_link.any() else 1.0
+    return np.maximum(np.hypot(1, distances / width) ** -2, LIGHTEST)
 
 
 def _checked(weights: Column, notes: list[str]) -> Vector:

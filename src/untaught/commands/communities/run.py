@@ -5,34 +5,30 @@ import polars as pl
 
 from untaught.commands.communities.edge_list import network_of
 from untaught.commands.communities.layout import network_picture
+from untaught.commands.communities.verdict import links_in_words, verdict_on
 from untaught.commands.function import command, request_for
 from untaught.commands.options.by_command import CommunitiesOptions
 from untaught.core.arrays import Array, Labels
 from untaught.core.errors import OptionError
-from untaught.core.messages import Message
+from untaught.core.messages import Assumption, Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
-from untaught.core.wording import clipped, counted, listed, percent
+from untaught.core.wording import clipped, listed, percent
 from untaught.dataset.options import Answer
 from untaught.findings.communities import Bridge, Communities, Community, Hub
 from untaught.findings.groups import Difference, Group
-from untaught.findings.verdict import Verdict
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.network.chance import chance_modularity
 from untaught.network.links import Network
 from untaught.network.partition import partition
 from untaught.tables.formats.sources import source_name
-from untaught.tables.logs.edges import Links, read_links, read_weights
+from untaught.tables.logs.edges import Links, names_distance, read_links, read_weights, with_kinds
 from untaught.tables.parse.words import quoted
 from untaught.tables.table import Column
 
 N_HUBS = 3
 MOST_WITH_HUBS = 100
 MOST_BRIDGES = 12
-# for communities to be distinct
-LEAST_INSIDE = 0.5
-LEAST_STEADINESS = 0.6
-FEW_LINKS = 50
 
 
 @command(CommunitiesOptions)
@@ -55,12 +51,20 @@ def find_communities(options: CommunitiesOptions) -> Answer:
     request = request_for(options.edges, options)
     random = generator(request.seed)
     resolution = options.resolution
+    if options.strength and options.distance:
+        raise OptionError("{strength} and {distance} both say how close the ends of a link are. Pass one.")
     with stage("Reading"):
         links = read_links(request.source, request.reading, options.source, options.target)
-        weights = read_weights(links, options.strength, request.reading)
-        columns = _columns(links, weights, request.reading.ignore)
-        network, notes = network_of(links, weights)
-    if weights and options.strength is None:
+        links = with_kinds(links, options.kinds)
+        named = options.strength or options.distance
+        weights = read_weights(links, named, request.reading)
+        is_distance = bool(options.distance if named else weights and names_distance(weights.spec.name))
+        columns = _columns(links, weights, is_distance, request.reading.ignore)
+        network, notes = network_of(links, weights, is_distance)
+    if weights and is_distance and not named:
+        template = '"{name}" is a distance, so less is closer. If more is closer, pass {strength:{name}}.'
+        notes.insert(0, Assumption(template, name=weights.spec.name))
+    elif weights and not named:
         notes.insert(
             0,
             Message("Links are weighed by {name}; {ignore} it to let all count alike.", name=quoted(weights.spec.name)),
@@ -92,7 +96,7 @@ def find_communities(options: CommunitiesOptions) -> Answer:
         len(links.sources),
         columns,
         (*links.records.notes, *notes),
-        verdict=_verdict(communities, chance.is_beaten_by(found.quick_modularity)),
+        verdict=verdict_on(communities, network, found, chance, request.seed),
         groups=tuple(_group(each, communities) for each in communities.each),
         n_noise=int(np.count_nonzero(labels < 0)),
         communities=communities,
@@ -101,10 +105,13 @@ def find_communities(options: CommunitiesOptions) -> Answer:
     return Answer(findings, {"rows": pl.DataFrame(rows | {"links_outside": network.degrees - inner_degrees})})
 
 
-def _columns(links: Links, weights: Column | None, ignored: tuple[str, ...]) -> dict[str, ColumnReading]:
+def _columns(
+    links: Links, weights: Column | None, is_distance: bool, ignored: tuple[str, ...]
+) -> dict[str, ColumnReading]:
     used = dict.fromkeys(links.ends, ColumnReading("category", "One end of each link.", True))
     if weights:
-        used[weights.spec.name] = ColumnReading("number", "The weight of each link: more is closer.", True)
+        note = "The length of each link: less is closer." if is_distance else "The weight of each link: more is closer."
+        used[weights.spec.name] = ColumnReading("number", note, True)
     if clash := [name for name in ignored if name in used]:
         raise OptionError(
             'Column "{name}" is both used and ignored. Check {source}, {target} and {strength}.', name=clash[0]
@@ -149,43 +156,9 @@ def _bridges(network: Network, labels: Labels, names: pl.Series | None) -> tuple
 
 def _group(community: Community, whole: Communities) -> Group:
     hubs = [f"{clipped(hub.node, 30)} ({hub.n_links:,})" for hub in community.hubs]
-    texts = {"inside": f"{percent(community.share_inside)} of its {_links(whole)} stay inside"}
+    texts = {"inside": f"{percent(community.share_inside)} of its {links_in_words(whole)} stay inside"}
     if hubs:
         texts["hubs"] = f"hubs, with their links inside: {listed(hubs)}"
     name = f"around {clipped(community.hubs[0].node, 40)}" if hubs else f"community {community.id}"
     differences = tuple(Difference("links", label, text) for label, text in texts.items())
     return Group(community.id, name, community.size, community.size / whole.n_nodes, differences, None)
-
-
-def _links(whole: Communities) -> str:
-    return "links, by weight," if whole.is_weighted else "links"
-
-
-def _verdict(found: Communities, beats_chance: bool) -> Verdict:
-    figures = f"modularity is {found.modularity:z.2f}, against {found.rewired_modularity:z.2f} with the links rewired"
-    n_groups = len(found.each)
-    notes = []
-    inside = f"{percent(found.share_inside)} of the {_links(found)} lie within one"
-    if n_groups == 1:
-        kind = "none"
-        sentence = "No communities: the linked nodes hold together better than any split of them."
-    elif not beats_chance:
-        kind = "none"
-        sentence = f"No evidence of communities: {figures}."
-        notes.append(f"The {n_groups:,} groups here are the best split on offer, and a random network has one as good.")
-        if found.n_links < FEW_LINKS:
-            notes.append(f"With {counted(found.n_links, 'link')}, only a very clear split could beat chance.")
-    elif found.share_inside >= LEAST_INSIDE and found.steadiness >= LEAST_STEADINESS:
-        kind = "distinct"
-        sentence = f"{n_groups:,} communities, well beyond chance: {figures}."
-        notes.append(f"{inside}, and separate searches draw much the same borders.")
-    else:
-        kind = "overlapping"
-        sentence = f"{n_groups:,} communities that blend: {figures}."
-        if found.share_inside < LEAST_INSIDE:
-            notes.append(f"Only {inside}.")
-        if found.steadiness < LEAST_STEADINESS:
-            notes.append("Separate searches draw different borders, as they do on a chain or a map.")
-    if found.n_pieces > 1:
-        notes.append(f"The network is in {found.n_pieces:,} pieces, and no community spans two.")
-    return Verdict(kind, sentence, notes=tuple(notes), n_rows=found.n_links)

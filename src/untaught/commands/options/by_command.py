@@ -234,6 +234,10 @@ class CommunitiesOptions(FitOptions, FileOptions):
     source: Annotated[str | None, column("The column of one end of each link. Default: guessed.")] = None
     target: Annotated[str | None, column("The column of the other end.")] = None
     strength: Annotated[str | None, column("The column of weights: more is closer. Default: guessed.")] = None
+    distance: Annotated[str | None, column("The column of distances or costs: less is closer.")] = None
+    kinds: Annotated[
+        int | None, count("2 if the two columns number different kinds of node, or else 1. Default: guessed.", most=2)
+    ] = None
     resolution: Annotated[
         float, number("Above 1 for more and smaller communities, below for fewer.", "R", 0.001, 1000)
     ] = 1.0

@@ -10,14 +10,17 @@ import polars as pl
 
 from untaught.core.arrays import Labels
 from untaught.core.errors import OptionError
-from untaught.core.messages import Message
+from untaught.core.messages import Assumption, Message
 from untaught.core.wording import counted, listed
 from untaught.tables.formats.sources import open_source
 from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.hints import hint, words_of
 from untaught.tables.layout.header import Top, find_header, n_filled
 from untaught.tables.layout.records import is_empty, take_records
+from untaught.tables.log_names import mentions
 from untaught.tables.logs.events import read_numbers_of, spellings
+from untaught.tables.logs.network_files import network_records
+from untaught.tables.logs.node_kinds import are_two_kinds
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import read_ids
 from untaught.tables.parse.words import looks_like_value, quoted, tidy
@@ -26,6 +29,10 @@ from untaught.tables.table import Column
 SOURCES = frozenset({"source", "src", "from", "sender", "origin", "caller", "follower"})
 TARGETS = frozenset({"target", "dst", "dest", "destination", "to", "receiver", "recipient", "callee", "followee"})
 WEIGHTS = frozenset({"weight", "weights", "w", "strength", "count", "n", "value", "frequency", "freq"})
+DISTANCES = (
+    "distance distances dist km kilometers kilometres miles meters metres dissimilarity cost latency travel "
+    "distanz entfernung distancia distanza afstand"
+)
 LEAST_TIMESTAMP = 19_000_000  # a date written 19970101, or a Unix time
 
 
@@ -62,7 +69,7 @@ def read_links(
     if (source is None) != (target is None):
         raise OptionError("{source} and {target} name the two ends of a link. Pass both, or neither.")
     asked = [name for name in (source, target) if name is not None]
-    opened = open_source(edges, options, asked)
+    opened = (None if asked else network_records(edges, options)) or open_source(edges, options, asked)
     if isinstance(opened, Grid) and opened.cells.width == 1 and opened.separator and options.separator is None:
         opened = open_source(edges, replace(options, separator=" "))
     records = opened if isinstance(opened, Records) else _link_records(opened, options.header, asked)
@@ -75,6 +82,40 @@ def read_links(
     ids = read_ids(pl.concat(pair if pair[0].dtype == pair[1].dtype else [own.cast(pl.String) for own in pair]), like)
     records = replace(records, notes=(*records.notes, *ids.remarks))
     return Links(records, ids.names, ids.codes[: cells.height], ids.codes[cells.height :], (source, target))
+
+
+def with_kinds(links: Links, kinds: int | None) -> Links:
+    """With the two columns' nodes apart, if they are two `kinds` that share numbers, as director 1 and board 1."""
+    notes = links.records.notes
+    if kinds is None and links.names.str.contains("^[0-9]+$").all():
+        verdict = are_two_kinds(links.ends, links.sources, links.targets)
+        if verdict is not False:
+            template = (
+                "Both columns have the same numbers, and are taken as two kinds of node. If not, pass {kinds:1}."
+                if verdict
+                else "A number is taken as the same node in both columns. If they are two kinds, pass {kinds:2}."
+            )
+            notes = (*notes, Assumption(template))
+        kinds = 2 if verdict else 1
+    links = replace(links, records=replace(links.records, notes=notes))
+    if kinds != 2:
+        return links
+    names = []
+    codes = []
+    for end, own in zip(links.ends, (links.sources, links.targets), strict=True):
+        present = np.unique(own[own >= 0])
+        codes.append(np.where(own < 0, -1, sum(map(len, names)) + np.searchsorted(present, own)).astype(np.int32))
+        names.append(f"{end} " + links.names.gather(present))
+    return replace(links, names=pl.concat(names), sources=codes[0], targets=codes[1])
+
+
+def names_distance(name: str) -> bool:
+    """
+    >>> [names_distance(name) for name in ("distance_km", "Length", "call_length", "inverse distance")]
+    [True, True, False, False]
+    """
+    is_turned = mentions(name, "inverse inv similarity closeness proximity")
+    return not is_turned and (mentions(name, DISTANCES) or words_of(name) in (["length"], ["length", "m"]))
 
 
 def read_weights(links: Links, named: str | None, options: ReadOptions = NO_OPTIONS) -> Column | None:
@@ -172,7 +213,7 @@ def _share_nodes(one: pl.Series, other: pl.Series) -> bool:
 
 
 def _may_be_weights(cells: pl.Series) -> bool:
-    if set(words_of(cells.name)) & WEIGHTS:
+    if set(words_of(cells.name)) & WEIGHTS or words_of(cells.name)[:2] == ["travel", "time"]:
         return True
     if hint(cells.name) not in ("", "measure") or set(words_of(cells.name)) & {"year", "month", "day", "week", "time"}:
         return False
