@@ -49,11 +49,12 @@ def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOpti
     stamps = _date_columns([cells for cells in columns if cells.name not in numerals], wishes)
     block = roles.find_block(numerals) if records.has_names or records.separator else set(numerals)
     parser = ColumnParser(records, options, [*numerals.values(), *stamps.values()])
+    fillers = roles.find_gap_fillers({name: own.values for name, own in numerals.items() if name not in block})
     typed = []
     for position, cells in enumerate(columns):
         name = cells.name
         wish = wishes.get(name, NO_WISH)
-        setting = Setting(hint(name), len(cells), position == 0, name in block)
+        setting = Setting(hint(name), len(cells), position == 0, name in block, name in fillers)
         if wish.role == "ignored":
             typed.append(ignored(cells, RESULT_NOTE if name in ours else "Left out, as you asked."))
         elif name in numerals:

@@ -5,7 +5,7 @@ Nothing here may put a cell into the note of an ignored column: notes are saved 
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ MOST_LEVELS = 10_000
 MOST_ID_LEVELS = 100
 MOST_CODE_LEVELS = 60
 LEAST_FILLED = 0.05
+EXAMINED_ROWS = 5000
 LEAST_FAMILY = 16
 LEAST_WIDE = 100
 FEWEST_QUERIES = 30  # fewer short phrases are more likely the names of the rows
@@ -44,6 +45,7 @@ class Setting:
     n_rows: int
     is_first: bool = False
     in_block: bool = False
+    fills_gaps: bool = False
 
 
 def find_block(names: Collection[str]) -> set[str]:
@@ -55,12 +57,25 @@ def find_block(names: Collection[str]) -> set[str]:
     return {name for name, stem in stems.items() if sizes[stem] >= LEAST_FAMILY}
 
 
+def find_gap_fillers(columns: Mapping[str, Vector]) -> set[str]:
+    """The mostly blank columns of numbers that are filled just where another is blank, as Credit is beside Debit."""
+    tops = {name: np.isnan(values[:EXAMINED_ROWS]).mean() for name, values in columns.items()}
+    gappy = [np.isnan(columns[name]) for name, share in tops.items() if 0 < share < 0.5]
+    sparse = {name: ~np.isnan(columns[name]) for name, share in tops.items() if share > 0.5}
+    return {
+        name
+        for name, is_filled in sparse.items()
+        if is_filled.sum() >= ENOUGH_ROWS
+        and any(np.count_nonzero(is_filled != is_blank) <= is_filled.sum() / 4 for is_blank in gappy)
+    }
+
+
 def judge_emptiness(n_filled: int, is_constant: bool, setting: Setting) -> Judgement | None:
     """The judgement on a column that holds next to nothing, whatever its type."""
     n_missing = setting.n_rows - n_filled
     if not n_filled:
         return "ignored", "Empty in every row."
-    if n_filled < LEAST_FILLED * setting.n_rows and not setting.in_block:
+    if n_filled < LEAST_FILLED * setting.n_rows and not (setting.in_block or setting.fills_gaps):
         return "ignored", f"Empty in all but {n_filled:,} of the rows."
     if is_constant and setting.n_rows > 1:
         if n_missing >= LEAST_FILLED * setting.n_rows and not setting.in_block:
