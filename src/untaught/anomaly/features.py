@@ -178,9 +178,8 @@ def fit_views(
     relations = fit_relations(even, layout.grains, n_scored)
     timed = np.zeros(n_numbers, bool) if timed is None else timed
     fences = fences.widened(np.where(timed, np.inf, 1))
-    # A date is explained by what follows it, and is as little to blame.
-    unfenced = timed | (relations.explained & timed.any())
-    relations = replace(relations, fences=relations.fences.widened(np.where(unfenced, np.inf, 1)))
+    if timed.any():  # a line between evened columns does not hold once a trend has left their range
+        relations = replace(relations, fences=relations.fences.widened(np.inf))
     relations.fill(even)
     numbers = layout.straight(sample, even, missing)
     straight_scales = fit_scales(numbers, may_bend=False)

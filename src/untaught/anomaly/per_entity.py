@@ -72,6 +72,9 @@ def without_bursts(owners: Array, days: Array, random: np.random.Generator) -> A
 
 
 def _medians(values: Vector, owners: Array, counts: Array) -> Vector:
-    ordered = np.append(values[np.lexsort((values, owners))], 0)
-    starts = counts.cumsum() - counts
-    return (ordered[starts + (counts - 1).clip(min=0) // 2] + ordered[starts + counts // 2]) / 2
+    import polars as pl  # detectors of arrays, which have no owners, do without it
+
+    found = pl.DataFrame({"owner": owners, "value": values}).group_by("owner").median()
+    medians = np.zeros(len(counts))
+    medians[found["owner"].to_numpy()] = found["value"].to_numpy()
+    return medians

@@ -3,7 +3,7 @@
 import numpy as np
 
 from untaught.anomaly.episodes import HOUR, duration
-from untaught.anomaly.logs.log import EARTH_KM, LABEL_KM, NEAR_KM, Log, codes_of, totals
+from untaught.anomaly.logs.log import EARTH_KM, LABEL_KM, NEAR_KM, Log, totals
 from untaught.anomaly.logs.runs import Suspicion
 from untaught.core.arrays import Indices, Vector
 from untaught.core.wording import clipped
@@ -11,18 +11,22 @@ from untaught.core.wording import clipped
 FASTEST = 950 / HOUR  # kilometres a second: an airliner
 CERTAIN = 20.0  # nats
 ROUTINE_SHARE = 0.02  # where more rows than this leap, a place is that of a head office or a proxy
+FEWEST_ROUTINE = 6  # leaps to one counterparty
 LONGEST_VISIT = 6 * HOUR  # between the rows that go with one that leapt
 
 
 def travel(log: Log) -> Suspicion:
     """The row to blame is the one further from the key's usual place, with those that follow it there."""
     placed = np.flatnonzero(~np.isnan(log.from_home))
+    away = log.from_home[placed]
     others = np.full(len(log), -1)
     for step in (2, 1):
-        first = placed[:-step]
-        second = placed[step:]
+        # Two rows near home are near each other.
+        may_leap = (log.keys[placed[:-step]] == log.keys[placed[step:]]) & (away[:-step] + away[step:] > NEAR_KM)
+        first = placed[:-step][may_leap]
+        second = placed[step:][may_leap]
         seconds = log.events.seconds[second] - log.events.seconds[first] + log.resolution
-        leaps = (log.keys[first] == log.keys[second]) & (_apart(log, first, second) > NEAR_KM + FASTEST * seconds)
+        leaps = _apart(log, first, second) > NEAR_KM + FASTEST * seconds
         first = first[leaps]
         second = second[leaps]
         is_second = log.from_home[second] >= log.from_home[first]
@@ -37,10 +41,9 @@ def travel(log: Log) -> Suspicion:
         which = f"{log.lasting(rows)}, " if len(rows) > 1 else ""
         return f"{which}{where} a row of {log.owner} {wait} {'earlier' if other[0] < row[0] else 'later'}"
 
-    has_leapt = (others >= 0) & (np.count_nonzero(others >= 0) <= ROUTINE_SHARE * len(placed) + 5)
+    has_leapt = (others >= 0) & (np.count_nonzero(others >= 0) <= ROUTINE_SHARE * len(placed) + FEWEST_ROUTINE)
     for groups in (log.counterparties, log.kinds):
-        n_leapt = totals(groups, has_leapt) - totals(codes_of(groups * len(log) + log.keys), has_leapt)
-        has_leapt &= n_leapt <= 3 + 10 * ROUTINE_SHARE * totals(groups)
+        has_leapt &= totals(groups, has_leapt) <= FEWEST_ROUTINE + 10 * ROUTINE_SHARE * totals(groups)
     stays = np.full(len(log), len(placed))
     is_parted = np.diff(log.events.seconds[placed]) > LONGEST_VISIT
     is_parted |= (np.diff(log.keys[placed]) != 0) | (_apart(log, placed[:-1], placed[1:]) > NEAR_KM)

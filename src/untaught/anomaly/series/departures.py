@@ -15,6 +15,7 @@ MEAN_DEVIATIONS = 5.5
 TAIL_STEPS = 1.5
 LONGEST_TAIL = 1000  # readings. In a longer series, what chance brings comes often enough to be routine
 UNSURE_CROSSINGS = 6  # a ruler is doubled where the residuals cross their median only so often
+MOST_MEASURED = 2**16  # residuals, for a ruler
 STRETCHES = 4, 16, 64  # steps
 SHIFT_WIDTHS = 8, 32
 TIMES = 3  # a value this many times the expected one, or this fraction of it, is looked at as a ratio
@@ -32,6 +33,8 @@ class Shift(NamedTuple):
 def reach(residuals: Vector, is_seen: Array, grain: float) -> Vector:
     """The lowest ordinary residual, the middle one, and the highest. `grain` is the least step of the values."""
     seen = residuals[is_seen] if is_seen.any() else residuals
+    if len(seen) > MOST_MEASURED:
+        seen = seen[np.random.default_rng(0).integers(len(seen), size=MOST_MEASURED)]
     lowest, low, middle, high, highest = np.quantile(seen, [0.1, 0.25, 0.5, 0.75, 0.9])
     sizes = np.abs(seen - middle)
     floor = max(DEVIATIONS * np.quantile(sizes, 0.68), MEAN_DEVIATIONS * sizes.mean(), grain)
@@ -124,7 +127,7 @@ def courses(values: Vector, fit: Expected, is_seen: Array, grain: float) -> Matr
         found[0, at : at + 3] = np.maximum(found[0, at : at + 3], evidence)
         # The trend cuts the corners of a step, and what it leaves there is no further news.
         shares = fit.residuals[near] / size * np.where(near < at, -1, 1)
-        found[1:, near[(shares > -0.1) & (shares < 0.7)]] /= 3
+        found[1:, near[(shares > -0.1) & (shares < 0.9)]] /= 3
     return found
 
 

@@ -60,7 +60,8 @@ class SeriesHistory:
         """How the table was read."""
         each = f" for each {clipped(self.key)}" if self.key else ""
         names = listed([clipped(name) for name in self.columns], 3)
-        return f"Read as a series of {names}{each}, with {duration(self.step)} between readings."
+        step = "a month" if 28 * DAY <= self.step <= 31 * DAY else duration(self.step)
+        return f"Read as a series of {names}{each}, with {step} between readings."
 
     def is_sound(self) -> bool:
         return self.step > 0 and self.readings.values.shape[1] == len(self.columns)
@@ -156,7 +157,9 @@ def fit_series(
     votes = dict.fromkeys(columns, 0)
     for _, own in series:
         votes[own.name] += 3 if own.follows_time else -1  # a quarter of the keys are enough
-    return replace(history.continued(table), timed=tuple(name for name in columns if votes[name] > 0)), series
+    # A column alone has no relations to lose, and only its series knows which of its peaks are routine.
+    timed = tuple(name for name in columns if votes[name] > 0 or len(columns) == 1)
+    return replace(history.continued(table), timed=timed), series
 
 
 def _readings(table: Table, key: str | None, time: str, columns: Sequence[str], salt: str) -> tuple[Readings, Indices]:
