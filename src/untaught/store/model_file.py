@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cache, partial
@@ -21,7 +20,6 @@ from untaught.model.table_model import TableModel
 from untaught.store.folder import write_folder
 from untaught.store.migrations import VERSION, migrated
 from untaught.store.savable import STORED_CLASSES, STORED_NAMES
-from untaught.store.savable_blocks import STORED_BLOCK_NAMES, STORED_BLOCKS
 from untaught.store.soundness import require_sound
 
 FORMAT = "untaught model"
@@ -155,7 +153,7 @@ def _flattened(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
     if isinstance(value, tuple):
         return [_flattened(item, arrays) for item in value]
     kind = type(value)
-    if name := ChainMap(STORED_NAMES, STORED_BLOCK_NAMES).get(f"{kind.__module__}.{kind.__qualname__}"):
+    if name := STORED_NAMES.get(f"{kind.__module__}.{kind.__qualname__}"):
         held = {stored: _flattened(getattr(value, own), arrays) for stored, own in _stored_fields(kind).items()}
         return {"class": name, "fields": held}
     if isinstance(value, np.generic):
@@ -172,7 +170,7 @@ def _rebuilt(value: Any, version: int, array: Callable[[int], np.ndarray]) -> An
         return value
     if "array" in value:
         return array(value["array"])
-    kind = resolve_name(":".join(ChainMap(STORED_CLASSES, STORED_BLOCKS)[value["class"]].rsplit(".", 1)))
+    kind = resolve_name(":".join(STORED_CLASSES[value["class"]].rsplit(".", 1)))
     held = {stored: _rebuilt(each, version, array) for stored, each in value["fields"].items()}
     held = migrated(value["class"], held, version)
     built = kind(**{_stored_fields(kind)[stored]: each for stored, each in held.items()})

@@ -84,5 +84,9 @@ STORED_CLASSES = {
     "NeighbourRule": "untaught.model.classifiers.NeighbourRule",
     "Roster": "untaught.model.label_map.LabelMap",
     "SegmentPart": "untaught.steps.segments.SegmentPart",
+    "CircleCoder": "untaught.features.block_coders.CircleCoder",
+    "SetCoder": "untaught.features.block_coders.SetCoder",
+    "VectorCoder": "untaught.features.block_coders.VectorCoder",
+    "Remoteness": "untaught.features.remoteness.Remoteness",
 }
 STORED_NAMES = {path: name for name, path in STORED_CLASSES.items()}

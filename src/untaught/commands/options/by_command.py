@@ -32,6 +32,7 @@ from untaught.commands.options.shared import (
     StreamOptions,
     TableOptions,
     TextOptions,
+    VerdictOptions,
 )
 from untaught.core.wording import listed
 from untaught.steps.methods.registry import AUTO, METHODS, methods_taking
@@ -80,7 +81,7 @@ class ClusterOptions(GroupOptions):
 
 
 @dataclass(frozen=True)
-class ValidateOptions(MapOptions):
+class ValidateOptions(VerdictOptions):
     """Say whether groups from anywhere are real, and score them."""
 
     source: Source
