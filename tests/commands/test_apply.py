@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import untaught
-from tests.store.version_1.make import shop
+from tests.store.kept_models import shop
 from untaught import InputError
 from untaught.model.new_rows import applied
 from untaught.model.tally import place_batch

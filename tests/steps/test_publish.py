@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import untaught
-from tests.store.version_1.make import notes
+from tests.store.kept_models import notes
 from untaught import InputError
 from untaught.model.presenting import AboutGroups, GroupNumbers, presented
 

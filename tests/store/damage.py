@@ -17,7 +17,7 @@ from zipfile import ZipFile
 import numpy as np
 
 import untaught
-from tests.store.version_1.make import FOLDER, KINDS, new_rows
+from tests.store.kept_models import KINDS, model_file, new_rows
 from untaught.store.savable import STORED_CLASSES
 
 VALUES = [None, True, -1, 0, 1, 3, 10**9, 10**30, -0.5, 1e308, float("nan"), "", "cosine", "tied", "date", [], [[]], {}]
@@ -100,7 +100,7 @@ def damage(index, members, rng):
 
 def try_one(kind, seed, folder):
     """Whether the damaged file is "refused" or still "works". Anything else raises."""
-    index, members = members_of(FOLDER / f"{kind}.untaught")
+    index, members = members_of(model_file(kind))
     with warnings.catch_warnings(action="ignore"):
         damage(index, members, np.random.default_rng(seed))
         try:

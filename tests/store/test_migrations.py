@@ -7,7 +7,7 @@ import pytest
 
 import untaught
 from tests.store import damage
-from tests.store.version_1.make import FOLDER, KINDS, new_rows
+from tests.store.kept_models import KINDS, model_file, new_rows
 from untaught import InputError
 from untaught.core.stored import stored_as
 from untaught.store import migrations, savable
@@ -52,7 +52,7 @@ def test_only_older_files_are_migrated(open_pretrained, monkeypatch):
 
 @pytest.mark.parametrize("change", [lambda fields: fields.pop("name"), lambda fields: fields.update(unknown=1)])
 def test_a_needed_field_that_is_missing_or_an_unknown_one_is_damage(change, tmp_path):
-    index, members = damage.members_of(FOLDER / "kmeans.untaught")
+    index, members = damage.members_of(model_file("kmeans"))
     assert isinstance(untaught.load(damage.write(tmp_path / "whole", index, members)).specs[0], ColumnSpec)
     change(index["model"]["fields"]["specs"][0]["fields"])
     with pytest.raises(InputError, match="damaged"):
@@ -61,16 +61,15 @@ def test_a_needed_field_that_is_missing_or_an_unknown_one_is_damage(change, tmp_
 
 @pytest.mark.parametrize("kind", ["explore", "rfm", "text", "labels-neighbours", "anomalies-within"])
 def test_an_old_model_that_is_saved_again_gives_the_same_rows(kind, tmp_path):
-    old = untaught.load(FOLDER / f"{kind}.untaught")
+    old = untaught.load(model_file(kind))
     untaught.save(old, tmp_path / "again")
     assert damage.members_of(tmp_path / "again")[0]["version"] == migrations.VERSION
     assert untaught.load(tmp_path / "again").apply(new_rows(kind)).equals(old.apply(new_rows(kind)))
 
 
-def test_the_kept_files_hold_all_68_classes_of_version_1():
+def test_the_kept_files_hold_every_stored_class():
     held = set()
     for kind in KINDS:
-        with ZipFile(FOLDER / f"{kind}.untaught") as archive:
+        with ZipFile(model_file(kind)) as archive:
             held |= set(re.findall(r'"class": "(\w+)"', archive.read("model.json").decode()))
-    assert len(held) == 68
-    assert held <= savable.STORED_CLASSES.keys()
+    assert held == savable.STORED_CLASSES.keys()

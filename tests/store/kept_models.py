@@ -1,10 +1,9 @@
-"""Makes the version 1 files beside it, and the rows that each must give: `python -m tests.store.version_1.make`.
+"""The models kept in version_1/ and version_2/, each with the rows that it must give.
 
-Once version 1 is released, these files stand for what users hold. Run this only to add a kind: it leaves the
-existing ones alone, unless it is given `--again`.
+They stand for what users hold, and are never made again. `python -m tests.store.kept_models` writes those of today's
+version that are not there yet.
 """
 
-import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +14,8 @@ import polars as pl
 
 import untaught
 from tests.stories import draw
+from untaught.store.migrations import VERSION
 
-FOLDER = Path(__file__).parent
 TOPICS = ("comet orbit telescope planet galaxy moon star rocket", "flour oven butter recipe sugar dough bake cream")
 
 
@@ -77,6 +76,64 @@ def plans(n_rows, seed):
     )
 
 
+def habits(n_rows, seed):
+    """An ordered, a cyclic, a set and a vector column, and a date."""
+    rng = np.random.default_rng(seed)
+    is_late = np.arange(n_rows) % 2
+    minutes = rng.normal(1320 + 240 * is_late, 30).astype(int) % 1440
+    ways = ["Bus", "Tram", "Bike", "Car"]
+    return pl.DataFrame(
+        {
+            "snores": rng.choice(["Never", "Rarely", "Sometimes", "Often", "Always"], n_rows),
+            "bedtime": [f"{each // 60:02}:{each % 60:02}" for each in minutes],
+            "travel": [";".join(rng.choice(ways, rng.integers(1, 4), replace=False)) for _ in range(n_rows)],
+            "embedding": [str(row.tolist()) for row in rng.normal(3 * is_late[:, None], 1, (n_rows, 16)).round(3)],
+            "since": np.datetime64("2020-01-01") + rng.integers(900, size=n_rows),
+        }
+    )
+
+
+def answers(n_rows, seed):
+    """Three classes in yes-or-no items."""
+    says_yes = np.random.default_rng(0).random((3, 14)) < 0.5
+    slips = np.random.default_rng(seed).random((3 * n_rows, 14)) < 0.17
+    return pl.DataFrame(np.where(says_yes[np.arange(3 * n_rows) % 3] ^ slips, "yes", "no"), orient="row")
+
+
+def counts(n_rows, seed):
+    rng = np.random.default_rng(seed)
+    rates = np.array([[9, 9, 3, 3, 1, 1], [1, 3, 9, 1, 9, 3]])[np.arange(n_rows) % 2]
+    return pl.DataFrame(rng.poisson(rates * rng.uniform(5, 50, (n_rows, 1))), schema=list("abcdef"), orient="row")
+
+
+def charges(n_rows, seed):
+    """A quarter of a year for each seed, in which a reviewer has answered for six rows."""
+    rng = np.random.default_rng(seed)
+    n_lines = 3 * n_rows
+    minutes = np.sort(rng.integers(90 * 1440, size=n_lines)) + 90 * 1440 * seed
+    return pl.DataFrame(
+        {
+            "card": [f"K{at}" for at in rng.integers(8, size=n_lines)],
+            "time": np.datetime64("2020-01-01", "ms") + minutes.astype("m8[m]"),
+            "merchant": [f"shop {at}" for at in rng.integers(25, size=n_lines)],
+            "amount": rng.lognormal(3, size=n_lines).round(2),
+            "fraud": ["yes", "no"] * 3 + [None] * (n_lines - 6),
+        }
+    )
+
+
+def readings(n_rows, seed):
+    """Each seed's hours follow those of the seed before."""
+    hours = 360 * seed + np.arange(3 * n_rows)
+    load = 100 + 30 * np.sin(2 * np.pi * hours / 24) + np.random.default_rng(seed).normal(0, 3, len(hours))
+    return pl.DataFrame({"time": np.datetime64("2020-01-06", "ms") + hours.astype("m8[h]"), "load": load.round(1)})
+
+
+def refunds(n_rows, seed):
+    is_refund = pl.int_range(pl.len()) % 9 == 0
+    return sales(n_rows, seed).with_columns(type=pl.when(is_refund).then(pl.lit("refund")).otherwise(pl.lit("sale")))
+
+
 def pictures(n_rows, seed):
     """Three kinds of picture, by the name of each one's file."""
     return {f"{at:03}.png": draw(at % 3, 1000 * seed + at, 28) for at in range(min(n_rows, 36))}
@@ -98,16 +155,21 @@ def path_of(table, stem):
     return Path(stem).with_suffix("" if table is pictures else ".csv")
 
 
+def model_file(kind):
+    version = next(version for version, kinds in VERSIONS.items() if kind in kinds)
+    return Path(__file__).parent / f"version_{version}" / f"{kind}.untaught"
+
+
 def new_rows(kind):
     table = KINDS[kind][0]
-    return path_of(table, FOLDER / f"new-{table.__name__}")
+    return path_of(table, model_file(kind).parent / f"new-{table.__name__}")
 
 
 def _by(method, **options):
     return partial(untaught.find_groups, method=method, ignore=["label"], **options)
 
 
-KINDS = {
+VERSION_1 = {
     "explore": (shop, partial(untaught.explore, ignore=["label"], names={0: "retail"})),
     "auto": (places, _by("auto")),
     "kmeans": (shop, _by("kmeans", k=3)),
@@ -131,6 +193,19 @@ KINDS = {
     "text-model": (notes, partial(untaught.find_groups, text="model")),
     "pictures": (pictures, untaught.find_groups),
 }
+VERSION_2 = {
+    "explore-roles": (habits, untaught.explore),
+    "latent-classes": (answers, untaught.find_groups),
+    "per-row": (counts, partial(untaught.find_groups, per_row="share")),
+    "rotated": (counts, partial(untaught.find_components, n=2, rotate=True, per_row="none")),
+    "log": (charges, partial(untaught.find_anomalies, within="card", labels="fraud")),
+    "series": (readings, untaught.find_anomalies),
+    "clean": (plans, partial(untaught.find_anomalies, clean=True)),
+    "rfm-refunds": (refunds, partial(untaught.rfm, customer="customer", date="date", amount="amount", window="300d")),
+    "map-own": (places, _by("kmeans", k=2, map="neighbours")),
+}
+VERSIONS = {1: VERSION_1, 2: VERSION_2}
+KINDS = VERSION_1 | VERSION_2
 EXTRAS = {"text-model": "text", "pictures": "images"}
 
 
@@ -143,12 +218,14 @@ def shrink(path):
             archive.writestr(ZipInfo(name), content, ZIP_DEFLATED if len(content) > 5000 else ZIP_STORED)
 
 
-def main(again):
-    for kind, (table, fit) in KINDS.items():
-        new, path = new_rows(kind), FOLDER / f"{kind}.untaught"
-        if again or not new.exists():
+def main():
+    for kind, (table, fit) in VERSIONS[VERSION].items():
+        new = new_rows(kind)
+        path = model_file(kind)
+        path.parent.mkdir(exist_ok=True)
+        if not new.exists():
             write(table, 24, 1, new)
-        if again or not path.exists():
+        if not path.exists():
             with TemporaryDirectory() as folder:
                 untaught.save(fit(write(table, 120, 0, Path(folder, "old"))).model, path)
             shrink(path)
@@ -156,4 +233,4 @@ def main(again):
 
 
 if __name__ == "__main__":
-    main("--again" in sys.argv)
+    main()

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 
 import untaught
 from tests.store import damage
-from tests.store.version_1.make import EXTRAS, FOLDER, KINDS, new_rows, write
+from tests.store.kept_models import EXTRAS, KINDS, model_file, new_rows, write
 from untaught import InputError
 from untaught.core.extras import has_extra
 
@@ -25,8 +25,8 @@ EACH_KIND = [needing_its_extra(kind) for kind in KINDS]
 
 @pytest.mark.parametrize("kind", EACH_KIND)
 def test_a_kept_file_gives_the_rows_that_it_gave(kind):
-    got = pl.read_csv(untaught.apply(FOLDER / f"{kind}.untaught", new_rows(kind)).rows.write_csv().encode())
-    assert_frame_equal(got, pl.read_csv(FOLDER / f"{kind}.csv"), abs_tol=2e-3)
+    got = pl.read_csv(untaught.apply(model_file(kind), new_rows(kind)).rows.write_csv().encode())
+    assert_frame_equal(got, pl.read_csv(model_file(kind).with_suffix(".csv")), abs_tol=2e-3)
 
 
 @pytest.mark.parametrize("kind", EACH_KIND)
@@ -41,7 +41,7 @@ def test_apply_on_the_training_file_reproduces_rows_csv(kind, command, tmp_path)
 
 def test_no_file_names_a_module():
     for kind in KINDS:
-        with ZipFile(FOLDER / f"{kind}.untaught") as archive:
+        with ZipFile(model_file(kind)) as archive:
             assert b"untaught." not in archive.read("model.json")
 
 
@@ -51,7 +51,7 @@ def test_inconsistent_contents_are_refused_or_harmless(kind, tmp_path):
 
 
 def changed(kind, owner, field, change, folder):
-    index, members = damage.members_of(FOLDER / f"{kind}.untaught")
+    index, members = damage.members_of(model_file(kind))
     held = next(own for own, key in damage.slots(index["model"]) if key == "class" and own[key] == owner)
     name = f"{held['fields'][field]['array']}.npy"
     members[name] = change(np.load(io.BytesIO(members[name])))
