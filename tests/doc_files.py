@@ -30,6 +30,14 @@ def _links(*names):
     return pl.DataFrame(dict(zip(names, [*ends, rng.integers(1, 30, size=400)], strict=False)))
 
 
+def _orders():
+    rng = np.random.default_rng(0)
+    choices = {"size": list("SML"), "shift": ["early", "late", "night"], "tags": ["new", "gift/new", "gift/bulk"]}
+    return pl.DataFrame(
+        {"angle": rng.integers(360, size=90), **{name: rng.choice(each, 90) for name, each in choices.items()}}
+    )
+
+
 def _baskets(path):
     rng = np.random.default_rng(0)
     pairs = [("flour", "sugar"), ("tea", "milk"), ("bread", "jam")]
@@ -49,6 +57,7 @@ TABLES = {
     "friends.csv": lambda: _links("user", "friend"),
     "genes.csv": lambda: _numbers(30).insert_column(0, pl.Series("gene", [f"G{at}" for at in range(120)])),
     "links.csv": lambda: _links("from", "to"),
+    "orders.csv": _orders,
     "sensors.csv": lambda: _numbers(40),
     **dict.fromkeys(["ratings.csv", "sales.csv"], _log),
     **dict.fromkeys(["returns.csv", "survey.csv", "table.csv"], _numbers),

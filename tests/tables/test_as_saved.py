@@ -167,7 +167,8 @@ def test_a_command_gives_the_clean_files_result(command, tmp_path, name):
         ours = [frame.drop("reason", *SAMPLES["table"][0], strict=False).rows() for frame in written]
         return summary["n_rows"], summary.get("verdict"), summary.get("scores"), ours
 
-    assert answers(SAVINGS["workbook"]) == answers(Saving())
+    # The workbook has a row of units, and columns that state one unit keep their proportions.
+    assert answers(SAVINGS["workbook"]) == answers(Saving(units=True))
 
 
 def test_the_sheet_with_the_named_columns_is_read_and_people_may_be_on_another(tmp_path):
