@@ -24,6 +24,7 @@ class Measurements:
 
     def __init__(self, rows: Matrix) -> None:
         self.rows = rows
+        self._gains: dict[bytes, float] = {}  # a region is judged once for proof, and again to count its groups
 
     @cached_property
     def graph(self) -> Graph:
@@ -73,6 +74,11 @@ class Measurements:
 
     def gain_over_unimodal(self, inside: Array) -> float:
         """By how many nats, after BIC's penalty, the pieces describe the rows `inside` better than one mode does."""
+        if (key := inside.tobytes()) not in self._gains:
+            self._gains[key] = self._gain(inside)
+        return self._gains[key]
+
+    def _gain(self, inside: Array) -> float:
         n_rows = np.count_nonzero(inside)
         n_columns = self.rows.shape[1]
         if n_rows < FEWEST_FOR_UNIMODAL:
