@@ -79,7 +79,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def program() -> None:
     """`main` as a whole process. Searching the imported modules for cycles, as they load and at exit, is wasted."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         main()
     finally:

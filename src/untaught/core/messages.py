@@ -130,6 +130,8 @@ def _each_message(value: Any, change: Callable[[Message], str]) -> Any:
     if isinstance(value, Message):
         return change(value)
     if type(value) in (tuple, list):
+        if set(map(type, value)) <= {str}:  # as a map's thousands of cells are
+            return value
         return type(value)(_each_message(item, change) for item in value)
     if type(value) is dict:
         return {key: _each_message(item, change) for key, item in value.items()}

@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix
 from untaught.core.wording import clipped, counted
@@ -72,6 +71,8 @@ def _near_pairs(vectors: Matrix) -> tuple[Labels, Labels]:
 
 def _share_words(texts: pl.Series, first: Labels, second: Labels) -> Array:
     """For each pair, whether the Jaccard index of their word counts is high enough."""
+    from scipy.sparse import csr_array
+
     words = count_words(texts)
     cells = words["row"].to_numpy(), words["word"].rank("dense").to_numpy()
     counts = csr_array((words["count"].to_numpy(), cells), (len(texts), len(words) + 1))

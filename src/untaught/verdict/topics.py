@@ -7,9 +7,9 @@ gaps: they are sought only where the verdict has found groups.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array, triu
 
 from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import Labels, Matrix, Vector
@@ -23,6 +23,9 @@ from untaught.network.leiden import leiden
 from untaught.network.links import Adjacency, Network
 from untaught.reduce.pca import pca
 from untaught.verdict.evidence.prior import FLOOR
+
+if TYPE_CHECKING:  # only tables with texts or vectors pay for this import
+    from scipy.sparse import csr_array
 
 # These three were chosen on banking77, parts of it and simulated embeddings: benchmarks/topic_study.py scores them.
 NEIGHBOURS = {1_000: 15, 3_000: 20, 20_000: 30}  # by rows: in a large set, a row's nearest are only its rewordings
@@ -106,6 +109,8 @@ def _main_axes(rows: Matrix) -> Matrix:
 
 def _neighbour_network(points: Matrix) -> Network:
     """Each row spreads a weight of 1 over its nearest others, the nearer the more."""
+    from scipy.sparse import csr_array
+
     n_rows = len(points)
     k = round(np.interp(np.log(n_rows), np.log(list(NEIGHBOURS)), list(NEIGHBOURS.values())))
     near = nearest_graph(points, k, recall=RECALL).neighbours
@@ -116,8 +121,10 @@ def _neighbour_network(points: Matrix) -> Network:
     return Network(n_rows, *_both_ways(directed))
 
 
-def _both_ways(directed: csr_array) -> tuple[Labels, Labels, Vector]:
+def _both_ways(directed: "csr_array") -> tuple[Labels, Labels, Vector]:
     """The two ends and the weight of each link, whichever way it went."""
+    from scipy.sparse import triu
+
     links = triu(directed + directed.T, 1)
     return links.row.astype(np.int32), links.col.astype(np.int32), links.data
 
@@ -135,6 +142,8 @@ class _Coarse(Network):
 
 def _communities(network: Network) -> Labels:
     """A large network is first cut into crumbs of some 15 rows, as the search takes a dozen runs."""
+    from scipy.sparse import csr_array
+
     rng = np.random.default_rng(0)
     if network.n_nodes <= MOST_NODES:
         return _agreed(network, rng)[0]
@@ -170,5 +179,7 @@ def _whitening(residuals: Matrix) -> Matrix:
 
 
 def _averages(rows: Matrix, labels: Labels) -> Matrix:
+    from scipy.sparse import csr_array
+
     members = csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
     return members @ rows / np.bincount(labels)[:, None]
