@@ -9,7 +9,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.disclosure import shared_at
 
 FARTHEST = 1e12
@@ -61,16 +61,21 @@ def fit_scales(numbers: Matrix, *, may_bend: bool = True) -> Scales:
     return Scales(*np.array(fitted, np.float64).reshape(-1, 6).T.copy())
 
 
-def _commonest(ordered: Vector) -> tuple[float, float]:
-    """The most common of sorted values, and its share."""
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    counts = np.diff(starts, append=len(ordered))
-    return float(ordered[starts[counts.argmax()]]), float(counts.max() / len(ordered) if counts.max() > 2 else 0)
+def _levels(ordered: Vector) -> tuple[Vector, Indices]:
+    """The different ones among sorted values, and their counts."""
+    edges = np.concatenate(([True], ordered[1:] != ordered[:-1], [True])).nonzero()[0]
+    return ordered[edges[:-1]], edges[1:] - edges[:-1]
+
+
+def _commonest(levels: Vector, counts: Indices) -> tuple[float, float]:
+    """The most common level, and its share."""
+    at = counts.argmax()
+    return float(levels[at]), float(counts[at] / counts.sum() if counts[at] > 2 else 0)
 
 
 def off_the_pile(ordered: Vector) -> Vector:
     """Sorted values without the one that a fifth of the rows hold, as 0 often is in a column of amounts."""
-    value, share = _commonest(ordered) if len(ordered) else (0.0, 0.0)
+    value, share = _commonest(*_levels(ordered)) if len(ordered) else (0.0, 0.0)
     return ordered[ordered != value] if share > PILE_SHARE else ordered
 
 
@@ -110,11 +115,12 @@ def _fit_column(ordered: Vector, may_bend: bool) -> tuple[float, ...]:
 
 def _grain(ordered: Vector) -> float:
     """The step from a common value to the next. Where most rows share a value, half the way to the rest."""
-    value, share = _commonest(ordered)
-    levels, counts = np.unique(ordered, return_counts=True)
+    levels, counts = _levels(ordered)
     if len(levels) == 1:
         return 0.0
-    steps = np.minimum(np.diff(levels, prepend=-np.inf), np.diff(levels, append=np.inf))
+    value, share = _commonest(levels, counts)
+    gaps = np.concatenate(([np.inf], levels[1:] - levels[:-1], [np.inf]))
+    steps = np.minimum(gaps[:-1], gaps[1:])
     away = np.median(np.abs(ordered[ordered != value] - value)) / 2 if share > 0.5 else 0
     usual = np.median(steps.repeat(counts))
     widest = steps[(counts >= 0.02 * len(ordered)) & (counts > 2) & (steps <= 5 * usual)].max(initial=usual)
@@ -140,9 +146,11 @@ def _fit_curve(ordered: Vector) -> tuple[float, float, float] | None:
     unit = quantiles[1:][quantiles[1:] > 0][0]
     quantiles = (quantiles / unit).clip(max=1e100)
     straight = _misfit(quantiles)
-    # Chance alone skews a small sample, and few rows cannot vouch for a tail lighter than the lognormal's.
+    if straight < 0.012 + 2 / len(ordered):  # chance alone skews a small sample
+        return None
+    # Few rows cannot vouch for a tail lighter than the lognormal's.
     misfits = _misfit(_bend(quantiles / _KNEES[:, None, None], _POWERS[:, None])) + _POWERS / len(ordered)
-    if straight < 0.012 + 2 / len(ordered) or misfits.min() > 0.4 * straight:
+    if misfits.min() > 0.4 * straight:
         return None
     knee, power = np.unravel_index(misfits.argmin(), misfits.shape)
     return side * origin, side * unit * _KNEES[knee], _POWERS[power]

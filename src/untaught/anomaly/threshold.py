@@ -7,6 +7,7 @@ import numpy as np
 from untaught.core.arrays import Vector
 
 _SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the last two of these quantiles
+_THINNING = -np.diff(np.log(1 - _SHARES))  # nats from one to the next
 BELL_GROWTH = 0.9  # steps shrink along a Gaussian's tail, at least by this much
 GAP_RATIO = 6.0
 GAPS_COMPARED = 20
@@ -67,8 +68,8 @@ class TailRule:
     def _tail(self, ordered: Vector) -> tuple[float, float, float]:
         """The 97th percentile, the step there, and how much longer steps further out are likely to be."""
         quantiles = ordered[(_SHARES * (len(ordered) - 1)).round().astype(int)]
-        early, step = np.diff(quantiles) / -np.diff(np.log(1 - _SHARES))
-        growth = np.clip(step / early / BELL_GROWTH, 1, 1.5) ** 2 if early > 0 else 1.0
+        early, step = (quantiles[1:] - quantiles[:-1]) / _THINNING
+        growth = min(max(step / early / BELL_GROWTH, 1.0), 1.5) ** 2 if early > 0 else 1.0
         if self.least_step:
             # Among counts, scores come in a few jumps, and the next jump is no news.
             upper = ordered[len(ordered) // 2 :]
