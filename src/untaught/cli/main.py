@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -79,6 +80,8 @@ def main(arguments: list[str] | None = None) -> None:
 
 def program() -> None:
     """`main` as a whole process. Searching the imported modules for cycles, as they load and at exit, is wasted."""
+    # The power of two of the cycles for which idle BLAS threads spin. Their usual 28 takes cores from the pool.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     gc.set_threshold(1_000_000)
     try:
         main()
