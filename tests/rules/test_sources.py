@@ -194,3 +194,16 @@ def test_several_columns_name_a_basket(tmp_path, streaming):
     for reading in read_baskets(tmp_path / "log.csv", **asked), streamed:
         assert as_sets(reading) == Counter(frozenset(basket) for basket in BASKETS if basket)
         assert 'the same "member" and "day"' in reading.notes[0]
+
+
+@pytest.mark.parametrize("kind", ["polars", "pandas", "parquet", "csv"])
+def test_a_vector_is_not_taken_for_the_items(kind, tmp_path):
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame({"plan": ["pro", "free"] * 30, "town": ["Leeds", "York", "Hull"] * 20})
+    frame = frame.with_columns(embedding=pl.Series(random.normal(size=(60, 8)).tolist()))
+    sources = {"polars": frame, "pandas": frame.to_pandas(), "parquet": tmp_path / "t.pq", "csv": tmp_path / "t.csv"}
+    frame.write_parquet(sources["parquet"])
+    sources["pandas"].to_csv(sources["csv"], index=False)
+    reading = read_baskets(sources[kind])
+    assert reading.form == "table"
+    assert sorted(reading.baskets.counts) == [20, 20, 20, 30, 30]

@@ -15,12 +15,14 @@ from untaught.tables.parse.numerals import scan_numerals
 from untaught.tables.parse.words import MISSING, PADDING, looks_like_value, tidy
 
 EXAMINED_ROWS = 1000
+EXAMINED_CELLS = 5  # of a column of lists
 MANY_BASKETS = 50
 LEAST_ZEROS = 0.7  # among quantities; fewer, and they are taken for measurements
 LEAST_ITEMS = 5  # fewer columns of quantities, or of yes and no, are a table, in which "no" is an item too
 MARKS = TRUTHS | {"x": "1", "t": "1", "f": "0", "✓": "1"} | dict.fromkeys(MISSING, "0")
 
 FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
+VECTOR = re.compile(r"[\[(][-\d\s.,]*\d\.\d*[1-9]\d*(?:e[-+]?\d+)?[\s,\])]")
 ITEM_HEADING = re.compile(r"(item|product|article|basket|col|column|v|x)?(s|\(s\))?[ _]?\d*")
 BASKET_NAME = re.compile(r"(basket|invoice|order|transaction|receipt|ticket|cart|bill)(id|no|nr|num|number)?|tid")
 ITEM_NAMES = (  # best first
@@ -133,6 +135,8 @@ def guess_columns(cells: pl.DataFrame) -> tuple[tuple[str, ...], str | None]:
     keys = {name: name_key(name).replace(".", "") for name in cells.columns}
     for name, key in keys.items():
         is_named = cells.width == 1 or LIST_NAME.fullmatch(key)
+        if holds_vectors(cells[name].head(EXAMINED_CELLS).to_list()):
+            continue
         if is_bracketed(cells[name]) or (is_named and list_separator(cells[name])):
             return (), name
     baskets = [name for name, key in keys.items() if BASKET_NAME.fullmatch(key)]
@@ -145,6 +149,11 @@ def guess_columns(cells: pl.DataFrame) -> tuple[tuple[str, ...], str | None]:
         if are_sets and not as_strings(second).str.contains(f"^{FRACTION.pattern}$").any():
             return (cells.columns[0],), cells.columns[1]
     return (), None
+
+
+def holds_vectors(cells: list) -> bool:
+    """Whether cells are lists of measurements, as they are or written out. Whole numbers may be the items' own."""
+    return any(VECTOR.match(str(cell)) for cell in cells)
 
 
 def is_bracketed(cells: pl.Series) -> bool:

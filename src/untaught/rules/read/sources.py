@@ -189,9 +189,9 @@ def find_form(
 def _column_of_lists(source: Any, item: str | None) -> Any:
     """A frame's column whose cells are lists, which a table would turn into text."""
     for name in source.columns if hasattr(source, "shape") else ():
-        if item in (None, name) and any(
-            isinstance(cell, list | tuple | set | np.ndarray) for cell in source[name].head(5).to_list()
-        ):
+        top = source[name].head(forms.EXAMINED_CELLS).to_list() if item in (None, name) else []
+        are_lists = any(isinstance(cell, list | tuple | set | np.ndarray) for cell in top)
+        if are_lists and (item or not forms.holds_vectors(top)):
             return source[name]
     return None
 
