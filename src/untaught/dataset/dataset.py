@@ -34,6 +34,7 @@ from untaught.tables.options import ReadOptions
 from untaught.tables.plain import place_name
 from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
+from untaught.tables.roles.results import result_columns, result_role
 from untaught.tables.table import Column, ColumnSpec, Table
 
 
@@ -255,13 +256,17 @@ def _encoded(
 def _read(request: Request, kept: Collection[str], labels: Collection[str]) -> Table:
     if is_folder(request.source):
         return read_table(request.source, request.reading)
-    records = read_records(request.source, request.reading)
-    return read_table(records, _options(request.reading, records.cells.columns, kept, labels))
+    reading = request.reading
+    named = (*reading.use, *reading.ignore, *kept, *request.show)  # a sheet's hidden columns are read only if named
+    records = read_records(request.source, replace(reading, use=named, ignore=()))
+    return read_table(records, _options(reading, records.cells.columns, kept, labels))
 
 
 def _options(reading: ReadOptions, columns: list[str], kept: Collection[str], labels: Collection[str]) -> ReadOptions:
     reading = resolved_reading(reading, columns, kept)
-    roles = {**reading.roles, **{column_named(name, columns): "category" for name in labels}}
+    ours = result_columns(columns) & {column_named(name, columns) for name in kept}
+    roles = {name: result_role(name) for name in ours}
+    roles |= {**reading.roles, **{column_named(name, columns): "category" for name in labels}}
     return replace(reading, roles=roles, transpose=False)
 
 

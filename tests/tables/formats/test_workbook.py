@@ -6,6 +6,8 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 
+from untaught.dataset.dataset import open_dataset
+from untaught.dataset.options import Request
 from untaught.tables.read import read_table, reread
 
 # From B2, on the last sheet: column D and row 4 are hidden, and each customer is merged over two rows.
@@ -128,6 +130,11 @@ def test_a_sheet_is_read_as_it_is_seen(read, workbook):
 def test_a_hidden_column_that_a_model_uses_is_read(read, saved):
     specs = read(xlsx(), roles={"salary": "number"}).specs
     assert reread(saved(xlsx()), specs).column("salary").values[0] == 71001
+
+
+def test_a_hidden_column_can_be_held_out_or_shown(saved):
+    assert "Salary" in open_dataset(Request(saved(xlsx())), {"Salary": "The outcome."}).held_out
+    assert open_dataset(Request(saved(xlsx()), show=("Salary",))).cells([0], []) == {"salary": ["71001"]}
 
 
 def test_titles_headings_and_footnotes_are_not_filled(read):

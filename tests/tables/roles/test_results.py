@@ -34,3 +34,10 @@ def test_a_part_of_a_set_stays_and_so_does_what_is_named():
     rows = RUNS["mixture"](OWN).rows
     assert not left_out(rows.drop("map_y"))
     assert read_table(rows, ReadOptions(use=("a", "map_x"))).column("map_x").spec.role == "number"
+
+
+@pytest.mark.parametrize("outcome", ["flagged", "anomaly_score"])
+def test_one_of_our_columns_can_be_the_outcome(outcome):
+    rows = untaught.find_anomalies(OWN, top=10).rows
+    alone = untaught.explore(OWN.with_columns(rows[outcome]), outcome=outcome)
+    assert untaught.explore(rows, outcome=outcome).outcome == alone.outcome

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 PREFIX = "untaught_"  # what a column of ours takes, once or more, where its name is taken
 MAP = ("map_x", "map_y")
 ANOMALIES = ("anomaly_score", "flagged", "reason")
+MEASURES = ("anomaly_score", "confidence", "reconstruction_error", *MAP)  # the other results are categories
 # By command: the results, and the figures that must be there too and that stay.
 RESULT_SETS = (
     (("segment", *ANOMALIES, *MAP), ()),
@@ -42,6 +43,11 @@ def result_columns(names: Sequence[str]) -> set[str]:
                     found.add(left[stem].pop())
             ours |= found
     return ours | {name for name in left.get("segment", ()) if name != "segment"}  # all that segment-models adds
+
+
+def result_role(name: str) -> str:
+    """What one of our columns holds, for a user who asks about it."""
+    return "number" if _stem(name) in MEASURES else "category"
 
 
 def _stem(name: str) -> str:
