@@ -19,6 +19,9 @@ CLOSE_SHARE = 0.1
 # In labels, with the blur. Where most sets have copies, one that is a label away from them is nothing unusual.
 MOSTLY_COPIES = 1.2
 ONE_LABEL = 1.5
+# Common labels by which a set must be further off than most: over the two of a swap. Without it, 48 simulated tables of
+# ordinary sets had 88 flags, and with it 11.
+LEAST_TELLING = 2.5
 STRANGE_LABEL = 2.0  # a label that hardly any row has counts as this many common ones that are out of place
 
 
@@ -50,6 +53,9 @@ class Remoteness:
     def unfamiliarity(self, table: Table) -> Vector:
         """1 for a row that has others as near as most do, 2 for one twice as far from them, and NaN for a blank."""
         ratios = self._distances(_points(self.coder, table, np.arange(table.n_rows))).clip(self.least) / self.usual
+        if isinstance(self.coder, SetCoder):
+            extra_labels = (ratios**2 - 1) * (self.usual / self.coder.height) ** 2
+            ratios = np.where(extra_labels < LEAST_TELLING, ratios.clip(max=1), ratios)
         return np.where(table.column(self.coder.source).values.is_null().to_numpy(), np.nan, ratios.round(3))
 
     def _distances(self, points: Matrix) -> Vector:
