@@ -164,7 +164,8 @@ def test_cells_cannot_command_the_terminal(command):
 
 
 @pytest.mark.parametrize(
-    ("words", "absent"), [(["--help"], ["numpy"]), (["explore", "{}"], ["sklearn", "pandas", "scipy.stats"])]
+    ("words", "absent"),
+    [(["--help"], ["numpy"]), (["explore", "{}"], ["sklearn", "pandas", "scipy.stats", "scipy.sparse"])],
 )
 def test_slow_libraries_are_not_imported(tmp_path, penguins, words, absent):
     line = [sys.executable, "-X", "importtime", "-m", "untaught", *(word.format(penguins) for word in words)]

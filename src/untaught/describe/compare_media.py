@@ -1,10 +1,10 @@
 """What sets some texts or pictures apart from the rest."""
 
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING
@@ -17,6 +17,9 @@ from untaught.features.terms import content_terms, count_words, languages_of
 from untaught.features.texts import TextCoder
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 N_NAMING_WORDS = 3
 N_WORDS = 8
@@ -109,8 +112,10 @@ class TextComparer:
         return parts
 
 
-def _marks(cells: pl.DataFrame, n_rows: int, n_columns: int) -> csr_array:
+def _marks(cells: pl.DataFrame, n_rows: int, n_columns: int) -> "csr_array":
     """A 1 for each pair of a row and a column."""
+    from scipy.sparse import csr_array
+
     return csr_array((np.ones(len(cells), np.int32), tuple(cells.to_numpy().T)), (n_rows, n_columns))
 
 
