@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from datetime import date, timedelta
 from zipfile import ZipFile
 
@@ -112,6 +113,98 @@ def test_a_default_model_holds_no_row_and_no_rare_value(command, n_rows, tmp_pat
     found = COMMANDS[command](frame, text="words", roles={"town": "category", "note": "text"})
     audit(found.model, frame, tmp_path)
     assert untaught.load(tmp_path / "model.untaught").apply(frame).equals(found.rows)
+
+
+def with_other_roles(frame):
+    """An ordered, a cyclic, a set and a vector column. The first row has labels of its own."""
+    random = np.random.default_rng(1)
+    side = np.arange(frame.height) % 2
+    colours = np.array([["red", "blue", "pink"], ["grey", "teal", "lime"]])
+    tags = [";".join(random.choice(colours[own], 2, replace=False)) for own in side]
+    bands = np.array(["0-10", "11-20", "21-30"])[side + random.integers(0, 2, frame.height)]
+    return frame.drop("note").with_columns(
+        band=pl.Series(["555-0599", *bands[1:]]),
+        tags=pl.Series([f"{tags[0]};kumquat", *tags[1:]]),
+        bearing=random.normal(90 + 180 * side, 15),
+        embedding=pl.Series(random.normal(4 * side[:, None], 1, (frame.height, 12))),
+    )
+
+
+def assert_holds_none(model, frame, values, folder):
+    """Neither the `values` of `frame` nor what they are encoded as, in double or in single precision."""
+    _, stored, _ = contents(model, folder)
+    assert not len(found_in(stored, rare(values)))
+    for column in model.encode(model.read(frame)).T if model.encoding else ():
+        own = rare(column[column % 1 != 0]).astype(np.float64)  # whole numbers are marks, and in any file
+        assert not len(found_in(stored, own))
+        assert len(found_in(stored, own.astype(np.float32).astype(np.float64))) <= 1  # one may be chance
+    assert model.n_rows_held == 0
+
+
+@pytest.mark.parametrize("n_rows", [14, 200])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_scales_circles_sets_and_vectors_hold_no_row(command, n_rows, tmp_path):
+    frame = with_other_roles(people(n_rows))
+    roles = {"town": "category", "band": "ordered", "tags": "set", "bearing": "cyclic:360", "embedding": "vector"}
+    found = COMMANDS[command](frame, roles=roles)
+    audit(found.model, frame, tmp_path)
+    assert_holds_none(found.model, frame, np.c_[frame["embedding"].to_numpy(), frame["bearing"]], tmp_path)
+    assert "555-0599" not in contents(found.model, tmp_path)[0]
+    assert untaught.load(tmp_path / "model.untaught").apply(frame).equals(found.rows)
+
+
+@pytest.mark.parametrize("per_row", ["share", "shape"])
+def test_shares_and_shapes_hold_no_row(per_row, tmp_path):
+    trends = np.outer(np.arange(200) % 2 - 0.5, np.linspace(-2, 2, 8))
+    sales = np.exp(np.random.default_rng(0).normal(trends, 0.2))
+    frame = pl.DataFrame(sales, [f"week_{week}" for week in range(8)])
+    assert_holds_none(untaught.explore(frame, per_row=per_row).model, frame, sales, tmp_path)
+
+
+@pytest.mark.parametrize("size", [3, 6])
+def test_many_small_groups_hold_no_row(size, tmp_path):
+    random = np.random.default_rng(0)
+    rows = random.normal(random.normal(0, 30, (30, 6)).repeat(size, axis=0))
+    found = untaught.explore(rows)
+    assert min(each.size for each in (*found.groups, *found.segments)) >= 5
+    assert_holds_none(found.model, rows, rows, tmp_path)
+
+
+def test_latent_classes_hold_no_rare_answer(tmp_path):
+    random = np.random.default_rng(0)
+    chances = random.choice([0.2, 0.8], (3, 12))[np.arange(600) % 3]
+    answers = np.where(random.random(chances.shape) < chances, "yes", "no").astype(object)
+    answers[0, 0] = "Zanzibar"
+    model = untaught.explore(pl.DataFrame(answers.tolist(), orient="row")).model
+    text, _, _ = contents(model, tmp_path)
+    assert "LatentClasses" in text
+    assert "Zanzibar" not in text
+    assert model.n_rows_held == 0
+
+
+def test_topics_hold_no_row(tmp_path):
+    random = np.random.default_rng(0)
+    topics = random.normal(size=(3, 64)).repeat(6, axis=0) + random.normal(0, 0.6, (18, 64))
+    vectors = random.normal(topics.repeat(30, axis=0), 0.5)
+    frame = pl.Series("embedding", vectors).to_frame()
+    found = untaught.explore(frame)
+    assert found.topics
+    assert_holds_none(found.model, frame, vectors, tmp_path)
+
+
+def test_no_rows_keeps_copies_and_episodes_out(tmp_path):
+    random = np.random.default_rng(0)
+    load = random.normal(100 + 10 * np.sin(np.arange(600) * np.pi / 12))
+    load[300:304] = 7654
+    series = pl.DataFrame({"time": np.datetime64("2023-01-01", "ms") + np.arange(600) * 3_600_000, "load": load})
+    texts = people(100).with_columns(note=pl.Series(["call 555-0199 for a refund"] * 2 + list(people(98)["note"])))
+    for no_rows in False, True:
+        episodes = untaught.find_anomalies(series, time="time", no_rows=no_rows)
+        copies = untaught.explore(texts, text="words", roles={"note": "text"}, no_rows=no_rows)
+        for found, cell in (episodes, "2023-01-13"), (copies, "555-0199"):
+            found.save(tmp_path)
+            for name in "summary.json", "report.html":
+                assert bool(re.search(cell, (tmp_path / name).read_text())) != no_rows
 
 
 def test_the_audit_finds_the_rows_of_a_model_that_has_them(tmp_path):
