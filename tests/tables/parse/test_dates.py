@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.tables.people import column_of, used
 from untaught.core.errors import InputError
 from untaught.tables.logs.timestamps import read_moments
+from untaught.tables.parse.stamps import STRAY, scan_dates
 
 PROOF = datetime(2021, 3, 25)
 DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%d %B %Y", "%A, %B %d, %Y", "%Y%m%d"]
@@ -140,3 +141,24 @@ def test_days_with_no_year_are_not_taken_for_months(n_days):
 @pytest.mark.parametrize("labels", [["Set 11", "Set 12", "Set 45"], ["Marketing 23", "Decision 23", "Junior 23"]])
 def test_labels_that_begin_as_months_do_are_no_dates(labels):
     assert column_of(labels * 5).spec.role == "category"
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2024-02-29T23:59:59", datetime(2024, 2, 29, 23, 59, 59)),
+        ("1066-10-14 09:00:00", datetime(1066, 10, 14, 9)),
+        ("2024-02-29 24:00:00", datetime(2024, 3, 1)),
+        ("2023-02-29 10:00:00", None),
+        ("2023-13-01 10:00:00", None),
+        ("2023-01-00 10:00:00", None),
+        ("2023-01-01 25:00:00", None),
+        ("2023-01-01 10:61:00", None),
+        (None, None),
+    ],
+)
+@pytest.mark.parametrize("neighbour", ["2021-03-04 05:06:07", "4 March 2021 05:06:07"])
+def test_a_logged_time_is_read_alike_beside_any_form(cell, moment, neighbour):
+    stamps = scan_dates(pl.Series([cell, neighbour]))
+    assert stamps.by_row(stamps.moments["dmy"]).tolist() == [moment, datetime(2021, 3, 4, 5, 6, 7)]
+    assert stamps.evidence.counts[STRAY] == (cell is not None and moment is None)

@@ -51,7 +51,7 @@ def codes_of(*columns: Array) -> Indices:
     """A number from 0 for each distinct row of `columns`."""
     codes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        own = pl.Series(column).rank("dense").to_numpy().astype(np.int64) - 1
+        own = np.unique(column, return_inverse=True)[1]
         codes = own if not codes.any() else codes_of(codes * (own.max() + 1) + own)
     return codes
 

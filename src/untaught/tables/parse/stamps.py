@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -50,6 +50,7 @@ FORMS = (
     r"q(?<quarter>[1-4])[- ](?<y>[0-9]{4})",
     r"(?<y>(?:19|2[01])[0-9]{2})(?<m>[0-9]{2})(?<d>[0-9]{2})",
 )
+LOGGED = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-5][0-9]$"  # as programs write times
 RESPELLINGS = {  # into one of the forms
     r"^([0-9]{8}|[0-9]{14})\.0$": "$1",
     r"^([0-9]{8})t?([0-9]{2})([0-9]{2})([0-9]{2})(z?)$": "$1 $2:$3:$4$5",
@@ -157,6 +158,11 @@ def scan_dates(cells: pl.Series) -> Stamps:
             moments = np.where(is_stray, NO_TIME, moments)
         return Stamps(cells, dict.fromkeys(ORDERS, moments), traits={READ: ~np.isnat(moments), STRAY: is_stray})
     cells = cells.cast(pl.String)
+    if cells.str.contains(LOGGED).all():  # a log's times all differ, and the forms take ten times as long
+        spaced = cells.str.replace("T", " ", literal=True)
+        logged = spaced.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False, cache=False)
+        if logged.null_count() == cells.null_count():
+            return replace(scan_dates(logged), cells=cells)
     distinct, codes = factorise(cells)
     text = distinct.fill_null("").str.strip_chars(PADDING).str.to_lowercase()
     text = text.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ")
