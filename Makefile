@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-BOUNDED = $(addprefix tests/,anomaly cluster kernels metrics neighbors reduce rules verdict/test_auto.py)
+BOUNDED = $(addprefix tests/,anomaly cluster kernels metrics neighbors recommender reduce rules verdict/test_auto.py)
 
 .PHONY: demo extras test bounds lint bench pictures reference
 

@@ -25,6 +25,7 @@ class Interactions:
     items: Labels
     times: Indices | None
     dislikes: "Interactions | None" = None
+    n_repeats: int = 0  # the later events of a user with the same item, which are left out
 
     @cached_property
     def sizes(self) -> Indices:
@@ -87,7 +88,7 @@ def history_of(
 ) -> tuple[Interactions, Indices]:
     """The history of events in any order, and for each of its items the number that it was given under.
 
-    An item is disliked by a user whose every event with it `is_low`.
+    An item is disliked by a user whose every event with it `is_low`. One that nobody likes is left out.
 
     >>> history, given = history_of(np.array([0, 0, 1, 0]), np.array([0, 1, 1, 0]), np.array([9, 5, 5, 2]), 2)
     >>> given[history.items].tolist(), history.times.tolist()
@@ -102,7 +103,7 @@ def history_of(
     is_liked = np.ones(len(firsts), bool) if is_low is None else ~np.logical_and.reduceat(is_low[order], firsts)
     counts = np.bincount(items[is_liked], minlength=n_given)
     given = largest_first(counts)
-    ranks = np.empty(n_given, np.int32)
+    ranks = np.full(n_given, -1, np.int32)
     ranks[given] = np.arange(len(given))
     if times is not None:
         times = np.minimum.reduceat(times[order], firsts)
@@ -111,5 +112,10 @@ def history_of(
         items = items[order]
         times = times[order]
         is_liked = is_liked[order]
-    history = Interactions(n_users, len(given), users.astype(np.int32), ranks[items], times)
-    return history if is_liked.all() else replace(history.only(is_liked), dislikes=history.only(~is_liked)), given
+    history = Interactions(
+        n_users, len(given), users.astype(np.int32), ranks[items], times, n_repeats=len(pairs) - len(firsts)
+    )
+    if is_liked.all():
+        return history, given
+    dislikes = history.only(~is_liked & (history.items >= 0))
+    return replace(history.only(is_liked), dislikes=dislikes), given

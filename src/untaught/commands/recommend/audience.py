@@ -97,8 +97,9 @@ def _history(
     )
     if history.n_items < 2:
         raise OptionError("The log has only one item, so there is nothing to choose from. Check {item}.")
-    if n_again := int(kept.sum()) - len(history.seen[1]):
-        notes.append(f"Left out {counted(n_again, 'repeat')}: a user's first event with an item is what counts.")
+    if history.n_repeats:
+        repeats = counted(history.n_repeats, "repeat")
+        notes.append(f"Left out {repeats}: a user's first event with an item is what counts.")
     return history, given
 
 
