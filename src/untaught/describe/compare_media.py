@@ -45,12 +45,14 @@ class TextComparer:
         languages = (*languages_of(words), "English")
         self._stop_words = {word for language in languages for word in STOP_WORDS[language]}
         counts = content_terms(words, languages)
-        # A word must be in five rows, so that none gives a row away.
-        counts = counts.filter(pl.col("row").n_unique().over("term") >= FEWEST_SHARING)
-        spellings = counts.select("word", "term").unique().sort("word").with_row_index("spelling")
+        # A word must be in five rows as it is spelled, so that none gives a row away. Its other forms count with it.
+        counts = counts.with_columns(is_shared=pl.len().over("word") >= FEWEST_SHARING)
+        counts = counts.filter(pl.col("is_shared").any().over("term"))
+        spellings = counts.select("word", "term", "is_shared").unique().sort("word").with_row_index("spelling")
         spellings = spellings.with_columns(code=pl.col("term").rank("dense") - 1)
         cells = counts.join(spellings, on="word")
         self._spellings = spellings["word"]
+        self._shared = np.flatnonzero(spellings["is_shared"].to_numpy())
         self._codes = spellings["code"].to_numpy()
         self._has_spelling = _marks(cells.select("row", "spelling"), len(self._texts), len(spellings))
         self._has_term = _marks(cells.select("row", "code").unique(), len(self._texts), spellings["term"].n_unique())
@@ -90,9 +92,9 @@ class TextComparer:
         return Trait(Difference(self._name, label, text), self._name)
 
     def _spelled(self, codes: Indices, members: Indices) -> list[str]:
-        """Each stem as the members most often write it."""
+        """Each stem as the members most often write it, among the spellings that five rows have."""
         uses = self._has_spelling[members].sum(axis=0)
-        order = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+        order = self._shared[np.argsort(-uses[self._shared], kind="stable")]
         return [clipped(self._spellings[int(order[np.argmax(self._codes[order] == code)])], 24) for code in codes]
 
     def _naming(self, words: list[str], counts: Indices, members: Indices) -> list[str]:
