@@ -2,6 +2,8 @@
 
 import gzip
 import shutil
+from calendar import month_abbr
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import polars as pl
 
 import untaught
 from tests.samples import blobs
+from tests.store.kept_models import charges
 from tests.stories import draw, stories
 
 
@@ -38,6 +41,20 @@ def _orders():
     )
 
 
+def _counts():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(4, 1, (200, 1)) * rng.uniform(0.3, 3, 24))
+    return pl.DataFrame(
+        {"gene": [f"G{at}" for at in range(200)], **{f"sample_{at}": counts[:, at] for at in range(24)}}
+    )
+
+
+def _monthly():
+    rng = np.random.default_rng(0)
+    trends = 1 + rng.choice([-0.05, 0.1], (90, 1)) * np.arange(12) + rng.normal(0, 0.05, (90, 12))
+    return pl.DataFrame(trends * rng.lognormal(5, 1, (90, 1)), schema=month_abbr[1:], orient="row")
+
+
 def _baskets(path):
     rng = np.random.default_rng(0)
     pairs = [("flour", "sugar"), ("tea", "milk"), ("bread", "jam")]
@@ -58,15 +75,19 @@ TABLES = {
     "genes.csv": lambda: _numbers(30).insert_column(0, pl.Series("gene", [f"G{at}" for at in range(120)])),
     "links.csv": lambda: _links("from", "to"),
     "orders.csv": _orders,
+    "monthly.csv": _monthly,
+    "survey.csv": lambda: _numbers().with_columns(weight=0.5 + pl.int_range(120) % 7 / 6),
+    **{f"{day}.csv": partial(charges, 40, at) for at, day in enumerate(["monday", "tuesday", "wednesday"])},
     "sensors.csv": lambda: _numbers(40),
     **dict.fromkeys(["ratings.csv", "sales.csv"], _log),
-    **dict.fromkeys(["returns.csv", "survey.csv", "table.csv"], _numbers),
+    **dict.fromkeys(["returns.csv", "table.csv"], _numbers),
     **dict.fromkeys(["reviews.csv", "tickets.csv"], lambda: pl.DataFrame({"message": stories(60, 120)[0]})),
 }
 OTHERS = {
     "articles/": lambda path: _folder(
         path, stories(60, 120)[0], lambda text, to: to.with_suffix(".txt").write_text(text)
     ),
+    "counts.tsv": lambda path: _counts().write_csv(path, separator="\t"),
     "events.csv.gz": lambda path: path.write_bytes(gzip.compress(_numbers().write_csv().encode())),
     "exports/": lambda path: _folder(path, _numbers().iter_slices(60), lambda part, to: part.write_csv(f"{to}.csv")),
     "groceries.csv": _baskets,

@@ -100,7 +100,7 @@ def test_refusals():
     with pytest.raises(InputError, match="n_components=9"):
         TruncatedSVD(9).fit(counts(8, 20))
     with pytest.raises(InputError, match="tol"):
-        TruncatedSVD(tol=0.1).fit(counts(8, 20))
+        TruncatedSVD(tol=-0.1).fit(counts(8, 20))
     with pytest.raises(InputError, match="NaN"):
         TruncatedSVD().fit(counts(8, 20) * np.nan)
 
