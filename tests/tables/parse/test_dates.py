@@ -162,3 +162,12 @@ def test_a_logged_time_is_read_alike_beside_any_form(cell, moment, neighbour):
     stamps = scan_dates(pl.Series([cell, neighbour]))
     assert stamps.by_row(stamps.moments["dmy"]).tolist() == [moment, datetime(2021, 3, 4, 5, 6, 7)]
     assert stamps.evidence.counts[STRAY] == (cell is not None and moment is None)
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused_and_an_honest_mix_is_read():
+    days = [datetime(2021, 3, 1) + timedelta(at) for at in range(60)]
+    swapped = [f"{day:%Y-%d-%m} 00:00:00" if day.day <= 12 else f"{day:%d/%m/%Y}" for day in days]
+    with pytest.raises(InputError, match="swapped day and month"):
+        read_moments(pl.Series("day", swapped))
+    mixed = [f"{day:%Y-%m-%d}" if day.month == 3 else f"{day:%d/%m/%Y}" for day in days]
+    assert read_moments(pl.Series("day", mixed)).values.to_list() == days

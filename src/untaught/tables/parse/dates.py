@@ -12,6 +12,7 @@ from untaught.core.messages import Message, joined
 from untaught.tables.hints import names_birth
 from untaught.tables.parse.evidence import Evidence, Reckoning
 from untaught.tables.parse.stamps import (
+    CONVERTED,
     DASHED,
     MONTHS,
     ORDERS,
@@ -28,6 +29,7 @@ from untaught.tables.table import USUAL_LAST_YEAR, ColumnSpec
 FIRST_PARTS = {"dmy": "day", "mdy": "month", "ymd": "year"}
 NEAR_YEARS = 10  # two years as close as this are more likely neighbours than ninety years apart
 LONGEST_TERM = 30  # years, as of a mortgage
+FEWEST_CONVERTED = 5  # of each spelling: by chance, five dates fall before the 13th and five after it once in 1,000
 
 
 def table_order(columns: Iterable[Evidence]) -> str:
@@ -55,6 +57,7 @@ def settle(
     name: str, seen: Evidence, asked: str | None, in_table: str, earlier: ColumnSpec | None
 ) -> tuple[ColumnSpec, Reckoning]:
     """The order, by the column, the option, the other columns or an earlier file; and the century."""
+    _refuse_half_converted(name, seen)
     spec = earlier or ColumnSpec(name, "date", "", last_year=0)
     remarks = sorted(seen.of(REMARKS))
     order = _settle_order(name, seen, asked, in_table, spec.date_order)
@@ -83,6 +86,25 @@ def convert(stamps: Stamps, spec: ColumnSpec) -> pl.Series:
         centuries = ((spec.last_year or USUAL_LAST_YEAR) - 2000 - years.astype(np.int64)) // 100
         values = values.dt.offset_by(pl.Series(100 * centuries * is_short).cast(pl.String) + "y")
     return values.gather(stamps.by_row(np.arange(len(values))))
+
+
+def _refuse_half_converted(name: str, seen: Evidence) -> None:
+    """A spreadsheet that expects the other order swaps the days up to 12, and leaves the rest as text."""
+    n_converted = seen.counts[CONVERTED]
+    n_left = seen.total(_kinds(seen))
+    if (
+        min(n_converted, n_left) >= FEWEST_CONVERTED
+        and n_converted + n_left == seen.counts[READ]
+        and UNSURE not in seen
+    ):
+        raise OptionError(
+            'Column "{name}" has dates such as {converted} up to the 12th, and text such as {left} after it. '
+            "A spreadsheet has probably swapped day and month in the first kind. Export them again as text, or pass "
+            "{ignore:{name}}.",
+            name=name,
+            converted=seen.example(CONVERTED).strip(),
+            left=seen.example(*_kinds(seen)).strip(),
+        )
 
 
 def _tried(order: str) -> tuple[str, ...]:

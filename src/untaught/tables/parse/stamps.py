@@ -34,8 +34,9 @@ SHORT_POINTED = r"(?<d>[0-9]{2})\.(?<m>[0-9]{2})\.(?<y>[0-9]{2})"
 # Beside so little else, only a month's own name will do: "Marketing 23" is no date.
 ENDINGS = "t|uary?|ruary?|ch|z|il|e|i|y|ust|tember|ober|ember"
 SHORT_MONTH = rf"(?<m>(?:{'|'.join(MONTH_STARTS)})(?:{ENDINGS})?)\.?(?:[-/ ]| ?['’])(?<y>[0-9]{{2}})"
+YEAR_FIRST = r"(?<y>[0-9]{4})[-/.年] ?(?<m>[0-9]{1,2})[-/.月] ?(?<d>[0-9]{1,2})[.日]?"
 FORMS = (
-    r"(?<y>[0-9]{4})[-/.年] ?(?<m>[0-9]{1,2})[-/.月] ?(?<d>[0-9]{1,2})[.日]?",
+    YEAR_FIRST,
     EITHER_ORDER,
     POINTED,
     SHORT_POINTED,
@@ -68,6 +69,7 @@ DASHED = "dashed"  # 23-08-19, as ISO would begin with the year
 SLASHED = "slashed"  # any cell of three numbers that has no points
 UNSURE = "unsure"  # the day and the month can change places, and differ
 UNSURE_YEAR = "unsure year"  # so can the day and the year
+CONVERTED = "converted"  # the year comes first, as in a workbook's date cell, and the day could be a month
 REMARKS = "remarks"
 MONTHS = "months"  # Mar-23, with a number for each different cell
 
@@ -198,6 +200,8 @@ def scan_dates(cells: pl.Series) -> Stamps:
     traits[SLASHED] = in_form[EITHER_ORDER] & traits[READ]
     traits[DASHED] = text.str.contains("^[0-9]{2}-[0-9]{2}-").to_numpy() & traits[UNSURE_YEAR]
     traits[MONTHS] = in_form[SHORT_MONTH]
+    days = moments["dmy"].astype("M8[D]") - moments["dmy"].astype("M8[M]")
+    traits[CONVERTED] = in_form[YEAR_FIRST] & (days < np.timedelta64(12, "D"))
     return Stamps(cells, moments, short_years, traits, codes, tuple(dict.fromkeys(remarks)))
 
 
