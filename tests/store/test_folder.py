@@ -75,6 +75,15 @@ def test_a_second_run_removes_our_files_but_no_input_and_none_of_the_user_s(tmp_
     }
 
 
+def test_a_file_of_the_user_s_stays_after_all_files_were_given_one_time(tmp_path):
+    write_folder(tmp_path, writing("old"))
+    (tmp_path / "rules.csv").write_text("mine")
+    for path in tmp_path.iterdir():
+        os.utime(path, (1e9, 1e9))
+    write_folder(tmp_path, writing("new"), stale=earlier_results(tmp_path))
+    assert contents(tmp_path)["rules.csv"] == "mine"
+
+
 @pytest.mark.parametrize("error", [PermissionError(errno.EACCES, "In use"), KeyboardInterrupt()])
 @pytest.mark.parametrize("failing", range(8))
 def test_a_move_that_fails_at_any_point_leaves_the_earlier_run_whole(tmp_path, monkeypatch, failing, error):

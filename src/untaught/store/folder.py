@@ -24,6 +24,7 @@ _RESULT = re.compile(
     r"report\.html|summary\.json|segments\.sql|model\.untaught|(rows|rules|recommendations)\.(csv|parquet)"
 )
 _ASIDE = re.compile(r"\.untaught-(?:(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-)?[0-9a-f]{32}")
+_REPORT_LEAD_NS = 2 * 10**9  # the finest step that FAT keeps
 _ABANDONED_SECONDS = 24 * 3600  # for a run that cannot be asked after, as it is on another machine
 
 
@@ -39,15 +40,20 @@ def require_folder(folder: Path) -> Path:
 def earlier_results(folder: Path) -> list[Path]:
     """The files that the last run wrote in `folder`, and that nobody has changed since.
 
-    A run gives all its files one time of modification, so the folder needs no list of them.
+    A run gives all its files one time of modification, so the folder needs no list of them. The report's is a
+    little earlier, which tells a run from a checkout or a copy that gave the user's files the same time too.
     """
     try:
         stamp = (folder / "summary.json").stat().st_mtime_ns
         times = {path: path.lstat().st_mtime_ns for path in folder.iterdir() if _RESULT.fullmatch(path.name)}
     except OSError:
         return []
-    is_ours = times.get(folder / "report.html") == stamp
-    return [path for path, modified in times.items() if is_ours and modified == stamp and path.is_file()]
+    unchanged = [path for path, modified in times.items() if modified == _time_of(path.name, stamp) and path.is_file()]
+    return unchanged if folder / "report.html" in unchanged else []
+
+
+def _time_of(name: str, stamp: int) -> int:
+    return stamp - _REPORT_LEAD_NS if name == "report.html" else stamp
 
 
 def write_folder(folder: Path, writers: Writers, inputs: Iterable[Path] = (), stale: Iterable[Path] = ()) -> None:
@@ -106,7 +112,7 @@ def _written_aside(parent: Path, writers: Writers) -> Generator[Path]:
         now = time.time_ns()
         for name in writers:
             with suppress(OSError):  # some network drives refuse
-                os.utime(new / name, ns=(now, now))
+                os.utime(new / name, ns=(now, _time_of(name, now)))
         yield new
     finally:
         shutil.rmtree(aside, ignore_errors=True)
