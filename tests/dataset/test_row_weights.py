@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import untaught
@@ -143,3 +144,13 @@ def test_a_streamed_file_is_weighted_in_full(tmp_path, streaming):
     frame.with_columns(frame["w"].scatter(4321, -1)).write_csv(file)
     with streaming(), pytest.raises(untaught.InputError, match="negative in 1 row"):
         untaught.explore(file, **options)
+
+
+def test_segments_are_cut_where_scikit_learns_weighted_k_means_cuts():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 80, 900)
+    frame = pl.DataFrame({"age": age, "w": np.ceil(30 * np.exp((20 - age) / 12)).astype(int)})
+    weighted = untaught.explore(frame, segments=2, row_weight="w").rows["segment"]
+    expected = KMeans(2, n_init=10, random_state=0).fit_predict(age[:, None], sample_weight=frame["w"].to_numpy())
+    unweighted = untaught.explore(frame.drop("w"), segments=2).rows["segment"]
+    assert adjusted_rand_score(expected, weighted) > 0.9 > adjusted_rand_score(expected, unweighted)

@@ -35,14 +35,16 @@ class Agreed:
 @dataclass(frozen=True)
 class _ByCentres:
     rows: Matrix
+    weights: Vector | None = None
 
     def labels_from(self, some: Indices, k: int) -> Labels | None:
         """Every row's piece, by a fit to `some`."""
-        return cut_segments(self.rows[some], k, seed=FIXED_SEED).centroids.predict(self.rows)
+        weights = None if self.weights is None else self.weights[some]
+        return cut_segments(self.rows[some], k, seed=FIXED_SEED, weights=weights).centroids.predict(self.rows)
 
     def refit(self, labels: Labels, most_steps: int = MAX_ITER) -> Cutter:
         means = np.array([self.rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
-        return kmeans(self.rows, len(means), init=means, max_iter=most_steps).model
+        return kmeans(self.rows, len(means), weights=self.weights, init=means, max_iter=most_steps).model
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,16 @@ def n_pieces(cutter: Cutter | None) -> int:
     return len(cutter.centres if isinstance(cutter, Centroids) else cutter.offsets)
 
 
-def agreed_cut(sample: Matrix, origins: Sequence[Origin], draft: Centroids, fewest_share: float) -> Agreed:
+def agreed_cut(
+    sample: Matrix, origins: Sequence[Origin], draft: Centroids, fewest_share: float, weights: Vector | None = None
+) -> Agreed:
     """As many pieces as the `draft` has. It stands if a consensus would leave a piece under `fewest_share`."""
     k = n_pieces(draft)
     rows = sample[_voters(len(sample))]
     fewest_share = min(fewest_share, _sizes(draft, rows).min() / len(rows))
     votes: list[Labels] = []
-    for method in _methods(rows, origins, k):
+    methods = _methods(rows, origins, k) if weights is None else [_ByCentres(rows, weights[_voters(len(sample))])]
+    for method in methods:
         votes = _votes(method, len(rows), k)
         if len(votes) > N_RESAMPLES / 2 and (labels := _consensus(votes, k)).max() + 1 == k:
             cutter = method.refit(labels)

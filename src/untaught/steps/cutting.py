@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from untaught.cluster.kmeans import Centroids, kmeans
-from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.arrays import Indices, Labels, Matrix, Vector
 from untaught.core.order import rank_labels
 
 MOST_FITTED_ROWS = 20_000
@@ -32,9 +32,11 @@ def fitted_rows(members: Indices, rng: np.random.Generator) -> Indices:
     return members if len(members) <= MOST_FITTED_ROWS else rng.choice(members, MOST_FITTED_ROWS, replace=False)
 
 
-def cut_segments(sample: Matrix, k: int, *, seed: int, init: Any = "auto", n_init: int = 1) -> Cut:
+def cut_segments(
+    sample: Matrix, k: int, *, seed: int, init: Any = "auto", n_init: int = 1, weights: Vector | None = None
+) -> Cut:
     """Up to `k` segments, by k-means."""
-    fit = kmeans(sample, min(k, len(sample)), init=init, n_init=n_init, seed=seed)
+    fit = kmeans(sample, min(k, len(sample)), weights=weights, init=init, n_init=n_init, seed=seed)
     ranks = rank_labels(fit.labels)
     return Cut(_in_order(fit.model, ranks), ranks[fit.labels], fit.inertia)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from untaught.cluster.kmeans import Centroids
 from untaught.cluster.latent_classes import LatentClasses
-from untaught.core.arrays import NOISE, Indices, Labels, Matrix
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import OptionError, require_count
@@ -36,6 +36,7 @@ MOST = 8
 MOST_ASKED = 100
 DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
 USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
+LEAST_WEIGHT = 1e-9  # of the mean, so that a resample of weightless rows can still be cut
 MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 
 
@@ -116,9 +117,16 @@ def _agreed_cuts(draft: Draft, asked: int | None, may_cut: bool) -> list[Agreed 
         return kept
     drafts = _choose_cuts([rows[some] for some in samples], [len(own) for own in members], asked)
     return [
-        agreed_cut(rows[some], origins, cut, USABLE_SHARE * len(rows) / len(own)) if cut else None
+        agreed_cut(rows[some], origins, cut, USABLE_SHARE * len(rows) / len(own), _weights(dataset, some))
+        if cut
+        else None
         for cut, some, own in zip(drafts, samples, members, strict=True)
     ]
+
+
+def _weights(dataset: Dataset, members: Indices) -> Vector | None:
+    weights = dataset.row_weights
+    return None if weights is None else np.maximum(weights[members], LEAST_WEIGHT * weights.mean())
 
 
 def _kept(dataset: Dataset, earlier: Placement, members: Indices, rng: np.random.Generator) -> Agreed | None:
