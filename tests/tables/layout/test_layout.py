@@ -1,11 +1,13 @@
 import io
 from datetime import time
 
+import numpy as np
 import pytest
 import xlsxwriter
 
 from tests.tables.people import EXPECTED, NAMES, as_csv, rows, used
 from untaught.core.errors import InputError, LimitError
+from untaught.tables.layout.footer import _adds_up
 
 DATA = rows(spend=float, weight=int)
 SUMS = [round(sum(EXPECTED["spend"]), 2), sum(EXPECTED["weight"])]
@@ -200,3 +202,11 @@ def test_a_workbooks_durations_may_pass_a_day(read):
         sheet.write_column(1, 1, [1, 44259, 44260, 44290], book.add_format({"num_format": "yyyy-mm-dd"}))
     found = used(read(content.getvalue()))
     assert (found["took"], found["since"][0].year) == ([6, 24, 36, 51], 1900)
+
+
+@pytest.mark.parametrize("place", [3, 400])
+def test_a_lone_total_that_began_in_an_earlier_piece_is_told_from_a_company_called_total(place):
+    values = np.random.default_rng(0).normal(20, 50, 1000)
+    assert not _adds_up(values, np.array([place]), starts=False)
+    values[place] = 20 * 50_000
+    assert _adds_up(values, np.array([place]), starts=False)

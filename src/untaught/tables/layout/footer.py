@@ -151,7 +151,8 @@ def _adds_up(values: Vector, places: Indices, starts: bool) -> bool:
         since_last = np.diff(running[places], prepend=0)
         is_right = np.isclose(claimed, since_last, ROUNDING, 0) | np.isclose(claimed, running[-1], ROUNDING, 0)
         if not starts:
-            # The first sum began in an earlier piece. The others speak for it or, if alone, it must hold these rows.
-            is_vast = places[0] > TOP_ROWS and abs(claimed[0]) >= (1 - ROUNDING) * np.abs(parts[: places[0]]).sum()
+            # The first sum began in an earlier piece. The others speak for it or, if alone, it must outweigh many rows.
+            least = max(abs(since_last[0]), np.abs(parts[:TOP_ROWS]).sum())
+            is_vast = len(parts) > TOP_ROWS and abs(claimed[0]) >= (1 - ROUNDING) * least
             is_right[0] |= len(places) > 1 or is_vast
     return bool(is_right.all() and claimed.any() and np.count_nonzero(parts) > 1)
