@@ -176,3 +176,14 @@ def test_the_command(command, open_report):
 def test_the_default_model_needs_no_scikit_learn(penguins):
     script = "import sys, untaught; untaught.segment_models(sys.argv[1], 'sex'); print('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script, penguins], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_a_forest_cannot_score_by_recognising_a_patient(few_trees):
+    rng = np.random.default_rng(0)
+    patients = np.repeat(np.arange(60), 6)
+    traits = rng.normal(size=(60, 4))[patients] + rng.normal(0, 0.02, (360, 4))
+    visits = pl.DataFrame(traits, schema=["height", "pulse", "iron", "score"])
+    assert max(scores(segment_models(visits, "score", model="forest")).values()) > 0.6
+    named = segment_models(visits.with_columns(patient_id=patients), "score", model="forest")
+    assert max(scores(named).values()) < 0.2
+    assert '"patient_id" stayed in one fold' in named.to_json().replace("\\", "")

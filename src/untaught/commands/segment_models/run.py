@@ -35,9 +35,11 @@ from untaught.supervised.linear import Linear, LinearLearner
 from untaught.supervised.scores import ScoreName, score
 from untaught.supervised.target import Learner, Target
 from untaught.tables.hints import column_named
+from untaught.tables.roles.panel import find_design
 from untaught.tables.table import Column
 
 MODELS = ("linear", "tree", "forest")
+MOST_LEVELS = 4 * N_FOLDS  # so few subjects are the levels of a category, and too few to deal into folds
 MOST_SLOPES = 3
 SLIGHTEST_SLOPE = 0.25
 
@@ -77,7 +79,9 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
         )
     table = whole if len(target) == whole.n_rows else whole.take(labelled.known)
     plan = replace(plan, by=by, weights=request.weights, media=request.media, seed=request.seed)
-    units = copies(table, target)
+    design = find_design(table.columns)
+    subjects = design.subjects if design.subjects is not None and design.subjects.max() >= MOST_LEVELS else None
+    units = copies(table, target) if subjects is None else subjects
     folds, (fit, encoded, labels) = try_models(table, target, plan, units)
 
     measure: ScoreName = "R²" if not target.n_classes else "AUC" if plan.learner.gives_probabilities else "accuracy"
@@ -105,7 +109,7 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
         sentence(models, measure, any(own is not None for own in fit.own)),
         tuple(remarks(models, measure)),
         models,
-        _method(labelled, len(folds), len(units) - len(np.unique(units))),
+        _method(labelled, len(folds), len(units) - len(np.unique(units)), "" if subjects is None else design.subject),
         fit.columns,
         _choice(fit, folds, plan, len(dataset.coders)),
         tuple(fold.n_segments for fold in folds),
@@ -199,7 +203,7 @@ def _signed(value: float, spread: float) -> str:
     return text if text.startswith("-") or text == "0" else f"+{text}"
 
 
-def _method(labelled: Labelled, n_folds: int, n_copies: int) -> str:
+def _method(labelled: Labelled, n_folds: int, n_copies: int, subject: str) -> str:
     target = labelled.target
     said = [
         f"Scored on held-out rows, in {N_FOLDS} folds{', twice over' if n_folds > N_FOLDS else ''}. Each fold encodes "
@@ -207,7 +211,9 @@ def _method(labelled: Labelled, n_folds: int, n_copies: int) -> str:
     ]
     if n_unknown := labelled.table.n_rows - len(target):
         said.append(f"Left out {counted(n_unknown, 'row')} with no target.")
-    if n_copies:
+    if subject:
+        said.append(f'The rows of each "{clipped(subject)}" stayed in one fold, so the scores are those on new ones.')
+    elif n_copies:
         said.append(f"{counted(n_copies, 'repeated row')} stayed in one fold with the first of their kind.")
     if not target.n_classes and len(np.unique(target.values)) <= 10:
         said.append(
