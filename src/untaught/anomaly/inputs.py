@@ -10,6 +10,7 @@ import polars as pl
 from untaught.anomaly.column_names import CategoryName, ColumnNames, NumberName, name_number
 from untaught.anomaly.constants import constant_codes, find_constants
 from untaught.anomaly.features import Cells
+from untaught.anomaly.keys import digests
 from untaught.anomaly.per_entity import SHORTEST
 from untaught.anomaly.rarity import BLANK, COMMON_SHARE
 from untaught.core.arrays import Array, Matrix, Vector
@@ -43,7 +44,7 @@ class Owners:
         ids = read_ids(cells) if self.are_ids else _version_1_keys(cells)
         known = {digest: code for code, digest in enumerate(self.digests.tolist())}
         pairs = zip(
-            _digests(ids.names, self.salt), _digests(ids.keys if self.are_ids else ids.names, self.salt), strict=True
+            digests(ids.names, self.salt), digests(ids.keys if self.are_ids else ids.names, self.salt), strict=True
         )
         return np.array([*(known.get(exact, known.get(folded, -1)) for exact, folded in pairs), -1])[ids.codes]
 
@@ -174,8 +175,4 @@ def _fit_owners(cells: pl.Series) -> Owners:
     keys = _by_count(id_keys(cells).drop_nulls()).filter(pl.col("count") >= SHORTEST)
     # The salt comes from the histories' lengths, so that the same table always gives the same model.
     salt = blake2b(keys["count"].to_numpy().tobytes(), digest_size=8).hexdigest()
-    return Owners(salt, np.array(_digests(keys["level"], salt), np.uint64), are_ids=True)
-
-
-def _digests(keys: pl.Series, salt: str) -> list[int]:
-    return [int.from_bytes(blake2b(key.encode(), digest_size=8, salt=salt.encode()).digest(), "little") for key in keys]
+    return Owners(salt, np.array(digests(keys["level"], salt), np.uint64), are_ids=True)
