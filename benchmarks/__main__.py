@@ -5,11 +5,12 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks import commands, page
+from benchmarks import page
 from benchmarks.measure import measure
 from benchmarks.workload import Cases, MissingDataError, Workload
 
-TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])] + ["commands"]
+FROM_OUTSIDE = ["commands", "explore"]  # whole processes; last, as they import Polars, which hangs after a fork
+TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])] + FROM_OUTSIDE
 
 
 def compare(workload: Workload) -> str:
@@ -32,8 +33,9 @@ def main() -> None:
     parser.add_argument("--no-write", action="store_true", help="print the rows, and leave the docs alone")
     arguments = parser.parse_args()
     for topic in [arguments.topic] if arguments.topic else TOPICS:
-        whole = topic == "commands"  # timed from outside, with no peer
-        workloads = (commands if whole else import_module(f"benchmarks.workloads.{topic}")).WORKLOADS
+        whole = topic in FROM_OUTSIDE
+        module = import_module(f"benchmarks.{topic}" if whole else f"benchmarks.workloads.{topic}")
+        workloads = module.WORKLOADS
         for workload in workloads:
             if arguments.words and not any(word in workload.name for word in arguments.words):
                 continue
@@ -44,7 +46,7 @@ def main() -> None:
                 continue
             print(row, flush=True)
             if not arguments.no_write:
-                page.record(topic, [each.name for each in workloads], row, (commands if whole else page).HEADER)
+                page.record(topic, [each.name for each in workloads], row, (module if whole else page).HEADER)
 
 
 main()

@@ -39,9 +39,14 @@ class Command:
 
 
 def run_command(words: list[object], folder: str, settings: dict[str, str]) -> tuple[float, int]:
-    """The seconds and the peak resident bytes of one run."""
+    """The seconds and the peak resident bytes of one run of untaught."""
+    return run_python(["-m", "untaught", *words], folder, settings)
+
+
+def run_python(words: list[object], folder: str, settings: dict[str, str]) -> tuple[float, int]:
+    """The seconds and the peak resident bytes of one process."""
     start = time.perf_counter()
-    command = [sys.executable, "-m", "untaught", *map(str, words)]
+    command = [sys.executable, *map(str, words)]
     child = subprocess.Popen(command, cwd=folder, env=os.environ | KEEP_BYTECODE | settings, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
