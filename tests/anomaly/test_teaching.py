@@ -83,3 +83,14 @@ def test_the_forest_knows_a_wild_value_among_four():
 def test_fresh_rows_are_ordinary_after_a_fit_on_as_many_columns_as_rows():
     rows = np.random.default_rng(1).normal(size=(600, 100))
     assert (AutoAnomaly(random_state=0).fit(rows[:100]).predict(rows[100:]) == -1).mean() < 0.02
+
+
+def test_answers_by_row_number_are_those_of_a_column():
+    frame = pl.DataFrame(np.random.default_rng(0).standard_t(3, (300, 3)))
+    by_column = find_anomalies(with_answers(frame, {0: "no", 4: "yes", 8: "yes"}), labels="fraud").rows
+    assert find_anomalies(frame, real=[9, 5], fine=1).rows.equals(by_column.drop("fraud"))
+    assert not find_anomalies(frame).rows["flagged"][4]
+    with pytest.raises(InputError, match="real must be from 1 to 300; got 301"):
+        find_anomalies(frame, real=301)
+    with pytest.raises(InputError, match="Row 5 is given to both"):
+        find_anomalies(frame, real=5, fine=5)

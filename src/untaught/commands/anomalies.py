@@ -21,6 +21,7 @@ from untaught.tables.parse.ids import id_keys
 from untaught.tables.parse.words import quoted
 
 ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+NEED_ALL_ROWS = ("within", "time", "labels", "real", "fine", "clean")
 
 
 @command(AnomaliesOptions)
@@ -41,9 +42,7 @@ def find_anomalies(options: AnomaliesOptions) -> Answer:
     """
     _require_one_threshold(options)
     request = request_for(options.source, options)
-    needs_all = [
-        name for name in ("within", "time", "labels", "clean") if getattr(options, name) not in (None, False, NO_TIME)
-    ]
+    needs_all = [name for name in NEED_ALL_ROWS if getattr(options, name) not in (None, False, (), NO_TIME)]
     if needs_all and request.scheduler:
         raise OptionError(
             "{name} needs the rows whole, so it runs in memory. Leave out {scheduler}.", name=option(needs_all[0])
@@ -56,8 +55,7 @@ def find_anomalies(options: AnomaliesOptions) -> Answer:
     dataset = open_dataset(request, held_out, for_groups=False, may_sample=not needs_all)
     within = options.within and dataset.held_out[options.within].spec.name
     order = find_order(dataset, replace(filled(OrderOptions, options), within=within))
-    reviewed = _reviewed(dataset, dataset.held_out[options.labels].spec.name) if options.labels else None
-    settings = filled(AnomalySettings, options, within=within, order=order, reviewed=reviewed)
+    settings = filled(AnomalySettings, options, within=within, order=order, reviewed=_reviewed(dataset, options))
     draft = add_anomalies(Draft.start(dataset, "anomalies"), settings)
     answer = draft.add(columns=_readings(draft, within, order)).finish()
     return replace(answer, model=answer.model and replace(answer.model, encoding=None))
@@ -72,8 +70,19 @@ def _require_one_threshold(options: AnomaliesOptions) -> None:
         raise OptionError("{contamination} must be a share above 0, such as 0.01 for 1%.")
 
 
-def _reviewed(dataset: Dataset, name: str) -> tuple[Indices, Array] | None:
-    """The rows that have an answer, and their answers."""
+def _reviewed(dataset: Dataset, options: AnomaliesOptions) -> tuple[Indices, Array] | None:
+    """The rows that have an answer, and their answers. One that is given by its row's number beats the column's."""
+    answers = _answers_in(dataset, dataset.held_out[options.labels].spec.name) if options.labels else {}
+    real, fine = np.ravel(options.real).tolist(), np.ravel(options.fine).tolist()
+    if both := set(real) & set(fine):
+        raise OptionError("Row {row:,} is given to both {real} and {fine}. Keep one.", row=min(both))
+    for name, rows in {"real": real, "fine": fine}.items():
+        answers |= {require_count(option(name), row, most=dataset.table.n_rows) - 1: name == "real" for row in rows}
+    rows = sorted(answers)
+    return (np.array(rows), np.array([answers[row] for row in rows])) if rows else None
+
+
+def _answers_in(dataset: Dataset, name: str) -> dict[int, bool]:
     words = id_keys(dataset.table.cells[name]).str.to_lowercase()
     answers = words.replace_strict(ANSWERS, default=None, return_dtype=pl.Boolean)
     if len(others := words.filter(answers.is_null()).drop_nulls()):
@@ -81,8 +90,7 @@ def _reviewed(dataset: Dataset, name: str) -> tuple[Indices, Array] | None:
             f'Column "{name}" has {quoted(others[0])}. Write yes for an anomaly and no for a row that is fine, '
             "and leave the others blank."
         )
-    rows = np.flatnonzero(answers.is_not_null().to_numpy())
-    return (rows, answers.drop_nulls().to_numpy()) if len(rows) else None
+    return dict(zip(answers.is_not_null().arg_true(), answers.drop_nulls(), strict=True))
 
 
 def _readings(draft: Draft, within: str | None, order: Order | None) -> dict[str, ColumnReading]:

@@ -15,6 +15,7 @@ from untaught.commands.options.declaration import (
     count_or_share,
     number,
     path,
+    rows,
     switch,
 )
 from untaught.commands.options.shared import (
@@ -110,6 +111,8 @@ class AnomaliesOptions(TableOptions):
     labels: Annotated[
         str | None, column("A reviewer's answers, mostly blank: yes for an anomaly, and no for a row that is fine.")
     ] = None
+    real: Annotated[int | Sequence[int], rows("A row that was reviewed, and is an anomaly.")] = ()
+    fine: Annotated[int | Sequence[int], rows("A row that was reviewed, and is fine.")] = ()
     clean: Annotated[bool, switch("The rows are known to be good: learn from all of them, to judge new ones.")] = False
     top: Annotated[
         int | None, Option("Flag this many of the strangest rows. Default: those beyond ordinary variation.", "N", int)

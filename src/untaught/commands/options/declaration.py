@@ -1,6 +1,6 @@
 """How an option is declared: as a field `name: Annotated[type, Option] = default` of a command's options class."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from decimal import Decimal
 from functools import cache, partial
@@ -105,6 +105,11 @@ def columns(help: str) -> Option:
     return Option(help, "COL", check=_names, shape="list")
 
 
+def rows(help: str) -> Option:
+    """One row's number, counted from 1 as in a report, or several."""
+    return Option(help, "ROW", int, _row_numbers, "list")
+
+
 def cells(help: str) -> Option:
     """A column and one of its cells, or several such."""
     return Option(help, "COL=CELL", check=_names, shape="list")
@@ -140,6 +145,10 @@ def number_and_name(text: str) -> tuple[str, str]:
 
 def _names(_: str, given: Any) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def _row_numbers(name: str, given: Any) -> tuple[int, ...]:
+    return tuple(require_count(name, row) for row in (given if isinstance(given, Iterable) else [given]))
 
 
 def _by_name(_: str, given: Mapping[Any, Any]) -> dict[str, Any]:
