@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -22,16 +23,16 @@ from untaught.report.topics import themes
 
 def render_page(findings: Findings) -> str:
     """The whole page. Plotly is included only where there is a chart."""
+    values = page_values(findings)
+    plotly = plotly_script() if values["drawn"]["charts"] else ""
+    return environment().get_template("page.html").render(values, plotly=Markup(plotly))
+
+
+def page_values(findings: Findings) -> dict[str, Any]:
+    """What the templates are given. The script gets `drawn`. The playground shows a report by these too."""
     drawn = {"charts": charts(findings), "colourings": colourings(findings.map) if findings.map else []}
-    plotly = plotly_script() if drawn["charts"] else ""
-    page = environment().get_template("page.html")
-    return page.render(
-        findings=findings,
-        borders=shown_borders(findings),
-        sections=[section.template for section in SECTIONS if section.applies_to(findings)],
-        drawn=drawn,
-        plotly=Markup(plotly),
-    )
+    sections = [section.template for section in SECTIONS if section.applies_to(findings)]
+    return {"findings": findings, "borders": shown_borders(findings), "sections": sections, "drawn": drawn}
 
 
 def plotly_script() -> str:

@@ -27,6 +27,12 @@ CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
 SPELLED = {"\t": "tab", " ": "space"}
 CARRIED_OVER = (*FOR_FILES, "decimal", "dates")
 
+PURPOSES = {
+    "rfm": "To group its customers:",
+    "rules": "To see what is bought together:",
+    "recommend": "To see what to offer whom:",
+}
+
 ENDS = {"source", "target", "from", "to", "src", "dst", "sender", "receiver", "friend", "follower", "followee", "node"}
 FREQUENCIES = {"freq", "frequency", "count", "counts", "n"}
 
@@ -36,20 +42,26 @@ def better_questions(table: Table, options: ReadOptions = NO_OPTIONS) -> tuple[A
 
     The commands repeat the `options` by which the table was read.
     """
-    cells = table.cells.head(MOST_ROWS)
     file = shlex.quote(table.name or "FILE")
-    if (found := _for_frequencies(table)) or len(cells) < FEWEST_ROWS:
+    if (found := _for_frequencies(table)) or table.n_rows < FEWEST_ROWS:
         return found
     given = {name: getattr(options, name) for name in CARRIED_OVER}
     reading = {name: SPELLED.get(value, str(value)) for name, value in given.items() if value is not None}
     of_links = _flags({name: value for name, value in reading.items() if name != "dates"})
-    return _for_links(table, cells, file + of_links) or _for_events(table, cells, file, reading)
+    if holds_links(table):
+        sentence = "Each row seems to link two things. To group those, and not the links:"
+        return (Advice(sentence, f"untaught communities {file}{of_links}"),)
+    commands = {PURPOSES[name]: _command(name, file, columns) for name, columns in log_columns(table).items()}
+    asked = [(purpose, command + _flags(reading)) for purpose, command in commands.items() if command][:2]
+    opening = "Each row seems to be one event in a log. "
+    return tuple(Advice(purpose if at else opening + purpose, command) for at, (purpose, command) in enumerate(asked))
 
 
-def _for_links(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ...]:
-    """The first two columns name the same things, and few pairs of them come twice."""
+def holds_links(table: Table) -> bool:
+    """Whether the first two columns name the same things, and few pairs of them come twice."""
+    cells = table.cells.head(MOST_ROWS)
     if not 2 <= cells.width <= MOST_LINK_COLUMNS or not all(_holds_names(each, cells) for each in table.columns[:2]):
-        return ()
+        return False
     ends = cells.columns[:2]
     stems = [[word for word in words_of(name) if len(word) > 1] for name in ends]
     is_named = any(ENDS.intersection(stem) for stem in stems) or (
@@ -57,16 +69,15 @@ def _for_links(table: Table, cells: pl.DataFrame, file: str) -> tuple[Advice, ..
     )
     # Any two columns of small whole numbers share their values, so there the names must agree.
     if not is_named and any(cells[name].cast(pl.Float64, strict=False).count() for name in ends):
-        return ()
+        return False
     first, second = (set(cells[name].cast(pl.String).unique()) for name in ends)
-    if len(first & second) < 0.3 * min(len(first), len(second)) or cells.select(ends).n_unique() < len(cells) / 4:
-        return ()
-    return (
-        Advice("Each row seems to link two things. To group those, and not the links:", f"untaught communities {file}"),
-    )
+    return len(first & second) >= 0.3 * min(len(first), len(second)) and cells.select(ends).n_unique() >= len(cells) / 4
 
 
-def _for_events(table: Table, cells: pl.DataFrame, file: str, reading: dict[str, str]) -> tuple[Advice, ...]:
+def log_columns(table: Table) -> dict[str, dict[str, str]]:
+    """For each command on a log of events, the likeliest column for each of its options, or "" where there is none."""
+    cells = table.cells.head(MOST_ROWS)
+
     def first_key(names: list[str]) -> str:
         return next((name for name in names if _holds_names(table.column(name), cells, MOST_DISTINCT)), "")
 
@@ -82,14 +93,11 @@ def _for_events(table: Table, cells: pl.DataFrame, file: str, reading: dict[str,
         money = money or _like_money(table)
         others = [name for name in cells.columns if name not in (date, item, basket, *money.values())]
         person = person or (first_key(_like_customers(table, others, date)) if money else "")
-    commands = {
-        "To group its customers:": _command("rfm", file, {"customer": person, "date": date, "amount": "", **money}),
-        "To see what is bought together:": _command("rules", file, {"basket": basket, "item": item}),
-        "To see what to offer whom:": _command("recommend", file, {"user": person, "item": item}),
+    return {
+        "rfm": {"customer": person, "date": date, "amount": "", **money},
+        "rules": {"basket": basket, "item": item},
+        "recommend": {"user": person, "item": item},
     }
-    asked = [(purpose, command + _flags(reading)) for purpose, command in commands.items() if command][:2]
-    opening = "Each row seems to be one event in a log. "
-    return tuple(Advice(purpose if at else opening + purpose, command) for at, (purpose, command) in enumerate(asked))
 
 
 def _for_frequencies(table: Table) -> tuple[Advice, ...]:
