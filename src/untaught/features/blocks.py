@@ -15,6 +15,7 @@ LEVEL = 0.005  # the chance that independent blocks are joined, in one round
 N_BINS = 5  # of a number: enough to see a ring or a chequerboard
 MOST_CONTRASTS = 12  # of a category or a text, whose first coordinates say the most
 MOST_CODED = 1500  # contrasts in all; past it, numbers go without bins, as the work grows with its square
+MOST_COLUMNS = 1500  # more are one block: their pairs are too many to test, and their main axes pick out the tied ones
 MOST_HUMP_BINS = 16
 VALUES_A_BIN = 4
 HUMP_Z = 3.0  # standard errors of the difference between two counts
@@ -31,20 +32,26 @@ def column_blocks(columns: Sequence[Matrix]) -> list[Indices]:
     with_bins = N_BINS * len(columns) <= MOST_CODED
     contrasts = [_contrasts(column, with_bins) for column in columns]
     n_free = np.array([each.shape[1] for each in contrasts])
-    coded = np.hstack(contrasts).astype(np.float32)
-    owners = np.repeat(np.eye(len(columns), dtype=np.float32), n_free, axis=0)
-    shared = (owners.T @ np.square(coded.T @ coded) @ owners).astype(np.float64)
-    n_rows = len(coded)
-    members = np.eye(len(columns))
-    while len(members) > 1:
-        joined = _joined(members, members @ shared @ members.T, members @ n_free, n_rows)
-        if len(joined) == len(members):
+    coded = np.concatenate([each.T for each in contrasts], dtype=np.float32)
+    owners = np.repeat(np.arange(len(columns)), n_free)
+    shared = _pooled(np.square(coded @ coded.T), owners, len(columns))
+    n_rows = coded.shape[1]
+    blocks = np.arange(len(columns))
+    while (n_blocks := blocks.max() + 1) > 1:
+        joined = _joined(_pooled(shared, blocks, n_blocks), np.bincount(blocks, n_free), n_rows)
+        if joined.max() + 1 == n_blocks:
             break
-        members = joined
-    lone = members[members.sum(axis=1) == 1].any(axis=0)
+        blocks = joined[blocks]
+    lone = np.bincount(blocks)[blocks] == 1
     if _are_faintly_tied(shared, n_free, lone, n_rows):
         return [np.arange(len(columns))]
-    return [np.flatnonzero(each) for each in members]
+    return [np.flatnonzero(blocks == block) for block in range(n_blocks)]
+
+
+def _pooled(pairs: Matrix, owners: Indices, n_owners: int) -> Matrix:
+    """The sum of `pairs` for each pair of their owners."""
+    cells = owners[:, None] * n_owners + owners
+    return np.bincount(cells.ravel(), pairs.ravel(), n_owners**2).reshape(n_owners, n_owners)
 
 
 def _contrasts(column: Matrix, with_bins: bool) -> Matrix:
@@ -59,16 +66,16 @@ def _contrasts(column: Matrix, with_bins: bool) -> Matrix:
     return coded @ (axes[:, kept] / np.sqrt(squares[kept]))
 
 
-def _joined(members: Matrix, shared: Matrix, n_free: Matrix, n_rows: int) -> Matrix:
-    """The blocks, with each chain of pairs that depend on each other made one."""
+def _joined(shared: Matrix, n_free: Matrix, n_rows: int) -> Indices:
+    """New numbers for the blocks, in which each chain of pairs that depend on each other has one."""
     own = shared.diagonal()
     scores = _z_score((n_rows - 1) * shared, np.outer(n_free, n_free), 2 * np.outer(own, own))
-    n_pairs = len(members) * (len(members) - 1) / 2
-    linked = (scores > NormalDist().inv_cdf(1 - LEVEL / n_pairs)) | np.eye(len(members), dtype=bool)
-    roots = np.arange(len(members))
+    n_pairs = len(own) * (len(own) - 1) / 2
+    linked = (scores > NormalDist().inv_cdf(1 - LEVEL / n_pairs)) | np.eye(len(own), dtype=bool)
+    roots = np.arange(len(own))
     while not np.array_equal(lower := np.where(linked, roots, len(roots)).min(axis=1), roots):
         roots = lower[lower]
-    return (np.unique(roots)[:, None] == roots) @ members
+    return np.unique(roots, return_inverse=True)[1]
 
 
 def _are_faintly_tied(shared: Matrix, n_free: Indices, lone: Array, n_rows: int) -> bool:

@@ -14,7 +14,7 @@ from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed
 from untaught.dataset.dataset import Dataset
 from untaught.describe.profiles import Profiler
-from untaught.features.blocks import column_blocks, has_humps
+from untaught.features.blocks import MOST_COLUMNS, column_blocks, has_humps
 from untaught.features.encoding import Coder, NumberCoder, measurements, sources_of
 from untaught.features.origin import Origin
 from untaught.findings.groups import Grouping, Share
@@ -170,6 +170,8 @@ def _blocks(columns: Columns, shuffled: Indices) -> tuple[list[Columns], Columns
 
     Lone numbers with humps of their own make one block, as groups on a grid leave its axes independent.
     """
+    if len(columns.places) > MOST_COLUMNS:
+        return [columns], columns
     dataset = columns.dataset
     every = np.split(dataset.rows[shuffled[:MOST_COMPARED_ROWS]], dataset.starts[1:], axis=1)
     with serial_blas():
@@ -183,8 +185,8 @@ def _blocks(columns: Columns, shuffled: Indices) -> tuple[list[Columns], Columns
         if kinds[at].kind == "number" and not kinds[at].is_date and has_humps(dataset.rows[:, dataset.starts[at]])
     ]
     blocks += [np.array(humped)] if humped else []
-    favoured = [at for at in columns.places if kinds[at].weight > min(kinds[at].weight for at in columns.places)]
-    if not blocks or favoured:  # weights say which columns matter, and nothing overrules them
+    are_weighed = len({kinds[at].weight for at in columns.places}) > 1
+    if not blocks or are_weighed:  # weights say which columns matter, and nothing overrules them
         return [columns], columns
     blocks.sort(key=lambda block: -sum(every[at].shape[1] for at in block))
     return [Columns(dataset, block) for block in blocks], columns.without(np.setdiff1d(lone, humped))
