@@ -8,8 +8,8 @@ BOUNDED = $(addprefix tests/,anomaly cluster kernels metrics neighbors recommend
 demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
 
-# Without these, the tests of pretrained models and of Dask skip. PyTorch is large, so `test` does not ask for them.
-extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-dask
+# Without these, the tests of the extras skip. PyTorch is large, so `test` does not ask for them.
+extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-stats $(VENV)/installed-dask
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest

@@ -1,10 +1,11 @@
 """A command that gives a result: its Python function is called, and the result written and printed."""
 
+import re
 import signal
 import sys
 import threading
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import untaught
 from untaught.cli.build import typer_command
 from untaught.cli.flags import as_typed, typed
+from untaught.cli.piped import piped_names, pipes_as_files
 from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, choice
 from untaught.core.progress import stage
@@ -48,12 +50,13 @@ def result_command(
         output = outputs(**output_values)
         if output.out:
             require_folder(output.out)
-        with showing_progress():
-            result = getattr(untaught, function)(**values)
-        findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
-        file = values.get("edges") or values["source"]
-        stem = Path(encodable(file.resolve().name).removesuffix(".gz")).stem
-        _write_and_print(replace(result, findings=findings), stem, output)
+        with _tidy_on_termination() if piped_names(values) else nullcontext(), pipes_as_files(values) as inputs:
+            with showing_progress():
+                result = getattr(untaught, function)(**inputs)
+            findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
+            file = inputs.get("edges") or inputs["source"]
+            stem = Path(re.sub(r"\.(gz|bz2|xz|zstd?)$", "", encodable(file.resolve().name))).stem
+            _write_and_print(replace(result, findings=findings), stem, output)
 
     return typer_command(run, options, outputs)
 

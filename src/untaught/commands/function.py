@@ -13,6 +13,7 @@ from untaught.commands.result import Result, result_of
 from untaught.core.messages import Message, without_examples
 from untaught.dataset.options import Answer, Request
 from untaught.features.pretrained import MediaOptions
+from untaught.tables.formats.frames import collected
 from untaught.tables.options import ReadOptions
 
 Arguments = ParamSpec("Arguments")
@@ -36,8 +37,8 @@ def command(
     def decorate(run: Callable[[Chosen], Answer]) -> Callable[Arguments, Result]:
         @wraps(run, assigned=("__module__", "__name__", "__qualname__"))
         def function(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            signature.bind(*arguments, **keywords)  # its TypeError does not name the class, which users never see
-            chosen = options(*arguments, **keywords)
+            given = signature.bind(*arguments, **keywords)  # its TypeError does not name the class, unknown to users
+            chosen = cast(Any, options)(**{name: collected(value) for name, value in given.arguments.items()})
             files = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
             answer = run(chosen)
             if getattr(chosen, "no_rows", False):

@@ -7,6 +7,7 @@ from untaught.core.errors import InputError
 MODULES = {
     "text": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "images": ("huggingface_hub", "PIL", "safetensors", "torch"),
+    "stats": ("polars_readstat",),
     "dask": ("dask", "distributed"),
 }
 

@@ -35,7 +35,10 @@ class Estimator(BaseEstimator):
 
     def _table(self, X: Any, *, fitting: bool) -> Any:
         """Frames are matched by name, in any order; arrays by position."""
+        from untaught.tables.formats.frames import collected  # the classes that take arrays import no Polars
+
         refuse_dask(X)
+        X = collected(X)
         if not hasattr(X, "columns"):
             return validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
         return validate_data(self, X, skip_check_array=True) if fitting else X

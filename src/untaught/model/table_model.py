@@ -79,7 +79,7 @@ class TableModel:
         return self.classifier is not None or any(any(label_map.names) for label_map in self.label_maps)
 
     def apply(self, source: Any, reading: ReadOptions = NO_OPTIONS) -> pl.DataFrame:
-        """The rows of a file or a frame, with the columns that rows.csv has. Columns are matched by name.
+        """The rows of a file, a frame or one record as a dict, with the columns that rows.csv has, matched by name.
 
         `untaught.apply` gives these rows too, with the reader's notes and a check that they resemble the old ones.
         """

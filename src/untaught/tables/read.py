@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,7 @@ from untaught.core.errors import InputError, unknown_name
 from untaught.core.messages import joined
 from untaught.core.wording import listed
 from untaught.tables.formats.folder import is_folder, read_folder, reread_folder
+from untaught.tables.formats.labelled import earlier_roles
 from untaught.tables.formats.sources import read_records, source_name
 from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
@@ -32,8 +34,8 @@ def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
     Parameters
     ----------
     source : path, DataFrame or 2-D array
-        A CSV, Excel, Parquet or JSON Lines file, which may be compressed; a pandas or Polars frame; an array; or a
-        folder of text files or of pictures.
+        A CSV, Excel, Parquet, Arrow, JSON Lines, SPSS, Stata or SAS file, which may be compressed; a pandas, Polars or
+        Arrow table; records as dicts; an array; or a folder of text files or of pictures.
     options : ReadOptions, default=ReadOptions()
         What is known about the file and its columns.
 
@@ -78,7 +80,8 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
         return reread_folder(source, used, options)
     if any(spec.role == "image" for spec in used):
         raise InputError("This was fitted on pictures. Name a folder that holds the new ones.")
-    records = read_records(source, options, [spec.name for spec in used])
+    as_before = replace(options, roles=earlier_roles(used), ignore=())
+    records = read_records(source, as_before, [spec.name for spec in used])
     scans = scan_used(records, specs)
     parser = ColumnParser(records, options, scans)
     columns = []

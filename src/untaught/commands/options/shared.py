@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 Source = Annotated[
     Any,
     path(
-        "CSV, TSV, gzip, Parquet, Excel, JSON Lines, or a folder of those, texts or pictures. "
-        "In Python, also a pandas or Polars frame or a 2-D array."
+        "CSV, Excel, Parquet, Arrow, JSON Lines, SPSS, Stata or SAS; a folder of those, texts or pictures; or - for "
+        "standard input. In Python, also a pandas, Polars or Arrow table, or a 2-D array."
     ),
 ]
 SavedModel = Annotated[

@@ -18,6 +18,7 @@ from untaught.rules.read.from_table import coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
 from untaught.rules.read.long_form import LongForm, column_named, split_lists
 from untaught.rules.read.owners import read_owners
+from untaught.tables.formats.frames import collected
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
@@ -89,8 +90,9 @@ def read_baskets(
     array([2, 1])
     """
     refuse_dask(source)
+    source = collected(source)
     basket = basket_columns(basket, item, form)
-    if isinstance(source, str | PathLike | pl.LazyFrame) or hasattr(source, "columns"):
+    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
         return _read_rows(source, basket, item, "long" if item else form, options)
     if item or form in ("long", "table") or options != NO_OPTIONS:
         raise InputError("Lists and matrices have no named columns. Pass a frame or a file, or leave out the options.")

@@ -11,10 +11,10 @@ import polars as pl
 
 from untaught.core.errors import InputError
 from untaught.core.messages import Message
+from untaught.tables.formats.columnar import read_columnar
 from untaught.tables.formats.delimited import split_text
 from untaught.tables.formats.encoding import as_text
 from untaught.tables.formats.files import read_bytes, reading
-from untaught.tables.formats.parquet import read_parquet
 from untaught.tables.formats.plain_lines import as_lines, count_byte, is_plain, with_numbers
 from untaught.tables.formats.row_boundaries import seek_row
 from untaught.tables.grid import Grid
@@ -142,8 +142,8 @@ class TextPiece:
 
 
 @dataclass(frozen=True)
-class ParquetPiece:
-    """Rows `start` to `stop` of a Parquet file."""
+class ColumnarPiece:
+    """Rows `start` to `stop` of a Parquet or Arrow file."""
 
     origin: Opened
     start: int
@@ -155,9 +155,9 @@ class ParquetPiece:
         return self.start == 0
 
     def read(self, lines_above: int = 0) -> Batch:
-        """The argument is that of a text's piece: Parquet has no lines."""
+        """The argument is that of a text's piece: these files have no lines."""
         self.origin.require_unchanged()
-        cells = read_parquet(self.origin.path, self.origin.name, self.start, self.stop).cells
+        cells = read_columnar(self.origin.path, self.origin.name, self.start, self.stop).cells
         return Batch(cells, cells.height)
 
 
@@ -174,7 +174,7 @@ class HeldPiece:
         return Batch(self.cells, self.cells.height)
 
 
-Piece = TextPiece | ParquetPiece | HeldPiece
+Piece = TextPiece | ColumnarPiece | HeldPiece
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ class Reader:
         tags = piece.origin.tags
         own = {column.name: column for column in batch.cells}
         columns = (
-            own[name] if name in own else pl.repeat(tags[name], batch.cells.height, eager=True).alias(name)
+            own[name] if name in own else pl.repeat(tags.get(name), batch.cells.height, eager=True).alias(name)
             for name in self.schema
         )
         cells = pl.DataFrame([column.cast(self.schema[column.name]) for column in columns])

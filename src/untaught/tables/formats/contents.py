@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from untaught.tables.formats.columnar import read_columnar
 from untaught.tables.formats.encoding import decode, require_no_markup
 from untaught.tables.formats.files import read_bytes
 from untaught.tables.formats.frames import read_array
 from untaught.tables.formats.json_text import is_json, read_json
-from untaught.tables.formats.parquet import read_parquet
+from untaught.tables.formats.labelled import read_labelled
 from untaught.tables.formats.workbook import read_sheet
 from untaught.tables.grid import Grid, Records
 from untaught.tables.options import FOR_FILES, ReadOptions
@@ -31,9 +32,12 @@ def open_file(
     """
     refuse = options.refuse if is_alone else lambda *_: None
     content, kind = read_bytes(path)
-    if kind == "parquet":
-        refuse(FOR_FILES, "a Parquet file")
-        return read_parquet(content, path.name)
+    if kind == "columnar":
+        refuse(FOR_FILES, "a Parquet or Arrow file")
+        return read_columnar(content, path.name)
+    if kind == "labelled":
+        refuse(FOR_FILES, "an SPSS, Stata or SAS file")
+        return read_labelled(content, path, options.roles)
     if kind == "array":
         refuse(FOR_FILES, "a NumPy file")
         return read_array(content, path.name)

@@ -21,12 +21,20 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FileKind = Literal["parquet", "array", "workbook", "text"]
+FileKind = Literal["columnar", "labelled", "array", "workbook", "text"]
 
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
+ARROW = b"ARROW1"
+ARROW_STREAM = b"\xff\xff\xff\xff"
 ARRAY = b"\x93NUMPY"
+LABELLED = {
+    "sav": rb"\$FL[23]@",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",  # before Stata 13: the release and the byte order
+    "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "xpt": rb"HEADER RECORD\*{7}LIB",
+}
 OPENERS = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](?:1AY|\x17rE)": bz2.open,  # the digit is the level
@@ -59,7 +67,14 @@ def kind_of(content: bytes) -> FileKind:
         return "workbook"
     if content.startswith(ARRAY):
         return "array"
-    return "parquet" if content.startswith(PARQUET) and b"\0" in content else "text"
+    if labelled_format(content):
+        return "labelled"
+    return "columnar" if content.startswith((PARQUET, ARROW, ARROW_STREAM)) and b"\0" in content else "text"
+
+
+def labelled_format(content: bytes) -> str:
+    """The usual suffix of an SPSS, Stata or SAS file that starts with these bytes; empty for any other."""
+    return next((suffix for suffix, start in LABELLED.items() if re.match(start, content)), "")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from tokenize import TokenError
 from typing import Any
@@ -36,11 +37,9 @@ def read_array(content: bytes, name: str) -> Records:
 
 
 def from_frame(source: Any) -> Records:
-    """The rows of a frame, a series, a list of texts or a 2-D array. A pandas index is not a column."""
+    """The rows of a frame, a series, dicts, a list of texts or a 2-D array. A pandas index is not a column."""
     refuse_dask(source)
-    if isinstance(source, pl.LazyFrame):
-        source = source.collect()
-    source = _as_column(source)
+    source = _as_column(_from_dicts(collected(source)))
     has_names = True
     if isinstance(source, pl.DataFrame):
         require_size(0, source.width)
@@ -61,6 +60,42 @@ def from_frame(source: Any) -> Records:
         raise InputError(f"The table has no {'rows' if cells.width else 'columns'}.")
     require_short_cells(cells)
     return Records(cells, notes, has_names)
+
+
+def collected(source: Any) -> Any:
+    """A LazyFrame, or Arrow's table, batch or reader of batches, as a Polars frame; anything else as it is."""
+    if isinstance(source, pl.LazyFrame):
+        return source.collect()
+    is_arrow = type(source).__module__.startswith("pyarrow") and hasattr(source, "schema")
+    return pl.DataFrame(source) if is_arrow and hasattr(source, "__arrow_c_stream__") else source
+
+
+def _from_dicts(source: Any) -> Any:
+    """One record, a list of records, or equally long lists by name, as a frame; anything else as it is."""
+    if isinstance(source, Mapping):
+        lengths = {len(value) if isinstance(value, list | tuple | np.ndarray) else None for value in source.values()}
+        are_columns = len(lengths) == 1 and None not in lengths
+        columns = {key: list(value) if are_columns else [value] for key, value in source.items()}
+    elif isinstance(source, list | tuple) and source and all(isinstance(row, Mapping) for row in source):
+        keys = dict.fromkeys(key for row in source for key in row)
+        require_size(len(source), len(keys))
+        columns = {key: [row.get(key) for row in source] for key in keys}
+    else:
+        return source
+    return pl.DataFrame({str(key): _from_values(values) for key, values in columns.items()})
+
+
+def _from_values(values: Sequence[Any]) -> pl.Series:
+    """Python's values keep their type where they share one. pandas has blanks of its own."""
+    cells = [None if type(value).__name__ in ("NAType", "NaTType") else value for value in values]
+    cells = [None if isinstance(cell, float) and np.isnan(cell) else cell for cell in cells]
+    types = set(map(type, cells)) - {type(None)}
+    if types == {int, float}:
+        return pl.Series(cells, dtype=pl.Float64)
+    if len(types) == 1 and not types & {list, tuple, np.ndarray, set, frozenset, str}:
+        with suppress(TypeError, OverflowError, *UNREADABLE):
+            return pl.Series(cells) if types != {dict} else _from_dicts([cell or {} for cell in cells]).to_struct()
+    return _from_objects(cells)
 
 
 def _as_column(source: Any) -> Any:

@@ -5,9 +5,9 @@ from typing import IO
 
 from untaught.tables import limits
 from untaught.tables.formats.chunks import Opened
-from untaught.tables.formats.files import kind_of, reading, require_unpackable, unpacked_stream, unpacking
+from untaught.tables.formats.columnar import columnar_shape
+from untaught.tables.formats.files import ARROW_STREAM, kind_of, reading, require_unpackable, unpacked_stream, unpacking
 from untaught.tables.formats.json_text import is_json
-from untaught.tables.formats.parquet import parquet_shape
 
 # packed, and unpacked
 MEASURED_BYTES = 2**20
@@ -57,8 +57,8 @@ def glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
     if times * len(content) > max(limits.MAX_PACKING * origin.size, limits.MAX_UNPACKED_BYTES):
         require_unpackable(times * len(content), origin.name)
     kind = kind_of(content)
-    if kind == "parquet" and not is_packed:
-        n_rows, width = parquet_shape(origin.path, origin.name)
+    if kind == "columnar" and not is_packed and not content.startswith(ARROW_STREAM):
+        n_rows, width = columnar_shape(origin.path, origin.name)
         return Bulk(origin.size, n_rows, n_rows * width), content, False
     if kind != "text" or is_json(content[:1000].decode(errors="ignore").replace("\0", "").lstrip("\ufeff")):
         return None, content, is_packed

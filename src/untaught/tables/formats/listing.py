@@ -19,11 +19,13 @@ SUFFIXES = {
 }
 PACKED = r"(?:\.(?:gz|bz2|xz|zstd?|zip))?$"
 # The first of these kinds that a folder holds says what the table's columns are.
-TABLE_NAMES = (
-    re.compile(rf"(?i)\.(?:csv|tsv|tab|parquet|pq){PACKED}"),
-    re.compile(rf"(?i)\.(?:xls[xmb]?|ods|jsonl|ndjson){PACKED}"),
+TABLE_SUFFIXES = (
+    "csv|tsv|tab|parquet|pq|arrows?|feather|ipc",
+    "xls[xmb]?|ods|jsonl|ndjson|z?sav|dta|sas7bdat|xpt",
 )
-PART_NAME = re.compile(rf"(?i)\.(?:csv|tsv|tab|parquet|pq|xls[xmb]?|ods|jsonl?|ndjson|txt|dat|npy|gz|zst|zip){PACKED}")
+TABLE_NAMES = tuple(re.compile(rf"(?i)\.(?:{suffixes}){PACKED}") for suffixes in TABLE_SUFFIXES)
+JSON_NAME = re.compile(rf"(?i)\.(?:jsonl?|ndjson){PACKED}")
+PART_NAME = re.compile(rf"(?i)\.(?:{'|'.join(TABLE_SUFFIXES)}|json|txt|dat|npy|gz|zst|zip){PACKED}")
 RESULTS = re.compile(
     r"report\.html|summary\.json|model\.untaught|(?:rows|rules|loadings|recommendations)\.(?:csv|parquet)"
 )
@@ -49,7 +51,8 @@ def table_files(source: Any) -> list[Path]:
     suffixes = [path.suffix.lower() for path in every]
     if any(sum(suffix in known for suffix in suffixes) > sum(map(len, kinds)) for known in SUFFIXES.values()):
         return []
-    sure = next(filter(None, kinds), [])
+    # Spark names JSON Lines .json, but so is a description that lies beside tables, texts or pictures.
+    sure = next(filter(None, kinds), []) or [path for path in paths if JSON_NAME.search(path.name)]
     return [path for path in sure if not path.name.startswith("_")] or sure
 
 

@@ -17,10 +17,10 @@ from untaught.core.wording import counted, listed
 from untaught.tables import limits
 from untaught.tables.formats.chunks import (
     Batch,
+    ColumnarPiece,
     ColumnParser,
     HeldPiece,
     Opened,
-    ParquetPiece,
     Parser,
     Piece,
     Reader,
@@ -28,12 +28,14 @@ from untaught.tables.formats.chunks import (
     TextPiece,
     in_file,
 )
+from untaught.tables.formats.columnar import read_columnar
 from untaught.tables.formats.contents import open_file
 from untaught.tables.formats.delimited import split_text
 from untaught.tables.formats.encoding import as_text, guess_encoding, in_utf8, keeps_ascii, require_no_markup
 from untaught.tables.formats.files import kind_of, reading, unpacked_stream, unpacking
 from untaught.tables.formats.glance import Bulk, glance
 from untaught.tables.formats.listing import (
+    JSON_NAME,
     PART_NAME,
     files_in,
     may_be_part,
@@ -42,7 +44,6 @@ from untaught.tables.formats.listing import (
     require_no_log,
     table_files,
 )
-from untaught.tables.formats.parquet import read_parquet
 from untaught.tables.formats.row_boundaries import row_start, whole_rows
 from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import Oddities, data_cells, find_layout, kept_columns, name_cells, take_records
@@ -82,7 +83,7 @@ class File:
             yield HeldPiece(origin, self.top.cells)
         elif spelling is None:
             ends = [int(self.bulk.n_rows) * at // n_pieces for at in range(n_pieces + 1)]
-            yield from (ParquetPiece(origin, start, stop) for start, stop in pairwise(ends) if stop > start)
+            yield from (ColumnarPiece(origin, start, stop) for start, stop in pairwise(ends) if stop > start)
         elif self.must_be_unpacked:
             yield from self._unpacked_pieces(spelling)
         else:
@@ -153,7 +154,7 @@ class Tracker:
 
 
 def bulk_of(source: Any, options: ReadOptions) -> Bulk | None:
-    """The size of a CSV or Parquet file, or of a folder of them, from a glance. None for what is read only whole."""
+    """The size of a CSV, Parquet or Arrow file, or a folder of them, at a glance. None for what is read only whole."""
     if options.transpose or not isinstance(source, str | PathLike):
         return None
     top = Path(fsdecode(source)).absolute()
@@ -189,7 +190,7 @@ def scan_files(
     files = [found[path] for path in paths if path in found]
     if not any(file.is_held for file in files):
         has_text = any(file.spelling for file in files)
-        options.refuse(("sheet",) if has_text else FOR_FILES, "a text file" if has_text else "a Parquet file")
+        options.refuse(("sheet",) if has_text else FOR_FILES, "a text file" if has_text else "a Parquet or Arrow file")
     notes = [note for file in files for note in file.top.notes]
     if top.is_dir():
         notes.insert(0, f"Read {counted(len(files), 'file')} as one table, in the order of their names.")
@@ -233,8 +234,8 @@ def _open(
             top = take_records(opened, options.header, names) if isinstance(opened, Grid) else opened
         n_rows, width = top.cells.shape
         return File(origin, Bulk(top.cells.estimated_size(), n_rows, n_rows * width), top, is_held=True)
-    if kind_of(content) == "parquet":
-        return File(origin, bulk, read_parquet(origin.path, origin.name, stop=TOP_RECORDS)) if bulk.n_rows else None
+    if kind_of(content) == "columnar":
+        return File(origin, bulk, read_columnar(origin.path, origin.name, stop=TOP_RECORDS)) if bulk.n_rows else None
     if not content.strip():
         return None
     encoding, guessed = (options.encoding, ()) if options.encoding else _guess_encoding(origin)
@@ -284,12 +285,13 @@ def _to_last_row(content: bytes) -> bytes:
 
 
 def _require_same_columns(first: File, file: File) -> None:
-    """Their order may differ."""
+    """Their order may differ. JSON leaves out what is blank, so its files need only share half of their keys."""
     wanted, held = ([*each.top.cells.columns, *each.origin.tags] for each in (first, file))
     lacks, adds = (
         [f'"{name}"' for name in own if name not in other] for own, other in ((wanted, held), (held, wanted))
     )
-    if lacks or adds:
+    are_objects = all(JSON_NAME.search(each.origin.name) for each in (first, file))
+    if (lacks or adds) and not (are_objects and 2 * len(lacks) <= len(wanted) and len(adds) <= len(wanted)):
         how = " and ".join([*([f"lacks {listed(lacks)}"] if lacks else []), *([f"has {listed(adds)}"] if adds else [])])
         raise InputError(
             f'The files of a folder must have the same columns, but unlike "{first.origin.name}", '
@@ -300,10 +302,13 @@ def _require_same_columns(first: File, file: File) -> None:
 def _common_types(files: Sequence[File]) -> dict[str, pl.DataType]:
     """Where files disagree on a column: the wider kind of number, or else text, which is then read as a CSV's is."""
     types = {}
-    for name in files[0].top.cells.columns:
+    names = dict.fromkeys(name for file in files for name in file.top.cells.columns)
+    for name in names:
         found = {file.top.cells.get_column(name).dtype for file in files if name in file.top.cells.columns} - {
             pl.Null()
         }
+        if not found and any(other.startswith(f"{name}.") for other in names):
+            continue  # an object that one file has only as null
         if len(found) > 1 and all(each.is_numeric() for each in found):
             found = {pl.Int64() if all(each.is_integer() and each != pl.UInt64 for each in found) else pl.Float64()}
         types[name] = found.pop() if len(found) == 1 else pl.String()

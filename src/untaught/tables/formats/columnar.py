@@ -1,4 +1,4 @@
-"""Parquet files, with the types that Polars has none for."""
+"""Parquet and Arrow (Feather) files, with the types that Polars has none for."""
 
 import io
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from untaught.core.errors import InputError
+from untaught.tables.formats.files import ARROW, ARROW_STREAM, PARQUET
 from untaught.tables.formats.frames import UNREADABLE, from_frame
 from untaught.tables.grid import Records
 from untaught.tables.limits import require_size
@@ -17,14 +18,14 @@ from untaught.tables.limits import require_size
 MOST_DIGITS = 38  # of a decimal in Polars; Arrow's decimal256 has up to 76
 
 
-def read_parquet(source: Path | bytes, name: str, start: int = 0, stop: int | None = None) -> Records:
+def read_columnar(source: Path | bytes, name: str, start: int = 0, stop: int | None = None) -> Records:
     """The rows from `start` to `stop`, or all."""
-    n_rows, width = parquet_shape(source, name)
-    length = min(n_rows, n_rows if stop is None else stop) - start
-    require_size(length, width)
-    with _reading(name):
+    with _reading(source, name):
         scan = _scan(source)
         schema = scan.collect_schema()
+        n_rows = scan.select(pl.len()).collect().item()
+        length = min(n_rows, n_rows if stop is None else stop) - start
+        require_size(length, len(schema))
         wide = [key for key, kind in schema.items() if isinstance(kind, pl.Decimal) and kind.precision > MOST_DIGITS]
         if not wide:
             return from_frame(scan.slice(start, length).collect())
@@ -34,9 +35,9 @@ def read_parquet(source: Path | bytes, name: str, start: int = 0, stop: int | No
         return from_frame(pl.DataFrame({key: columns[key] for key in schema}))
 
 
-def parquet_shape(source: Path | bytes, name: str) -> tuple[int, int]:
+def columnar_shape(source: Path | bytes, name: str) -> tuple[int, int]:
     """The numbers of rows and columns."""
-    with _reading(name):
+    with _reading(source, name):
         scan = _scan(source)
         return scan.select(pl.len()).collect().item(), len(scan.collect_schema())
 
@@ -45,7 +46,17 @@ def _scan(source: Path | bytes) -> pl.LazyFrame:
     """One file, whatever its name and its folders' names look like."""
     # Polars' only switch for a zone such as +05:30, on which it panics otherwise. `from_frame` turns it into UTC.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
-    return pl.scan_parquet(source, glob=False, hive_partitioning=False)
+    if _starts_with(source, ARROW_STREAM):  # it has no index, and so is only read whole
+        return pl.read_ipc_stream(source).lazy()
+    scan = pl.scan_ipc if _starts_with(source, ARROW) else pl.scan_parquet
+    return scan(source, glob=False, hive_partitioning=False)
+
+
+def _starts_with(source: Path | bytes, mark: bytes) -> bool:
+    if isinstance(source, bytes):
+        return source.startswith(mark)
+    with source.open("rb") as file:
+        return file.read(len(mark)) == mark
 
 
 def _wide_decimals(source: Path | bytes, name: str, column: str, start: int, length: int) -> pl.Series:
@@ -64,8 +75,9 @@ def _wide_decimals(source: Path | bytes, name: str, column: str, start: int, len
 
 
 @contextmanager
-def _reading(name: str) -> Generator[None]:
+def _reading(source: Path | bytes, name: str) -> Generator[None]:
+    kind = "Parquet" if _starts_with(source, PARQUET) else "Arrow"
     try:
         yield
     except UNREADABLE as error:
-        raise InputError(f'"{name}" is a damaged Parquet file. Copy or save it again.') from error
+        raise InputError(f'"{name}" is a damaged {kind} file. Copy or save it again.') from error
