@@ -9,7 +9,7 @@ from untaught.anomaly.fences import Fences, fit_fences
 from untaught.anomaly.novelty import Novelty, fit_novelty
 from untaught.anomaly.per_entity import EntityHistory, fit_history, without_bursts
 from untaught.anomaly.power_transform import Scales, fit_scales
-from untaught.anomaly.ranking import BroadViews, fit_broad_views
+from untaught.anomaly.ranking import BroadViews, Effort, fit_broad_views
 from untaught.anomaly.rarity import Rarity, fit_rarity
 from untaught.anomaly.relations import Relations, fit_relations
 from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_local_spacing
@@ -18,7 +18,8 @@ from untaught.core.disclosure import FEWEST_SHARING
 
 SAMPLE_ROWS = 8192
 SAMPLE_CELLS = 2**22
-SMALL_CELLS = 2**19  # a table this small can afford steadier scores
+# By the fewest cells of a table. On the public sets, the least effort costs 0.002 of ROC-AUC against the middle one.
+EFFORTS = {0: Effort(240, 9, 7), 2**19: Effort(80, 3, 5), 2**21: Effort(32, 1, 2)}
 MOST_INDICATORS = 12  # for one category
 MOST_MISSING = 0.3  # a column with more has no say in distances
 EXACT_WITHIN = 0.1  # standard deviations
@@ -191,8 +192,8 @@ def fit_views(
     placed = np.flatnonzero(missing.mean(axis=0) <= MOST_MISSING)
     sources = np.append(np.arange(n_numbers), n_numbers + layout.indicators[:, 0])
     says = np.ones(len(sources)) if weights is None else weights[sources]
-    effort = 3 if n_rows * len(sources) <= SMALL_CELLS else 1
-    spacing = fit_local_spacing(_placed(even, placed), 4 + effort, random)
+    effort = EFFORTS[max(fewest for fewest in EFFORTS if fewest <= n_scored * len(sources))]
+    spacing = fit_local_spacing(_placed(even, placed), effort.n_local_runs, random)
     broad = fit_broad_views(straight, even[:, n_numbers:], straight_scales.grains, says, effort, random)
     novelty = None
     if clean and not timed.any():

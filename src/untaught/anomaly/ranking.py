@@ -4,6 +4,7 @@ They keep each column's skew: far out in a long tail is no proof of anything, bu
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,14 @@ from untaught.core.stored import stored_as
 # The last two, which only rows known to be good allow, are the distances to the nearest of them.
 _WEIGHTS = np.array([1, 1, 1, 1.5, 9, 9])
 KEPT_SHARE = 0.9
+
+
+class Effort(NamedTuple):
+    """How many trees, and how many runs of anchors for the broad distances and for the local one."""
+
+    n_trees: int
+    n_runs: int
+    n_local_runs: int
 
 
 @dataclass(frozen=True)
@@ -68,12 +77,9 @@ class BroadViews:
 
 
 def fit_broad_views(
-    numbers: Matrix, indicators: Matrix, grains: Vector, weights: Vector, effort: int, random: np.random.Generator
+    numbers: Matrix, indicators: Matrix, grains: Vector, weights: Vector, effort: Effort, random: np.random.Generator
 ) -> BroadViews:
-    """Fit on a sample with no missing cell; then again without its strangest rows, which would vouch for their like.
-
-    `effort` multiplies the trees and the anchors.
-    """
+    """Fit on a sample with no missing cell; then again without its strangest rows, which would vouch for their like."""
     lows, medians, highs = shared_quantiles(numbers, (0, 0.5, 1))
     deviations = np.abs(numbers - medians).clip(max=50).mean(axis=0)
     spans = (highs - lows).clip(min=1)
@@ -91,7 +97,7 @@ def fit_broad_views(
     figures = fit_on(np.arange(len(numbers))[:, None], 50, 1).figures(numbers, indicators)
     strangeness = fit_blend(figures).strangeness(figures)
     kept = np.flatnonzero(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"))
-    return fit_on(kept[near_groups(ranged[kept], random)], 80 * effort, 3 * effort)
+    return fit_on(kept[near_groups(ranged[kept], random)], effort.n_trees, effort.n_runs)
 
 
 @dataclass(frozen=True)
