@@ -68,6 +68,7 @@ def _clean_series() -> Iterator[pl.DataFrame]:
                 random.poisson(0.5, n_days),
                 random.gamma(2, 10, n_days),
                 np.exp(noise),
+                random.exponential(10, n_days),
             ):
                 yield pl.DataFrame({"day": np.datetime64("2021-01-04") + days, "sales": values})
 

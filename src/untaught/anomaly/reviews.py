@@ -13,12 +13,13 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.pool import run_rows
 
-# These five were set on simulated reviews of the public sets: see benchmarks/anomaly_study.py.
+# These six were set on simulated reviews of the public sets: see benchmarks/anomaly_study.py.
 PRIOR_WORTH = 0.1  # what a row gains by being e times rarer in rank, where a yes is 1
 MOST_RARITY = 2.5  # nats. Among the top twelfth of the rows, answers say far more than the first ranking
 CURIOSITY = 0.3  # until the first yes, what a row gains by being unlike all that were reviewed
 NOISE = 0.03
-REACH = 1.0  # of a review, as a multiple of the median distance from a reviewed row to any row
+REACH = 3.0  # of a review, as a multiple of the median distance from a reviewed row to any row
+ERROR_SAY = 0.5  # of how far a cell is from what its row suggests, beside the cell itself
 ALIKE = 0.5  # a row is like a review whose oddities differ from its own by less than this share
 ORDINARY = 2.5  # standard deviations, within which a cell is no oddity
 FENCE = 5.0  # about so many of them are an excess of 1
@@ -35,7 +36,6 @@ _BLOCK_CELLS = 2**21
 class Reviews:
     """The reviewed rows' `places`, `oddities` and `answers`. `knots` are scores at the fit, with their `priors`."""
 
-    spreads: Vector
     places: Matrix
     oddities: Matrix
     answers: Array
@@ -61,7 +61,7 @@ class Reviews:
 
         def work(start: int, stop: int, _: int) -> Matrix:
             rows = slice(start, stop)
-            places, oddities = _places(detector, self.spreads, cells[rows], kinds[rows], scores[rows])
+            places, oddities = _places(detector, cells[rows], kinds[rows], scores[rows])
             distances = _distances(places, self.places)
             same = says[distances.argmin(axis=1)] * (distances.min(axis=1) < _SAME)
             apart = _distances(oddities, self.oddities)
@@ -95,13 +95,12 @@ def fit_reviews(
     kinds = _kinds(len(cells), signals)
     sample = np.arange(0, len(cells), -(-len(cells) // MOST_SAMPLED))
     with serial_blas():
-        spreads = detector.views.look(cells[sample]).straight.std(axis=0, dtype=np.float64).clip(min=0.1)
-        places, oddities = _places(detector, spreads, cells[rows], kinds[rows], scores[rows])
-        others, _ = _places(detector, spreads, cells[sample], kinds[sample], scores[sample])
+        places, oddities = _places(detector, cells[rows], kinds[rows], scores[rows])
+        others, _ = _places(detector, cells[sample], kinds[sample], scores[sample])
         reach = REACH * float(np.median(_distances(others, places))) or 1.0
         covariance = np.exp(-_distances(places, places) / reach) + NOISE * np.eye(len(rows))
         weights = np.linalg.solve(covariance, answers - np.interp(scores[rows], knots, priors))
-    return Reviews(spreads, places, oddities, answers, weights, reach, knots, priors)
+    return Reviews(places, oddities, answers, weights, reach, knots, priors)
 
 
 def _kinds(n_rows: int, signals: Signals | None) -> Indices:
@@ -111,11 +110,10 @@ def _kinds(n_rows: int, signals: Signals | None) -> Indices:
     return kinds
 
 
-def _places(detector: Detector, spreads: Vector, cells: Cells, kinds: Indices, scores: Vector) -> tuple[Matrix, Matrix]:
+def _places(detector: Detector, cells: Cells, kinds: Indices, scores: Vector) -> tuple[Matrix, Matrix]:
     """Where the rows lie, and in what ways they are odd. An ordinary row's oddities are all 0."""
     views = detector.views
     features = views.look(cells)
-    scaled = np.arcsinh((features.straight - views.broad.scalers.medians) / spreads)
     indicators = features.even.filled[:, cells.numbers.shape[1] :]
     marks = KIND_APART * (kinds[:, None] == np.arange(len(EPISODE_KINDS)))
     sizes = np.nan_to_num(features.even.filled[:, : cells.numbers.shape[1]])
@@ -129,9 +127,10 @@ def _places(detector: Detector, spreads: Vector, cells: Cells, kinds: Indices, s
     levels = [is_rare[:, 1 : 1 + angles.shape[1]] * turn(angles) for turn in (np.cos, np.sin)]
     beyond = [np.sign(each) * np.log1p((np.abs(each) - ORDINARY).clip(min=0)) for each in (sizes, errors)]
     oddities = np.column_stack([*beyond, *levels, is_rare[:, 1 + angles.shape[1] :], marks])
-    return np.column_stack([scaled, indicators, marks, np.log1p(scores) / 10]).astype(np.float64), oddities.astype(
-        np.float64
+    places = np.column_stack(
+        [np.arcsinh(sizes), ERROR_SAY * np.arcsinh(errors), indicators, marks, np.log1p(scores) / 10]
     )
+    return places.astype(np.float64), oddities.astype(np.float64)
 
 
 def _distances(rows: Matrix, others: Matrix) -> Matrix:

@@ -13,6 +13,8 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 DEVIATIONS = 6.0
 MEAN_DEVIATIONS = 5.5
 TAIL_STEPS = 1.5
+SKEWED_STEPS = 3.5  # more, where the noise itself is lopsided, as waiting times are
+EXPONENTIAL_SKEW = 0.46  # by Kelly's measure, from the deciles
 LONGEST_TAIL = 1000  # readings. In a longer series, what chance brings comes often enough to be routine
 UNSURE_CROSSINGS = 6  # a ruler is doubled where the residuals cross their median only so often
 MOST_MEASURED = 2**16  # residuals, for a ruler
@@ -39,7 +41,11 @@ def reach(residuals: Vector, is_seen: Array, grain: float) -> Vector:
     sizes = np.abs(seen - middle)
     floor = max(DEVIATIONS * np.quantile(sizes, 0.68), MEAN_DEVIATIONS * sizes.mean(), grain)
     # On each side, an exponential tail through the quartile and the decile.
-    n_steps = (np.log(min(len(seen), LONGEST_TAIL) / 10) + TAIL_STEPS) / np.log(0.25 / 0.1)
+    skew = abs(highest + lowest - 2 * middle) / (highest - lowest or 1) / EXPONENTIAL_SKEW
+    independence = 2 * np.mean(np.diff(residuals > middle))  # 1 where each residual is a fresh draw
+    nats = np.log(min(len(seen), LONGEST_TAIL) / 10) + TAIL_STEPS
+    nats += SKEWED_STEPS * min(skew, 1) * min(independence, 1) ** 4
+    n_steps = nats / np.log(0.25 / 0.1)
     below = middle - lowest + n_steps * (low - lowest)
     above = highest - middle + n_steps * (highest - high)
     return middle + np.array([-max(floor, below), 0, max(floor, above)])

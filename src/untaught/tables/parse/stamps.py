@@ -51,7 +51,14 @@ FORMS = (
     r"q(?<quarter>[1-4])[- ](?<y>[0-9]{4})",
     r"(?<y>(?:19|2[01])[0-9]{2})(?<m>[0-9]{2})(?<d>[0-9]{2})",
 )
-LOGGED = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-5][0-9]$"  # as programs write times
+# As programs write times; and for each format of the seconds, their pattern.
+LOGGED = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}"
+LOGGED_SECONDS = {
+    "": "",
+    ":%S": ":[0-5][0-9]",
+    ":%S.%3f": r":[0-5][0-9]\.[0-9]{3}",
+    ":%S.%6f": r":[0-5][0-9]\.[0-9]{6}",
+}
 RESPELLINGS = {  # into one of the forms
     r"^([0-9]{8}|[0-9]{14})\.0$": "$1",
     r"^([0-9]{8})t?([0-9]{2})([0-9]{2})([0-9]{2})(z?)$": "$1 $2:$3:$4$5",
@@ -160,11 +167,8 @@ def scan_dates(cells: pl.Series) -> Stamps:
             moments = np.where(is_stray, NO_TIME, moments)
         return Stamps(cells, dict.fromkeys(ORDERS, moments), traits={READ: ~np.isnat(moments), STRAY: is_stray})
     cells = cells.cast(pl.String)
-    if cells.str.contains(LOGGED).all():  # a log's times all differ, and the forms take ten times as long
-        spaced = cells.str.replace("T", " ", literal=True)
-        logged = spaced.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False, cache=False)
-        if logged.null_count() == cells.null_count():
-            return replace(scan_dates(logged), cells=cells)
+    if (logged := _as_logged(cells)) is not None:
+        return replace(scan_dates(logged), cells=cells)
     distinct, codes = factorise(cells)
     text = distinct.fill_null("").str.strip_chars(PADDING).str.to_lowercase()
     text = text.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ")
@@ -203,6 +207,16 @@ def scan_dates(cells: pl.Series) -> Stamps:
     days = moments["dmy"].astype("M8[D]") - moments["dmy"].astype("M8[M]")
     traits[CONVERTED] = in_form[YEAR_FIRST] & (days < np.timedelta64(12, "D"))
     return Stamps(cells, moments, short_years, traits, codes, tuple(dict.fromkeys(remarks)))
+
+
+def _as_logged(cells: pl.Series) -> pl.Series | None:
+    """The moments, if a program wrote them all alike. A log's times all differ, and the forms take ten times as long."""
+    for seconds, pattern in LOGGED_SECONDS.items():
+        if all(some.str.contains(f"{LOGGED}{pattern}Z?$").all() for some in (cells.head(), cells)):
+            spaced = cells.str.replace("T", " ", literal=True).str.strip_suffix("Z")
+            logged = spaced.str.to_datetime(f"%Y-%m-%d %H:%M{seconds}", time_unit="us", strict=False, cache=False)
+            return logged if logged.null_count() == cells.null_count() else None
+    return None
 
 
 def _in_each_order(parts: pl.DataFrame) -> list[pl.DataFrame]:
