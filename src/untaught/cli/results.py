@@ -17,6 +17,7 @@ from untaught.cli.piped import piped_names, pipes_as_files
 from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, choice
 from untaught.core.progress import stage
+from untaught.core.sheet_size import bound_for_sheet
 from untaught.core.wording import encodable, listed, printable
 from untaught.store.folder import FORMATS, require_folder, write_new_folder
 
@@ -38,7 +39,9 @@ class OutputOptions(Options):
 class TableOutputOptions(OutputOptions):
     """Where a result with tables goes."""
 
-    format: Annotated[str, choice("How to write the rows.", *FORMATS)] = "csv"
+    format: Annotated[
+        str, choice("How to write the rows. A workbook also has the profile and the unusual rows.", *FORMATS)
+    ] = "csv"
 
 
 def result_command(
@@ -51,7 +54,7 @@ def result_command(
         if output.out:
             require_folder(output.out)
         with _tidy_on_termination() if piped_names(values) else nullcontext(), pipes_as_files(values) as inputs:
-            with showing_progress():
+            with showing_progress(), bound_for_sheet(output_values.get("format") == "xlsx"):
                 result = getattr(untaught, function)(**inputs)
             findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
             file = inputs.get("edges") or inputs["source"]

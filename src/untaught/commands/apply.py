@@ -13,6 +13,7 @@ from untaught.commands.options.by_command import ApplyOptions
 from untaught.commands.publish_options import model_from
 from untaught.core.errors import OptionError
 from untaught.core.progress import stage
+from untaught.core.sheet_size import expect_rows
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
 from untaught.dataset.whole import Known
@@ -65,10 +66,12 @@ def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str 
         used = [spec.name for spec in model.specs if spec.role != "ignored"]
         first_pass = first_pass_over(source, reading, seed=0, scheduler=scheduler, expected=used)
         if not first_pass.is_all:
+            expect_rows(first_pass.cells.n_rows)
             return _apply_in_parts(model, first_pass, reading, name)
         source = first_pass.sample
     with stage("Reading"):
         table = model.read(source, reading)
+    expect_rows(table.n_rows)
     anomalies = None
     parts = model.parts
     with stage("Placing rows"):

@@ -9,6 +9,7 @@ from textwrap import fill
 from typing import Any, ForwardRef, ParamSpec, TypeVar, cast
 
 from untaught.commands.options.declaration import Options, declared
+from untaught.commands.pandas_rows import index_for
 from untaught.commands.result import Result, result_of
 from untaught.core.messages import Message, without_examples
 from untaught.dataset.options import Answer, Request
@@ -43,7 +44,7 @@ def command(
             answer = run(chosen)
             if getattr(chosen, "no_rows", False):
                 answer = replace(answer, findings=without_examples(answer.findings))
-            return result_of(answer, *files)
+            return replace(result_of(answer, *files), _index=index_for(chosen, answer))
 
         entries = [
             _entry(each, declaration.help) for each, (_, declaration) in zip(parameters, declarations, strict=True)

@@ -11,23 +11,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from untaught.commands.name import rename
+from untaught.commands.pandas_rows import as_pandas
 from untaught.commands.similar import similar_rows
 from untaught.core.errors import InputError, require_choice
 from untaught.core.messages import option
 from untaught.core.wording import encodable
 from untaught.findings.conclusion import verdict_of
 from untaught.report.page import render_page
+from untaught.report.profile import profile_frame
 from untaught.report.sections import charts
 from untaught.report.summary import summarise
 from untaught.report.terminal import render_text
 from untaught.store.folder import FORMATS, Writers, earlier_results, write_folder
 from untaught.store.model_file import save_model
 from untaught.store.rows_file import write_rows
+from untaught.store.workbook import write_workbook
 from untaught.stream.many_rows import ManyRows
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    import pandas as pd
     import polars as pl
     from plotly.graph_objects import Figure
 
@@ -66,6 +70,7 @@ class Result(_Fields):
     model: TableModel | None
     inputs: tuple[Path, ...]
     _points: Matrix | None = None
+    _index: Any = None  # that of a pandas source, with a label for each of `rows`
 
     def __getattr__(self, name: str) -> Any:
         if name == "findings":  # not set yet, while being unpickled
@@ -90,6 +95,28 @@ class Result(_Fields):
             raise AttributeError("rows")
         rows = self.tables["rows"]
         return rows.collect() if isinstance(rows, ManyRows) else rows
+
+    @property
+    def profile(self) -> pl.DataFrame | None:  # ty: ignore[incompatible-property-override]
+        """Every column by every segment, or by every group where those are not cut. None where there is only one.
+
+        A row has a `column`, a `level` if its `measure` is a share, the `total`, and a figure for "segment 0" and so
+        on. `higher_in` and `lower_in` list the segments that differ from the other rows beyond chance.
+        """
+        return profile_frame(self.findings.profile, self.findings.slices) if self.findings.profile else None
+
+    def to_pandas(self) -> pd.DataFrame:
+        """`rows`, or the command's other table, as a pandas frame. The rows of a pandas source keep their index.
+
+        >>> from untaught import explore, simulate
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame(simulate.make("rings").rows, index=range(1000, 1600))
+        >>> int(explore(frame).to_pandas().loc[1599, "group"]) in (0, 1)
+        True
+        """
+        if not self.tables:
+            raise InputError(f"{self.command} gives no table. Its figures are in `summary` and `profile`.")
+        return as_pandas(self.rows if "rows" in self.tables else next(iter(self.tables.values())), self._index)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -165,8 +192,8 @@ class Result(_Fields):
         ----------
         folder : str or PathLike
             It is made if need be.
-        format : {"csv", "parquet"}, default="csv"
-            How to write the tables.
+        format : {"csv", "parquet", "xlsx"}, default="csv"
+            How to write the tables. A workbook also holds the profile and the unusual rows.
         """
         writers = self.writers(format)
         write_folder(Path(folder), writers, self.inputs, earlier_results(Path(folder)))
@@ -178,7 +205,12 @@ class Result(_Fields):
         return {
             "report.html": lambda path: path.write_text(self.to_html(), encoding="utf-8"),
             "summary.json": lambda path: path.write_text(self.to_json(), encoding="utf-8"),
-            **{f"{name}.{format}": partial(write_rows, frame) for name, frame in self.tables.items()},
+            **{
+                f"{name}.{format}": partial(write_workbook, self.findings, name, table)
+                if format == "xlsx"
+                else partial(write_rows, table)
+                for name, table in self.tables.items()
+            },
             **({"segments.sql": lambda path: path.write_bytes(str(self.sql).encode())} if self.sql else {}),
             **({"model.untaught": partial(save_model, self.model)} if self.model else {}),
         }

@@ -22,6 +22,7 @@ from untaught.metrics.readings import describe, describe_agreement
 from untaught.steps.draft import Draft
 from untaught.steps.groups import describe_groups
 from untaught.steps.map import add_map
+from untaught.steps.profile import add_profile
 from untaught.tables.parse.words import quoted, such_as
 from untaught.tables.table import Column, Table
 from untaught.verdict.judge import verdict_on
@@ -67,7 +68,7 @@ def validate(options: ValidateOptions) -> Answer:
     ]
     groups = tuple(replace(group, name=name) for group, name in zip(draft.findings.groups or (), names, strict=True))
     draft = draft.add(groups=groups, scores=scores, agreement=agreement, notes=(*draft.findings.notes, *notes))
-    return Answer(dataset.whole.in_full(add_map(draft).findings))
+    return Answer(dataset.whole.in_full(add_map(add_profile(draft)).findings))
 
 
 def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:

@@ -69,6 +69,7 @@ def _sampled(findings: Findings, is_fitted_on_all: bool) -> Iterator[str]:
         "the fit of the groups": method and not is_fitted_on_all,
         "the choice of k": method and is_fitted_on_all and method.chosen,
         "the groups' descriptions": findings.groups,
+        "the profile table": findings.profile,
         "the short rules for them": findings.slice_rules,
         "the match with the earlier model": findings.continuity,
         "the scores": findings.scores or findings.agreement,

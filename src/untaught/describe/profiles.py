@@ -75,7 +75,7 @@ class Profiler:
             replace(group, name=group.name or name) for group, name in zip(groups, _names(namings), strict=True)
         )
 
-    def drivers(self, labels: Labels) -> tuple[Driver, ...]:
+    def drivers(self, labels: Labels, most: int = MOST_DRIVERS) -> tuple[Driver, ...]:
         """The used columns, by how much of the separation between the groups is theirs."""
         dataset = self._dataset
         groups = members_of(labels)
@@ -86,7 +86,7 @@ class Profiler:
         between = dataset.by_column(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
         total = between + dataset.by_column(within.sum(axis=0))
         explained = np.divide(between, total, out=np.zeros_like(total), where=total > 0)
-        order = np.argsort(-between, kind="stable")[:MOST_DRIVERS]
+        order = np.argsort(-between, kind="stable")[:most]
         order = order[np.argsort(-explained[order], kind="stable")]
         return tuple(Driver(dataset.coders[at].source, float(explained[at])) for at in order)
 

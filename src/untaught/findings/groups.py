@@ -64,6 +64,7 @@ class Group:
     share_before: float | None = None  # at the fit, where these are new rows
     shape: dict[str, float] | None = None  # by period, where rows are compared by their shape
     stability: float | None = None  # the mean Jaccard index with its best match in resamples
+    outcomes: dict[str, Estimate] | None = None  # by column; `outcome` is the first
 
 
 @dataclass(frozen=True)
@@ -136,3 +137,4 @@ class Outcome:
     measure: str  # "mean spend", "share with Churn Yes"
     overall: Estimate
     sentence: str
+    is_date: bool = False  # its estimates are in days since 1970

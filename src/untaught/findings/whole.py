@@ -11,6 +11,7 @@ from untaught.findings.gallery import Gallery
 from untaught.findings.groups import Driver, Group, Grouping, Method, Outcome, SegmentBorders
 from untaught.findings.model_use import Classes, Continuity, Drift, SliceRules
 from untaught.findings.pictures import Diagram, Elbow, HeatMap, RowMap
+from untaught.findings.profile import ProfileTable
 from untaught.findings.recommendations import Recommendations
 from untaught.findings.reduction import Reduction
 from untaught.findings.rules import RuleSet
@@ -61,7 +62,9 @@ class Findings:
     drift: Drift | None = None
     basis: tuple[str, ...] | None = None  # what the groups rest on, a sentence each
     drivers: tuple[Driver, ...] | None = None
-    outcome: Outcome | None = None
+    outcome: Outcome | None = None  # the first of `outcomes`
+    outcomes: tuple[Outcome, ...] | None = None
+    profile: ProfileTable | None = None
     scores: dict[str, Score] | None = None
     agreement: dict[str, Score] | None = None  # with a known truth
     n_flagged: int | None = None

@@ -52,12 +52,12 @@ def score_lines(findings: Findings) -> Iterator[str]:
 
 
 def outcome_lines(findings: Findings) -> Iterator[str]:
-    """The outcome in each group or segment."""
-    if outcome := findings.outcome:
+    """Each outcome in each group or segment."""
+    for outcome in findings.outcomes or ():
         yield f"{outcome.sentence} The {outcome.measure}, with 95% intervals:"
         yield from (
-            f"    {slice_noun(findings)} {each.id}: {each.outcome.text}"
+            f"    {slice_noun(findings)} {each.id}: {own.text}"
             for each in findings.slices[:MOST_GROUPS]
-            if each.outcome
+            if (own := (each.outcomes or {}).get(outcome.column))
         )
         yield f"    all rows: {outcome.overall.text}"

@@ -11,7 +11,7 @@ from untaught.report.charts.borders import border_chart, shown_borders
 from untaught.report.charts.comparison import gain_chart
 from untaught.report.charts.customers import customer_charts
 from untaught.report.charts.diagrams import diagram_chart
-from untaught.report.charts.groups import elbow_chart, outcome_chart, score_chart
+from untaught.report.charts.groups import elbow_chart, outcome_charts, score_chart
 from untaught.report.charts.item_graph import item_chart
 from untaught.report.charts.network import network_chart
 from untaught.report.charts.reduction import heat_chart, scree_chart
@@ -108,15 +108,14 @@ SECTIONS = (
     Section(lines=segment_lines),
     Section("topics", ("topics",), topic_lines),
     Section(lines=stability_lines),
+    Section("profile", ("profile",)),
     Section("groupings", ("other_groupings",), grouping_lines),
     Section("bridges", ("communities",), bridge_lines),
     Section("classes", ("classes", "class_sizes"), model_use_lines),
     Section("gallery", ("gallery",)),
     Section("map", ("map",), charts=lambda found: {"map": map_chart(found.map, found.slices, slice_noun(found))}),
     Section("heat_map", ("heat_map",), charts=_heat_charts),
-    Section(
-        "outcome", ("outcome",), outcome_lines, lambda found: {"outcome": outcome_chart(found.outcome, found.slices)}
-    ),
+    Section("outcome", ("outcomes",), outcome_lines, lambda found: outcome_charts(found.outcomes, found.slices)),
     Section("scores", ("scores", "agreement"), score_lines),
     Section(
         "anomalies",

@@ -1,5 +1,6 @@
-"""A column kept out of the clustering and compared across the groups, to show whether they are of any use."""
+"""Columns kept out of the clustering and compared across the groups, to show whether they are of any use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Array, Labels, Vector
+from untaught.core.days import spelled
 from untaught.core.errors import InputError, OptionError
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, number, percent, with_unit
@@ -40,6 +42,7 @@ class Measure:
     circle: ColumnSpec | None = None  # of a cyclic column, whose `values` are unrolled
     weights: Vector | None = None
     levels: Labels | None = None
+    is_date: bool = False
 
     def of(self, rows: Any) -> tuple[Vector, Vector | None]:
         """The values of some rows, and their weights."""
@@ -59,7 +62,8 @@ class Measure:
             shown, low, high = (place_name(self.circle, value) for value in (mean, mean - reach, mean + reach))
             mean %= self.circle.period
             return Estimate(mean, mean - reach, mean + reach, f"{shown} ({low} to {high})")
-        shown, low, high = (number(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
+        printed = spelled if self.is_date else number
+        shown, low, high = (printed(value, 4 * reach) for value in (mean, mean - reach, mean + reach))
         return Estimate(mean, mean - reach, mean + reach, f"{with_unit(shown, self.unit)} ({low} to {high})")
 
 
@@ -91,37 +95,39 @@ def share_estimate(count: float, n: float) -> Estimate:
     return Estimate(share, low, high, f"{percent(share)} ({percent(low)} to {percent(high)})")
 
 
-def held_out(outcome: str | None) -> dict[str, str]:
+def held_out(outcomes: Sequence[str]) -> dict[str, str]:
     """What `open_dataset` must keep out for `add_outcome`."""
-    return {} if outcome is None else {outcome: "Kept out of the clustering, to be compared across its result."}
+    return dict.fromkeys(outcomes, "Kept out of the clustering, to be compared across its result.")
 
 
-def add_outcome(draft: Draft, outcome: str | None) -> Draft:
-    """Compare the column `outcome` across the groups and the segments."""
-    if outcome is None:
+def add_outcome(draft: Draft, outcomes: Sequence[str]) -> Draft:
+    """Compare the columns `outcomes` across the groups and the segments."""
+    if not outcomes:
         return draft
-    measure = replace(measure_of(draft.dataset.held_out[outcome]), weights=draft.dataset.row_weights)
+    columns = {draft.dataset.held_out[name].spec.name: draft.dataset.held_out[name] for name in outcomes}
+    measures = [replace(measure_of(column), weights=draft.dataset.row_weights) for column in columns.values()]
     findings = draft.findings
-    groups = with_outcomes(findings.groups or (), draft.placed["group"], measure)
-    segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], measure)
+    groups = with_outcomes(findings.groups or (), draft.placed["group"], *measures)
+    segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], *measures)
     noun = "segment" if findings.is_cut else "group"
-    return draft.add(groups=groups, segments=segments, outcome=judge_outcome(measure, draft.placed[noun], noun))
+    judged = tuple(judge_outcome(measure, draft.placed[noun], noun) for measure in measures)
+    return draft.add(groups=groups, segments=segments, outcome=judged[0], outcomes=judged)
 
 
 def measure_of(column: Column) -> Measure:
-    """A number's or a scale's mean; the share of the rarer of two labels or, of many, of the most common one."""
+    """The mean of numbers, dates or a scale; the share of the rarer of two labels or, of many, of the commonest."""
     spec = column.spec
     name = clipped(column.spec.name)
     plain = plain_columns([column], 1)
-    if not plain or spec.role == "date" or column.values.count() < 2:
+    if not plain or column.values.count() < 2:
         raise OptionError(
-            'The outcome "{column}" must hold numbers or categories. {note} '
+            'The outcome "{column}" must hold numbers, dates or categories. {note} '
             "To use it anyway, pass {roles:{column}=number} or {roles:{column}=category}.",
             column=spec.name,
             note=spec.note,
         )
-    if spec.role == "number":
-        return Measure(spec.name, f"mean {name}", measurements(column), False, spec.unit)
+    if spec.role in ("number", "date"):
+        return Measure(spec.name, f"mean {name}", measurements(column), False, spec.unit, is_date=spec.role == "date")
     if spec.role == "ordered":
         ends = f"{spec.places[0]:g} is {clipped(spec.levels[0])}, {spec.places[-1]:g} is {clipped(spec.levels[-1])}"
         return Measure(spec.name, f"mean {name} ({ends})", measurements(column), False)
@@ -142,10 +148,13 @@ def measure_of(column: Column) -> Measure:
     return replace(measure, levels=np.minimum(codes, MOST_LEVELS))
 
 
-def with_outcomes(groups: tuple[Group, ...], labels: Labels, measure: Measure) -> tuple[Group, ...]:
-    """The same groups, each with its estimate."""
-    estimates = [measure.estimate(*measure.of(members)) for members in members_of(labels)]
-    return tuple(replace(group, outcome=estimate) for group, estimate in zip(groups, estimates, strict=True))
+def with_outcomes(groups: tuple[Group, ...], labels: Labels, *measures: Measure) -> tuple[Group, ...]:
+    """The same groups, each with its estimates."""
+    described = []
+    for group, members in zip(groups, members_of(labels), strict=True):
+        estimates = {each.column: found for each in measures if (found := each.estimate(*each.of(members)))}
+        described.append(replace(group, outcome=estimates.get(measures[0].column), outcomes=estimates))
+    return tuple(described)
 
 
 def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
@@ -161,7 +170,7 @@ def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
     if p_value < ALPHA:
         sentence = f"The {noun}s differ in {name} beyond chance, and explain {percent(explained)} of its variation."
-    return Outcome(measure.column, measure.name, overall, sentence)
+    return Outcome(measure.column, measure.name, overall, sentence, measure.is_date)
 
 
 def _analysis_of_variance(measure: Measure, labels: Labels) -> tuple[float, float]:

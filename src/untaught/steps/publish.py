@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from untaught.core.arrays import Labels
 from untaught.core.messages import Message
 from untaught.core.progress import stage
+from untaught.dataset.dataset import Dataset
 from untaught.model.label_map import GivenNames, label_maps_of, with_names
 from untaught.model.table_model import TableModel
 from untaught.steps.draft import Draft
 from untaught.steps.group_rules import add_slice_rules
 from untaught.steps.labels import add_classes
 from untaught.steps.like import follow
+from untaught.steps.profile import add_profile
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,12 @@ class PublishOptions:
         return {} if self.labels is None else {self.labels: "Labels: kept out of the clustering, to name its result."}
 
 
-def publish(draft: Draft, publishing: PublishOptions) -> Draft:
-    """Numbers, names, classes and rules. A name that is given beats one from labels, which beats an earlier one."""
+def publish(draft: Draft, publishing: PublishOptions, beside: tuple[Dataset, Labels] | None = None) -> Draft:
+    """The profile, with any table `beside` this one; numbers, names, classes and rules.
+
+    A name that is given beats one from labels, which beats an earlier one.
+    """
+    draft = add_profile(draft, beside)
     draft = replace(draft, label_maps=label_maps_of(draft.findings, draft.placed, draft.dataset.rows))
     if publishing.like:
         with stage("Matching the earlier model"):

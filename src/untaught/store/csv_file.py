@@ -24,19 +24,19 @@ def csv_bytes(frame: pl.DataFrame, with_header: bool) -> bytes:
     """The lines of `write_csv` for some rows."""
     lines = io.BytesIO()
     if frame.columns[:1] == [LINES]:
-        ours = (_quoted(_guarded(_as_written(column))) for column in frame.get_columns()[1:])
+        ours = (_quoted(_guarded(as_written(column))) for column in frame.get_columns()[1:])
         pl.DataFrame([frame.to_series(0), *ours]).write_csv(lines, include_header=False, quote_style="never")
         return lines.getvalue()
     if with_header:
         names = _guarded(pl.Series(frame.columns, dtype=pl.String))
         pl.DataFrame([names.to_list()], orient="row").write_csv(lines, include_header=False)
     # Columns go by position meanwhile, as Polars reads a name such as "^a.*$" or "*" as a pattern.
-    columns = [_guarded(_as_written(column.alias(str(at)))) for at, column in enumerate(frame)]
+    columns = [_guarded(as_written(column.alias(str(at)))) for at, column in enumerate(frame)]
     pl.DataFrame(columns).write_csv(lines, include_header=False)
     return lines.getvalue()
 
 
-def _as_written(column: pl.Series) -> pl.Series:
+def as_written(column: pl.Series) -> pl.Series:
     """Types that CSV has no spelling for, and categories, become text."""
     if isinstance(kind := column.dtype, pl.Array | pl.List) and kind.inner.is_numeric():
         return as_strings(column)

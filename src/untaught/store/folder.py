@@ -18,10 +18,10 @@ from untaught.core.errors import OptionError
 Writer = Callable[[Path], object]
 Writers = Mapping[str, Writer]
 
-FORMATS = ("csv", "parquet")  # of the tables
+FORMATS = ("csv", "parquet", "xlsx")  # of the tables
 
 _RESULT = re.compile(
-    r"report\.html|summary\.json|segments\.sql|model\.untaught|(rows|rules|recommendations)\.(csv|parquet)"
+    r"report\.html|summary\.json|segments\.sql|model\.untaught|(rows|rules|recommendations)\.(csv|parquet|xlsx)"
 )
 _ASIDE = re.compile(r"\.untaught-(?:(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-)?[0-9a-f]{32}")
 _REPORT_LEAD_NS = 2 * 10**9  # the finest step that FAT keeps

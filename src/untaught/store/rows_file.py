@@ -81,3 +81,8 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
     except pl.exceptions.PolarsError as error:  # how Polars passes on a full disk
         code = re.search(r"\(os error (\d+)\)", str(error))
         raise OSError(os.strerror(int(code[1])) if code else str(error).splitlines()[0]) from error
+
+
+def our_column(rows: pl.DataFrame, name: str) -> pl.Series:
+    """Ours comes after any of the table's own that has this name."""
+    return rows[next(each for each in reversed(rows.columns) if re.fullmatch(f"(untaught_)*{name}", each))]

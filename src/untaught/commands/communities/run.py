@@ -13,6 +13,7 @@ from untaught.core.errors import OptionError
 from untaught.core.messages import Assumption, Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
+from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import clipped, listed, percent
 from untaught.dataset.options import Answer
 from untaught.findings.communities import Bridge, Communities, Community, Hub
@@ -69,6 +70,7 @@ def find_communities(options: CommunitiesOptions) -> Answer:
             0,
             Message("Links are weighed by {name}; {ignore} it to let all count alike.", name=quoted(weights.spec.name)),
         )
+    expect_rows(network.n_nodes)
     found = partition(network, resolution, random)
     chance = chance_modularity(network, resolution, random)
     labels = found.labels

@@ -144,7 +144,7 @@ def number_and_name(text: str) -> tuple[str, str]:
 
 
 def _names(_: str, given: Any) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(map(str, given))
+    return tuple(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else (str(given),)
 
 
 def _row_numbers(name: str, given: Any) -> tuple[int, ...]:

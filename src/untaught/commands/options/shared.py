@@ -183,5 +183,5 @@ class GroupOptions(NamingOptions, VerdictOptions):
     """For a command that groups a table's rows."""
 
     k: Annotated[int | None, count("How many groups. Default: as the data suggests.")] = None
-    outcome: Annotated[str | None, column("Keep a column out, and compare it across the groups.")] = None
+    outcome: Annotated[str | Sequence[str], columns("Keep a column out, and compare it across the groups.")] = ()
     labels: Annotated[str | None, column("A column in which a few rows have a class. Every row then gets one.")] = None

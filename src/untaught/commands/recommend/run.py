@@ -15,6 +15,7 @@ from untaught.core.errors import OptionError, require_choice
 from untaught.core.limits import require_memory
 from untaught.core.messages import Message, option
 from untaught.core.order import largest_first
+from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import clipped
 from untaught.dataset.options import Answer
 from untaught.findings.recommendations import Example, Recommendations, Suggestion
@@ -55,6 +56,7 @@ def recommend(options: RecommendOptions) -> Answer:
     labels, shows_users = _item_labels(audience, request.show, options.user, options.item)
     n_bytes = BYTES_A_RECOMMENDATION * history.n_users * min(top, history.n_items)
     require_memory(n_bytes, f"Listing {top:,} items for each user", Message("Pass a smaller {top}."))
+    expect_rows(history.n_users * min(top, history.n_items))
     advice = advise(history, audience.companies, by, top, request.seed)
 
     scores = wording.scores_of(advice)

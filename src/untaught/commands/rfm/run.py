@@ -24,6 +24,7 @@ from untaught.core.errors import OptionError
 from untaught.core.messages import Message
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
+from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import counted, percent
 from untaught.dataset.options import Answer, Request
 from untaught.describe.profiles import Profiler
@@ -72,6 +73,7 @@ def rfm(options: RfmOptions) -> Answer:
     accounts = ledger.accounts(log, reading, as_of, window)
     unit = log.values[ledger.amount].spec.unit
     figures = accounts.figures
+    expect_rows(len(figures))
     period = accounts.period
     like = publishing.like
     cautions = ()
@@ -86,9 +88,11 @@ def rfm(options: RfmOptions) -> Answer:
     segments = now.segments
     of_people = None
     theirs = None
+    beside = None
     if people:
         dataset = people_dataset(request, people, figures)
-        segments, of_people = with_people(segments, now.labels[people.rows[figures.customers] >= 0], dataset)
+        beside = dataset, now.labels[people.rows[figures.customers] >= 0]
+        segments, of_people = with_people(segments, beside[1], dataset)
         theirs = dataset.findings("rfm")
     if shown:
         segments = tuple(
@@ -97,7 +101,7 @@ def rfm(options: RfmOptions) -> Answer:
         )
     findings = log_findings("rfm", log, theirs, accounts.books.columns)
     draft = Draft(now.dataset, Profiler(now.dataset), replace(findings, notes=(*findings.notes, *accounts.notes)))
-    answer = publish(draft.add(now.part, {"segment": now.labels}, segments=segments), publishing).finish()
+    answer = publish(draft.add(now.part, {"segment": now.labels}, segments=segments), publishing, beside).finish()
     with stage("Testing on the past"):
         tested = back_test(accounts, now, answer.findings.segments or (), unit, k)
 

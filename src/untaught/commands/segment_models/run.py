@@ -16,6 +16,7 @@ from untaught.core.days import spelled
 from untaught.core.errors import OptionError, require_choice
 from untaught.core.messages import Message, joined, option
 from untaught.core.progress import stage
+from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import clipped, counted, listed, number, with_unit
 from untaught.dataset.column_names import resolved
 from untaught.dataset.dataset import Dataset
@@ -69,6 +70,7 @@ def segment_models(options: SegmentModelsOptions) -> Answer:
     with stage("Reading"):
         labelled = read_labelled(request, options.target, role)
     whole = labelled.table
+    expect_rows(whole.n_rows)
     target = labelled.target
     name = labelled.column.spec.name
     request = resolved(request, whole.cells.columns)

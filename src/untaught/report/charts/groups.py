@@ -7,6 +7,7 @@ from untaught.findings.pictures import Elbow
 from untaught.report.charts.style import INK, Chart, axis, chart, colour, marker_line, plain
 
 MOST_OUTCOMES = 24
+MILLISECONDS_A_DAY = 86_400_000
 
 
 def elbow_chart(elbow: Elbow) -> Chart:
@@ -21,19 +22,25 @@ def score_chart(elbow: Elbow) -> Chart:
     return _by_k(elbow, elbow.scores.tolist(), axis(elbow.score_name, hoverformat=".3~r", rangemode="tozero"))
 
 
-def outcome_chart(outcome: Outcome, slices: Sequence[Group]) -> Chart:
+def outcome_charts(outcomes: Sequence[Outcome], slices: Sequence[Group]) -> dict[str, Chart]:
+    """By name: outcome, outcome-2 and so on."""
+    return {f"outcome-{at}".removesuffix("-1"): _outcome_chart(each, slices) for at, each in enumerate(outcomes, 1)}
+
+
+def _outcome_chart(outcome: Outcome, slices: Sequence[Group]) -> Chart:
     """Each group's estimate with its interval, against that of all rows."""
     names = {each.id: each.name for each in slices}
-    shown = [(each.id, each.outcome) for each in slices[:MOST_OUTCOMES] if each.outcome]
+    shown = [(each.id, own) for each in slices[:MOST_OUTCOMES] if (own := (each.outcomes or {}).get(outcome.column))]
+    unit = MILLISECONDS_A_DAY if outcome.is_date else 1  # as Plotly counts dates
     traces = [
         {
             "type": "scatter",
             "mode": "markers",
-            "x": [estimate.value],
+            "x": [estimate.value * unit],
             "y": [place],
             "error_x": {
-                "array": [estimate.high - estimate.value],
-                "arrayminus": [estimate.value - estimate.low],
+                "array": [(estimate.high - estimate.value) * unit],
+                "arrayminus": [(estimate.value - estimate.low) * unit],
                 "color": colour(label),
                 "width": 0,
                 "thickness": 3,
@@ -48,10 +55,14 @@ def outcome_chart(outcome: Outcome, slices: Sequence[Group]) -> Chart:
     return chart(
         traces,
         80 + 48 * len(shown),
-        xaxis=axis(outcome.measure, tickformat=".0%" if outcome.measure.startswith("share") else ""),
+        xaxis=axis(
+            outcome.measure,
+            type="date" if outcome.is_date else "linear",
+            tickformat=".0%" if outcome.measure.startswith("share") else "",
+        ),
         yaxis=axis(tickvals=list(range(len(shown))), showticklabels=False, range=[len(shown) - 0.6, -0.7]),
         annotations=names,
-        shapes=[marker_line(outcome.overall.value, "all rows")],
+        shapes=[marker_line(outcome.overall.value * unit, "all rows")],
     )
 
 
