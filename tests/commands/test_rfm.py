@@ -149,7 +149,8 @@ def test_names_are_true_by_the_glossary(result):
             bound = float(re.search(r"[\d,.]+", result.customers.glossary[word])[0].replace(",", ""))
             column = "amount" if "spenders" in word else "frequency" if word == "frequent" else "recency_days"
             is_below = word in ("recent", "active", "small spenders")
-            assert (rows[column] < bound if is_below else rows[column] >= bound).mean() >= 0.75
+            holds = rows[column] <= bound if is_below else rows[column] > bound - (word == "frequent")
+            assert holds.mean() >= 0.75
 
 
 def test_nobody_is_recent_long_after_the_log_ends(log):

@@ -68,7 +68,7 @@ def _remarks(model: TableModel, baseline: Baseline, census: BinCounts) -> Iterat
         if counts[BLANK] and roles[name] in ("number", "date", "ordered", "cyclic", "vector"):
             said.append(f"{counted(counts[BLANK], 'missing cell')} filled in.")
         if unseen:
-            said.append(f"{counted(counts[ODD], 'cell')} with an unseen value, such as {quoted(unseen[0])}.")
+            said.append(f"{counted(counts[ODD], 'cell')} with an unseen value, such as {quoted(next(iter(unseen)))}.")
         if said:
             yield name, " ".join(said)
 

@@ -9,9 +9,9 @@ from untaught.report.group_lines import heading, rule_line
 
 
 def by_worth(findings: Findings) -> list[CustomerSegment]:
-    """The segments, from the one whose customers spend most."""
+    """The segments, from the one with the highest median amount, which is the figure that a profile gives."""
     segments = [segment for segment in findings.segments or () if isinstance(segment, CustomerSegment)]
-    return sorted(segments, key=lambda segment: -segment.revenue / segment.size)
+    return sorted(segments, key=lambda segment: -segment.amount.median)
 
 
 def customer_lines(findings: Findings) -> Iterator[str]:

@@ -69,10 +69,10 @@ def _words(figures: Figures, unit: str) -> tuple[list[Word], ...]:
     # The bounds are rounded as they are printed, so that the glossary is exact.
     small, big, top = (float(f"{bound:.2g}") for bound in np.quantile(amount, [0.4, 0.6, 0.85]))
     days = [
-        Word("lapsed", f"no purchase for over {counted(lapsed, 'day')}", recency > lapsed),
-        Word("recent", f"bought in the last {counted(recent + 1, 'day')}", recency <= recent),
-        Word("active", f"bought in the last {counted(lapsed + 1, 'day')}", recency <= lapsed),
-        Word("less recent", f"no purchase in the last {counted(recent + 1, 'day')}", recency > recent),
+        Word("lapsed", f"last bought over {counted(lapsed, 'day')} ago", recency > lapsed),
+        Word("recent", f"last bought at most {counted(recent, 'day')} ago", recency <= recent),
+        Word("active", f"last bought at most {counted(lapsed, 'day')} ago", recency <= lapsed),
+        Word("less recent", f"last bought over {counted(recent, 'day')} ago", recency > recent),
     ]
     if recency.min() > max(GAPS_TO_LAPSE * figures.usual_gap, FEWEST_DAYS_TO_LAPSE):  # the log ended long ago
         days = days[:1]

@@ -4,7 +4,7 @@ Every comparison is of two shares. A change must be both beyond chance and large
 cry wolf over a few rows, and significance alone over a million.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ MOST_STRAYS = 2  # so few odd rows are anomalies, however small the batch, and n
 OUTSIDER_GAP = 0.25
 FEW_ROWS = 50
 LEAST_UNIT_FACTOR = 1.5
+N_LEVELS_SHOWN = 3
 
 
 class Judge:
@@ -73,13 +74,19 @@ def compare_columns(
         spec = by_name[name]
         old = baseline.counts[at]
         new = census.counts[at]
-        changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, census.unseen[at]))
+        changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, list(census.unseen[at])))
         if spec.has_labels:
             levels = baseline.levels[at]
             filled = (n_old - old[BLANK], n_new - new[BLANK])
             marks = old[FIRST_MARK:][: len(levels)], new[FIRST_MARK:][: len(levels)]
-            changes += _level_changes(judge, spec, levels, marks[0], filled[0], marks[1], filled[1])
-            shown = [_top_levels(levels, own, n) for own, n in zip(marks, filled, strict=True)]
+            gaps = judge.gaps(marks[0], filled[0], marks[1], filled[1])
+            changes += _level_changes(spec, levels, gaps, marks[0], filled[0], marks[1], filled[1])
+            places = sorted({*range(min(len(levels), N_LEVELS_SHOWN)), *_largest(gaps)})
+            then, now = ([(clipped(levels[place], 24), own[place]) for place in places] for own in marks)
+            shown = [
+                _level_shares(then, filled[0]),
+                _level_shares(now + _new_levels(census.unseen[at], new[ODD]), filled[1]),
+            ]
         else:
             filled = n_old - old[BLANK] - old[ODD], n_new - new[BLANK] - new[ODD]
             landmarks = baseline.landmarks[at], census.sketches[at, LANDMARKS]
@@ -144,7 +151,7 @@ def _odd_cells(
         text = f"{name} is blank or unreadable in {_shares(new[BLANK] / n_new, old[BLANK] / n_old)}."
         yield Change(spec.name, "blanks", text, abs(blank))
     if odd > 0 and spec.has_labels:
-        examples = listed([quoted(level) for level in unseen])
+        examples = listed([quoted(level) for level in unseen[:N_LEVELS_SHOWN]])
         text = (
             f"{name} has a value that the model never saw in {percent(new[ODD] / n_new)} of rows, such as {examples}."
         )
@@ -155,9 +162,9 @@ def _odd_cells(
 
 
 def _level_changes(
-    judge: Judge, spec: ColumnSpec, levels: Sequence[str], old: Indices, n_old: int, new: Indices, n_new: int
+    spec: ColumnSpec, levels: Sequence[str], gaps: Vector, old: Indices, n_old: int, new: Indices, n_new: int
 ) -> Iterator[Change]:
-    if (gaps := judge.gaps(old, n_old, new, n_new)).any():
+    if gaps.any():
         moves = [f"{quoted(levels[at])} in {_shares(new[at] / n_new, old[at] / n_old)}" for at in _largest(gaps)]
         yield Change(
             spec.name,
@@ -215,13 +222,14 @@ def _typical(spec: ColumnSpec, landmarks: Array) -> str:
     return texts[1] if texts[0] == texts[2] else f"{texts[1]} ({texts[0]} to {texts[2]})"
 
 
-def _top_levels(levels: Sequence[str], counts: Indices, n_filled: int) -> str:
-    shown = [
-        f"{clipped(level, 24)}: {percent(count / n_filled)}"
-        for level, count in zip(levels[:3], counts, strict=False)
-        if n_filled
-    ]
-    return ", ".join(shown) or "no values"
+def _new_levels(unseen: Mapping[str, int], n_unseen: int) -> list[tuple[str, int]]:
+    named = [(f"{clipped(level, 24)} (new)", count) for level, count in list(unseen.items())[:N_LEVELS_SHOWN]]
+    n_others = n_unseen - sum(count for _, count in named)
+    return [*named, ("other new values", n_others)] if n_others > 0 else named
+
+
+def _level_shares(counts: Sequence[tuple[str, int]], n_filled: int) -> str:
+    return ", ".join(f"{level}: {percent(count / n_filled)}" for level, count in counts if n_filled) or "no values"
 
 
 def _largest(gaps: Array) -> list[int]:

@@ -1,6 +1,7 @@
 """What the training rows were like, as a few counts for each column, and the same counts for new rows."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ EDGE_SHARES = np.array([0.01, *np.linspace(0.05, 0.95, 19), 0.99])
 N_MARKS = len(EDGE_SHARES) + 2  # and a fence beyond each end
 SKETCH_SHARES = (np.arange(50) + 0.5) / 50
 LANDMARKS = [2, 12, 25, 37, 47]  # of a sketch: about 5%, 25%, 50%, 75% and 95%
-MOST_EXAMPLES = 4
+MOST_UNSEEN = 1000  # levels of a column that are counted by name
 NO_CENTRE = np.empty(0)
 
 
@@ -34,13 +35,13 @@ class BinCounts:
         counts: The blank cells; the odd ones, which are stand-ins or unseen levels; and then, for each mark, the
             numbers up to that edge or the cells of that level.
         sketches: Quantiles of the numbers. They only put a change into words, and are approximate once added.
-        unseen: A few of the unseen levels.
+        unseen: The cells of each unseen level, the commonest first.
     """
 
     n_rows: int
     counts: Indices
     sketches: Matrix
-    unseen: tuple[tuple[str, ...], ...]
+    unseen: tuple[dict[str, int], ...]
 
     @property
     def n_numbers(self) -> Indices:
@@ -54,7 +55,9 @@ class BinCounts:
         reached = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
         places = [np.searchsorted(own, SKETCH_SHARES * own[-1]) for own in reached]
         sketches = np.array([own[ranks[at]] for own, ranks, at in zip(values, order, places, strict=True)])
-        unseen = tuple(_examples([*own, *more]) for own, more in zip(self.unseen, other.unseen, strict=True))
+        unseen = tuple(
+            _commonest(Counter(own) + Counter(more)) for own, more in zip(self.unseen, other.unseen, strict=True)
+        )
         return BinCounts(
             self.n_rows + other.n_rows, self.counts + other.counts, sketches.reshape(self.sketches.shape), unseen
         )
@@ -85,15 +88,15 @@ class Baseline:
         counts = np.zeros_like(self.counts)
         sketches = np.zeros((len(counts), len(SKETCH_SHARES)))
 
-        def count(at: int, _: int) -> tuple[str, ...]:
+        def count(at: int, _: int) -> dict[str, int]:
             if not (column := table.column(self.columns[at])).spec.has_labels:
                 ordered = _ordered(column, self.centres[at] if self.centres else NO_CENTRE)
                 counts[at], sketches[at] = _count_numbers(column, ordered, self.edges[at])
-                return ()
+                return {}
             found = column.label_counts()
-            unseen = found.keys() - column.spec.levels
-            counts[at] = _count_levels(column, found, self.levels[at], sum(found[level] for level in unseen))
-            return _examples(list(unseen))
+            unseen = {level: found[level] for level in found.keys() - column.spec.levels}
+            counts[at] = _count_levels(column, found, self.levels[at], sum(unseen.values()))
+            return _commonest(unseen)
 
         return BinCounts(table.n_rows, counts, sketches, tuple(run_blocks(count, len(counts))))
 
@@ -161,6 +164,6 @@ def _count_levels(column: Column, found: dict[str, int], levels: Sequence[str], 
     return [column.values.null_count(), min(n_odd, len(column.values)), *marks, *[0] * (N_MARKS - len(levels))]
 
 
-def _examples(levels: Sequence[str]) -> tuple[str, ...]:
-    """The same ones, however the rows come in batches."""
-    return tuple(sorted(set(levels))[:MOST_EXAMPLES])
+def _commonest(counts: Mapping[str, int]) -> dict[str, int]:
+    """Ties go by name, so that the order does not depend on the batches."""
+    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:MOST_UNSEEN])
