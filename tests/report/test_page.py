@@ -25,22 +25,8 @@ def test_the_page_shows_the_verdict_the_groups_and_every_chart(open_report, repo
     page = open_report(report)
     assert page.inner_text("#verdict h2") == found.verdict.sentence
     assert page.locator("#groups .card h3").all_inner_texts() == [group.name for group in found.groups]
-    assert page.locator(".chart").count() == page.locator(".chart:has(svg)").count() == len(found.figures)
-    assert page.locator("#chart-map .point").count() == found.n_rows
-
-
-def test_a_card_picks_out_its_rows_and_the_map_takes_any_colouring(open_report, report):
-    page = open_report(report)
-    page.click(".card[data-label='1']")
-    assert page.evaluate("chartNamed('map').data.filter(trace => trace.opacity == 1).map(trace => trace.meta)") == [1]
-    fills = "new Set([...document.querySelectorAll('#chart-map .point')].map(point => point.style.fill)).size"
-    by_group = page.evaluate(fills)
-    page.select_option("#colour-by", label="body_mass_g")
-    assert page.evaluate(fills) > 50
-    page.select_option("#colour-by", label="island")
-    assert "Biscoe" in page.text_content("#chart-map .colorbar")
-    page.select_option("#colour-by", index=0)
-    assert page.evaluate(fills) == by_group
+    assert page.locator(".chart").count() == page.locator(".chart:has(svg)").count() == len(found.figures) - 1
+    assert page.locator("#chart-map canvas").is_visible()
 
 
 def test_nothing_overflows_a_phone(open_report, report):
@@ -56,11 +42,10 @@ def test_hostile_names_and_cells_stay_text(open_report, tmp_path):
     assert page.locator("#columns th[scope]").all_inner_texts() == HOSTILE
     assert "mean <b>bold</b>" in page.text_content("#chart-outcome")
     page.select_option("#colour-by", label=HOSTILE[4])
-    assert "<b>bold</b>" in page.text_content("#chart-map .colorbar")
-    page.evaluate(
-        "at => Plotly.Fx.hover(chartNamed('map'), [{curveNumber: at, pointNumber: 0}])", found.rows["group"][120]
-    )
-    assert f"{HOSTILE[4]}: {HOSTILE[3]}" in page.text_content("#chart-map .hoverlayer")
+    assert "<b>bold</b>" in page.text_content("#map-key")
+    page.fill("#find-row", "121")
+    assert f"{HOSTILE[4]}: {HOSTILE[3]}" in page.text_content("#chart-map .tip")
+    assert HOSTILE[3] in page.text_content("#map-rows")
     with (tmp_path / "rows.csv").open() as file:
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
 

@@ -88,5 +88,5 @@ def test_text_stays_text_and_ids_stay_out(run, people, log, open_report, tmp_pat
     [(rfm, 'id="cloud"'), (recommend, 'id="examples"'), (communities, "around"), (segment_models, "Typical: row")],
 )
 def test_no_rows_leaves_individuals_out(run, part, people, log):
-    shown, bare = (run(people, log, no_rows=no_rows).to_html().split("<script>")[0] for no_rows in (False, True))
+    shown, bare = (run(people, log, no_rows=no_rows).to_html().split("</main>")[0] for no_rows in (False, True))
     assert (part in shown, part in bare) == (True, False)

@@ -74,6 +74,28 @@ def test_unusual_rows_are_ringed_and_tears_can_be_coloured(found, open_report, t
     found.save(tmp_path)
     page = open_report(tmp_path / "report.html")
     page.select_option("#colour-by", label="neighbours torn away")
-    colours = page.evaluate("document.getElementById('chart-map').data.flatMap((trace) => trace.marker.color)")
-    assert len(colours) == 450
-    assert 0 == min(colours) < max(colours) <= 1
+    assert page.text_content("#map-key") == "Coloured by neighbours torn away01"
+    torn = found.map.colourings[-1].values
+    assert len(torn) == 450
+    assert 0 == min(torn) < max(torn) <= 1
+
+
+@pytest.mark.parametrize("choice", ["auto", "neighbours"])
+def test_rows_beyond_those_laid_out_are_drawn_among_their_own(rows, choice, monkeypatch):
+    monkeypatch.setattr("untaught.steps.map.MOST_LAID_OUT", 400)
+    result = untaught.explore(rows, map=choice)
+    drawn = result.map
+    places = np.c_[drawn.x, drawn.y]
+    is_measured = ~np.isnan(drawn.colourings[-1].values)
+    assert (len(places), is_measured.sum()) == (450, 400)
+    nearest = np.linalg.norm(places[~is_measured, None] - places[is_measured], axis=2).argmin(axis=1)
+    assert np.mean(drawn.labels[is_measured][nearest] == drawn.labels[~is_measured]) > 0.95
+    assert "measured among a sample of 400 rows" in result.to_html()
+
+
+def test_a_sample_holds_the_rows_that_the_report_names(rows, monkeypatch):
+    monkeypatch.setattr("untaught.steps.map.MOST_POINTS", 20)
+    result = untaught.explore(rows)
+    named = {each.typical.row for each in result.groups} | {each.row for each in result.anomalies.rows}
+    assert named <= set(result.map.rows)
+    assert len(result.map.rows) <= 20 + len(named) + len(result.segments)

@@ -9,11 +9,14 @@ TORN = "neighbours torn away"  # the name of a colouring that is no column
 
 @dataclass(frozen=True)
 class Colouring:
-    """A column's values for the map's rows: numbers or, where there are `levels`, places in them. NaN is missing."""
+    """A column's values for the map's rows: numbers or, where there are `levels`, places in them. NaN is `blank`."""
 
     column: str
     values: Array
     levels: tuple[str, ...] = ()
+    is_ordered: bool = True
+    unit: str = ""
+    blank: str = "blank"
     limits: tuple[float, float] | None = None  # of the colour scale, where the values do not set them
 
 
@@ -26,12 +29,14 @@ class RowMap:
     labels: Array
     rows: Array  # counted from 1
     is_unusual: Array
-    cells: dict[str, list[str]]  # what a row shows on hover
+    cells: dict[str, list[str]]  # the shown columns and the texts, by which a row is known and found
     colourings: tuple[Colouring, ...]
+    hovered: tuple[str, ...] = ()  # the colourings that a row always shows beside its cells
     axes: tuple[str, str] = ("", "")
     shown: float | None = None  # None for a map of neighbours, which is not to scale
     n_neighbours: int = 0
     kept: float | None = None  # on a map of neighbours: the share of a row's nearest that are its nearest there too
+    n_measured: int = 0  # the rows of which that is known
     plane: "RowMap | None" = None  # the components' picture, where this one was drawn in its place
     has_topics: bool = False  # whose names are written on it
 

@@ -1,6 +1,7 @@
 """Association rules, and what the test made of them."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from untaught.core.messages import Message
 
@@ -52,5 +53,6 @@ class RuleSet:
     n_real: int
     n_shown: int  # the rows of rules.csv
     best: tuple[Rule, ...]
+    searched: Any = field(compare=False, repr=False, metadata={"summary": False})  # the top of rules.csv, as a frame
     graph: ItemGraph | None = field(default=None, metadata={"summary": False})
     how_to_see_all: str = field(default=SEE_ALL, metadata={"summary": False})

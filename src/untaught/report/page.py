@@ -1,5 +1,6 @@
 """report.html: one file that opens offline."""
 
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,11 +13,12 @@ from untaught.core import wording
 from untaught.core.messages import Message, Worded
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
-from untaught.report.charts.row_map import colourings
 from untaught.report.charts.style import colour
 from untaught.report.columns import column_lines
 from untaught.report.comparison_lines import model_remarks
 from untaught.report.customer_lines import by_worth
+from untaught.report.map_dots import map_dots
+from untaught.report.rule_table import rule_table
 from untaught.report.sections import SECTIONS, charts, titled_findings
 from untaught.report.topics import themes
 
@@ -30,7 +32,7 @@ def render_page(findings: Findings) -> str:
 
 def page_values(findings: Findings) -> dict[str, Any]:
     """What the templates are given. The script gets `drawn`. The playground shows a report by these too."""
-    drawn = {"charts": charts(findings), "colourings": colourings(findings.map) if findings.map else []}
+    drawn = {"charts": charts(replace(findings, map=None))}  # the page paints the map itself
     sections = [section.template for section in SECTIONS if section.applies_to(findings)]
     return {"findings": findings, "borders": shown_borders(findings), "sections": sections, "drawn": drawn}
 
@@ -59,4 +61,5 @@ def environment() -> Environment:
         word.__name__: word
         for word in (*words, colour, by_worth, column_lines, model_remarks, themes, titled_findings, with_options)
     }
+    made.filters |= {"map_dots": map_dots, "rule_table": rule_table}
     return made

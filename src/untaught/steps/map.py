@@ -10,16 +10,17 @@ from untaught.core.arrays import Indices, Matrix
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed, percent
 from untaught.dataset.dataset import Dataset
-from untaught.features.encoding import is_encoded, measurements
-from untaught.features.levels import fit_levels
+from untaught.features.encoding import is_encoded
 from untaught.findings.pictures import TORN, Colouring, RowMap
 from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.pca import Components, pca
 from untaught.steps.draft import Draft
+from untaught.steps.map_columns import colouring_of, telling_columns
 from untaught.steps.neighbour_map import NeighbourMapPart, Picture, better_picture, fit_neighbour_map, neighbour_picture
-from untaught.tables.table import Column, Table
+from untaught.tables.table import Table
 
-MOST_POINTS = 5000
+MOST_POINTS = 50_000  # beyond, a sample in which each group and the unusual rows have a place
+MOST_LAID_OUT = 5000  # on a map of neighbours; the others are placed among them, which is far quicker
 MOST_HOVER_COLUMNS = 8
 MOST_COLOURINGS = 30
 
@@ -51,37 +52,51 @@ def fit_map(dataset: Dataset) -> MapPart | NeighbourMapPart:
 
 
 def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
-    """A sample of the rows, in which each group and the unusual rows have a place. The drivers come first on hover."""
     dataset = draft.dataset
-    labels = draft.slice_labels
-    is_unusual = np.asarray(draft.placed.get("flagged", np.zeros(len(labels))), bool)
-    picked = sample_of_each(
-        np.where(is_unusual, labels.max() + 1, labels), MOST_POINTS, generator(dataset.request.seed)
-    )
-    leading = [driver.column for driver in draft.findings.drivers or ()]
-    names = list(dict.fromkeys([*leading, *(coder.source for coder in dataset.coders)]))
-    columns = [*dataset.held_out.values(), *(dataset.table.column(name) for name in names[:MOST_COLOURINGS])]
+    components = part.components if isinstance(part, MapPart) else None
+    is_unusual = np.asarray(draft.placed.get("flagged", np.zeros(len(dataset.rows))), bool)
+    strata = np.where(is_unusual, draft.slice_labels.max() + 1, draft.slice_labels)
+    picked = np.union1d(sample_of_each(strata, MOST_POINTS, generator(dataset.request.seed)), _named_rows(draft))
+    is_wide = len(dataset.coders) > MOST_COLOURINGS
+    weights = dataset.by_column(components.variances @ components.components**2) if components and is_wide else None
+    names = telling_columns(draft, weights)
+    columns = [*dataset.held_out.values(), *(dataset.as_read.column(name) for name in names[:MOST_COLOURINGS])]
+    colourings = {column.spec.name: colouring_of(column, picked) for column in columns if is_encoded(column)}
     places = np.c_[draft.placed["map_x"][picked], draft.placed["map_y"][picked]]
     row_map = RowMap(
         x=places[:, 0],
         y=places[:, 1],
-        labels=labels[picked],
+        labels=draft.slice_labels[picked],
         rows=picked + 1,
         is_unusual=is_unusual[picked],
         has_topics=draft.findings.topics is not None,
-        cells=dataset.cells(picked, names[:MOST_HOVER_COLUMNS]),
-        colourings=tuple(_colouring(column, picked) for column in columns if is_encoded(column)),
+        cells=dataset.cells(picked, [name for name in names[:MOST_HOVER_COLUMNS] if name not in colourings]),
+        colourings=tuple(colourings.values()),
+        hovered=tuple(names[:MOST_HOVER_COLUMNS]),
     )
+    laid_out = sample_of_each(strata[picked], MOST_LAID_OUT, generator(dataset.request.seed))
     if isinstance(part, NeighbourMapPart):
-        return _redrawn(row_map, neighbour_picture(dataset.rows[picked], places))
-    shown = float(part.components.variance_shares.sum()) if part.components else 1.0
+        return _redrawn(row_map, neighbour_picture(dataset.rows[picked[laid_out]], places, laid_out))
+    shown = float(components.variance_shares.sum()) if components else 1.0
     plane = replace(row_map, axes=(_axis_title(dataset, part, 0), _axis_title(dataset, part, 1)), shown=shown)
+    if not _may_draw_islands(draft):
+        return plane
     rows = dataset.rows[picked]
     if row_map.has_topics and draft.topics is not None:  # any other column would tear each topic apart
         rows = rows[:, draft.topics.any(axis=0)]
-    if _may_draw_islands(draft) and (picture := better_picture(rows, places, dataset.request.seed)):
-        return replace(_redrawn(row_map, picture), plane=plane)
-    return plane
+    picture = better_picture(rows, places, laid_out, dataset.request.seed)
+    return replace(_redrawn(row_map, picture), plane=plane) if picture else plane
+
+
+def _named_rows(draft: Draft) -> Indices:
+    """The rows that the report leads to. Unusual ones go by their numbers in the file, which a sample's are not."""
+    findings = draft.findings
+    slices = (*(findings.groups or ()), *(findings.segments or ()))
+    numbers = [each.typical.row for each in slices if each.typical]
+    if findings.anomalies and draft.dataset.share_at_hand == 1:
+        numbers += [each.row for each in findings.anomalies.rows]
+        numbers += [row for clump in findings.anomalies.clumps for row in clump.rows]
+    return np.array(numbers, np.int64) - 1
 
 
 def _may_draw_islands(draft: Draft) -> bool:
@@ -98,7 +113,8 @@ def _redrawn(row_map: RowMap, picture: Picture) -> RowMap:
         y=picture.places[:, 1],
         n_neighbours=picture.n_neighbours,
         kept=picture.kept,
-        colourings=(*row_map.colourings, Colouring(TORN, picture.torn, limits=(0, 1))),
+        n_measured=int(np.count_nonzero(~np.isnan(picture.torn))),
+        colourings=(*row_map.colourings, Colouring(TORN, picture.torn, blank="not measured", limits=(0, 1))),
     )
 
 
@@ -110,12 +126,3 @@ def _axis_title(dataset: Dataset, part: MapPart, axis: int) -> str:
     leading = [at for at in np.argsort(-loadings, kind="stable")[:2] if loadings[at] >= loadings.max() / 2]
     names = listed([clipped(dataset.coders[at].source, 20) for at in leading])
     return f"Led by {names} ({percent(part.components.variance_shares[axis])})"
-
-
-def _colouring(column: Column, picked: Indices) -> Colouring:
-    some = Column(column.spec, column.values.gather(picked))
-    if column.spec.role == "category":
-        levels = fit_levels(some.values, pool_rare=True)
-        return Colouring(column.spec.name, levels.codes(some.values), tuple(clipped(name, 30) for name in levels.names))
-    values = measurements(some)
-    return Colouring(column.spec.name, 1970 + values / 365.2425 if column.spec.role == "date" else values)

@@ -1,12 +1,12 @@
 """The map that keeps neighbours together: as a part of the model, or only as a picture."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Matrix, Vector
+from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.errors import OptionError
 from untaught.core.seeds import generator
 from untaught.neighbors.distinct import Distinct, distinct_rows
@@ -15,6 +15,7 @@ from untaught.neighbors.nearest import NeighbourIndex
 from untaught.neighbors.space import make_space
 from untaught.reduce.layout.faithfulness import kept_share, torn_shares
 from untaught.reduce.layout.neighbour_map import lay_out, neighbour_map
+from untaught.reduce.layout.placing import MapModel
 from untaught.reduce.pca import Components, pca
 from untaught.tables.table import Table
 
@@ -76,24 +77,33 @@ def fit_neighbour_map(rows: Matrix, seed: int) -> NeighbourMapPart:
     return NeighbourMapPart(components, index, points.astype(np.float64).round(4))
 
 
-def neighbour_picture(rows: Matrix, places: Matrix) -> Picture:
-    """The `places` that a map of neighbours gave the rows, with how true they are."""
+def neighbour_picture(rows: Matrix, places: Matrix, sample: Indices) -> Picture:
+    """The `places` that a map of neighbours gave, with how true they are to the `rows` of a `sample` of them."""
     distinct = distinct_rows(rows)
-    return _measured(_graph(rows[distinct.first]), places[distinct.first], distinct)
+    return _measured(_graph(rows[distinct.first]), places, sample, distinct)
 
 
-def better_picture(rows: Matrix, plane: Matrix, seed: int) -> Picture | None:
-    """A map of the rows' neighbours, unless the `plane` of their components keeps those about as well."""
-    distinct = distinct_rows(rows)
+def better_picture(rows: Matrix, plane: Matrix, sample: Indices, seed: int) -> Picture | None:
+    """A map of the rows' neighbours, unless the `plane` of their components keeps those about as well.
+
+    The `sample` is laid out and measured, and the other rows are placed among it.
+    """
+    distinct = distinct_rows(rows[sample])
     if len(distinct.first) < FEWEST_TO_CHOOSE:
         return None
-    graph = _graph(rows[distinct.first])
-    on_plane = kept_share(graph.neighbours.indices, plane[distinct.first])
+    graph = _graph(rows[sample[distinct.first]])
+    on_plane = kept_share(graph.neighbours.indices, plane[sample[distinct.first]])
     if on_plane >= GOOD_ENOUGH:
         return None
-    places, _ = lay_out(graph, distinct.counts.astype(np.float64), generator(seed))
-    picture = _measured(graph, places.astype(np.float64).round(2), distinct)
-    return picture if picture.kept >= on_plane + WORTH_THE_SCALE else None
+    laid_out, _ = lay_out(graph, distinct.counts.astype(np.float64), generator(seed))
+    places = np.zeros((len(rows), 2))
+    places[sample] = laid_out.astype(np.float64).round(2)[distinct.inverse]
+    picture = _measured(graph, places, sample, distinct)
+    if picture.kept < on_plane + WORTH_THE_SCALE:
+        return None
+    if len(others := np.setdiff1d(np.arange(len(rows)), sample)):
+        places[others] = MapModel(graph.index, laid_out, N_NEIGHBOURS).place(rows[others]).astype(np.float64).round(2)
+    return replace(picture, places=places)
 
 
 def _graph(rows: Matrix) -> NeighbourGraph:
@@ -101,7 +111,9 @@ def _graph(rows: Matrix) -> NeighbourGraph:
     return nearest_graph(rows, k, recall=RECALL if rows.size > MOST_EXACT_CELLS else None)
 
 
-def _measured(graph: NeighbourGraph, places: Matrix, distinct: Distinct) -> Picture:
+def _measured(graph: NeighbourGraph, places: Matrix, sample: Indices, distinct: Distinct) -> Picture:
     true = graph.neighbours.indices
-    torn = torn_shares(true, places)
-    return Picture(places[distinct.inverse], true.shape[1], kept_share(true, places), torn[distinct.inverse])
+    drawn = places[sample[distinct.first]]
+    torn = np.full(len(places), np.nan)
+    torn[sample] = torn_shares(true, drawn)[distinct.inverse]
+    return Picture(places, true.shape[1], kept_share(true, drawn), torn)

@@ -15,6 +15,8 @@ from untaught.rules.verdict import Judged, RuleStatus
 
 VERDICTS = [verdict.name.lower() for verdict in RuleStatus]
 AND = " & "
+MOST_SPELLED = 500
+MOST_SEARCHED = 100_000  # a few megabytes of a page
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,9 @@ class RuleWording:
             }
         )
 
-    def rule_set(self, best: Judged, n_shown: int, asked: Thresholds) -> RuleSet:
-        """The findings, with `best` spelled out."""
+    def rule_set(self, shown: Judged, asked: Thresholds) -> RuleSet:
+        """The findings, with the best of the `shown` rules spelled out."""
+        best = shown.take(slice(MOST_SPELLED))
         sifted = self.sifted
         n_real, n_repeats, n_redundant, n_chance = np.bincount(
             sifted.rules.verdicts, minlength=len(RuleStatus)
@@ -89,8 +92,9 @@ class RuleWording:
             n_redundant,
             n_repeats,
             n_real,
-            n_shown,
+            len(shown),
             tuple(self._rule(best, at, p_value) for at, p_value in enumerate(best.p_values().tolist())),
+            self.frame(shown.take(slice(MOST_SEARCHED))),
         )
 
     def _consequent(self, code: int) -> list[str]:

@@ -30,7 +30,6 @@ from untaught.tables.formats.sources import source_name
 from untaught.tables.hints import column_named
 from untaught.tables.plain import plain_columns
 
-MOST_IN_REPORT = 500
 SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
 
 # `explore` bounds its search: the work grows with the rows times the square of the columns.
@@ -81,7 +80,7 @@ def find_rules(
 
     shown = sifted.rules if everything else _real(sifted)
     wording = RuleWording(baskets, sifted, is_table, code, joins_twins=not everything)
-    found = wording.rule_set(shown.take(slice(MOST_IN_REPORT)), len(shown), asked)
+    found = wording.rule_set(shown, asked)
     found = replace(found, graph=item_graph(found.best, wording.counts_by_name()))
     columns = {spec.name: ColumnReading(spec.role, spec.note, spec.role != "ignored") for spec in reading.specs}
     notes = reading.notes
@@ -148,7 +147,7 @@ def add_rules(draft: Draft) -> Draft:
         baskets, column_of = from_columns(columns, rows)
         sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
     strongest = _varied(_real(sifted).take(slice(MOST_CANDIDATES)), baskets, column_of)
-    found = RuleWording(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, len(strongest), Thresholds())
+    found = RuleWording(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, Thresholds())
     if sampled:
         found = replace(found, search=f"{found.search} Counts are from a random {' and '.join(sampled)}.")
     return draft.add(rules=found)

@@ -1,12 +1,10 @@
 """The topics' names, written on the map."""
 
-from typing import Any
-
 import numpy as np
 
+from untaught.core.wording import clipped
 from untaught.findings.groups import Group
 from untaught.findings.pictures import RowMap
-from untaught.report.charts.style import INK, plain
 
 MOST_LETTERS = 22
 # As shares of the map's height, at the size at which it opens.
@@ -15,7 +13,7 @@ LINE_HEIGHT = 0.032
 LEAST_NEAR = 0.4  # of a topic's dots must be this share of those around its name, or the name would mislead
 
 
-def topic_names(row_map: RowMap, slices: tuple[Group, ...]) -> list[dict[str, Any]]:
+def topic_names(row_map: RowMap, slices: tuple[Group, ...]) -> list[tuple[float, float, str]]:
     """Each name stands amid its dots, the largest topics' first. One that would cover another is left out."""
     places = np.c_[row_map.x, row_map.y]
     height = np.ptp(places[:, 1]) or 1
@@ -34,7 +32,7 @@ def topic_names(row_map: RowMap, slices: tuple[Group, ...]) -> list[dict[str, An
         is_free = not ((gaps[:, 0] < taken[:, 2] + half) & (gaps[:, 1] < LINE_HEIGHT * height)).any()
         if is_free and np.mean(around == topic.id) >= LEAST_NEAR:
             taken = np.r_[taken, [[*middle, half]]]
-            notes.append(_note(*middle.tolist(), text))
+            notes.append((*middle.tolist(), clipped(text, 40)))
     return notes
 
 
@@ -44,8 +42,3 @@ def _short(name: str) -> str:
     while len(parts) > 1 and len(", ".join(parts)) > MOST_LETTERS:
         parts.pop()
     return ", ".join(parts)
-
-
-def _note(x: float, y: float, text: str) -> dict[str, Any]:
-    font = {"size": 11, "color": INK}
-    return {"x": x, "y": y, "text": plain(text, 40), "showarrow": False, "font": font, "bgcolor": "#ffffffb3"}

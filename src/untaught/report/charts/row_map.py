@@ -1,23 +1,30 @@
-"""The map of the rows, and the other ways to colour it."""
+"""The map of the rows, as a Plotly figure."""
 
+import math
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 
+from untaught.core.wording import with_unit
 from untaught.findings.groups import Group
 from untaught.findings.pictures import Colouring, RowMap
 from untaught.report.charts.map_names import topic_names
-from untaught.report.charts.style import GREY, PALETTE, Chart, axis, chart, colour, plain
+from untaught.report.charts.style import INK, PALETTE, Chart, axis, chart, colour, plain
 
 MOST_TRACES = 200  # smaller groups share the last one
+LINE = 60  # characters, on hover
 RING = "#000000"
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
 
 def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
-    """A trace for each group; its `meta` is the group's number, by which a card finds it."""
-    lines = "".join(f"<br>{plain(name, 30)}: %{{customdata[{at}]}}" for at, name in enumerate(row_map.cells, 2))
-    shown = ([plain(cell, 30) for cell in cells] for cells in row_map.cells.values())
+    """A trace for each group; its `meta` is the group's number, and a point's `customdata` begins with its row's."""
+    columns = row_map.cells | {
+        each.column: _cells(each) for each in row_map.colourings if each.column in row_map.hovered
+    }
+    lines = "".join(f"<br>{plain(name, 30)}: %{{customdata[{at}]}}" for at, name in enumerate(columns, 2))
+    shown = (map(_wrapped, cells) for cells in columns.values())
     hover = list(zip(row_map.rows.tolist(), row_map.labels.tolist(), *shown, strict=True))
     size, opacity = (9, 0.85) if len(hover) < 200 else (7, 0.75) if len(hover) < 1500 else (4.5, 0.6)
     home = f", {noun} %{{customdata[1]}}" if slices else ""
@@ -37,28 +44,30 @@ def map_chart(row_map: RowMap, slices: tuple[Group, ...], noun: str) -> Chart:
         for label, members in _traces(row_map).items()
     ]
     x, y = (axis(title, showticklabels=False, showgrid=False, fixedrange=False) for title in row_map.axes)
-    names = {"annotations": topic_names(row_map, slices)} if row_map.has_topics else {}
+    names = {"annotations": [_note(*name) for name in topic_names(row_map, slices)]} if row_map.has_topics else {}
     height = 680 if names else 480
     return chart(traces, height, xaxis=x, yaxis=y | {"scaleanchor": "x"}, plot_bgcolor="#f7f8fa", **names)
 
 
-def colourings(row_map: RowMap) -> list[dict[str, Any]]:
-    """For each column, its values trace by trace and the colour axis that shows them."""
-    traces = _traces(row_map).values()
-    return [
-        {
-            "column": colouring.column,
-            "values": [_six_digits(colouring.values[members]) for members in traces],
-            "axis": _colour_axis(colouring),
-        }
-        for colouring in row_map.colourings
-    ]
+def _cells(colouring: Colouring) -> list[str]:
+    def spelled(value: float) -> str:
+        return (
+            colouring.levels[int(value)]
+            if colouring.levels
+            else with_unit(f"{value:.{7 if abs(value) < 1e7 else 15}g}", colouring.unit)
+        )
+
+    return [colouring.blank if math.isnan(value) else spelled(value) for value in colouring.values.tolist()]
 
 
-def _six_digits(values: np.ndarray) -> list[float]:
-    """Enough for a colour, and short in the page. Most columns repeat a few values."""
-    distinct, places = np.unique(values, return_inverse=True)
-    return np.array([float(f"{value:.6g}") for value in distinct.tolist()])[places].tolist()
+def _wrapped(cell: str) -> str:
+    """Plotly breaks no line by itself."""
+    return "<br>".join(map(plain, wrap(cell, LINE))) if len(cell) > LINE else plain(cell)
+
+
+def _note(x: float, y: float, text: str) -> dict[str, Any]:
+    font = {"size": 11, "color": INK}
+    return {"x": x, "y": y, "text": plain(text), "showarrow": False, "font": font, "bgcolor": "#ffffffb3"}
 
 
 def _traces(row_map: RowMap) -> dict[int, np.ndarray]:
@@ -80,17 +89,3 @@ def _rings(is_unusual: np.ndarray, size: float) -> dict[str, Any]:
     if not is_unusual.any():
         return {}
     return {"size": (size + 4 * is_unusual).tolist(), "line": {"color": RING, "width": (2 * is_unusual).tolist()}}
-
-
-def _colour_axis(colouring: Colouring) -> dict[str, Any]:
-    bar: dict[str, Any] = {"thickness": 12, "outlinewidth": 0}
-    if not colouring.levels:
-        known = colouring.values[np.isfinite(colouring.values)]
-        low, high = np.quantile(known, [0.01, 0.99]).tolist() if len(known) else (0, 1)
-        low, high = colouring.limits or (low, high)
-        return {"colorscale": "Viridis", "colorbar": bar} | ({"cmin": low, "cmax": high} if high > low else {})
-    names = [plain(name, 24) for name in colouring.levels[: len(PALETTE)]]
-    names += ["the rest"] * (len(colouring.levels) > len(PALETTE))
-    scale = [[(at + end) / len(names), (*PALETTE, GREY)[at]] for at in range(len(names)) for end in (0, 1)]
-    bar |= {"tickvals": list(range(len(names))), "ticktext": names, "len": min(1, 0.09 * len(names) + 0.05)}
-    return {"colorscale": scale, "cmin": -0.5, "cmax": len(names) - 0.5, "colorbar": bar}
