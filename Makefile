@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
 
 # Without these, the tests of the extras skip. PyTorch is large, so `test` does not ask for them.
-extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-stats $(VENV)/installed-dask
+extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-sql $(VENV)/installed-stats $(VENV)/installed-dask
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest

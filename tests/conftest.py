@@ -1,13 +1,15 @@
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import untaught
+from tests import databases
 from tests.clusters import PATIENCE, running_cluster
 from untaught.cli.main import main
 from untaught.cli.progress import COMPILING
@@ -64,6 +66,19 @@ def command(tmp_path, monkeypatch, capsys):
         return Ran(out, err.replace(COMPILING + "\n", ""))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def servers():
+    """By dialect, a PostgreSQL and a MariaDB on loopback, each started when it is first asked for."""
+    with ExitStack() as stack:
+        yield cache(lambda dialect: stack.enter_context(databases.server(dialect)))
+
+
+@pytest.fixture(params=databases.DIALECTS)
+def database(request, servers, tmp_path):
+    """An empty database of each kind."""
+    return databases.empty(request.param, servers, tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from untaught.cli.flags import ALIASES, flag, is_argument
 from untaught.commands.options.declaration import Option, Options, count_or_share, declared
 from untaught.core.errors import InputError
 from untaught.core.messages import Message
+from untaught.core.urls import is_url
 
 _WANTED = {int: "a whole number", float: "a number", count_or_share: "a number such as 0.05 or 5%"}
 
@@ -37,7 +38,7 @@ def _typer_parameter(parameter: Parameter, declaration: Option) -> Parameter:
         description += f" Default: {parameter.default}."
     is_repeatable = declaration.shape in ("list", "pairs")
     if is_argument(parameter, declaration):
-        kind = list[str] | None if is_repeatable else Path if declaration.parse is Path else str | None
+        kind = list[str] | None if is_repeatable else str | None
         form = declaration.form if is_required else f"[{declaration.form}]{'...' * is_repeatable}"
         info = typer.Argument(metavar=form, description=description)
     else:
@@ -74,6 +75,8 @@ def _value(parameter: Parameter, declaration: Option, given: Any) -> Any:
 
 
 def _parsed(name: str, declaration: Option, text: str) -> Any:
+    if declaration.is_input and is_url(text):
+        return text
     try:
         if declaration.parse is not Path:
             text.encode()  # only a path may hold bytes that are no text

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from untaught.commands.options.declaration import Option, Options, declared
 from untaught.core.messages import SEVERAL, worded
+from untaught.core.urls import without_passwords
 from untaught.core.wording import encodable
 
 if TYPE_CHECKING:
@@ -58,4 +59,4 @@ def _texts(declaration: Option, value: Any) -> list[str]:
     if declaration.shape == "pairs":
         return [f"{key}={each:.15g}" if isinstance(each, float) else f"{key}={each}" for key, each in value.items()]
     entries = value if declaration.shape == "list" else [value]
-    return [encodable(each.name) if isinstance(each, Path) else str(each) for each in entries]
+    return [encodable(each.name) if isinstance(each, Path) else without_passwords(str(each)) for each in entries]

@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -16,6 +16,7 @@ from untaught.cli.results import OutputOptions, result_command
 from untaught.cli.simulate import SimulateOptions, simulate
 from untaught.commands.options import by_command
 from untaught.core.errors import InputError
+from untaught.core.urls import without_passwords
 from untaught.core.wording import printable
 
 COMMANDS = {
@@ -69,7 +70,12 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="untaught")
+        sys.exit(app(arguments, prog_name="untaught", standalone_mode=False) or 0)
+    except typer.TyperException as error:  # its message may quote a URL that was typed in the wrong place
+        shown = io.StringIO()
+        cast(Any, error).show(shown)
+        print(without_passwords(shown.getvalue()), end="", file=sys.stderr)
+        sys.exit(2)
     except InputError as error:
         print(f"Error: {printable(error.worded(flag))}", file=sys.stderr)
         sys.exit(2)

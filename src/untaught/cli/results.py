@@ -18,11 +18,14 @@ from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, choice
 from untaught.core.progress import stage
 from untaught.core.sheet_size import bound_for_sheet
+from untaught.core.urls import without_passwords
 from untaught.core.wording import encodable, listed, printable
 from untaught.store.folder import FORMATS, require_folder, write_new_folder
 
 if TYPE_CHECKING:
     from untaught.commands.result import Result
+
+MOST_STEM_LETTERS = 50  # at four bytes each, still within a file name's 255
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,10 +61,17 @@ def result_command(
                 result = getattr(untaught, function)(**inputs)
             findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
             file = inputs.get("edges") or inputs["source"]
-            stem = Path(re.sub(r"\.(gz|bz2|xz|zstd?)$", "", encodable(file.resolve().name))).stem
-            _write_and_print(replace(result, findings=findings), stem, output)
+            _write_and_print(replace(result, findings=findings), _stem(file, values.get("table")), output)
 
     return typer_command(run, options, outputs)
+
+
+def _stem(source: Path | str, table: str | None) -> str:
+    """What the folder of results is named for. A URL is not, and a table's name may hold anything."""
+    if table is None and isinstance(source, Path) and source.exists():
+        return Path(re.sub(r"\.(gz|bz2|xz|zstd?)$", "", encodable(source.resolve().name))).stem
+    table = table or without_passwords(str(source)).partition("#")[2]
+    return "_".join(re.findall(r"\w+", table))[:MOST_STEM_LETTERS] or "database"
 
 
 def _write_and_print(result: "Result", stem: str, output: OutputOptions) -> None:

@@ -14,6 +14,7 @@ from untaught.commands.publish_options import model_from
 from untaught.core.errors import OptionError
 from untaught.core.progress import stage
 from untaught.core.sheet_size import expect_rows
+from untaught.core.wording import counted
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
 from untaught.dataset.whole import Known
@@ -26,6 +27,10 @@ from untaught.steps.anomalies import new_anomalies
 from untaught.steps.anomaly_part import AnomalyPart
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
+from untaught.stream.visiting import itself
+from untaught.tables.databases.address import Address
+from untaught.tables.databases.writing import write_table
+from untaught.tables.formats.fetched import Fetched
 from untaught.tables.formats.sources import source_name
 from untaught.tables.options import ReadOptions
 from untaught.tables.table import ColumnSpec, Table
@@ -51,7 +56,19 @@ def apply(options: ApplyOptions) -> Answer:
     >>> apply(fitted, new * 1000).drift.drifted
     True
     """
-    return _place(model_from(options.model), options.source, filled(ReadOptions, options), options.scheduler)
+    source = options.source
+    if options.write_table is not None and not isinstance(source, Fetched):
+        raise OptionError("{write_table} writes to the database that the rows come from, and these come from none.")
+    answer = _place(model_from(options.model), source, filled(ReadOptions, options), options.scheduler)
+    return answer if options.write_table is None else _written(answer, source.address, options.write_table)
+
+
+def _written(answer: Answer, address: Address, name: str) -> Answer:
+    rows = answer.tables["rows"]
+    with stage("Writing the table"):
+        n_rows = write_table(address, name, rows.parts.map(itself) if isinstance(rows, ManyRows) else [rows])
+    note = f'Wrote {counted(n_rows, "row")} to the new table "{name}".'
+    return replace(answer, findings=replace(answer.findings, notes=(*answer.findings.notes, note)))
 
 
 def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str | None) -> Answer:

@@ -11,9 +11,14 @@ from typing import Any, ForwardRef, ParamSpec, TypeVar, cast
 from untaught.commands.options.declaration import Options, declared
 from untaught.commands.pandas_rows import index_for
 from untaught.commands.result import Result, result_of
+from untaught.core.errors import OptionError
 from untaught.core.messages import Message, without_examples
+from untaught.core.urls import is_url
 from untaught.dataset.options import Answer, Request
 from untaught.features.pretrained import MediaOptions
+from untaught.tables.databases.address import address_of
+from untaught.tables.databases.writing import new_name
+from untaught.tables.formats.fetched import fetched
 from untaught.tables.formats.frames import collected
 from untaught.tables.options import ReadOptions
 
@@ -40,8 +45,9 @@ def command(
         def function(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
             given = signature.bind(*arguments, **keywords)  # its TypeError does not name the class, unknown to users
             chosen = cast(Any, options)(**{name: collected(value) for name, value in given.arguments.items()})
-            files = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
-            answer = run(chosen)
+            inputs = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
+            files = [each for each in inputs if not is_url(each)]
+            answer = run(_with_rows_fetched(chosen))
             if getattr(chosen, "no_rows", False):
                 answer = replace(answer, findings=without_examples(answer.findings))
             return replace(result_of(answer, *files), _index=index_for(chosen, answer))
@@ -55,6 +61,18 @@ def command(
         return function
 
     return decorate
+
+
+def _with_rows_fetched(options: Any) -> Any:
+    """A command reads its source several times, so a database is asked once, here, after the quick refusals."""
+    name = "edges" if hasattr(options, "edges") else "source"
+    if address := address_of(source := getattr(options, name)):
+        if getattr(options, "scheduler", None) is not None:
+            raise OptionError("{scheduler} takes files that the workers can read, and no database. Leave it out.")
+        if getattr(options, "write_table", None) is not None:
+            new_name(address, options.write_table)
+    rows = fetched(source, filled(ReadOptions, options))
+    return replace(options, **{name: rows}, table=None, query=None) if address else options
 
 
 def filled(kind: Callable[..., Any], options: Options, **others: Any) -> Any:

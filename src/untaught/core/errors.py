@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from untaught.core.messages import Message, Speller, worded
+from untaught.core.urls import without_passwords
 
 
 class InputError(ValueError):
@@ -19,9 +20,15 @@ class InputError(ValueError):
     untaught.core.errors.InputError: The number of rows must be a whole number of at least 2; got 0.
     """
 
+    def __str__(self) -> str:
+        return without_passwords(super().__str__())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
     def worded(self, spell: Speller) -> str:
         """The message, with its options as an interface spells them."""
-        return str(worded(self.args[0], spell))
+        return without_passwords(str(worded(self.args[0], spell)))
 
 
 class OptionError(InputError):

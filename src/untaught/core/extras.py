@@ -8,6 +8,7 @@ MODULES = {
     "text": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "images": ("huggingface_hub", "PIL", "safetensors", "torch"),
     "stats": ("polars_readstat",),
+    "sql": ("duckdb", "psycopg", "pyarrow", "pymysql"),
     "dask": ("dask", "distributed"),
 }
 

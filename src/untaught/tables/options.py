@@ -8,6 +8,7 @@ from untaught.core.messages import option
 from untaught.tables.wishes import DELIMITER_NAMES, Wish
 
 FOR_FILES = ("encoding", "separator", "header", "sheet")
+FOR_DATABASES = ("table", "query")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class ReadOptions:
         sheet: A workbook's sheet, by name or by number from 1.
         header: The row that holds the column names, counted from 1; 0 where there is none.
         transpose: The things to compare are in the columns. Options that name a column speak of the turned table.
+        table: A database's table or view.
+        query: A SELECT statement, in the place of `table`.
 
     >>> ReadOptions(ignore=("notes",), roles={"zip": "category"}, separator="tab").separator
     '\\t'
@@ -41,6 +44,8 @@ class ReadOptions:
     sheet: str | int | None = None
     header: int | None = None
     transpose: bool = False
+    table: str | None = None
+    query: str | None = None
 
     def __post_init__(self) -> None:
         for key in ("use", "ignore"):

@@ -253,3 +253,7 @@ class ApplyOptions(StreamOptions):
 
     model: SavedModel
     source: Source
+    _: KW_ONLY
+    write_table: Annotated[
+        str | None, Option("Write the rows with their answers to this new table, in their own database.", "NAME")
+    ] = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,17 +20,24 @@ from untaught.commands.options.declaration import (
     path,
     switch,
 )
+from untaught.core.errors import require_choice
 from untaught.findings.verdict import ALPHA, LEAST_ALPHA, MOST_ALPHA
 
 if TYPE_CHECKING:
     from untaught.commands.result import Result
     from untaught.model.table_model import TableModel
 
+DIALECTS = (
+    *("sqlite", "duckdb", "postgres", "postgresql", "mysql", "mariadb"),
+    *("bigquery", "databricks", "redshift", "snowflake", "spark", "trino", "tsql"),
+)
+
 Source = Annotated[
     Any,
     path(
-        "CSV, Excel, Parquet, Arrow, JSON Lines, SPSS, Stata or SAS; a folder of those, texts or pictures; or - for "
-        "standard input. In Python, also a pandas, Polars or Arrow table, or a 2-D array."
+        "CSV, Excel, Parquet, Arrow, JSON Lines, SPSS, Stata or SAS; a folder of those, texts or pictures; a "
+        "database's file or URL; or - for standard input. In Python, also a pandas, Polars or Arrow table, a 2-D "
+        "array, a connection or a DuckDB relation."
     ),
 ]
 SavedModel = Annotated[
@@ -53,6 +61,8 @@ class FileOptions(Options):
     decimal: Annotated[str | None, Option("The decimal mark.", ".|,")] = None
     sheet: Annotated[str | int | None, Option("A workbook's sheet, by name or by number from 1.", "NAME")] = None
     header: Annotated[int | None, Option("The row of column names, from 1; 0 for none.", "ROW", int)] = None
+    table: Annotated[str | None, Option("A database's table or view.", "NAME")] = None
+    query: Annotated[str | None, Option("A SELECT statement that gives the rows of a database.", "SQL")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +186,14 @@ class NamingOptions(Options):
         Option('Name a group by its number, or a segment as "segment N".', "N=NAME", number_and_name, shape="pairs"),
     ] = None
     sql: Annotated[bool, switch("Also give the rules as a CASE expression: segments.sql.")] = False
+    dialect: Annotated[
+        str | None,
+        Option(
+            f"Write segments.sql for this database: {', '.join(DIALECTS)}.",
+            "NAME",
+            check=partial(require_choice, choices=DIALECTS),
+        ),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from untaught.rules.read.from_table import coded, from_columns
 from untaught.rules.read.lines import Lines, basket_cells, open_lines
 from untaught.rules.read.long_form import LongForm, column_named, split_lists
 from untaught.rules.read.owners import read_owners
+from untaught.tables.formats.fetched import Fetched, fetched
 from untaught.tables.formats.frames import collected
 from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Grid, Records
@@ -90,9 +91,9 @@ def read_baskets(
     array([2, 1])
     """
     refuse_dask(source)
-    source = collected(source)
+    source = fetched(collected(source), options)
     basket = basket_columns(basket, item, form)
-    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
+    if isinstance(source, str | PathLike | Fetched) or hasattr(source, "columns"):
         return _read_rows(source, basket, item, "long" if item else form, options)
     if item or form in ("long", "table") or options != NO_OPTIONS:
         raise InputError("Lists and matrices have no named columns. Pass a frame or a file, or leave out the options.")
@@ -161,7 +162,7 @@ def _read_rows(source: Any, basket: Sequence[str], item: str | None, form: Form,
         _require_no_columns(options)
         return _read_lines([pl.DataFrame([as_strings(column) for column in opened.cells])], 0, opened.notes)
 
-    is_file = isinstance(source, str | PathLike)
+    is_file = isinstance(source, str | PathLike | Fetched)
     held, basket, item = find_form(opened.cells, opened.cells, basket, item, form, options)
     if held:
         return _read_matrix(opened, held, {} if is_file else {str(name): name for name in source.columns})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from os import PathLike, fsdecode
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 from urllib.parse import unquote
 
 import polars as pl
@@ -153,8 +153,20 @@ class Tracker:
         self.oddities = self.oddities.followed_by(batch.oddities, above)
 
 
+@runtime_checkable
+class Scannable(Protocol):
+    """Rows that are no file, but can be read in pieces as one is."""
+
+    bulk: Bulk
+
+    def scan(self) -> FileScan:
+        """Its pieces."""
+
+
 def bulk_of(source: Any, options: ReadOptions) -> Bulk | None:
     """The size of a CSV, Parquet or Arrow file, or a folder of them, at a glance. None for what is read only whole."""
+    if isinstance(source, Scannable) and not options.transpose:
+        return source.bulk
     if options.transpose or not isinstance(source, str | PathLike):
         return None
     top = Path(fsdecode(source)).absolute()
@@ -166,6 +178,8 @@ def scan_files(
     source: Any, options: ReadOptions, expected: Collection[str] = (), other_form: OtherForm | None = None
 ) -> FileScan:
     """Read the top of each file. Each of a folder's files is a part of the table, or is named in a note."""
+    if isinstance(source, Scannable):
+        return source.scan()
     top = Path(fsdecode(source)).absolute()
     paths = [top] if top.is_file() else files_in(top)
     sure = [top] if top.is_file() else table_files(top)

@@ -5,8 +5,10 @@ from os import PathLike, fsdecode
 from pathlib import Path
 from typing import Any
 
+from untaught.core.urls import is_url
 from untaught.tables.formats.contents import Split, open_file
 from untaught.tables.formats.delimited import split_text
+from untaught.tables.formats.fetched import Fetched, fetched
 from untaught.tables.formats.frames import from_frame
 from untaught.tables.formats.listing import table_files
 from untaught.tables.formats.scan import scan_files
@@ -17,7 +19,11 @@ from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
 
 
 def source_name(source: Any) -> str:
-    """A file's name without its folder; empty for a frame."""
+    """A file's name without its folder, or a database's table; empty for a frame."""
+    if isinstance(source, Fetched):
+        return source.name
+    if is_url(source):
+        return ""
     return Path(fsdecode(source)).absolute().name if isinstance(source, str | PathLike) else ""
 
 
@@ -32,6 +38,8 @@ def open_with(
     """The same, but delimited text is whatever `split` makes of it and the separator: a dataclass with `notes`."""
     if isinstance(source, Grid | Records):
         return source
+    if isinstance(source := fetched(source, options), Fetched):
+        return source.records()
     if not isinstance(source, str | PathLike):
         options.refuse(FOR_FILES, "a table in memory")
         return from_frame(source)

@@ -12,6 +12,7 @@ from untaught.core.arrays import Labels
 from untaught.core.errors import OptionError, unknown_name
 from untaught.core.messages import option
 from untaught.core.wording import counted
+from untaught.tables.databases.address import address_of
 from untaught.tables.formats.sources import read_records
 from untaught.tables.hints import hint, match_names, words_of
 from untaught.tables.logs.edges import read_links
@@ -41,7 +42,7 @@ class Friends:
 def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Ids, pl.DataFrame]]) -> Friends:
     """`given` is a file or a frame of pairs, or names a column of groups in one of `tables`, each with its users."""
     given, sheet = with_sheet(given)
-    if isinstance(given, str | PathLike) and not Path(given).exists():
+    if isinstance(given, str | PathLike) and not (address_of(given) or Path(given).exists()):
         for users, cells in tables:
             if column := match_names([str(given)], cells.columns).get(str(given)):
                 return replace(_groups(users, read_ids(cells[column]).codes, column), column=column)

@@ -9,14 +9,15 @@ from typing import Any
 
 from untaught.core.errors import InputError
 from untaught.core.messages import Assumption, Message, joined
+from untaught.tables.databases.address import address_of
 
-FILE_OPTION = re.compile(r"\{(encoding|separator|header|transpose|source)\b")  # in a message's template
+FILE_OPTION = re.compile(r"\{(encoding|separator|header|transpose|source|table|query)\b")  # in a message's template
 CLAUSE = re.compile(r"(?=; )|(?<=\.)(?= [A-Z{])")
 
 
 def with_sheet(given: Any) -> tuple[Any, str | None]:
     """The source, and the sheet that a path such as shop.xlsx#Customers names."""
-    if isinstance(given, str | PathLike) and not Path(given).exists():
+    if isinstance(given, str | PathLike) and not (address_of(given) or Path(given).exists()):
         path, _, sheet = fsdecode(given).rpartition("#")
         if Path(path).is_file():
             return path, sheet

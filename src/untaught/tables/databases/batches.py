@@ -1,0 +1,83 @@
+"""The rows of a query, a batch at a time, with the types that a Parquet file of them would have."""
+
+import json
+import re
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from untaught.core.errors import OptionError
+from untaught.tables import limits
+from untaught.tables.databases.address import package_of
+from untaught.tables.databases.catalogue import plain_cursor, undone
+from untaught.tables.hints import distinct_names
+
+READS = re.compile(r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:select|with|values|table|from|pivot|unpivot)\b")
+FIRST_ROWS = 200  # their size says how many make a batch
+BATCH_SHARE = 0.25  # of a piece: as Python's objects, cells take ten times the room
+NATIVE = (bool, int, float, str, Decimal, date, datetime, time, timedelta)
+
+
+def require_reading(query: str) -> None:
+    """A caller's connection cannot be made read-only, so a statement of another kind is not even sent."""
+    if not READS.match(query):
+        raise OptionError("{query} takes a query that reads rows, such as SELECT * FROM customers.")
+
+
+def batches(connection: Any, query: str | None) -> Generator[pl.DataFrame]:
+    """A column's type may differ between batches. A DuckDB relation takes no `query`."""
+    if package_of(connection) == "duckdb":
+        yield from _from_duckdb(connection if query is None else connection.sql(query))
+        return
+    with undone(connection), ExitStack() as stack:
+        if package_of(connection) == "psycopg":  # or a large table starts wherever another reader has got to
+            connection.execute("SET LOCAL synchronize_seqscans = off")
+        cursor = plain_cursor(connection, "untaught_rows")
+        if package_of(connection) != "pymysql":  # which would first fetch all the rest
+            stack.callback(cursor.close)
+        cursor.execute(query)
+        size = FIRST_ROWS
+        while rows := cursor.fetchmany(size):
+            names, _ = distinct_names([column[0] for column in cursor.description])
+            batch = pl.DataFrame(dict(zip(names, map(_column, zip(*rows, strict=True)), strict=True)))
+            row_bytes = batch.estimated_size() / batch.height + 1
+            size = int(BATCH_SHARE * min(limits.PIECE_CELLS / batch.width, limits.PIECE_BYTES / row_bytes)) + 1
+            yield batch
+
+
+def _from_duckdb(relation: Any) -> Generator[pl.DataFrame]:
+    names, _ = distinct_names(relation.columns)
+    for batch in relation.to_arrow_reader(int(BATCH_SHARE * limits.PIECE_CELLS) // len(names) + 1):
+        frame = pl.DataFrame(batch.rename_columns(names))
+        yield frame.with_columns(
+            pl.col(pl.Binary).bin.encode("hex"), pl.selectors.datetime(time_zone="*").dt.convert_time_zone("UTC")
+        )
+
+
+def _column(cells: Sequence[Any]) -> pl.Series:
+    """Values of one plain type keep it. Others become text, which is then read as a CSV's is.
+
+    >>> _column([1, 2.5, None]).to_list(), _column([1, "n/a"]).to_list(), _column([b"\\x01\\xff", {"a": 1}]).to_list()
+    ([1.0, 2.5, None], ['1', 'n/a'], ['01ff', '{"a": 1}'])
+    """
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {int, float}:
+        return pl.Series(cells, dtype=pl.Float64)
+    if kinds == {datetime}:
+        cells = [cell.astimezone(UTC) if cell and cell.tzinfo else cell for cell in cells]
+    if kinds == {Decimal}:
+        cells = [cell if cell is not None and cell.is_finite() else None for cell in cells]
+    if len(kinds) <= 1 and kinds <= {*NATIVE}:
+        with suppress(TypeError, OverflowError, RuntimeError, pl.exceptions.PolarsError):  # of over 38 digits
+            return pl.Series(cells)
+    return pl.Series([None if cell is None else _text(cell) for cell in cells], dtype=pl.String)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bytes | memoryview):
+        return cell.hex()
+    return json.dumps(cell, default=str, ensure_ascii=False) if isinstance(cell, list | dict) else str(cell)
