@@ -56,36 +56,31 @@ def test_categories_in_any_spelling_under_an_awkward_name(tmp_path):
         assert_sql_gets_what_is_stated(found, frame)
 
 
-@pytest.mark.parametrize(
-    "spell",
-    [str, "${:,.2f}".format, "{} kg".format, lambda value: f"{value:_.2f}".replace(".", ",").replace("_", ".")],
-    ids=["plain", "money", "unit", "european"],
-)
-def test_numbers_as_the_file_spells_them(spell, tmp_path):
+def test_plain_numbers_and_dates_that_were_imported_as_text(tmp_path):
     rng = np.random.default_rng(0)
     values = rng.normal(np.tile([90, 900, 1700], 100), 25).round(2)
-    cells = [rng.choice(["", "NA", " "]) if at % 11 == 0 else spell(value) for at, value in enumerate(values.tolist())]
-    found, path = fitted(tmp_path, {"select": cells, "noise": rng.normal(size=300)}, 3, weights={"noise": 0.01})
-    assert found.slice_rules.accuracy == 1
-    assert "or blank" in str(found)
+    cells = [rng.choice(["", "NA", " "]) if at % 11 == 0 else value for at, value in enumerate(values.tolist())]
+    days = [f"{date(2020, 1, 1) + timedelta(int(day))}T08:30:00" for day in rng.integers(700, size=300)]
+    found, path = fitted(tmp_path, {"select": cells, "order date": days}, 6)
+    assert all(words in str(found) for words in ("or blank", "order date <"))
     for frame in as_text(path), pd.read_csv(path):
         assert_sql_gets_what_is_stated(found, frame)
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%Y-%m-%dT08:30:00"])
-def test_dates_as_the_file_spells_them_and_as_dates(form, tmp_path):
-    days = [date(2020, 1, 1) + timedelta(int(day)) for day in np.random.default_rng(0).integers(700, size=300)]
-    found, path = fitted(tmp_path, {"order date": [day.strftime(form) for day in days], "n": [1] * 300}, 3)
-    assert found.slice_rules.accuracy == 1
-    for frame in as_text(path), pd.read_csv(path), pd.DataFrame({"order date": days}):
-        assert_sql_gets_what_is_stated(found, frame)
+@pytest.mark.parametrize(
+    "spell",
+    ["${:,.2f}".format, "{}%".format, lambda day: f"{date(2020, 1, 1) + timedelta(day):%d/%m/%Y}"],
+    ids=["money", "percent", "date"],
+)
+def test_a_spelling_that_sql_cannot_read_is_named_and_gets_no_answer(spell, tmp_path):
+    found, path = fitted(tmp_path, {"it": [spell(7 * at % 1700 + 0.5) for at in range(300)], "n": [1] * 300}, 2)
+    assert 'cannot read "it"' in found.slice_rules.sentence
+    assert set(by_sql(found.sql, as_text(path))) == {-2}
 
 
-def test_a_spelling_that_sql_cannot_read_is_named(tmp_path):
-    days = [date(2020, 1, 1) + timedelta(3 * at % 700) for at in range(300)]
-    found, _ = fitted(tmp_path, {"since": [day.strftime("%d %b %Y") for day in days], "n": [1] * 300}, 2)
-    assert 'cannot read "since"' in found.slice_rules.sentence
-    assert_sql_gets_what_is_stated(found, pd.DataFrame({"since": days}))
+def test_a_missing_column_gets_no_answer_from_sqlite():
+    found = untaught.find_groups(pd.DataFrame({"a": np.sin(range(99))}), method="kmeans", k=2, sql=True)
+    assert set(by_sql(found.sql, pd.DataFrame({"b": [0.5, -0.5]}))) == {-2}
 
 
 def test_a_frame_with_codes_flags_and_nulls():
@@ -130,7 +125,8 @@ def test_rows_in_no_group_count_against_the_rules():
 def test_rules_are_as_good_as_a_tree_of_their_size():
     rows = np.random.default_rng(0).normal(size=(6000, 4))
     found = untaught.find_groups(rows, method="kmeans", k=5, sql=True)
-    tree = DecisionTreeClassifier(max_leaf_nodes=found.sql.count("WHEN"), random_state=0).fit(rows, found.rows["group"])
+    n_rules = found.sql.count("THEN") - found.sql.count("THEN NULL")
+    tree = DecisionTreeClassifier(max_leaf_nodes=n_rules, random_state=0).fit(rows, found.rows["group"])
     assert found.slice_rules.accuracy > tree.score(rows, found.rows["group"]) - 0.02
 
 

@@ -21,4 +21,5 @@ def model_from(given: str | PathLike[str] | TableModel | Result) -> TableModel:
 
 def publish_options(options: NamingOptions) -> PublishOptions:
     """The earlier model is opened here, so that a wrong path is refused before the fit."""
-    return filled(PublishOptions, options, like=None if options.like is None else model_from(options.like))
+    like = None if options.like is None else model_from(options.like)
+    return filled(PublishOptions, options, like=like, sql=options.dialect or options.sql)

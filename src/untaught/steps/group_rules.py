@@ -32,8 +32,11 @@ ROUGH = 0.8
 _NO_RULE = -2
 
 
-def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
-    """A rule for each segment or, where there are none, each group. Texts, pictures and vectors have no part."""
+def add_slice_rules(draft: Draft, *, sql: bool | str) -> Draft:
+    """A rule for each segment or, where there are none, each group. Texts, pictures and vectors have no part.
+
+    `sql` may name a dialect.
+    """
     dataset = replace(draft.dataset, table=draft.dataset.as_read)  # a rule is tried on the cells, and not on shares
     label_map = finest(draft.label_maps)
     labels = draft.placed[label_map.noun]
@@ -70,7 +73,10 @@ def add_slice_rules(draft: Draft, *, sql: bool) -> Draft:
         from untaught.describe.rules.sql import case_expression
 
         numbered = {int(label_map.numbered(np.array(label))): clauses for label, clauses in rules.items()}
-        text, cautions = case_expression(numbered, table, said[0])
+        exact = f"For every row's exact {noun}, use untaught apply --write-table."
+        if accuracy < 1:
+            exact = f"The other {percent(1 - accuracy)} get another {noun} than untaught apply gives, or none. {exact}"
+        text, cautions = case_expression(numbered, table, (said[0], exact), sql if isinstance(sql, str) else None)
         said += cautions
     found: dict[str, Any] = {f"{noun}s": tuple(slices)}
     return draft.add(slice_rules=SliceRules(noun, accuracy, " ".join(said), text), **found)
