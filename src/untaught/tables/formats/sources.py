@@ -1,6 +1,7 @@
 """From any source to records: the one place that knows which reader suits which source."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from os import PathLike, fsdecode
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,17 @@ from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
 from untaught.tables.layout.transpose import transposed
 from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
+
+
+@dataclass(frozen=True)
+class ReadFile(PathLike[str]):
+    """A file with its records, for a caller that runs commands on it again and again, and reads it one way."""
+
+    path: Path
+    records: Records
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
 
 def source_name(source: Any) -> str:
@@ -51,6 +63,8 @@ def open_with(
 
 def read_records(source: Any, options: ReadOptions = NO_OPTIONS, expected: Collection[str] = ()) -> Records:
     """A source's data rows under their names, with no types yet. `expected` are names that help to find the header."""
+    if isinstance(source, ReadFile) and not expected:
+        return source.records
     if options.transpose and hasattr(source, "columns") and hasattr(source, "iloc") and source.index.dtype.kind == "O":
         source = source.reset_index()  # pandas keeps the names of genes there
     opened = open_source(source, options, expected)
