@@ -2,13 +2,16 @@
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cache, partial
+from itertools import groupby
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from tokenize import TokenError
+from types import NoneType
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -27,6 +30,13 @@ INDEX = "model.json"
 MOST_INDEX_BYTES = 2**27
 MOST_BYTES = 2**32
 PARSED_TIMES = 25  # JSON as Python objects, at worst
+FEWEST_IN_RUN = 32  # neighbours of one class in a tuple, such as a wide table's columns, are kept field by field
+BYTES_AN_OBJECT = 1000
+
+_SCALARS = {NoneType, bool, int, float, str}
+_VECTORS = {(1, np.dtype(np.float64))}
+_MORE_MEMORY = "Close other programs, or use a larger machine."
+_Arrays = dict[int, tuple[int, np.ndarray]]  # by identity: the number of its member, and the array
 
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, TokenError, SyntaxError, MemoryError),
@@ -36,10 +46,10 @@ _DAMAGE = (
 
 def save_model(model: TableModel, path: Path) -> None:
     """Write `model`. The same model always gives the same bytes."""
-    arrays: dict[int, tuple[int, np.ndarray]] = {}
+    arrays: _Arrays = {}
     index = {"format": FORMAT, "version": VERSION, "model": _flattened(model, arrays)}
     with ZipFile(path, "w") as archive:
-        archive.writestr(ZipInfo(INDEX), json.dumps(index), ZIP_DEFLATED)
+        archive.writestr(ZipInfo(INDEX), json.dumps(index), ZIP_DEFLATED, compresslevel=1)
         for number, array in arrays.values():
             with archive.open(ZipInfo(f"{number}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -124,7 +134,7 @@ def _index(archive: ZipFile, path: Path) -> dict[str, Any]:
     if size > MOST_BYTES or index_size > MOST_INDEX_BYTES:
         raise LimitError(f'"{name}" unpacks to {size / 1e6:,.0f} MB, which is more than a model may hold.')
     needed = 2 * size + PARSED_TIMES * index_size
-    require_memory(needed, f'Opening "{name}"', "Close other programs, or use a larger machine.")
+    require_memory(needed, f'Opening "{name}"', _MORE_MEMORY)
     with archive.open(INDEX) as member:
         index = json.loads(member.read(index_size))
     if index["format"] != FORMAT or type(index["version"]) is not int or index["version"] < 1:
@@ -147,13 +157,13 @@ def _array(archive: ZipFile, number: int) -> np.ndarray:
     return cells.reshape(shape, order="F" if is_fortran else "C")
 
 
-def _flattened(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
+def _flattened(value: Any, arrays: _Arrays) -> Any:
     if isinstance(value, np.ndarray):
         return {"array": arrays.setdefault(id(value), (len(arrays), value))[0]}  # parts may share one
     if isinstance(value, tuple):
-        return [_flattened(item, arrays) for item in value]
+        return [item for kind, run in groupby(value, type) for item in _flattened_run(kind, list(run), arrays)]
     kind = type(value)
-    if name := STORED_NAMES.get(f"{kind.__module__}.{kind.__qualname__}"):
+    if name := _stored_name(kind):
         held = {stored: _flattened(getattr(value, own), arrays) for stored, own in _stored_fields(kind).items()}
         return {"class": name, "fields": held}
     if isinstance(value, np.generic):
@@ -163,19 +173,61 @@ def _flattened(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
     raise TypeError(f"{kind.__qualname__} cannot be saved: see store/savable.py.")
 
 
+def _flattened_run(kind: type, run: list[Any], arrays: _Arrays) -> Sequence[Any]:
+    """Neighbours of one kind in a tuple. Many objects, or many vectors, become one item that has a "run"."""
+    if kind in _SCALARS or (kind is tuple and not any(run)):
+        return run
+    if len(run) >= FEWEST_IN_RUN and (name := _stored_name(kind)):
+        held = {
+            stored: _flattened(tuple(map(attrgetter(own), run)), arrays) for stored, own in _stored_fields(kind).items()
+        }
+        return [{"class": name, "run": held}]
+    if len(run) >= FEWEST_IN_RUN and kind is np.ndarray and {(each.ndim, each.dtype) for each in run} == _VECTORS:
+        return [{**_flattened(np.concatenate(run), arrays), "run": list(map(len, run))}]
+    return [_flattened(item, arrays) for item in run]
+
+
 def _rebuilt(value: Any, version: int, array: Callable[[int], np.ndarray]) -> Any:
     if isinstance(value, list):
-        return tuple(_rebuilt(item, version, array) for item in value)
+        return tuple(_rebuilt_items(value, version, array)) if value else ()
     if not isinstance(value, dict):
         return value
     if "array" in value:
         return array(value["array"])
-    kind = resolve_name(":".join(STORED_CLASSES[value["class"]].rsplit(".", 1)))
     held = {stored: _rebuilt(each, version, array) for stored, each in value["fields"].items()}
-    held = migrated(value["class"], held, version)
-    built = kind(**{_stored_fields(kind)[stored]: each for stored, each in held.items()})
+    return _built(value["class"], held, version)
+
+
+def _rebuilt_items(items: list[Any], version: int, array: Callable[[int], np.ndarray]) -> Iterator[Any]:
+    for item in items:
+        if type(item) in _SCALARS:
+            yield item
+        elif "run" not in item or isinstance(item, list):
+            yield _rebuilt(item, version, array)
+        elif "array" in item:
+            yield from np.split(array(item["array"]), np.cumsum(item["run"][:-1]))
+        else:
+            columns = [_rebuilt(each, version, array) for each in item["run"].values()]
+            require_memory(BYTES_AN_OBJECT * len(columns[0]), "Opening the model", _MORE_MEMORY)
+            for held in zip(*columns, strict=True):
+                yield _built(item["class"], dict(zip(item["run"], held, strict=True)), version)
+
+
+def _built(name: str, held: dict[str, Any], version: int) -> Any:
+    kind = _class_at(STORED_CLASSES[name])
+    own = _stored_fields(kind)
+    built = kind(**{own[stored]: each for stored, each in migrated(name, held, version).items()})
     require_sound(built)
     return built
+
+
+@cache
+def _class_at(path: str) -> Any:
+    return resolve_name(":".join(path.rsplit(".", 1)))
+
+
+def _stored_name(kind: type) -> str | None:
+    return STORED_NAMES.get(f"{kind.__module__}.{kind.__qualname__}")
 
 
 @cache

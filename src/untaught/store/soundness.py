@@ -1,7 +1,8 @@
 """Whether what a model file holds is what its classes take: the annotated types, and what `core.stored` describes."""
 
+from collections.abc import Callable
 from functools import cache
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -21,8 +22,8 @@ _ARRAYS = {
 def require_sound(value: Any) -> None:
     """Raise a `ValueError` unless the fields of this dataclass fit its class and each other. Its parts are sound."""
     name = type(value).__name__
-    for field, hint in _hints(type(value)).items():
-        if not _fits(getattr(value, field), hint):
+    for field, hint, fits in _checks(type(value)):
+        if not fits(getattr(value, field)):
             raise ValueError(f"{name}.{field} is not {hint}")
     sizes: dict[str, int] = {}
     for field, axes in (each.split(":") for each in getattr(value, "SHAPES", "").split()):
@@ -35,30 +36,40 @@ def require_sound(value: Any) -> None:
 
 
 @cache
-def _hints(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
+def _checks(kind: type) -> list[tuple[str, Any, Callable[[Any], Any]]]:
+    return [(field, hint, _check(hint)) for field, hint in get_type_hints(kind).items()]
 
 
-def _fits(value: Any, hint: Any) -> bool:
+def _check(hint: Any) -> Callable[[Any], Any]:
+    """Whether a value is of the type `hint`."""
     if hint in _ARRAYS:
-        return isinstance(value, np.ndarray) and _ARRAYS[hint](value)
+        return lambda value: isinstance(value, np.ndarray) and _ARRAYS[hint](value)
     origin = get_origin(hint)
     parts = get_args(hint)
-    if origin in (Union, UnionType):
-        return any(_fits(value, part) for part in parts)
     if origin is Literal:
-        return isinstance(value, str) and value in parts
+        return lambda value: isinstance(value, str) and value in parts
+    if origin is tuple and parts[-1] is ...:
+        fits = _check(parts[0])
+        return lambda value: isinstance(value, tuple) and all(map(fits, value))
     if origin is tuple:
-        if not isinstance(value, tuple):
-            return False
-        parts = parts[:1] * len(value) if parts[-1] is ... else parts
-        return len(parts) == len(value) and all(map(_fits, value, parts))
+        checks = list(map(_check, parts))
+        return lambda value: (
+            isinstance(value, tuple)
+            and len(value) == len(checks)
+            and all(fits(item) for fits, item in zip(checks, value, strict=True))
+        )
+    if origin in (Union, UnionType):
+        choices = list(map(_check, parts))
+        return lambda value: any(fits(value) for fits in choices)
     if hint is float:
-        return isinstance(value, float) or _fits(value, int)
+        return lambda value: isinstance(value, float) or _is_int(value)
     if hint is int:
-        return type(value) is int and abs(value) < 2**63
-    if hint in (bool, str, NoneType):
-        return type(value) is hint
+        return _is_int
     if getattr(hint, "_is_protocol", False):
-        return all(hasattr(value, name) for name in vars(hint) if not name.startswith("_"))
-    return hint is Any or (origin is None and type(value) is hint)
+        names = [name for name in vars(hint) if not name.startswith("_")]
+        return lambda value: all(hasattr(value, name) for name in names)
+    return lambda value: hint is Any or type(value) is hint
+
+
+def _is_int(value: Any) -> bool:
+    return type(value) is int and abs(value) < 2**63
