@@ -1,6 +1,7 @@
 """Reading a file or a frame into a typed table, and reading new rows as an earlier table was read."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,8 @@ from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser, Scan, scan
+from untaught.tables.parse.numerals import Numerals
+from untaught.tables.parse.twins import Twin, find_twins
 from untaught.tables.roles.assumed import assumptions
 from untaught.tables.roles.infer import type_columns
 from untaught.tables.table import Column, ColumnSpec, Table
@@ -83,19 +86,23 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     as_before = replace(options, roles=earlier_roles(used), ignore=())
     records = read_records(source, as_before, [spec.name for spec in used])
     scans = scan_used(records, specs)
-    parser = ColumnParser(records, options, scans)
-    columns = []
+    twins = _twins(records, used, scans)
+    parser = ColumnParser(records, options, [scanned for scanned in scans if scanned.cells.name not in twins])
+    columns: dict[str, Column] = {}
     notes = list(records.notes)
     for spec, scanned in zip(used, scans, strict=True):
         name = scanned.cells.name
+        if twin := twins.get(name):
+            columns[name] = Column(columns[twin.first].spec.named(spec.name), twin.values.alias(spec.name))
+            continue
         parsed = parser.parse(scanned, spec)
         if parsed.n_unread >= LEAST_UNREAD and not parsed.n_read:
             kind = f"{spec.written_as}s in {spec.unit}" if spec.unit else f"{spec.written_as}s"
             kind += f" of {spec.n_dimensions:,} numbers" if spec.n_dimensions else ""
             raise InputError(f'Column "{name}" held {kind} before, and has none now. Check that it is the same column.')
         notes += [joined((f'Column "{name}":', remark)) for remark in parsed.remarks]
-        columns.append(Column(parsed.spec, parsed.values))
-    return Table(records.cells, tuple(columns), tuple(notes), source_name(source))
+        columns[name] = Column(parsed.spec, parsed.values)
+    return Table(records.cells, tuple(columns.values()), tuple(notes), source_name(source))
 
 
 def scan_used(records: Records, specs: Sequence[ColumnSpec]) -> list[Scan]:
@@ -103,6 +110,15 @@ def scan_used(records: Records, specs: Sequence[ColumnSpec]) -> list[Scan]:
     used = [spec for spec in specs if spec.role != "ignored"]
     cells = _matched_cells(records, specs, used)
     return scan([(cells[spec.name], spec) for spec in used])
+
+
+def _twins(records: Records, specs: Sequence[ColumnSpec], scans: Sequence[Scan]) -> dict[str, Twin]:
+    """Among the columns that had the same spec before, and whose values it leaves as they are."""
+    alike = defaultdict(list)
+    for spec, scanned in zip(specs, scans, strict=True):
+        if isinstance(scanned, Numerals) and not (spec.no_answer_codes or spec.rare_stand_in or spec.unit):
+            alike[spec.named("")].append(scanned)
+    return {name: twin for own in alike.values() for name, twin in find_twins(records, own).items()}
 
 
 def _wishes(options: ReadOptions, names: list[str]) -> dict[str, Wish]:

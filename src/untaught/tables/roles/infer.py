@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Vector
+from untaught.core.arrays import Array, Vector
 from untaught.core.errors import InputError
 from untaught.core.messages import Example, Message, joined
 from untaught.core.wording import counted
 from untaught.tables.grid import Records
-from untaught.tables.hints import hint
+from untaught.tables.hints import Hint, hint
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse import stamps as date_traits
 from untaught.tables.parse.columns import ColumnParser, Parsed
@@ -20,6 +20,7 @@ from untaught.tables.parse.labels import Spellings, Texts, as_strings
 from untaught.tables.parse.numbers import FEW_STRAYS, are_numbers
 from untaught.tables.parse.numerals import LEADING_ZERO, MULTIPLE, STRAY, Numerals, to_numerals
 from untaught.tables.parse.stamps import Stamps, may_be_dates, numbers_are_dates, scan_dates
+from untaught.tables.parse.twins import Twin, find_twins
 from untaught.tables.parse.words import NO_VALUE, quoted, tidy
 from untaught.tables.roles import rules as roles
 from untaught.tables.roles.duplicates import find_copies
@@ -28,12 +29,13 @@ from untaught.tables.roles.panel import days_of_months, numbered_subjects
 from untaught.tables.roles.results import result_columns
 from untaught.tables.roles.rules import Judgement, Setting
 from untaught.tables.roles.scaled import MOST_STEPS, period_of, scale_note, scaled_labels
-from untaught.tables.roles.sentinels import find_no_answer_codes, find_stand_in
+from untaught.tables.roles.sentinels import find_no_answer_codes, find_stand_in, may_be_code
 from untaught.tables.table import Column, ColumnSpec
 from untaught.tables.wishes import USED, Wish
 
 NO_WISH = Wish()
 SCREENED_ROWS = 1000
+LEAST_DATE = 1900_01_01
 SAMPLED_CELLS = 30
 MIXED_UNITS = "Numbers with different words or units beside them."
 CODES_NOTE = 'Its codes for "no answer" were taken as missing.'
@@ -48,22 +50,27 @@ def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOpti
     numerals = _number_columns(columns, wishes)
     stamps = _date_columns([cells for cells in columns if cells.name not in numerals], wishes)
     block = roles.find_block(numerals) if records.has_names or records.separator else set(numerals)
-    parser = ColumnParser(records, options, [*numerals.values(), *stamps.values()])
+    hints = {name: hint(name) for name in records.cells.columns}
+    twins = _twins(records, {name: own for name, own in numerals.items() if name in block}, hints, wishes)
+    witnesses = [own for name, own in numerals.items() if name not in twins]
+    parser = ColumnParser(records, options, [*witnesses, *stamps.values()])
     fillers = roles.find_gap_fillers({name: own.values for name, own in numerals.items() if name not in block})
-    typed = []
-    for position, cells in enumerate(columns):
-        name = cells.name
+    by_name: dict[str, Column] = {}
+    for position, (name, cells) in enumerate(zip(hints, columns, strict=True)):
+        if twin := twins.get(name):
+            by_name[name] = Column(by_name[twin.first].spec.named(name), twin.values)
+            continue
         wish = wishes.get(name, NO_WISH)
-        setting = Setting(hint(name), len(cells), position == 0, name in block, name in fillers)
+        setting = Setting(hints[name], len(cells), position == 0, name in block, name in fillers)
         if wish.role == "ignored":
-            typed.append(ignored(cells, RESULT_NOTE if name in ours else "Left out, as you asked."))
+            by_name[name] = ignored(cells, RESULT_NOTE if name in ours else "Left out, as you asked.")
         elif name in numerals:
-            typed.append(_numbers(parser, numerals[name], setting, wish))
+            by_name[name] = _numbers(parser, numerals[name], setting, wish)
         elif name in stamps:
-            typed.append(_dates(parser, stamps[name], setting, wish))
+            by_name[name] = _dates(parser, stamps[name], setting, wish)
         else:
-            typed.append(_lists_or_words(parser, cells, setting, wish))
-    typed = _with_shared_codes(parser, typed, numerals, wishes)
+            by_name[name] = _lists_or_words(parser, cells, setting, wish)
+    typed = _with_shared_codes(parser, list(by_name.values()), numerals, wishes)
     unused = find_copies(typed, wishes, block) | numbered_subjects(typed, {*wishes, *block})
     unused |= days_of_months(typed, wishes)
     return tuple(
@@ -75,6 +82,20 @@ def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOpti
 def ignored(cells: pl.Series, note: str) -> Column:
     """A column that is not used."""
     return Column(ColumnSpec(cells.name, "ignored", note), cells)
+
+
+def _twins(
+    records: Records, block: Mapping[str, Numerals], hints: Mapping[str, Hint], wishes: Mapping[str, Wish]
+) -> dict[str, Twin]:
+    """The columns of a block that need no judging, as an earlier one is like them in all that a judge would ask."""
+    first = records.cells.to_series().name
+    usual = [own for name, own in block.items() if not hints[name] and name not in wishes and name != first]
+    return find_twins(records, usual, are_ordinary=_are_ordinary)
+
+
+def _are_ordinary(lowest: Vector, highest: Vector) -> Array:
+    """Which ranges are neither one value, nor dates or long codes, nor end in what may stand for "unknown"."""
+    return (lowest < highest) & (lowest < LEAST_DATE) & ~may_be_code(lowest) & ~may_be_code(highest)
 
 
 def _number_columns(columns: list[pl.Series], wishes: Mapping[str, Wish]) -> dict[str, Numerals]:

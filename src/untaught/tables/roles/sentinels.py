@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from untaught.core.arrays import Indices, Vector
+from untaught.core.arrays import Array, Indices, Vector
 
 NINES = re.compile(r"-?(9{2,}(\.9+|\.0)?)")
 # The codes that surveys give to "don't know", "refused" and the like. The two most usual of each family come first.
@@ -22,6 +22,11 @@ MOST_CODES = 6  # at one end
 MOST_CODED = 0.5  # of the cells
 MOST_CODED_NEARBY = 0.3  # where 8 and 9 might be the top of a longer scale
 LEAST_AT_TOP = 0.02  # of the answers: a scale ends at a step that is in use, where counts tail off
+
+
+def may_be_code(ends: Vector) -> Array:
+    """Which of the lowest or highest values of some columns could be a code for "no answer", or a stand-in."""
+    return np.isin(ends, list(CODES)) | (np.floor(np.abs(ends)) % 100 == 99)
 
 
 def find_no_answer_codes(ordered: Vector, known: Collection[float] = ()) -> tuple[float, ...]:
