@@ -1,19 +1,21 @@
 """What the columns of `Cells` are called, and how their values are printed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from untaught.anomaly.rarity import BLANK
-from untaught.core.arrays import Vector
-from untaught.core.disclosure import revealed, shared_at
+from untaught.core.arrays import Matrix, Vector
+from untaught.core.disclosure import revealed, shared_in
+from untaught.core.sorted_columns import SortedColumns, by_columns
 from untaught.core.wording import clipped, number, with_unit
 from untaught.tables.plain import place_name
 from untaught.tables.table import ColumnSpec
 
 MINUTES_A_DAY = 1440
+MOST_ROWS = 50_000  # for the range of a column
 _LAST_MINUTE = 2**32
 
 
@@ -27,9 +29,9 @@ class NumberName:
 
     source: str
     kind: Literal["number", "date", "time", "content"]
-    least: float
-    most: float
-    whole: bool
+    least: float = 0.0
+    most: float = 0.0
+    whole: bool = False
     unit: str = ""
     day_start: float = 0.0
     scale: ColumnSpec | None = None
@@ -107,15 +109,20 @@ class ColumnNames:
         return next((at for at, name in enumerate(self.numbers) if name.kind == "date"), None)
 
 
-def name_number(
-    source: str,
-    values: Vector,
-    kind: Literal["number", "date", "time"] = "number",
-    unit: str = "",
-    day_start: float = 0.0,
-) -> NumberName:
+def with_ranges(names: Sequence[NumberName], columns: Sequence[Vector] | Matrix) -> tuple[NumberName, ...]:
+    """`names` with the `least`, the `most` and `whole` of their columns."""
+
+    def figures(ordered: SortedColumns, _: slice) -> tuple[Any, ...]:
+        ends = shared_in(ordered, np.array([[0], [1]]) * (ordered.counts - 1).clip(min=0))
+        return *ends, ~(ordered.values > np.floor(ordered.values)).any(axis=1)
+
+    found = by_columns(figures, [values[:: -(-len(values) // MOST_ROWS)] for values in columns]).tolist()
+    return tuple(
+        NumberName(name.source, name.kind, least, most, bool(whole), name.unit, name.day_start, name.scale)
+        for name, least, most, whole in zip(names, *found, strict=True)
+    )
+
+
+def name_number(source: str, values: Vector) -> NumberName:
     """The name for a column that holds `values`."""
-    some = values[:: -(-len(values) // 50_000)]
-    ordered = np.sort(some[~np.isnan(some)]).astype(np.float64)
-    least, most = shared_at(ordered, [0, -1]).tolist() if len(ordered) else (0.0, 0.0)
-    return NumberName(source, kind, least, most, not (some > np.floor(some)).any(), unit, day_start)
+    return with_ranges([NumberName(source, "number")], [values])[0]

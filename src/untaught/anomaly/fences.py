@@ -6,12 +6,15 @@ from statistics import NormalDist
 import numpy as np
 
 from untaught.anomaly.power_transform import clipped_moments, off_the_pile
-from untaught.anomaly.threshold import TailRule
+from untaught.anomaly.threshold import tail_ends
 from untaught.core.arrays import Matrix, Vector
-from untaught.core.disclosure import FEWEST_SHARING, shared_at
+from untaught.core.disclosure import FEWEST_SHARING, shared_in
+from untaught.core.sorted_columns import SortedColumns, by_columns
 
 FALSE_ALARM = 0.03  # the chance that any cell of a whole Gaussian table crosses a fence
-_RULE = TailRule(doubtful=5.5, certain=5.5, ordinary_share=0.94)
+TAIL_STEPS = 5.5
+ORDINARY_SHARE = 0.94
+FEWEST_IN_TAIL = 30
 
 
 @dataclass(frozen=True)
@@ -39,21 +42,17 @@ class Fences:
 def fit_fences(sample: Matrix, least_spreads: Vector, n_rows: int) -> Fences:
     """Fences for a table of `n_rows`: as wide as a Gaussian needs, and wider where the column's tail is longer."""
     reach = -NormalDist().inv_cdf(FALSE_ALARM / 2 / (n_rows * max(sample.shape[1], 1)))
-    fitted = [
-        _fit_column(np.sort(column[~np.isnan(column)]), least, reach)
-        for column, least in zip(sample.T, least_spreads, strict=True)
-    ]
-    return Fences(*np.array(fitted, np.float64).reshape(-1, 5).T.copy())
+    return Fences(*by_columns(lambda columns, own: _fit(columns, least_spreads[own], reach), sample.T))
 
 
-def _fit_column(ordered: Vector, least_spread: float, reach: float) -> tuple[float, ...]:
-    if len(ordered) < FEWEST_SHARING:
-        return 0.0, np.inf, np.inf, 0.0, 0.0
-    centre, spread = clipped_moments(ordered, least_spread)
+def _fit(columns: SortedColumns, least_spreads: Vector, reach: float) -> Matrix:
+    counts = columns.counts
+    centres, spreads = clipped_moments(columns, least_spreads)
     # Student's correction, to first order: the spread of a few rows is itself uncertain.
-    floor = (spread or 1.0) * reach * (1 + (reach**2 + 1) / (4 * len(ordered)))
-    gaps = off_the_pile(ordered) - centre
-    gaps = gaps if len(gaps) >= 30 else ordered - centre
-    n_outside = max(int(0.025 * len(ordered)), 1)
-    low, high = shared_at(ordered, [n_outside, -1 - n_outside])
-    return centre, _RULE.threshold(-gaps, floor), _RULE.threshold(gaps, floor), low, high
+    floors = np.where(spreads, spreads, 1) * reach * (1 + (reach**2 + 1) / (4 * counts.clip(min=1)))
+    rest = off_the_pile(columns, FEWEST_IN_TAIL)
+    above = SortedColumns(rest.values - centres[:, None], rest.counts)
+    reaches = [tail_ends(gaps, floors, TAIL_STEPS, ORDINARY_SHARE) for gaps in (SortedColumns.of(-above.values), above)]
+    n_outside = np.maximum((0.025 * counts).astype(np.int64), counts > 1)
+    ends = shared_in(columns, np.array([n_outside, counts - 1 - n_outside]))
+    return np.where(counts < FEWEST_SHARING, np.c_[[0, np.inf, np.inf, 0, 0]], [centres, *reaches, *ends])

@@ -1,13 +1,13 @@
 """From a typed table to the cells that the detector judges."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
 import polars as pl
 
-from untaught.anomaly.column_names import CategoryName, ColumnNames, NumberName, name_number
+from untaught.anomaly.column_names import CategoryName, ColumnNames, NumberName, with_ranges
 from untaught.anomaly.constants import constant_codes, find_constants
 from untaught.anomaly.features import Cells
 from untaught.anomaly.keys import digests
@@ -118,12 +118,12 @@ def fit_sources(
         values = measurements(column)
         if spec.has_scale:
             cut = quietest_place(values, spec.period) if spec.period else 0.0
-            name = name_number(spec.name, unrolled(values, spec.period, cut) if spec.period else values, day_start=cut)
-            numbers.append(replace(name, scale=saved_spec(column)))
+            numbers.append(NumberName(spec.name, "number", day_start=cut, scale=saved_spec(column)))
             continue
-        numbers.append(name_number(spec.name, values, "date" if spec.role == "date" else "number", spec.unit))
+        numbers.append(NumberName(spec.name, "date" if spec.role == "date" else "number", unit=spec.unit))
         if spec.role == "date" and (day_start := _quietest_hour(values[~np.isnan(values)])) is not None:
-            numbers.append(name_number(spec.name, _hours(values, day_start), "time", day_start=day_start))
+            numbers.append(NumberName(spec.name, "time", day_start=day_start))
+    numbers = list(with_ranges(numbers, [_numbers(table.column(name.source), name) for name in numbers]))
     numbers += [NumberName(each.coder.source, "content", 1.0, each.most, False) for each in contents]
     names = ColumnNames(tuple(numbers), (*categories, *find_constants(table, reading)), within)
     owners = None if within is None else _fit_owners(table.cells[within])

@@ -93,12 +93,19 @@ def grow_forest(
     path_lengths = np.empty((n_trees, width))
     nodes = np.empty((2 * width, 3), np.int64)
     unmade = expected_path(np.arange(sample_size + 1))
+
+    def filled(some: Indices) -> Matrix:
+        sample = _dense(rows[some])
+        return np.where(np.isnan(sample), fills, sample)
+
+    whole = filled(pool) if sample_size == len(pool) and not bootstrap else None
     for tree in range(n_trees):
-        sample = _dense(rows[random.choice(pool, sample_size, replace=bootstrap, p=chances, shuffle=False)])
+        drawn = random.choice(pool, sample_size, replace=bootstrap, p=chances, shuffle=False)
         columns = random.permutation(all_columns)[:n_columns]
         draws = random.random((width, 2))
         order = np.arange(sample_size)
-        grow_tree(np.where(np.isnan(sample), fills, sample), columns, draws, order, nodes, features[tree], cuts[tree])
+        sample = filled(drawn) if whole is None else whole
+        grow_tree(sample, columns, draws, order, nodes, features[tree], cuts[tree])
         start, stop, n_splits = nodes[width:].T
         path_lengths[tree] = n_splits + unmade[stop - start]
     return Forest(features, cuts, path_lengths, fills, sample_size)

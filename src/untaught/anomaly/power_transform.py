@@ -9,12 +9,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from untaught.core.arrays import Array, Indices, Matrix, Vector
-from untaught.core.disclosure import shared_at
+from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.disclosure import shared_in
+from untaught.core.sorted_columns import SortedColumns, by_columns
 
 FARTHEST = 1e12
 PILE_SHARE = 0.2
 FEWEST_TO_BEND = 30
+_PILE_PROBES = np.arange(PILE_SHARE / 2, 1, PILE_SHARE)  # a pile lies across one of these quantiles
 _SHARES = np.linspace(0.025, 0.95, 38)
 _BELL = np.array([NormalDist().inv_cdf(share) for share in _SHARES])
 _POWERS = np.array([1e-3, 0.125, 0.25, 0.375, 0.5])  # the first is a logarithm in all but name
@@ -57,103 +59,117 @@ class Scales:
 
 def fit_scales(numbers: Matrix, *, may_bend: bool = True) -> Scales:
     """Fit on a sample of the rows, which may hold NaN. Neither a column's offset nor its unit changes the result."""
-    fitted = [_fit_column(np.sort(column[~np.isnan(column)]), may_bend) for column in numbers.T]
-    return Scales(*np.array(fitted, np.float64).reshape(-1, 6).T.copy())
+    return Scales(*by_columns(lambda columns, _: _fit(columns, may_bend), numbers.T))
 
 
-def _levels(ordered: Vector) -> tuple[Vector, Indices]:
-    """The different ones among sorted values, and their counts."""
-    edges = np.concatenate(([True], ordered[1:] != ordered[:-1], [True])).nonzero()[0]
-    return ordered[edges[:-1]], edges[1:] - edges[:-1]
+def _piles(columns: SortedColumns) -> tuple[Vector, Vector]:
+    """The value that the most rows hold, if over a fifth of them do, or else NaN; and their share."""
+    probes = columns.at((_PILE_PROBES[:, None] * columns.counts).astype(np.int64))
+    counts = columns.n_below(probes, or_equal=True) - columns.n_below(probes)
+    shares = np.where(counts > 2, counts, 0).max(axis=0) / columns.counts.clip(min=1)
+    commonest = probes[counts.argmax(axis=0), np.arange(len(shares))]
+    return np.where(shares > PILE_SHARE, commonest, np.nan), shares
 
 
-def _commonest(levels: Vector, counts: Indices) -> tuple[float, float]:
-    """The most common level, and its share."""
-    at = counts.argmax()
-    return float(levels[at]), float(counts[at] / counts.sum() if counts[at] > 2 else 0)
+def off_the_pile(columns: SortedColumns, fewest: int = 0) -> SortedColumns:
+    """Without the value that a fifth of the rows hold, as 0 often is among amounts, where `fewest` are then left."""
+    piles, shares = _piles(columns)
+    piles[((1 - shares) * columns.counts).round() < fewest] = np.nan
+    if np.isnan(piles).all():
+        return columns
+    return SortedColumns.of(np.where(columns.values == piles[:, None], np.nan, columns.values))
 
 
-def off_the_pile(ordered: Vector) -> Vector:
-    """Sorted values without the one that a fifth of the rows hold, as 0 often is in a column of amounts."""
-    value, share = _commonest(*_levels(ordered)) if len(ordered) else (0.0, 0.0)
-    return ordered[ordered != value] if share > PILE_SHARE else ordered
-
-
-def clipped_moments(ordered: Vector, least_spread: float = 0.0) -> tuple[float, float]:
-    """The mean and standard deviation of sorted values, without those that lie far out."""
-    low, centre, high = (ordered[round(share * (len(ordered) - 1))] for share in (0.1, 0.5, 0.9))
-    spread = max((high - low) / 2.56, least_spread)
-    measured = None
+def clipped_moments(columns: SortedColumns, least_spreads: Vector) -> tuple[Vector, Vector]:
+    """Each column's mean and standard deviation, without the values that lie far out."""
+    low, median, high = columns.at((np.array([[0.1], [0.5], [0.9]]) * (columns.counts - 1)).round().astype(np.int64))
+    centres = median
+    spreads = np.fmax((high - low) / 2.56, least_spreads)
+    gaps = columns.values - median[:, None]
+    squares = gaps * gaps
     for _ in range(3):
-        near = slice(ordered.searchsorted(centre - 3.5 * spread), ordered.searchsorted(centre + 3.5 * spread, "right"))
-        if near == measured or not len(kept := ordered[near]):
-            break
-        measured = near
-        centre = kept.mean()
-        gaps = kept - centre
-        spread = max(np.sqrt(np.einsum("i,i", gaps, gaps) / len(kept)), least_spread)
-    return float(centre), float(spread)
+        starts = columns.n_below(centres - 3.5 * spreads)
+        stops = columns.n_below(centres + 3.5 * spreads, or_equal=True)
+        shift, square = (columns.sums(terms, starts, stops) / (stops - starts).clip(min=1) for terms in (gaps, squares))
+        deviations = np.sqrt((square - shift**2).clip(min=0))
+        centres = np.where(stops > starts, median + shift, centres)
+        spreads = np.where(stops > starts, np.maximum(deviations, least_spreads), spreads)
+    return centres, spreads
 
 
-def _fit_column(ordered: Vector, may_bend: bool) -> tuple[float, ...]:
-    if len(ordered) == 0 or ordered[0] == ordered[-1]:
-        value = ordered[0] if len(ordered) else 0.0
-        return value, abs(value) or 1.0, 1.0, 0.0, 1.0, 1.0
-    origin = shared_at(ordered, len(ordered) // 2)
-    power = 1.0
-    others = ordered[ordered != origin]
-    knee = shared_at(np.sort(np.abs(others / 2 - origin / 2)), len(others) // 2)
-    with np.errstate(over="ignore"):
-        if may_bend and (curve := _fit_curve(off_the_pile(ordered))):
-            origin, knee, power = curve
-        values = _bend(((ordered - origin) / abs(knee)).clip(-1e100, 1e100), power)
-    grain = _grain(values)
-    centre, spread = clipped_moments(values, grain)
-    spread = spread or 1.0
-    return origin, knee, power, centre, spread, grain / spread
+@np.errstate(all="ignore")  # columns that never vary are given their figures at the end
+def _fit(columns: SortedColumns, may_bend: bool) -> Matrix:
+    origins = shared_in(columns, columns.counts // 2)
+    distances = np.abs(columns.values / 2 - origins[:, None] / 2)
+    distances[distances == 0] = np.nan
+    others = SortedColumns.of(distances)
+    knees = shared_in(others, others.counts // 2)
+    powers = np.ones(len(knees))
+    if may_bend:
+        curves = _fit_curves(off_the_pile(columns))
+        origins, knees, powers = np.where(np.isnan(curves), [origins, knees, powers], curves)
+    values = columns.values - origins[:, None]
+    values /= np.abs(knees)[:, None]
+    values.clip(-1e100, 1e100, out=values)
+    bent = powers != 1
+    values[bent] = _bend(values[bent], powers[bent, None])
+    evened = SortedColumns(values, columns.counts)
+    grains = _grains(evened)
+    centres, spreads = clipped_moments(evened, grains)
+    spreads[spreads == 0] = 1
+    lowest = np.nan_to_num(columns.at(0))
+    constant = np.broadcast_arrays(lowest, np.where(lowest, np.abs(lowest), 1), 1, 0, 1, 1)
+    varies = columns.at(columns.counts - 1) > lowest
+    return np.where(varies, [origins, knees, powers, centres, spreads, grains / spreads], constant)
 
 
-def _grain(ordered: Vector) -> float:
+def _grains(columns: SortedColumns) -> Vector:
     """The step from a common value to the next. Where most rows share a value, half the way to the rest."""
-    levels, counts = _levels(ordered)
-    if len(levels) == 1:
-        return 0.0
-    value, share = _commonest(levels, counts)
-    gaps = np.concatenate(([np.inf], levels[1:] - levels[:-1], [np.inf]))
-    steps = np.minimum(gaps[:-1], gaps[1:])
-    away = np.median(np.abs(ordered[ordered != value] - value)) / 2 if share > 0.5 else 0
-    usual = np.median(steps.repeat(counts))
-    widest = steps[(counts >= 0.02 * len(ordered)) & (counts > 2) & (steps <= 5 * usual)].max(initial=usual)
-    return float(max(widest, away))
+    cells = columns.values.ravel()
+    firsts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1])[: len(cells)])
+    counts = np.diff(firsts, append=len(cells))
+    gaps = np.diff(cells[firsts], prepend=np.nan, append=np.nan)  # NaN also stands between the columns
+    steps = np.fmin(gaps[:-1], gaps[1:])
+    grains = np.nan_to_num(SortedColumns.of(steps.repeat(counts).reshape(columns.values.shape)).medians())
+    tied = np.flatnonzero(counts > 2)
+    owners = firsts[tied] // columns.values.shape[1]
+    is_common = (counts[tied] >= 0.02 * columns.counts[owners]) & (steps[tied] <= 5 * grains[owners])
+    np.maximum.at(grains, owners[is_common], steps[tied[is_common]])
+    is_most = counts[tied] > columns.counts[owners] / 2
+    piled = owners[is_most]
+    distances = np.abs(columns.values[piled] - cells[firsts[tied[is_most]], None])
+    away = SortedColumns.of(np.where(distances > 0, distances, np.nan)).medians() / 2
+    grains[piled] = np.fmax(grains[piled], away)
+    return grains
 
 
-def _bend(values: Array, power: Vector | float) -> Array:
+def _bend(values: Array, power: Array | float) -> Array:
     """Box and Cox's curve, straight at 0 and the same on both sides of it."""
     return np.copysign(np.expm1(np.log1p(np.abs(values)) * power) / power, values)
 
 
-def _fit_curve(ordered: Vector) -> tuple[float, float, float] | None:
-    """The origin, knee and power that turn a skewed column's quantiles into a bell's, if any do."""
-    if len(ordered) < FEWEST_TO_BEND:
-        return None
-    low, middle, high = (ordered[int(share * len(ordered))] / 2 for share in (0.1, 0.5, 0.9))
-    side = 1.0 if high - middle >= middle - low else -1.0
-    rising = ordered if side > 0 else -ordered[::-1]
-    origin = shared_at(rising, len(rising) // 100)
-    quantiles = shared_at(rising, (_SHARES * len(rising)).astype(int)) - origin
-    if len(np.unique(quantiles)) < 6 or not np.isfinite(quantiles[-1]):
-        return None
-    unit = quantiles[1:][quantiles[1:] > 0][0]
-    quantiles = (quantiles / unit).clip(max=1e100)
+def _fit_curves(columns: SortedColumns) -> Matrix:
+    """The origins, knees and powers that turn skewed columns' quantiles into a bell's; NaN where none do."""
+    counts = columns.counts
+    low, middle, high = columns.at((np.array([[0.1], [0.5], [0.9]]) * counts).astype(np.int64)) / 2
+    sides = np.where(high - middle >= middle - low, 1.0, -1.0)
+    rising = SortedColumns.of(columns.values * sides[:, None])
+    origins = shared_in(rising, counts // 100)
+    quantiles = shared_in(rising, (_SHARES[:, None] * counts).astype(np.int64)) - origins
+    n_different = 1 + np.count_nonzero(np.diff(quantiles, axis=0), axis=0)
+    units = quantiles[1 + (quantiles[1:] > 0).argmax(axis=0), np.arange(len(counts))]
+    may_bend = (counts >= FEWEST_TO_BEND) & (n_different >= 6) & np.isfinite(quantiles[-1])
+    quantiles = (quantiles / units).clip(max=1e100).T
     straight = _misfit(quantiles)
-    if straight < 0.012 + 2 / len(ordered):  # chance alone skews a small sample
-        return None
+    skewed = np.flatnonzero(may_bend & (straight >= 0.012 + 2 / counts))  # chance alone skews a small sample
+    misfits = np.hstack([_misfit(_bend(quantiles[skewed, None] / knee, _POWERS[:, None])) for knee in _KNEES])
     # Few rows cannot vouch for a tail lighter than the lognormal's.
-    misfits = _misfit(_bend(quantiles / _KNEES[:, None, None], _POWERS[:, None])) + _POWERS / len(ordered)
-    if misfits.min() > 0.4 * straight:
-        return None
-    knee, power = np.unravel_index(misfits.argmin(), misfits.shape)
-    return side * origin, side * unit * _KNEES[knee], _POWERS[power]
+    misfits += np.tile(_POWERS, len(_KNEES)) / counts[skewed, None]
+    knees, powers = np.divmod(misfits.argmin(axis=1), len(_POWERS))
+    found = [(sides * origins)[skewed], (sides * units)[skewed] * _KNEES[knees], _POWERS[powers]]
+    curves = np.full((3, len(counts)), np.nan)
+    curves[:, skewed] = np.where(misfits.min(axis=1) > 0.4 * straight[skewed], np.nan, found)
+    return curves
 
 
 def _misfit(quantiles: Matrix) -> Matrix:

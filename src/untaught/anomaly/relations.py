@@ -8,6 +8,7 @@ from untaught.anomaly.fences import Fences, fit_fences
 from untaught.anomaly.power_transform import clipped_moments
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.disclosure import FEWEST_SHARING, discreet_covariance
+from untaught.core.sorted_columns import by_columns
 from untaught.features.filling import Filling
 
 MOST_COLUMNS = 300
@@ -49,11 +50,14 @@ class Relations:
 def fit_relations(sample: Matrix, grains: Vector, n_rows: int) -> Relations:
     """`sample` has a column for each of `grains`, scaled and with NaN where missing, and then the indicators."""
     n_numbers = len(grains)
+    gaussian = Filling(np.zeros(sample.shape[1]), None)
+    if sample.shape[1] > MOST_COLUMNS:  # each error would be the cell itself, which has its own fence
+        no_fences = Fences(*np.repeat(np.c_[[0, np.inf, np.inf, 0, 0]], n_numbers, axis=1))
+        return Relations(gaussian, no_fences, np.zeros(n_numbers, bool), np.zeros((n_numbers, 3, 1)))
     missing = np.isnan(sample)
     least = np.maximum(0.7 * grains, LEAST_ERROR)
-    gaussian = Filling(np.zeros(sample.shape[1]), None)
     kept = tame = ~(np.abs(sample) > 6).any(axis=1)
-    for remaining in range(_ROUNDS if sample.shape[1] <= MOST_COLUMNS else 0, -1, -1):
+    for remaining in range(_ROUNDS, -1, -1):
         filled = sample.copy(order="F")
         gaussian.fill(filled)
         errors = np.where(missing[:, :n_numbers], np.nan, _errors(gaussian, filled, n_numbers))
@@ -131,7 +135,4 @@ def _errors(gaussian: Filling, filled: Matrix, n_numbers: int) -> Matrix:
 
 
 def _spreads(errors: Matrix, least: Vector) -> Vector:
-    observed = (np.sort(column[~np.isnan(column)]) for column in errors.T)
-    return np.array(
-        [clipped_moments(each, floor)[1] if len(each) else floor for each, floor in zip(observed, least, strict=True)]
-    )
+    return by_columns(lambda columns, own: clipped_moments(columns, least[own]), errors.T)[1]

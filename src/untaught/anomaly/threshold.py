@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import Vector
+from untaught.core.sorted_columns import SortedColumns
 
 _SHARES = np.array([0.5, 0.8, 0.97])  # an exponential tail is drawn through the last two of these quantiles
 _THINNING = -np.diff(np.log(1 - _SHARES))  # nats from one to the next
@@ -76,6 +77,20 @@ class TailRule:
             jumps = upper - ordered[(ordered.searchsorted(upper) - 1).clip(min=0)]
             step = max(step, 1.5 * jumps.mean(), self.least_step)
         return float(quantiles[-1]), float(step) * (1 + UNSURE_ROWS / len(ordered)), float(growth)
+
+
+def tail_ends(columns: SortedColumns, floors: Vector, n_steps: float, ordinary_share: float) -> Vector:
+    """For many columns at once, the threshold of a `TailRule` that is as doubtful as it is certain at `n_steps`."""
+    n_ordinary = np.ceil(ordinary_share * columns.counts).astype(np.int64)
+    for _ in range(_MOST_ROUNDS):
+        before, start = columns.at((_SHARES[1:, None] * (n_ordinary - 1)).round().astype(np.int64))
+        steps = (start - before) / _THINNING[1] * (1 + UNSURE_ROWS / n_ordinary.clip(min=1))
+        ends = np.maximum(start + n_steps * steps, floors)
+        n_below = columns.n_below(ends, or_equal=True)
+        if (n_below <= n_ordinary).all():
+            break
+        n_ordinary = np.maximum(n_ordinary, n_below)
+    return ends
 
 
 def _are_few(scores: Vector) -> bool:

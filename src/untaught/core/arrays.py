@@ -131,3 +131,9 @@ def _require_table(data: Any) -> None:
     for size, what in zip(data.shape, ("sample(s)", "feature(s)"), strict=True):
         if size == 0:
             raise InputError(f"Found 0 {what} (shape={data.shape}) while a minimum of 1 is required.")
+
+
+def as_slice(places: Indices) -> Indices | slice:
+    """Ascending places as a slice if they have no gap, since NumPy then need not gather them one by one."""
+    has_no_gap = len(places) > 0 and places[-1] - places[0] == len(places) - 1
+    return slice(int(places[0]), int(places[-1]) + 1) if has_no_gap else places

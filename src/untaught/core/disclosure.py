@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.sorted_columns import SortedColumns, by_columns
 
 FEWEST_SHARING = 5  # rows behind anything that a model keeps: the usual threshold in official statistics
 _ROWS_TO_SEE_A_PILE = 64  # spares most columns a count over all rows
@@ -20,19 +21,32 @@ def shared_at(ordered: Vector, places: Any) -> Any:
     >>> shared_at(np.array([0.0, 0, 0, 0, 0, 1, 2, 4, 8, 100]), [0, -1])
     array([ 0., 23.])
     """
-    places = np.asarray(places) % len(ordered)
-    values = ordered[places]
-    n_sharing = ordered.searchsorted(values, "right") - ordered.searchsorted(values)
-    width = min(FEWEST_SHARING, len(ordered))
-    starts = np.minimum(places - places % width, len(ordered) - width)
-    means = (ordered[starts[..., None] + np.arange(width)] / width).sum(axis=-1)
-    return np.where(n_sharing >= FEWEST_SHARING, values, means)[()]
+    column = SortedColumns(np.append(ordered, np.nan)[None], np.array([len(ordered)]))
+    return shared_in(column, np.asarray(places)[..., None] % len(ordered))[..., 0][()]
+
+
+def shared_in(columns: SortedColumns, places: Any) -> Array:
+    """`shared_at` in every column, at places from 0 up. A column with no number gives 0."""
+    counts = columns.counts
+    values = columns.at(places)
+    width = counts.clip(1, FEWEST_SHARING)
+    starts = np.minimum(places - places % width, counts - width)
+    means = np.zeros(values.shape)
+    for step in range(FEWEST_SHARING):
+        np.add(means, columns.at(np.minimum(starts + step, counts)) / width, out=means, where=step < counts)
+    n_sharing = np.ones(values.shape, np.int8)
+    for side in (-1, 1):
+        for step in range(1, FEWEST_SHARING):
+            n_sharing += (is_same := columns.at(np.clip(places + side * step, -1, counts)) == values)
+            if np.count_nonzero(is_same) == 0:
+                break
+    return np.where(n_sharing >= FEWEST_SHARING, values, means)
 
 
 def shared_quantiles(rows: Matrix, shares: Sequence[float]) -> Matrix:
     """A row for each share: every column's quantile, as `shared_at` gives it. No cell may be NaN."""
     places = (np.array(shares) * (len(rows) - 1)).round().astype(np.int64)
-    return np.array([shared_at(np.sort(column), places) for column in rows.T]).reshape(-1, len(shares)).T.copy()
+    return by_columns(lambda columns, _: shared_in(columns, places[:, None]), rows.T)
 
 
 def near_groups(rows: Matrix, random: np.random.Generator) -> Indices:

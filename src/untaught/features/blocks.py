@@ -48,7 +48,7 @@ def column_blocks(columns: Sequence[Matrix]) -> list[Indices]:
     return [np.flatnonzero(blocks == block) for block in range(n_blocks)]
 
 
-def _pooled(pairs: Matrix, owners: Indices, n_owners: int) -> Matrix:
+def _pooled(pairs: Matrix, owners: Indices, n_owners: int) -> Array:
     """The sum of `pairs` for each pair of their owners."""
     cells = owners[:, None] * n_owners + owners
     return np.bincount(cells.ravel(), pairs.ravel(), n_owners**2).reshape(n_owners, n_owners)
@@ -66,7 +66,7 @@ def _contrasts(column: Matrix, with_bins: bool) -> Matrix:
     return coded @ (axes[:, kept] / np.sqrt(squares[kept]))
 
 
-def _joined(shared: Matrix, n_free: Matrix, n_rows: int) -> Indices:
+def _joined(shared: Matrix, n_free: Array, n_rows: int) -> Indices:
     """New numbers for the blocks, in which each chain of pairs that depend on each other has one."""
     own = shared.diagonal()
     scores = _z_score((n_rows - 1) * shared, np.outer(n_free, n_free), 2 * np.outer(own, own))

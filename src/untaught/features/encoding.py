@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 from untaught.core import messages
-from untaught.core.arrays import Matrix, Vector
+from untaught.core.arrays import Indices, Matrix, Vector, as_slice
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError, OptionError, require_number
 from untaught.core.limits import require_memory
@@ -15,7 +17,7 @@ from untaught.core.pool import run_blocks, run_rows
 from untaught.features.block_coders import BlockCoder, CircleCoder, SetCoder, VectorCoder, vectors_of
 from untaught.features.filling import Filling, fit_filling
 from untaught.features.levels import Levels, fit_levels, indicator_height
-from untaught.features.numbers import Scaling, fit_scaling, fit_shared_scalings
+from untaught.features.numbers import Scaling, Scalings, fit_scalings, fit_shared_scalings
 from untaught.features.origin import Origin
 from untaught.features.pictures import PictureCoder, fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
@@ -28,6 +30,7 @@ from untaught.tables.table import Column, ColumnSpec, Table
 
 ROWS_AT_A_TIME = 2**16
 TURNED_ROWS = 2000  # few enough to stay in the cache, and no power of two, whose strides would share its sets
+TILE_CELLS = 2**17
 MOST_WEIGHT = 1e6
 
 
@@ -41,7 +44,7 @@ class NumberCoder:
     flag_height: float = 0.0
     is_date: bool = False
 
-    @property
+    @cached_property
     def origins(self) -> tuple[Origin, ...]:
         number = Origin(self.source, "number", self.source, self.weight, is_date=self.is_date)
         return (
@@ -99,7 +102,7 @@ class Encoding:
     coders: tuple[Coder, ...]
     filling: Filling
 
-    @property
+    @cached_property
     def origins(self) -> tuple[Origin, ...]:
         """What each column of the matrix is."""
         return tuple(origin for coder in self.coders for origin in coder.origins)
@@ -142,13 +145,11 @@ def encode_table(
     weight_of = dict.fromkeys((spec.name for spec in table.specs), 1.0)
     weight_of |= checked_weights(table, weights or {}, lambda column: column.spec.role != "ignored")
     columns = [column for column in table.columns if weight_of[column.spec.name]]
-    observed = {column.spec.name: _observed(column) for column in columns if column.spec.role in ("number", "ordered")}
-    names = list(observed)
-    shared = {names[at]: scaling for at, scaling in fit_shared_scalings(list(observed.values())).items()}
+    scalings = _fit_scalings([column for column in columns if column.spec.role in ("number", "ordered", "date")])
     contents = list(_fit_contents(columns, weight_of, media))
     coders = (
         *(
-            _fit_coder(column, weight_of[column.spec.name], shared.get(column.spec.name), pool_rare, fewest_rows)
+            _fit_coder(column, weight_of[column.spec.name], scalings.get(column.spec.name), pool_rare, fewest_rows)
             for column in filter(is_compared, columns)
         ),
         *(coder for coder, _ in contents),
@@ -215,13 +216,12 @@ def measurements(column: Column) -> Vector:
         return vectors_of(column)
     if column.spec.role == "date":
         return column.values.dt.epoch("ms").cast(pl.Float64).to_numpy() / 86_400_000
-    values = column.values.to_numpy()
-    return values if column.spec.stand_in is None else np.where(stand_ins(column), np.nan, values)
+    return column.numbers if column.spec.stand_in is None else np.where(stand_ins(column), np.nan, column.numbers)
 
 
 def stand_ins(column: Column) -> np.ndarray:
     """Which rows of a number column hold its stand-in value."""
-    return column.values.to_numpy() == column.spec.stand_in
+    return column.numbers == column.spec.stand_in
 
 
 def flag_height(share: float) -> float:
@@ -229,12 +229,15 @@ def flag_height(share: float) -> float:
     return float(np.sqrt(2) * indicator_height(np.array([share, 1 - share])))
 
 
-def _observed(column: Column) -> Vector:
-    values = measurements(column)
-    return values[~np.isnan(values)]
+def _fit_scalings(columns: list[Column]) -> dict[str, Scaling]:
+    values = {column.spec.name: measurements(column) for column in columns}
+    undated = [column.spec.name for column in columns if column.spec.role != "date"]
+    shared = {undated[at]: scaling for at, scaling in fit_shared_scalings([values[name] for name in undated]).items()}
+    alone = {column.spec.name: column.spec.role == "number" for column in columns if column.spec.name not in shared}
+    return shared | dict(zip(alone, fit_scalings([values[name] for name in alone], [*alone.values()]), strict=True))
 
 
-def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare: bool, fewest_rows: int) -> Coder:
+def _fit_coder(column: Column, weight: float, scaling: Scaling | None, pool_rare: bool, fewest_rows: int) -> Coder:
     spec = column.spec
     if spec.role == "cyclic":
         return CircleCoder.fit(column, weight)
@@ -242,9 +245,8 @@ def _fit_coder(column: Column, weight: float, shared: Scaling | None, pool_rare:
         return SetCoder.fit(column, weight, fewest_rows if len(column.values) >= 2 * fewest_rows else 1)
     if spec.role == "vector":
         return VectorCoder.fit(column, weight)
-    if spec.role == "category":
+    if scaling is None:
         return CategoryCoder(spec.name, weight, fit_levels(column.values, pool_rare=pool_rare))
-    scaling = shared or fit_scaling(_observed(column), may_log=spec.role == "number")
     if spec.stand_in is None:
         return NumberCoder(spec.name, weight, scaling, is_date=spec.role == "date")
     return NumberCoder(spec.name, weight, scaling, flag_height(float(stand_ins(column).mean())))
@@ -271,15 +273,41 @@ def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]
     advice = messages.Message("Pick fewer columns with {use}, or fewer rows.")
     require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", advice)
     rows = np.empty((n_rows, width))
-    columns = [column_for(coder, table) for coder in coders]
-    for start in range(0, n_rows, ROWS_AT_A_TIME):
+    places = np.cumsum([0, *(len(coder.origins) for coder in coders)])
+    plain = {at: coder for at, coder in enumerate(coders) if isinstance(coder, NumberCoder) and not coder.flag_height}
+    _encode_numbers(rows, places[list(plain)], list(plain.values()), table)
+    others = [at for at, coder in enumerate(coders) if at not in plain and coder.origins]
+    columns = [column_for(coders[at], table) for at in others]
+    rest = np.setdiff1d(np.arange(width), places[list(plain)])
+    for start in range(0, n_rows if others else 0, ROWS_AT_A_TIME):
         part = slice(start, start + ROWS_AT_A_TIME)
         some = [Column(each.spec, each.values[part]) for each in columns]
-        _encode_into(rows[part], coders, some, {source: own[:, part] for source, own in known.items()})
+        parts_known = {source: own[:, part] for source, own in known.items()}
+        _encode_others(rows[part], rest, [coders[at] for at in others], some, parts_known)
     return rows
 
 
-def _encode_into(rows: Matrix, coders: tuple[Coder, ...], columns: list[Column], known: Mapping[str, Matrix]) -> None:
+def _encode_numbers(rows: Matrix, places: Indices, coders: list[NumberCoder], table: Table) -> None:
+    """A tile of columns and rows at a time, into those `places` of the rows."""
+    columns = [measurements(table.column(coder.source)) for coder in coders]
+    n_columns = TILE_CELLS // min(max(len(rows), 1), TURNED_ROWS)
+    bands = [slice(start, start + n_columns) for start in range(0, len(coders), n_columns)]
+    scalings = [Scalings.of([coder.scaling for coder in coders[band]]) for band in bands]
+    weights = np.array([coder.weight for coder in coders])[:, None]
+    tiles = list(product(range(0, len(rows), TURNED_ROWS), zip(bands, scalings, strict=True)))
+
+    def encode(tile: int, _: int) -> None:
+        start, (band, scaling) = tiles[tile]
+        part = slice(start, start + TURNED_ROWS)
+        scaled = scaling.apply(np.array([column[part] for column in columns[band]]))
+        rows[part, as_slice(places[band])] = (scaled * weights[band]).T
+
+    run_blocks(encode, len(tiles))
+
+
+def _encode_others(
+    rows: Matrix, places: Indices, coders: list[Coder], columns: list[Column], known: Mapping[str, Matrix]
+) -> None:
     """Texts and pictures share out their own work. The other columns go to a thread each."""
     contents = {
         at: known[coder.source] if coder.source in known else coder.encode(columns[at])
@@ -289,7 +317,7 @@ def _encode_into(rows: Matrix, coders: tuple[Coder, ...], columns: list[Column],
     pieces = run_blocks(lambda at, _: contents[at] if at in contents else coders[at].encode(columns[at]), len(coders))
 
     def turn(start: int, stop: int, _: int) -> None:
-        rows[start:stop] = np.concatenate([piece[:, start:stop] for piece in pieces]).T
+        rows[start:stop, as_slice(places)] = np.concatenate([piece[:, start:stop] for piece in pieces]).T
 
     run_rows(turn, len(rows), TURNED_ROWS)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from untaught.core.arrays import LARGEST, Vector
+from untaught.core.arrays import LARGEST, Array, Indices, Matrix, Vector
 from untaught.core.disclosure import shared_at
 from untaught.core.errors import InputError
+from untaught.core.sorted_columns import SortedColumns, by_columns
 from untaught.features.origin import FARTHEST
 
 TAIL = 0.01  # the share at each end that has no say in the shape
@@ -44,48 +45,116 @@ class Scaling:
 
     def apply(self, values: Vector) -> Vector:
         """Coordinates for `values`. NaN stays NaN."""
-        scaled = (self.shaped(values) - self.centre) / (self.common_spread or self.spread)
-        if not self.shared:
-            # A typing error must not outweigh the rest of its row. Order is kept, so far groups stay apart.
-            limit = FARTHEST * max(self.say, 1.0)
-            far = np.flatnonzero(np.abs(scaled) > limit)
-            scaled[far] = np.sign(scaled[far]) * (limit + np.log1p(np.abs(scaled[far]) - limit))
-        return scaled
+        return Scalings.of([self]).apply(values[None])[0]
 
     def is_sound(self) -> bool:
         return bool(np.isfinite(self.centre)) and 0 < self.spread < np.inf and 0 <= self.common_spread < np.inf
 
 
-def fit_scaling(observed: Vector, *, may_log: bool) -> Scaling:
-    """Scale to unit variance, measured with wild values held to a fence so that they do not flatten the rest."""
-    if len(observed) == 0:
-        return Scaling(0.0, 1.0)
-    ordered = np.sort(observed)
-    if max(-float(ordered[0]), float(ordered[-1])) > LARGEST:
+@dataclass(frozen=True)
+class Scalings:
+    """The scalings of many columns, to apply in one go. Coordinates beyond `limits` are drawn in."""
+
+    centres: Vector
+    divisors: Vector
+    log_origins: Vector
+    log_knees: Vector
+    limits: Vector
+
+    SHAPES = "centres:d divisors:d log_origins:d log_knees:d limits:d"
+
+    @classmethod
+    def of(cls, scalings: Sequence[Scaling]) -> "Scalings":
+        figures = [(s.centre, s.spread, s.common_spread, s.log_origin, s.log_knee, s.shared) for s in scalings]
+        centres, spreads, common, origins, knees, shared = np.array(figures, np.float64).reshape(-1, 6).T.copy()
+        divisors = np.where(common, common, spreads)
+        limits = np.where(shared, np.inf, FARTHEST * np.maximum(spreads / divisors, 1))
+        return cls(centres, divisors, origins, knees, limits)
+
+    @classmethod
+    def alone(cls, centres: Vector, spreads: Vector, origins: Vector, knees: Vector) -> "Scalings":
+        """From the `scaling_figures` of columns that are each scaled alone."""
+        return cls(centres, spreads, origins, knees, np.full(len(centres), FARTHEST))
+
+    def apply(self, columns: Matrix) -> Matrix:
+        """Coordinates, from a row of values for each column. NaN stays NaN."""
+        scaled = columns - self.centres[:, None]
+        if len(own := np.flatnonzero(self.log_knees)):
+            logged = np.arcsinh((columns[own] - self.log_origins[own, None]) / self.log_knees[own, None])
+            scaled[own] = logged - self.centres[own, None]
+        scaled /= self.divisors[:, None]
+        if np.isfinite(self.limits).any():
+            # A typing error must not outweigh the rest of its row. Order is kept, so far groups stay apart.
+            is_far = np.abs(scaled) > self.limits[:, None]
+            rows = np.flatnonzero(is_far.any(axis=0))
+            owners, places = np.nonzero(is_far[:, rows])
+            far = scaled[owners, rows[places]]
+            limits = self.limits[owners]
+            scaled[owners, rows[places]] = np.sign(far) * (limits + np.log1p(np.abs(far) - limits))
+        return scaled
+
+
+def fit_scaling(values: Vector, *, may_log: bool) -> Scaling:
+    """`fit_scalings` for one column."""
+    return fit_scalings([values], [may_log])[0]
+
+
+def fit_scalings(columns: Sequence[Vector] | Matrix, may_log: Sequence[bool]) -> list[Scaling]:
+    """Scale each to unit variance, measured with wild values held to a fence so that they do not flatten the rest."""
+    figures = by_columns(lambda ordered, own: scaling_figures(ordered, np.array(may_log[own], bool)), columns)
+    return [Scaling(*each) for each in figures.T.tolist()]
+
+
+def scaling_figures(columns: SortedColumns, may_log: Array) -> tuple[Vector, ...]:
+    """The centres, spreads, origins and knees of their scalings. The columns that are logged are changed in place."""
+    counts = columns.counts
+    if (np.abs(columns.at(np.array([0 * counts, counts - 1]))) > LARGEST).any():
         raise InputError(f"The data has values beyond {LARGEST:g}, too large to add up. Rescale it, or remove them.")
-    trim = _n_trimmed(ordered)
-    inner = ordered[trim : len(ordered) - trim]
-    knee = _log_knee(inner, ordered[0]) if may_log and len(ordered) >= FEWEST_TO_LOG else 0.0
-    origin = float(shared_at(ordered, trim)) if knee else 0.0
-    values = _logged(ordered, origin, knee)
-    values = values.clip(*_fences(values))
-    return Scaling(float(values.mean()), _deviation(values) or 1.0, origin, knee)
+    trims = _n_trimmed(counts)
+    origins, knees = np.zeros((2, len(counts)))
+    for at in _skewed(columns, np.flatnonzero(may_log & (counts >= FEWEST_TO_LOG))):
+        ordered = columns.values[at, : counts[at]]
+        if knee := _log_knee(ordered[trims[at] : len(ordered) - trims[at]], ordered[0]):
+            origins[at], knees[at] = shared_at(ordered, trims[at]), knee
+            ordered[:] = _logged(ordered, origins[at], knee)
+    lows, highs = _fences(columns)
+    centres, spreads = SortedColumns(columns.values.clip(lows[:, None], highs[:, None]), counts).moments()
+    return np.nan_to_num(centres), np.where(spreads > 0, spreads, 1), origins, knees
+
+
+def _skewed(columns: SortedColumns, among: Indices) -> Indices:
+    """Those of some columns whose sketch is skewed enough to be worth a closer look."""
+    if not len(among):
+        return among
+    trims = _n_trimmed(columns.counts)
+    n_inner = columns.counts - 2 * trims
+    sizes = n_inner.clip(2, SKETCH)
+    steps = np.arange(sizes.max())[:, None]
+    places = np.where(steps < sizes, trims + steps * (n_inner - 1) // (sizes - 1), -1)
+    sketches = SortedColumns.of(columns.at(places).T[among])
+    means, deviations = sketches.moments()
+    scaled = (sketches.values - means[:, None]) / np.where(deviations, deviations, 1)[:, None]
+    cubes = sketches.sums(scaled * scaled * scaled, 0 * sketches.counts, sketches.counts)
+    return among[cubes / sketches.counts > 0.95 * SKEWED]
 
 
 def fences_of(values: Vector, scaling: Scaling) -> tuple[float, float]:
     """Between what the shaped values were held while `scaling` was measured on them."""
-    ordered = np.sort(values[~np.isnan(values)])
-    return (-np.inf, np.inf) if scaling.shared or not len(ordered) else _fences(scaling.shaped(ordered))
+    if scaling.shared:
+        return -np.inf, np.inf
+    lows, highs = _fences(SortedColumns.of(scaling.shaped(values)[None]))
+    return float(lows[0]), float(highs[0])
 
 
-def _n_trimmed(ordered: Vector) -> int:
-    return int(np.ceil(TAIL * len(ordered))) if len(ordered) >= 5 else 0
+def _n_trimmed(counts: Indices) -> Indices:
+    return np.ceil(TAIL * counts).astype(np.int64) * (counts >= 5)
 
 
-def _fences(ordered: Vector) -> tuple[float, float]:
-    low = ordered[_n_trimmed(ordered)]
-    high = ordered[-1 - _n_trimmed(ordered)]
-    return (low - (high - low), high + (high - low)) if high > low else (-np.inf, np.inf)
+def _fences(columns: SortedColumns) -> tuple[Vector, Vector]:
+    trims = _n_trimmed(columns.counts)
+    lows, highs = columns.at(np.array([trims, columns.counts - 1 - trims]))
+    varies = highs > lows
+    return np.where(varies, lows - (highs - lows), -np.inf), np.where(varies, highs + (highs - lows), np.inf)
 
 
 def fit_shared_scalings(columns: Sequence[Vector]) -> dict[int, Scaling]:
@@ -93,19 +162,23 @@ def fit_shared_scalings(columns: Sequence[Vector]) -> dict[int, Scaling]:
 
     Scaling each of those alone would make a corner pixel's noise as loud as the picture.
     """
-    if len(lowest := [observed.min() for observed in columns if len(observed)]) < FEWEST_IN_ONE_UNIT:
+    if len(columns) < FEWEST_IN_ONE_UNIT:
         return {}
-    floor = np.quantile(lowest, 0.1, method="lower")  # not zero: an offset would make all reaches alike
-    reach = np.array([np.abs(observed - floor).max(initial=0.0) for observed in columns])
+    lowest, highest, means, deviations = by_columns(
+        lambda each, _: (each.at(0), each.at(each.counts - 1), *each.moments()), columns
+    )
+    if len(known := lowest[~np.isnan(lowest)]) < FEWEST_IN_ONE_UNIT:
+        return {}
+    floor = np.quantile(known, 0.1, method="lower")  # not zero: an offset would make all reaches alike
+    reach = np.nan_to_num(np.maximum(np.abs(lowest - floor), np.abs(highest - floor)))
     if np.count_nonzero(reach) < FEWEST_IN_ONE_UNIT:
         return {}
     low, high = np.quantile(reach[reach > 0], [0.2, 0.8])
     members = np.flatnonzero((reach > 0) & (reach <= 4 * high)).tolist()
     if high > 3 * low or len(members) < FEWEST_IN_ONE_UNIT:
         return {}
-    deviations = np.array([_deviation(columns[at]) for at in members])
-    spread = float(np.sqrt(np.mean((deviations / high) ** 2)) * high) or 1.0
-    return {at: Scaling(float(columns[at].mean()), spread, shared=True) for at in members}
+    spread = float(np.sqrt(np.mean((deviations[members] / high) ** 2)) * high) or 1.0
+    return {at: Scaling(mean, spread, shared=True) for at, mean in zip(members, means[members].tolist(), strict=True)}
 
 
 def _logged(values: Vector, origin: float, knee: float) -> Vector:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Indices, Matrix, Vector
-from untaught.core.disclosure import FEWEST_SHARING, shared_at
+from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.disclosure import FEWEST_SHARING, shared_in
 from untaught.core.pool import run_blocks
+from untaught.core.sorted_columns import SortedColumns, by_columns
 from untaught.core.stored import are_finite, is_within
 from untaught.features.block_coders import VectorCoder
 from untaught.features.encoding import measurements
@@ -87,18 +88,27 @@ class Baseline:
         """The counts for new rows."""
         counts = np.zeros_like(self.counts)
         sketches = np.zeros((len(counts), len(SKETCH_SHARES)))
+        columns = [table.column(name) for name in self.columns]
+        numbered = _numbered(columns)
+        edges = self.edges[numbered].T
+
+        def figures(ordered: SortedColumns, own: slice) -> Array:
+            return np.vstack([_count_numbers(ordered, edges[:, own]), _quantiles(ordered, SKETCH_SHARES)])
+
+        values = [_values(columns[at], self.centres[at] if self.centres else NO_CENTRE) for at in numbered]
+        if numbered:
+            counts[numbered], sketches[numbered] = np.hsplit(by_columns(figures, values).T, [counts.shape[1]])
 
         def count(at: int, _: int) -> dict[str, int]:
-            if not (column := table.column(self.columns[at])).spec.has_labels:
-                ordered = _ordered(column, self.centres[at] if self.centres else NO_CENTRE)
-                counts[at], sketches[at] = _count_numbers(column, ordered, self.edges[at])
+            if not (column := columns[at]).spec.has_labels:
                 return {}
             found = column.label_counts()
             unseen = {level: found[level] for level in found.keys() - column.spec.levels}
             counts[at] = _count_levels(column, found, self.levels[at], sum(unseen.values()))
             return _commonest(unseen)
 
-        return BinCounts(table.n_rows, counts, sketches, tuple(run_blocks(count, len(counts))))
+        unseen = tuple(run_blocks(count, len(counts)))
+        return BinCounts(table.n_rows, _with_blanks(counts, columns, numbered), sketches, unseen)
 
     def is_sound(self) -> bool:
         has_centres = len(self.centres) in (0, len(self.columns))
@@ -122,41 +132,56 @@ def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
             shared = sorted((-count, level) for level, count in found.items() if count >= FEWEST_SHARING)
             common = tuple(level for _, level in shared[:N_MARKS])
             counts[at] = _count_levels(column, found, common, sum(count == 1 for count in found.values()))
-        elif len(ordered := _ordered(column, centres[at], are_own=True)):
-            inner = _quantiles(ordered, EDGE_SHARES)
-            lowest, highest = shared_at(ordered, [0, -1])
-            margin = inner[-1] / 4 - inner[0] / 4
-            edges[at] = np.nextafter(lowest - margin, -np.inf), *inner, highest + margin
-            counts[at], sketch = _count_numbers(column, ordered, edges[at])
-            landmarks[at] = sketch[LANDMARKS]
-        else:
-            counts[at] = _count_numbers(column, ordered, edges[at])[0]
         levels.append(common)
+    if numbered := _numbered(columns):
+        figures = by_columns(_marked, [_values(columns[at], centres[at], are_own=True) for at in numbered])
+        edges[numbered], landmarks[numbered], counts[numbered] = np.hsplit(figures.T, [N_MARKS, -counts.shape[1]])
+    counts = _with_blanks(counts, columns, numbered)
     names = tuple(column.spec.name for column in columns)
     kept = tuple(centres) if any(map(len, centres)) else ()
     return Baseline(names, edges, tuple(levels), table.n_rows, counts, landmarks, centres=kept)
 
 
-def _ordered(column: Column, centre: Vector, *, are_own: bool = False) -> Vector:
+def _numbered(columns: Sequence[Column]) -> list[int]:
+    return [at for at, column in enumerate(columns) if not column.spec.has_labels]
+
+
+def _values(column: Column, centre: Vector, *, are_own: bool = False) -> Vector:
+    """A number or NaN for each row."""
     if column.spec.role == "vector":
-        offsets = np.nan_to_num(measurements(column)[column.values.is_not_null().to_numpy()] - centre)
+        n_filled = column.values.count()
         # Rows lie nearer to their own mean than new ones will.
-        stretch = np.sqrt((len(offsets) + 1) / max(len(offsets) - 1, 1)) if are_own else 1.0
-        return np.sort(np.linalg.norm(offsets, axis=1)) * stretch
+        stretch = np.sqrt((n_filled + 1) / max(n_filled - 1, 1)) if are_own else 1.0
+        distances = np.linalg.norm(np.nan_to_num(measurements(column) - centre), axis=1) * stretch
+        return np.where(column.values.is_null().to_numpy(), np.nan, distances)
     if column.spec.role == "text":
-        return np.sort(column.values.str.len_chars().drop_nulls().cast(pl.Float64).to_numpy())
-    ordered = np.sort(measurements(column))
-    return ordered[: np.searchsorted(ordered, np.nan)]
+        return column.values.str.len_chars().cast(pl.Float64).to_numpy()
+    return measurements(column)
 
 
-def _quantiles(ordered: Vector, shares: Vector) -> Vector:
-    return shared_at(ordered, (shares * len(ordered)).astype(np.int64)) if len(ordered) else np.zeros(len(shares))
+def _marked(ordered: SortedColumns, _: slice) -> Array:
+    """The edges, the landmarks and the counts of training columns."""
+    inner = _quantiles(ordered, EDGE_SHARES)
+    lowest, highest = shared_in(ordered, np.array([[0], [1]]) * (ordered.counts - 1).clip(min=0))
+    margins = inner[-1] / 4 - inner[0] / 4
+    edges = np.vstack([np.nextafter(lowest - margins, -np.inf), inner, highest + margins]) * (ordered.counts > 0)
+    return np.vstack([edges, _quantiles(ordered, SKETCH_SHARES[LANDMARKS]), _count_numbers(ordered, edges)])
 
 
-def _count_numbers(column: Column, ordered: Vector, edges: Vector) -> tuple[Indices, Vector]:
-    n_blank = column.values.null_count()
-    odd = [n_blank, len(column.values) - n_blank - len(ordered)]
-    return np.concatenate([odd, np.searchsorted(ordered, edges, "right")]), _quantiles(ordered, SKETCH_SHARES)
+def _quantiles(ordered: SortedColumns, shares: Vector) -> Matrix:
+    return shared_in(ordered, (shares[:, None] * ordered.counts).astype(np.int64))
+
+
+def _count_numbers(ordered: SortedColumns, edges: Matrix) -> Indices:
+    """All cells without a number count as odd, until `_with_blanks` has told the blank ones from them."""
+    n_odd = ordered.n_rows - ordered.counts
+    return np.vstack([np.zeros_like(n_odd), n_odd, ordered.n_below(edges, or_equal=True)])
+
+
+def _with_blanks(counts: Indices, columns: Sequence[Column], numbered: list[int]) -> Indices:
+    counts[numbered, BLANK] = [columns[at].values.null_count() for at in numbered]
+    counts[numbered, ODD] -= counts[numbered, BLANK]
+    return counts
 
 
 def _count_levels(column: Column, found: dict[str, int], levels: Sequence[str], n_odd: int) -> list[int]:
