@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,6 +41,19 @@ def test_every_listed_class_exists():
 def test_saving_what_was_opened_gives_the_same_bytes(saved):
     model_file.save_model(untaught.load(saved.parent), again := saved.with_name("again"))
     assert again.read_bytes() == saved.read_bytes()
+
+
+def test_runs_of_columns_come_back_as_they_were(tmp_path):
+    rng = np.random.default_rng(0)
+    numbers = rng.poisson(20, (120, 40)) + 30 * (np.arange(120) % 2)[:, None]
+    frame = pl.DataFrame(numbers).insert_column(35, pl.Series("kind", rng.choice(["a", "b"], 120)))
+    model = untaught.explore(frame, per_row="none").model
+    untaught.save(model, path := tmp_path / "wide")
+    with ZipFile(path) as archive:
+        assert archive.read("model.json").count(b'"NumberMap"') < 5
+    opened = untaught.load(path)
+    assert (opened.specs, opened.encoding.coders) == (model.specs, model.encoding.coders)
+    assert opened.apply(frame).equals(model.apply(frame))
 
 
 def test_a_newer_format_is_refused(saved):

@@ -4,8 +4,13 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from untaught.anomaly.column_names import NumberName
 from untaught.core.messages import Message
+from untaught.features.encoding import NumberCoder
 from untaught.neighbors.space import Anchors
+from untaught.tables.table import ColumnSpec
+
+_PER_COLUMN = {ColumnSpec, NumberCoder, NumberName}  # these come in thousands, and have no room for a row
 
 
 def held_rows_note(n_held: int, *, is_withheld: bool) -> Message:
@@ -20,8 +25,10 @@ def rows_in(value: Any) -> Iterator[int]:
     if isinstance(value, Anchors):
         yield len(value)
     elif isinstance(value, tuple):
-        for item in filter(is_dataclass, value):
-            yield from rows_in(item)
+        searched = {kind for kind in set(map(type, value)) if is_dataclass(kind)} - _PER_COLUMN
+        for item in value:
+            if type(item) in searched:
+                yield from rows_in(item)
     elif is_dataclass(value):
         yield getattr(value, "n_rows_held", 0)
         for each in fields(value):

@@ -17,6 +17,7 @@ from untaught.reduce.layout.faithfulness import kept_share, torn_shares
 from untaught.reduce.layout.neighbour_map import lay_out, neighbour_map
 from untaught.reduce.layout.placing import MapModel
 from untaught.reduce.pca import Components, pca
+from untaught.reduce.span import in_own_span
 from untaught.tables.table import Table
 
 FEWEST_ROWS = 30
@@ -107,6 +108,7 @@ def better_picture(rows: Matrix, plane: Matrix, sample: Indices, seed: int) -> P
 
 
 def _graph(rows: Matrix) -> NeighbourGraph:
+    rows = in_own_span(rows)
     k = min(N_MEASURED, len(rows) // 3 + 1, len(rows) - 1)
     return nearest_graph(rows, k, recall=RECALL if rows.size > MOST_EXACT_CELLS else None)
 

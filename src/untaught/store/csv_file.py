@@ -31,8 +31,14 @@ def csv_bytes(frame: pl.DataFrame, with_header: bool) -> bytes:
         names = _guarded(pl.Series(frame.columns, dtype=pl.String))
         pl.DataFrame([names.to_list()], orient="row").write_csv(lines, include_header=False)
     # Columns go by position meanwhile, as Polars reads a name such as "^a.*$" or "*" as a pattern.
-    columns = [_guarded(as_written(column.alias(str(at)))) for at, column in enumerate(frame)]
-    pl.DataFrame(columns).write_csv(lines, include_header=False)
+    frame = frame.clone()
+    frame.columns = list(map(str, range(frame.width)))
+    for at, kind in enumerate(frame.dtypes):
+        if not (isinstance(kind, pl.String) or kind.is_numeric()):
+            frame.replace_column(at, as_written(frame.to_series(at)))
+    for at in _with_formulas(frame):
+        frame.replace_column(at, _guarded(frame.to_series(at)))
+    frame.write_csv(lines, include_header=False)
     return lines.getvalue()
 
 
@@ -51,11 +57,24 @@ def _quoted(text: pl.Series) -> pl.Series:
     return ('"' + text.str.replace_all('"', '""', literal=True) + '"').alias(text.name).zip_with(needs_quotes, text)
 
 
-def _guarded(text: pl.Series) -> pl.Series:
-    if text.dtype != pl.String:
-        return text
+def _with_formulas(frame: pl.DataFrame) -> list[int]:
+    """The places of the columns that have any suspect. They are searched as one, since there may be thousands."""
+    places = [at for at, kind in enumerate(frame.dtypes) if isinstance(kind, pl.String)]
+    if not places:
+        return []
+    suspects = _suspects(pl.concat([frame.to_series(at) for at in places], rechunk=True))
+    return [places[at] for at in (suspects // frame.height).unique()]
+
+
+def _suspects(text: pl.Series) -> pl.Series:
+    """The places of the cells that start like a formula, and are no plain number."""
     # Most columns hold plain numbers, which a cast tells several times sooner than a pattern does.
-    is_no_number = text.cast(pl.Float64, strict=False).is_null()
-    if is_no_number.sum() == text.null_count() or not (suspect := is_no_number & text.str.contains(_FORMULA)).any():
+    words = (text.cast(pl.Float64, strict=False).is_null() & text.is_not_null()).arg_true()
+    return words.filter(text.gather(words).str.contains(_FORMULA))
+
+
+def _guarded(text: pl.Series) -> pl.Series:
+    if text.dtype != pl.String or not len(suspects := _suspects(text)):
         return text
-    return ("'" + text).alias(text.name).zip_with((suspect & ~text.str.contains(_SIGNED_NUMBER)).fill_null(False), text)
+    formulas = suspects.filter(~text.gather(suspects).str.contains(_SIGNED_NUMBER))
+    return text.clone().scatter(formulas, "'" + text.gather(formulas))

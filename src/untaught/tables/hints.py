@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from untaught.core.errors import unknown_name
@@ -48,6 +49,7 @@ TEXT = _words(
 
 BIRTH = ("birth", "dob", "born", "bday", "dateofbirth", "geb", "naissance", "nacimiento", "nasc")
 
+REMEMBERED_NAMES = 2**17  # more than a table may have; each is asked about many times
 WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 BY_LAST_WORD: tuple[tuple[frozenset[str], Hint], ...] = (
     (ID, "id"),
@@ -57,6 +59,7 @@ BY_LAST_WORD: tuple[tuple[frozenset[str], Hint], ...] = (
 )
 
 
+@lru_cache(REMEMBERED_NAMES)
 def hint(name: str) -> Hint:
     """What a column's name suggests that it holds. A hint never decides alone: the cells must agree.
 
@@ -91,9 +94,15 @@ def words_of(name: str) -> list[str]:
     >>> words_of("unitPrice_2")
     ['unit', 'price']
     """
-    return [word.lower() for word in WORD.findall(name)]
+    return list(_split(name))
 
 
+@lru_cache(REMEMBERED_NAMES)
+def _split(name: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, WORD.findall(name)))
+
+
+@lru_cache(REMEMBERED_NAMES)
 def names_time(name: str) -> bool:
     """Whether a name says when a row was taken.
 

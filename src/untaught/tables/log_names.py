@@ -43,6 +43,8 @@ def plain_words(text: str) -> list[str]:
     >>> plain_words("N° de Quantité"), plain_words("wc-on_hold")
     (['n', 'de', 'quantite'], ['wc', 'on', 'hold'])
     """
+    if text.isascii():
+        return words_of(text)
     letters = unicodedata.normalize("NFKD", text.replace("º", " "))
     return words_of(unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters)))
 

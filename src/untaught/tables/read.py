@@ -93,7 +93,7 @@ def reread(source: Any, specs: Sequence[ColumnSpec], options: ReadOptions = NO_O
     for spec, scanned in zip(used, scans, strict=True):
         name = scanned.cells.name
         if twin := twins.get(name):
-            columns[name] = Column(columns[twin.first].spec.named(spec.name), twin.values.alias(spec.name))
+            columns[name] = Column(columns[twin.first].spec.but(name=spec.name), twin.values.alias(spec.name))
             continue
         parsed = parser.parse(scanned, spec)
         if parsed.n_unread >= LEAST_UNREAD and not parsed.n_read:
@@ -117,7 +117,7 @@ def _twins(records: Records, specs: Sequence[ColumnSpec], scans: Sequence[Scan])
     alike = defaultdict(list)
     for spec, scanned in zip(specs, scans, strict=True):
         if isinstance(scanned, Numerals) and not (spec.no_answer_codes or spec.rare_stand_in or spec.unit):
-            alike[spec.named("")].append(scanned)
+            alike[spec.but(name="")].append(scanned)
     return {name: twin for own in alike.values() for name, twin in find_twins(records, own).items()}
 
 

@@ -83,10 +83,10 @@ class ColumnSpec:
         """Whether cells such as 07:30 were read as hours."""
         return self.unit in CLOCK_UNITS
 
-    def named(self, name: str) -> ColumnSpec:
-        """The same for another column, in a fifth of the time that `replace` takes."""
+    def but(self, **changes: str) -> ColumnSpec:
+        """As `replace`, in a fifth of its time, for what is done to each of thousands of columns."""
         other = object.__new__(ColumnSpec)
-        vars(other).update(vars(self), name=name)
+        vars(other).update(vars(self), **changes)
         return other
 
     def is_sound(self) -> bool:

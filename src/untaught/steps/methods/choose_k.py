@@ -11,6 +11,7 @@ from untaught.core.wording import listed
 from untaught.findings.pictures import Elbow
 from untaught.metrics.clusters import members_of
 from untaught.neighbors.distinct import distinct_rows
+from untaught.reduce.span import in_own_span
 from untaught.verdict.prepare.dither_numbers import FEW_LEVELS
 
 MOST_ROWS = 10_000
@@ -74,6 +75,8 @@ def _keeps_rising(rows: Matrix, scores: Vector, best: int) -> bool:
 def kmeans_elbow(rows: Matrix, k: int | None, metric: str, seed: int, most_rows: int = MOST_ROWS) -> Elbow:
     """By the silhouette of k-means."""
     sample = rows[scored_rows(rows, k, seed, most_rows)]
+    if k is not None and metric == "euclidean":  # to choose k, the columns' own levels are needed
+        sample = in_own_span(sample)
 
     def scorer(ks: range) -> tuple[list[Labels], Vector]:
         tried = sweep(sample, ks, metric=metric, seed=seed)

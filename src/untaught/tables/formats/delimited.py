@@ -61,16 +61,19 @@ def split_text(text: str, separator: str | None = None, lines_above: int | None 
         grid = replace(grid, cells=grid.cells.select(pl.all().str.replace_all(mark, separator, literal=True)))
     if '"' in text and '="' in text:
         grid = replace(grid, cells=grid.cells.select(pl.all().str.replace(WRAPPED_FOR_EXCEL, "$1")))
-    if _may_have_long_cells(text):
+    if _may_have_long_cells(text, mark):
         require_short_cells(grid.cells, lines_above or 0)
     return replace(grid, notes=notes, separator=separator, lines_above=lines_above)
 
 
-def _may_have_long_cells(text: str) -> bool:
-    """Without quotes, no cell is longer than its line. A letter takes up to four bytes."""
+def _may_have_long_cells(text: str, separator: str) -> bool:
+    """Without quotes, no cell reaches past a separator or the end of its line. A letter takes up to four bytes."""
     step = MAX_CELL_BYTES // 8
-    has_long_line = any(text.find("\n", start, start + step) < 0 for start in range(0, len(text) - step, step))
-    return len(text) > 2 * step and (has_long_line or '"' in text)
+    has_long_run = any(
+        text.find("\n", start, start + step) < 0 and text.find(separator, start, start + step) < 0
+        for start in range(0, len(text) - step, step)
+    )
+    return len(text) > 2 * step and (has_long_run or '"' in text)
 
 
 def _find_separator(text: str) -> str:
@@ -150,6 +153,18 @@ def _rows(text: str, separator: str, **quoting: Any) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, **quoting)
 
 
+def _lengths(text: str, separator: str) -> Iterator[int]:
+    """How many cells each row has. Without quotes they need only be counted, which matters in rows of thousands."""
+    if '"' in text:
+        yield from map(len, _rows(text, separator, strict=True))
+        return
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start) % (len(text) + 1)
+        yield text.count(separator, start, end) + (end > start)
+        start = end + 1
+
+
 def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
     content = text.encode(errors="replace")
     require_size(count_byte(content, "\n") + 1, width)
@@ -162,8 +177,7 @@ def _split_regular(text: str, separator: str) -> Grid | None:
     if separator == " " or ('"' in text and re.search(rf'{re.escape(separator)} +"[^"\n{re.escape(separator)}]', text)):
         return None
     try:
-        top = islice(_rows(text, separator, strict=True), TOP_ROWS)
-        lengths = tuple(map(len, top))
+        lengths = tuple(islice(_lengths(text, separator), TOP_ROWS))
         cells = _parse(text, separator, max([1, *lengths]))
     except (csv.Error, pl.exceptions.PolarsError):
         return None

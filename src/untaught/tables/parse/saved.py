@@ -13,7 +13,7 @@ from untaught.tables.table import Column, ColumnSpec
 
 def saved_spec(column: Column, cells: pl.Series | None = None) -> ColumnSpec:
     """All that reading later rows takes. `cells` are the column's, if it was parsed from any."""
-    spec = replace(column.spec, note="")
+    spec = column.spec.but(note="")
     if spec.levels:
         counts = column.label_counts()
         levels = concealed(spec.levels, (counts.get(level, 0) for level in spec.levels))

@@ -20,6 +20,7 @@ MOST_ROWS = 20_000  # looked at
 MOST_LINK_COLUMNS = 5
 
 MOST_UNNAMED_COLUMNS = 6  # in a wider table, some columns would look like a log's by luck
+MOST_LOG_COLUMNS = 500  # the widest exports of shops have a few hundred
 MOST_DISTINCT = 0.97  # of a key's cells: in a young shop, few customers have come back
 NOT_THE_SALE = "tax vat shipping discount refund refunded fee fees cost tip outstanding compare balance quantity qty"
 NOT_ITS_DAY = "ship shipped shipping delivery delivered due updated modified cancelled signup joined registered"
@@ -48,6 +49,8 @@ def better_questions(table: Table, options: ReadOptions = NO_OPTIONS) -> tuple[A
     given = {name: getattr(options, name) for name in CARRIED_OVER}
     reading = {name: SPELLED.get(value, str(value)) for name, value in given.items() if value is not None}
     of_links = _flags({name: value for name, value in reading.items() if name != "dates"})
+    if table.cells.width > MOST_LOG_COLUMNS:
+        return ()
     if holds_links(table):
         sentence = "Each row seems to link two things. To group those, and not the links:"
         return (Advice(sentence, f"untaught communities {file}{of_links}"),)

@@ -58,7 +58,7 @@ def type_columns(records: Records, wishes: Mapping[str, Wish], options: ReadOpti
     by_name: dict[str, Column] = {}
     for position, (name, cells) in enumerate(zip(hints, columns, strict=True)):
         if twin := twins.get(name):
-            by_name[name] = Column(by_name[twin.first].spec.named(name), twin.values)
+            by_name[name] = Column(by_name[twin.first].spec.but(name=name), twin.values)
             continue
         wish = wishes.get(name, NO_WISH)
         setting = Setting(hints[name], len(cells), position == 0, name in block, name in fillers)

@@ -102,13 +102,15 @@ def _is_clock(column: Column) -> bool:
 def _may_name_subjects(column: Column) -> bool:
     spec = column.spec
     values = column.values
+    if spec.role == "number" and len(values) and column.numbers[0] % 1:
+        return False
     if _is_clock(column) or not is_plain(column):
         return False
     if spec.written_as != "number":
         return True
     if hint(spec.name) in ("measure", "date") or values.has_nulls() or len(values) < 2 * FEWEST_SUBJECTS:
         return False
-    first = values.to_numpy()[:1000]
+    first = column.numbers[:1000]
     is_whole = bool((first == np.floor(first)).all() and first.min() >= 0)
     # Subjects are numbered in turn. Counts and ratings that are crossed with a time are not in any order.
     return is_whole and (names_party(spec.name) or bool(np.mean(np.isin(np.diff(first), (0, 1))) > 0.8))
