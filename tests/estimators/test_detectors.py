@@ -162,9 +162,25 @@ def test_forest_takes_sparse_rows_and_weights():
     assert (weighted[300:] == -1).all()
 
 
+def test_a_warm_start_keeps_the_trees_and_adds_others():
+    def log_scores(forest):  # the mean of the trees' path lengths, to scale
+        return np.log(-forest.score_samples(CLOUD[:20]))
+
+    forest = IsolationForest(n_estimators=100, warm_start=True, random_state=0).fit(CLOUD)
+    before = log_scores(forest)
+    after = log_scores(forest.set_params(n_estimators=200).fit(CLOUD))
+    assert 0.001 < np.abs(after - before).max() < 0.05  # the new trees are no copies
+    added = 2 * log_scores(forest.set_params(n_estimators=400).fit(CLOUD + 50)) - after
+    assert np.ptp(added) < 1e-9 < np.ptp(after)  # for the trees of far rows, all of these are alike
+    with pytest.warns(UserWarning, match="no tree is grown"):
+        forest.fit(CLOUD)
+    with pytest.raises(InputError, match="cannot fall"):
+        forest.set_params(n_estimators=5).fit(CLOUD)
+    with pytest.raises(InputError, match="as many rows"):
+        forest.set_params(n_estimators=500).fit(CLOUD[:50])
+
+
 def test_forest_refuses_what_it_cannot_do():
-    with pytest.raises(InputError, match="warm_start"):
-        IsolationForest(warm_start=True).fit(CLOUD)
     with pytest.raises(InputError, match="max_features"):
         IsolationForest(max_features=4).fit(CLOUD)
     with pytest.raises(LimitError, match="max_samples"):

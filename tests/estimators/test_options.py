@@ -6,14 +6,16 @@ import sys
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 from scipy.spatial.distance import cdist
 from sklearn import cluster, decomposition, metrics, neighbors
+from sklearn.base import clone
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
 
 import untaught
 from untaught import DBSCAN, HDBSCAN, OPTICS, PCA, AgglomerativeClustering, InputError, KMeans, LocalOutlierFactor
+from untaught.neighbors.links import UNLINKED
 
 X, TRUTH = make_blobs(150, 3, centers=3, random_state=4)
 
@@ -80,6 +82,46 @@ def test_a_sparse_graph_gives_what_the_rows_give():
         LocalOutlierFactor(60, metric="precomputed").fit(nearest)
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    "model",
+    [DBSCAN(0.7), HDBSCAN(8), OPTICS(max_eps=50)],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_sparse_graph_gives_what_its_dense_matrix_gives(model, seed):
+    random = np.random.default_rng(seed)
+    rows = X[random.integers(150, size=150)] if seed % 2 else random.permutation(X)  # equal rows have links of 0
+    search = neighbors.NearestNeighbors(n_neighbors=20).fit(rows)
+    graph, new = (search.kneighbors_graph(each, mode="distance") for each in (None, rows[:30] + 0.1))
+
+    def dense(graph):
+        distances = np.full(graph.shape, UNLINKED)
+        distances[graph.tocoo().coords] = graph.data
+        return distances
+
+    square = np.minimum(dense(graph), dense(graph).T) * (1 - np.eye(150))
+    sparse, whole = (clone(model).set_params(metric="precomputed").fit(each) for each in (graph, square))
+    assert ari(sparse.labels_, whole.labels_) == 1
+    assert ari(sparse.predict(new), whole.predict(dense(new))) == 1
+
+
+def test_local_factors_of_a_sparse_graph():
+    def scores(library, rows):
+        search = neighbors.NearestNeighbors(n_neighbors=9).fit(rows)
+        graph, new = (search.kneighbors_graph(each, mode="distance") for each in (rows, X[:30] + 0.1))
+        model = library.LocalOutlierFactor(8, metric="precomputed", novelty=True).fit(graph)
+        return np.r_[model.negative_outlier_factor_, model.score_samples(new)]
+
+    assert scores(untaught, X) == pytest.approx(scores(neighbors, X))
+    assert scores(untaught, np.r_[X, X[[0] * 50]]).min() > -5  # a pile of copies blows up no score
+
+
+@pytest.mark.parametrize("model", [DBSCAN(1.5, min_samples=3), HDBSCAN(3), LocalOutlierFactor(2, contamination=0.1)])
+def test_a_graph_too_large_to_be_dense(model):
+    chain = diags_array([1.0, 2.0], offsets=[1, 2], shape=(200_000, 200_000))  # 320 GB as a matrix
+    assert len(np.unique(model.set_params(metric="precomputed").fit_predict(chain))) <= 2
+
+
 def test_the_silhouette_of_sparse_distances():
     found = untaught.metrics.silhouette_score(csr_array(cdist(X, X)), TRUTH, metric="precomputed")
     assert found == pytest.approx(metrics.silhouette_score(X, TRUTH))
@@ -95,8 +137,37 @@ def test_connectivity(linkage, cut):
     assert np.array_equal(ours.predict(X), ours.labels_)
 
 
+def test_hdbscan_reads_an_infinite_distance_as_no_link():
+    distances = np.where(TRUTH[:, None] == TRUTH, cdist(X, X), np.inf)
+    model = HDBSCAN(30, metric="precomputed").fit(distances)
+    assert ari(model.labels_, TRUTH) == 1
+    assert np.array_equal(model.predict(distances), model.labels_)
+
+
+def test_private_names_that_people_use():
+    ours, theirs = (library.HDBSCAN(copy=True).fit(X)._single_linkage_tree_ for library in (untaught, cluster))
+    assert ours.dtype == theirs.dtype
+    assert ours["value"] == pytest.approx(theirs["value"])
+    assert untaught.GaussianMixture(2).fit(X)._n_parameters() == 1 + 2 * (3 + 6)
+
+
+def test_optics_warns_where_nothing_is_in_reach():
+    with pytest.warns(UserWarning, match="all are noise"):
+        OPTICS(max_eps=0.001).fit(X)
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+def test_no_components_are_the_baseline_of_the_score(whiten):
+    ours = PCA(0, whiten=whiten).fit(X)
+    assert ours.transform(X).shape == (150, 0)
+    assert ours.score(X + 1) == pytest.approx(decomposition.PCA(0).fit(X).score(X + 1))
+    assert PCA(0).partial_fit(X[:70]).partial_fit(X[70:]).noise_variance_ == pytest.approx(ours.noise_variance_)
+
+
 def test_hdbscan_sets_rows_that_are_not_finite_aside():
     rows = np.vstack([[[np.nan, 0, np.inf], [0, -np.inf, 0]], X])
+    sparse = HDBSCAN().fit(csr_array(rows))
+    assert sparse.labels_.tolist() == sparse.predict(csr_array(rows)).tolist() == HDBSCAN().fit_predict(rows).tolist()
     model = HDBSCAN(store_centers="both").fit(rows)
     clean = HDBSCAN(store_centers="both").fit(X)
     assert model.labels_.tolist() == model.predict(rows).tolist() == [-3, -2, *clean.labels_]

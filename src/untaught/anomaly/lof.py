@@ -12,8 +12,10 @@ import numpy as np
 from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.pool import run_rows
 from untaught.kernels.reach import TIE, find_cutoffs, sum_within
+from untaught.neighbors.core_distance import Sites
 from untaught.neighbors.distinct import Distinct, distinct_rows
 from untaught.neighbors.graph import nearest_graph
+from untaught.neighbors.links import Links
 from untaught.neighbors.metric import as_points
 from untaught.neighbors.nearest import NeighbourIndex, Neighbours, nearest_neighbours
 from untaught.neighbors.space import Space
@@ -79,6 +81,8 @@ def _sites(space: Space) -> tuple[Distinct, Space]:
     if space.metric.name != "precomputed":
         distinct = distinct_rows(space.points)
         return distinct, Space(space.metric, as_points(space.points.take(distinct.first, axis=0)))
+    if isinstance(space, Links):  # a row may link to any of the copies of another, so each must stay
+        return Sites(space).distinct, space
     distinct = distinct_rows(np.array([[row.argmin()] for row in space.points]))
     if len(distinct.first) == len(space):
         return distinct, space

@@ -14,6 +14,7 @@ from untaught.kernels.tile import STRIP
 from untaught.kernels.union_find import flatten, label_sets, unite_pairs
 from untaught.kernels.walk import Walk
 from untaught.neighbors.core_distance import Sites
+from untaught.neighbors.links import UNLINKED, Links
 from untaught.neighbors.nearest import nearest_positions
 from untaught.neighbors.space import Space
 from untaught.neighbors.tree import Tree, build_tree
@@ -48,7 +49,7 @@ def dbscan(space: Space, eps: float, min_samples: int = 5, weights: Any = None) 
     if require_number("eps", eps) == 0:
         raise InputError("eps must be more than 0.")
     needed = require_count("min_samples", min_samples) * (1 - _SUM_ROUNDING)
-    search = _by_blocks if space.norm is None else _on_tree
+    search: Any = _on_links if isinstance(space, Links) else _by_blocks if space.norm is None else _on_tree
     roots, borders, anchors = search(space, float(eps), needed, as_weights(weights, len(space)))
     core_rows = np.flatnonzero(roots >= 0)
     labels = label_sets(roots)
@@ -146,6 +147,22 @@ def _join_core(cores: Tree, radius: float, is_core: Array, met: Array) -> Indice
     cores.search(work, len(asked), _LINKING)
     flatten(links)
     return links
+
+
+def _on_links(links: Links, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:
+    """As `_on_tree`, along the stored links of a graph."""
+    starts, ends, lengths = links.edges()
+    pairs = np.column_stack([starts, ends])[lengths <= eps]
+    held = np.ones(len(links)) if weights is None else weights
+    is_core = (np.bincount(pairs[:, 0], held[pairs[:, 1]], len(links)) >= needed) & (held > 0)
+    roots = np.arange(len(links))
+    unite_pairs(roots, pairs[is_core[pairs].all(axis=1)])
+    flatten(roots)
+    core = np.flatnonzero(is_core)
+    others = np.flatnonzero(~is_core)
+    nearest, distances = links[others].to(core).nearest(1)
+    is_border = distances[:, 0] <= min(eps, UNLINKED / 2)
+    return np.where(is_core, roots, NOISE), others[is_border], core[nearest[is_border, 0]]
 
 
 def _by_blocks(rows: Space, eps: float, needed: float, weights: Vector | None) -> tuple[Indices, Indices, Indices]:

@@ -7,15 +7,14 @@ from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.cluster.hierarchy import agglomerate, require_cut
-from untaught.core.arrays import Labels
 from untaught.core.errors import InputError
 from untaught.core.pool import threads
 from untaught.estimators.base import warn_of_few_rows
 from untaught.estimators.connected import connected_hierarchy
-from untaught.estimators.measured import MeasuredEstimator
+from untaught.estimators.measured import MeasuredClusterer
 
 
-class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
+class AgglomerativeClustering(ClusterMixin, MeasuredClusterer):
     """Merge the nearest two clusters until one is left, then cut the tree.
 
     Parameters
@@ -115,12 +114,6 @@ class AgglomerativeClustering(ClusterMixin, MeasuredEstimator):
         """A fitted copy whose tree is cut elsewhere. Nothing is measured or merged again."""
         check_is_fitted(self)
         return copy(self).set_params(n_clusters=n_clusters, distance_threshold=distance_threshold)._cut()
-
-    def predict(self, X: Any) -> Labels:
-        """The cluster of each row's nearest training row."""
-        with threads(self.n_jobs):
-            rows = self._new_rows(X)
-            return self._model.predict(rows)
 
     def _cut(self) -> Self:
         cut = self._hierarchy.cut(self.n_clusters, height=self.distance_threshold)

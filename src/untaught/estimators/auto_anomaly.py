@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from untaught.anomaly.column_names import ColumnNames, name_number
 from untaught.anomaly.detector import THRESHOLD, detect
@@ -61,6 +61,8 @@ class AutoAnomaly(OutlierEstimator):
     ['refund 48,200; similar rows have 1,8... to 2,..., given income 74,765']
     """
 
+    _takes_nan = True
+
     def __init__(
         self,
         *,
@@ -73,11 +75,6 @@ class AutoAnomaly(OutlierEstimator):
         self.novelty = novelty
         self.n_jobs = n_jobs
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn what is ordinary, and score the same rows."""
@@ -122,8 +119,7 @@ class AutoAnomaly(OutlierEstimator):
         from untaught.features.texts import fit_text
         from untaught.tables.read import read_table
 
-        validate_data(self, X, skip_check_array=True)
-        table = read_table(X)
+        table = read_table(self._table(X, fitting=True))
         used = {column.spec.name for column in table.columns if is_encoded(column)}
         texts = [fit_text([each], 1.0, NO_MEDIA_OPTIONS)[0] for each in table.columns if each.spec.role == "text"]
         lists = {"set": SetCoder, "vector": VectorCoder}

@@ -15,30 +15,33 @@ from untaught.core.wording import counted
 
 
 class Estimator(BaseEstimator):
-    """The base of every untaught estimator. Subclasses that take sparse rows set `_takes_sparse`."""
+    """The base of every untaught estimator. Subclasses say what they take beyond dense, finite numbers."""
 
     _takes_sparse = False
+    _takes_nan = False
+    _takes_text = False
     n_features_in_: int
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = self._takes_sparse
+        tags.input_tags.allow_nan = self._takes_nan
+        tags.input_tags.string = self._takes_text
         return tags
 
     def _rows(self, X: Any, *, fitting: bool, check_finite: bool = True) -> Any:
         """Pass `X` through the array gate; record its columns when fitting, and hold it to them afterwards."""
         if not fitting:
             check_is_fitted(self)
+        X = _collected(X)
         rows = (as_rows if self._takes_sparse else as_matrix)(X, check_finite=check_finite)
         validate_data(self, X if hasattr(X, "columns") else rows, reset=fitting, skip_check_array=True)
         return rows
 
     def _table(self, X: Any, *, fitting: bool) -> Any:
         """Frames are matched by name, in any order; arrays by position."""
-        from untaught.tables.formats.frames import collected  # the classes that take arrays import no Polars
-
         refuse_dask(X)
-        X = collected(X)
+        X = _collected(X)
         if not hasattr(X, "columns"):
             return validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
         return validate_data(self, X, skip_check_array=True) if fitting else X
@@ -65,6 +68,15 @@ class KeepsPrecisionMixin(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _collected(X: Any) -> Any:
+    """A LazyFrame or Arrow's rows as a frame. Arrays must not cost the import of Polars."""
+    if not type(X).__module__.startswith(("polars", "pyarrow")):
+        return X
+    from untaught.tables.formats.frames import collected
+
+    return collected(X)
 
 
 def require_solver_options(tol: float, normalizer: str) -> None:

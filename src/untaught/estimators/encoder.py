@@ -62,6 +62,8 @@ class TableEncoder(TransformerMixin, Estimator):
     [0.0, 4.0, 0.0, 4.0]
     """
 
+    _takes_nan = _takes_text = True
+
     def __init__(
         self,
         weights: Mapping[str, float] | None = None,
@@ -80,11 +82,6 @@ class TableEncoder(TransformerMixin, Estimator):
         self.pool_rare = pool_rare
         self.text = text
         self.text_model = text_model
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's role and scale."""

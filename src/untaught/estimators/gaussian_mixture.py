@@ -188,6 +188,10 @@ class GaussianMixture(DensityMixin, PartsEstimator):
         """Random rows from the mixture, and the component of each."""
         return self._mixture().sample(n_samples, self.random_state)
 
+    def _n_parameters(self) -> int:
+        """scikit-learn has no public count, so its users call this for criteria of their own."""
+        return self._mixture().n_parameters
+
     def _mixture(self) -> Mixture:
         # Made from the attributes on each call, since people set them by hand to restore a mixture.
         check_is_fitted(self)

@@ -3,10 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import coo_array
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.cluster.hdbscan import centroids, hdbscan, medoid_rows
-from untaught.core.arrays import Array, Labels, is_sparse
+from untaught.core.arrays import Array, Labels, as_matrix, is_sparse
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
 from untaught.estimators.density import DensityEstimator
@@ -14,6 +15,8 @@ from untaught.estimators.density import DensityEstimator
 # scikit-learn's labels for the rows that cannot be measured
 INFINITE = -2
 MISSING = -3
+_TAKEN_WHOLE = ("gower", "precomputed")  # under these, no row is set aside
+_MERGE = np.dtype([("left_node", np.intp), ("right_node", np.intp), ("value", float), ("cluster_size", np.intp)])
 
 
 class HDBSCAN(DensityEstimator):
@@ -116,15 +119,14 @@ class HDBSCAN(DensityEstimator):
                 raise InputError("store_centers needs dense rows, not sparse ones or precomputed distances.")
         with threads(self.n_jobs):
             self._flaws = None
-            if self._sets_flawed_rows_aside(X):
-                rows = self._rows(X, fitting=True, check_finite=False)
-                self._flaws = _flaws(rows)
+            if self.metric not in _TAKEN_WHOLE:
+                rows, self._flaws = self._rows_and_flaws(X, fitting=True)
                 X = rows if self._flaws is None else rows[self._flaws == 0]
-                if len(X) == 0:
+                if X.shape[0] == 0:
                     raise InputError("Every row has NaN or infinity. TableEncoder fills missing cells.")
                 space = self._space_of(X)
             else:
-                space = self._space(X)
+                space = self._space(self._linked(X))
                 X = self._new_rows(X) if self.store_centers else X
             fit = self._fit = hdbscan(
                 space,
@@ -147,12 +149,11 @@ class HDBSCAN(DensityEstimator):
 
     def predict(self, X: Any) -> Labels:
         """The group of each new row, or below 0 as in `labels_`. The training rows get `labels_` back."""
-        if not self._sets_flawed_rows_aside(X):
-            return super().predict(X)
-        rows = self._rows(X, fitting=False, check_finite=False)
-        flaws = _flaws(rows)
+        if self.metric in _TAKEN_WHOLE:
+            return super().predict(self._linked(X))
+        rows, flaws = self._rows_and_flaws(X, fitting=False)
         with threads(self.n_jobs):
-            labels = self._model.predict(self._dense(rows if flaws is None else np.where(flaws[:, None], 0, rows)))
+            labels = self._model.predict(self._measurable(rows))
         return labels if flaws is None else np.where(flaws, flaws, labels)
 
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Labels:
@@ -160,18 +161,38 @@ class HDBSCAN(DensityEstimator):
         check_is_fitted(self)
         return _for_all_rows(self._fit.cut(cut_distance, min_cluster_size), self._flaws, INFINITE, MISSING)
 
-    def _sets_flawed_rows_aside(self, X: Any) -> bool:
-        return self.metric not in ("gower", "precomputed") and not is_sparse(X)
+    @property
+    def _single_linkage_tree_(self) -> Array:
+        """scikit-learn has no public way to the dendrogram, so its users read this."""
+        return np.rec.fromarrays(self._fit.linkage.T, dtype=_MERGE).view(np.ndarray)
+
+    def _rows_and_flaws(self, X: Any, *, fitting: bool) -> tuple[Any, Labels | None]:
+        """The rows with 0 for what is not finite; and for each `MISSING`, `INFINITE` or 0, unless all are finite."""
+        rows: Any = coo_array(X, copy=True) if is_sparse(X) else self._rows(X, fitting=fitting, check_finite=False)
+        cells = rows.data if is_sparse(X) else rows
+        flaws = None
+        if not np.isfinite(cells).all():
+            flaws = np.zeros(rows.shape[0], np.int32)
+            for flaw, test in (INFINITE, np.isinf), (MISSING, np.isnan):
+                flaws[rows.row[test(cells)] if is_sparse(X) else test(cells).any(axis=1)] = flaw
+            cells = np.where(np.isfinite(cells), cells, 0)
+        if not is_sparse(X):
+            return cells, flaws
+        rows.data = cells
+        return self._rows(rows, fitting=fitting), flaws
+
+    def _linked(self, X: Any) -> Any:
+        """Among precomputed distances, infinity is a pair with no link."""
+        if self.metric != "precomputed" or is_sparse(X):
+            return X
+        distances = as_matrix(X, check_finite=False)
+        if distances.max() != np.inf:
+            return X
+        pairs = np.nonzero(distances < np.inf)
+        return coo_array((distances[pairs], pairs), shape=distances.shape)
 
     def _n_links_needed(self, n_rows: int) -> int:
         return min(self.min_samples or self.min_cluster_size, n_rows) - 1
-
-
-def _flaws(rows: Array) -> Labels | None:
-    """For each row, `MISSING`, `INFINITE` or 0; or None, if all are finite."""
-    if np.isfinite(rows).all():
-        return None
-    return np.select([np.isnan(rows).any(axis=1), np.isinf(rows).any(axis=1)], [MISSING, INFINITE]).astype(np.int32)
 
 
 def _for_all_rows(values: Array, flaws: Labels | None, infinite: float, missing: float) -> Array:

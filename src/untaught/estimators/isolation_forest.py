@@ -1,12 +1,15 @@
 """IsolationForest."""
 
 import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
-from untaught.anomaly.isolation_forest import grow_forest, weighted_rows
+from untaught.anomaly.isolation_forest import Forest, grow_forest, weighted_rows
 from untaught.anomaly.second_tier import doubtful_threshold
 from untaught.anomaly.threshold import forest_threshold
 from untaught.core.arrays import Vector, as_weights
@@ -43,7 +46,7 @@ class IsolationForest(OutlierEstimator):
     verbose : int, default=0
         Above 0, print a line about the forest.
     warm_start : bool, default=False
-        Only False is supported.
+        Keep the trees of the last fit, and grow only the rest of `n_estimators`, on the new rows.
 
     Attributes
     ----------
@@ -64,7 +67,7 @@ class IsolationForest(OutlierEstimator):
     array([7])
     """
 
-    _takes_sparse = True
+    _takes_sparse = _takes_nan = True
 
     def __init__(
         self,
@@ -89,16 +92,11 @@ class IsolationForest(OutlierEstimator):
         self.verbose = verbose
         self.warm_start = warm_start
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Grow the trees, and score the same rows. Whole weights repeat rows; others set their chances."""
-        self._refuse_unless(warm_start=False)
         self._require_contamination()
-        rows = self._rows_with_gaps(X, fitting=True)
+        earlier = getattr(self, "_forest", None) if self.warm_start else None
+        rows = self._rows_with_gaps(X, fitting=earlier is None)
         n_rows, n_columns = rows.shape
         weights = as_weights(sample_weight, n_rows)
         counted = slice(None) if weights is None else weighted_rows(weights)
@@ -108,16 +106,20 @@ class IsolationForest(OutlierEstimator):
             warnings.warn(f"max_samples is {sample_size:,}, but there are only {n_rows:,} rows.", stacklevel=2)
         if (columns_each := _size("max_features", self.max_features, n_columns)) > n_columns:
             raise InputError(f"max_features is {columns_each:,}, but there are only {n_columns:,} columns.")
+        n_trees = require_count("n_estimators", self.n_estimators)
+        grow = partial(
+            grow_forest,
+            rows,
+            sample_size=sample_size,
+            n_columns=columns_each,
+            bootstrap=bool(self.bootstrap),
+            weights=weights,
+        )
         with threads(self.n_jobs):
-            self._forest = grow_forest(
-                rows,
-                n_trees=require_count("n_estimators", self.n_estimators),
-                sample_size=sample_size,
-                n_columns=columns_each,
-                bootstrap=bool(self.bootstrap),
-                weights=weights,
-                seed=self.random_state,
-            )
+            if earlier is None:
+                self._forest = grow(n_trees=n_trees, seed=self.random_state)
+            else:
+                self._forest = _enlarged(earlier, grow, n_trees, self.random_state)
             scores = self._forest.score(rows)
             self._training = TrainingScores((rows,), scores)
         self.max_samples_ = self._forest.sample_size
@@ -140,6 +142,25 @@ class IsolationForest(OutlierEstimator):
         rows = self._rows_with_gaps(X, fitting=False)
         with threads(self.n_jobs):
             return -self._training.of((rows,), lambda: self._forest.score(rows))
+
+
+def _enlarged(earlier: Forest, grow: Callable[..., Forest], n_trees: int, seed: Seed) -> Forest:
+    """The `earlier` trees, and new ones up to `n_trees`."""
+    n_grown = len(earlier.cuts)
+    if n_trees < n_grown:
+        raise InputError(f"With warm_start, n_estimators cannot fall below the {n_grown:,} trees that are grown.")
+    if n_trees == n_grown:
+        warnings.warn("With warm_start, no tree is grown unless n_estimators is raised.", stacklevel=3)
+        return earlier
+    # The same seed would grow the same trees again.
+    more = grow(n_trees=n_trees - n_grown, seed=np.random.default_rng([generator(seed).integers(2**63), n_grown]))
+    if more.sample_size != earlier.sample_size:
+        raise InputError(
+            f"With warm_start, each tree needs as many rows as before, {earlier.sample_size:,}; "
+            f"got {more.sample_size:,}. Set max_samples to a count that every batch has."
+        )
+    tables = "features", "cuts", "path_lengths"
+    return replace(earlier, **{name: np.vstack([getattr(earlier, name), getattr(more, name)]) for name in tables})
 
 
 def _size(name: str, value: Any, whole: int) -> int:

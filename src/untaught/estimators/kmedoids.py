@@ -5,14 +5,14 @@ from typing import Any, Self
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from untaught.cluster.medoids import kmedoids
-from untaught.core.arrays import Indices, Labels, Matrix, as_matrix, as_weights
+from untaught.core.arrays import Indices, Matrix, as_matrix, as_weights
 from untaught.core.pool import threads
 from untaught.core.seeds import Seed
 from untaught.estimators.base import WeightedClusterMixin, warn_of_few_rows
-from untaught.estimators.measured import MeasuredEstimator
+from untaught.estimators.measured import MeasuredClusterer
 
 
-class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WeightedClusterMixin, MeasuredEstimator):
+class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WeightedClusterMixin, MeasuredClusterer):
     """The rows to which all rows are nearest, found by FasterPAM. Each cluster's centre is one of its own rows.
 
     Parameters
@@ -106,12 +106,6 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WeightedCluste
         self.cluster_centers_ = None if self.metric == "precomputed" else self._given_rows(X, fit.medoids)
         warn_of_few_rows(len(fit.medoids), self.n_clusters)
         return self
-
-    def predict(self, X: Any) -> Labels:
-        """Each row's nearest medoid."""
-        with threads(self.n_jobs):
-            rows = self._new_rows(X)
-            return self._model.predict(rows)
 
     def transform(self, X: Any) -> Matrix:
         """The distance from each row to each medoid."""

@@ -12,6 +12,7 @@ from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
 from untaught.estimators.detector import OutlierEstimator
 from untaught.estimators.measured import MeasuredEstimator
+from untaught.neighbors.links import Links
 
 
 def _for_new_rows(estimator: Any) -> bool:
@@ -115,7 +116,8 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
                 warnings.warn(f"n_neighbors is {k:,}, but there are only {len(space):,} rows.", stacklevel=2)
             self.n_neighbors_ = min(k, len(space) - 1)
             self.n_samples_fit_ = len(space)
-            rows = space.points if space.metric.name == "precomputed" else self._new_rows(X)
+            distances = space if isinstance(space, Links) else space.points
+            rows = distances if space.metric.name == "precomputed" else self._new_rows(X)
             found = local_factors(space, rows, self.n_neighbors_, self.recall)
         self._model = found.model
         self.negative_outlier_factor_ = -found.scores

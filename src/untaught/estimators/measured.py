@@ -5,10 +5,12 @@ from typing import Any
 from sklearn.metrics import pairwise_distances
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from untaught.core.arrays import Matrix, as_matrix, is_sparse
+from untaught.core.arrays import Labels, as_matrix, is_sparse
+from untaught.core.errors import InputError
 from untaught.core.limits import require_memory
+from untaught.core.pool import threads
 from untaught.estimators.base import Estimator
-from untaught.estimators.graph import graph_distances
+from untaught.neighbors.links import Links
 from untaught.neighbors.metric import metric_name, needs_scipy
 from untaught.neighbors.space import Space, make_space
 
@@ -19,9 +21,11 @@ class MeasuredEstimator(Estimator):
     """An estimator with a `metric`, and perhaps `p` and `metric_params`. With Gower, it takes mixed frames.
 
     Sparse rows become the smaller of two dense matrices: their cells, or their distances to the training rows.
+    Sparse distances stay sparse.
     """
 
     metric: Any
+    n_jobs: int | None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -45,18 +49,20 @@ class MeasuredEstimator(Estimator):
         p = getattr(self, "p", None)
         params = getattr(self, "metric_params", None)
         self._gower = self._sparse_rows = None
+        if is_sparse(rows) and self.metric == "precomputed":
+            return self._links(rows, fitting=True)
         is_wide = is_sparse(rows) and rows.shape[1] > rows.shape[0] and not params and not callable(self.metric)
         if is_wide and not needs_scipy(self.metric, p) and (name := metric_name(self.metric, p)) in _SPARSE_METRICS:
             self._sparse_rows = rows
             self._sparse_metric = name
-            return make_space(self._dense(rows), "precomputed")
-        return make_space(self._dense(rows, fitting=True), self.metric, p=p, params=params)
+            return make_space(self._measurable(rows), "precomputed")
+        return make_space(self._measurable(rows), self.metric, p=p, params=params)
 
     def _new_rows(self, X: Any) -> Any:
         """Rows to place, as the fitted model's `predict` takes them."""
         check_is_fitted(self)
         if self._gower is None:
-            return self._dense(self._rows(X, fitting=False, check_finite=self.metric != "gower"))
+            return self._measurable(self._rows(X, fitting=False, check_finite=self.metric != "gower"))
         validate_data(self, X, reset=False, skip_check_array=True)
         return self._gower.transform_frame(X)
 
@@ -64,16 +70,39 @@ class MeasuredEstimator(Estimator):
         """How many neighbours a sparse graph must give each row."""
         return 0
 
-    def _dense(self, rows: Any, *, fitting: bool = False) -> Matrix:
+    def _links(self, graph: Any, *, fitting: bool) -> Links:
+        if fitting and graph.shape[0] != graph.shape[1]:
+            raise InputError(f"Precomputed distances must be a square matrix; got shape {graph.shape}.")
+        links = Links.of(graph, are_mutual=fitting)
+        n_links = links.counts - fitting  # a training row has a link to itself
+        if n_links.min() < (n_needed := self._n_links_needed(graph.shape[1])):
+            raise InputError(
+                f"Row {n_links.argmin():,} of the sparse distances has {n_links.min():,} neighbours, but {n_needed:,} "
+                "are needed. Store more neighbours for each row, or ask for fewer."
+            )
+        return links
+
+    def _measurable(self, rows: Any) -> Any:
         kept = self._sparse_rows
         if kept is None and not is_sparse(rows):
             return rows
         if self.metric == "precomputed":
-            require_memory(17 * rows.shape[0] * rows.shape[1], "This sparse graph", "Pass the rows and a metric.")
-            return graph_distances(rows, fitting=fitting, n_needed=self._n_links_needed(rows.shape[1]))
+            return self._links(rows, fitting=False)
         n_cells = rows.shape[0] * (rows.shape[1] if kept is None else kept.shape[0])
         require_memory(24 * n_cells, "Comparing these sparse rows", "Make fewer columns first, with TruncatedSVD.")
         if kept is None:
             return as_matrix(rows.toarray())
         kept, rows = (kept.astype(float),) * 2 if rows is kept else (kept.astype(float), rows.astype(float))
         return as_matrix(pairwise_distances(rows, kept, self._sparse_metric))
+
+
+class MeasuredClusterer(MeasuredEstimator):
+    """A clusterer whose fit leaves a `_model` that places new rows."""
+
+    _model: Any
+
+    def predict(self, X: Any) -> Labels:
+        """The group of each new row: that of its nearest medoid or training row, or -1 for noise."""
+        with threads(self.n_jobs):
+            rows = self._new_rows(X)
+            return self._model.predict(rows)

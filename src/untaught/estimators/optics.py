@@ -1,5 +1,6 @@
 """OPTICS as a scikit-learn class."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from untaught.cluster.optics import optics
 from untaught.core.arrays import is_sparse
 from untaught.core.pool import threads
 from untaught.estimators.density import DensityEstimator
-from untaught.estimators.graph import UNLINKED
+from untaught.neighbors.links import UNLINKED
 
 
 class OPTICS(DensityEstimator):
@@ -112,6 +113,8 @@ class OPTICS(DensityEstimator):
                 min_cluster_size=self.min_cluster_size,
                 predecessor_correction=self.predecessor_correction,
             )
+        if np.isinf(fit.ordering.reachability).all():
+            warnings.warn("No row has min_samples rows within max_eps, so all are noise.", stacklevel=2)
         self.labels_ = fit.labels
         self._model = fit.model
         self.ordering_ = fit.ordering.order

@@ -131,7 +131,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
             return self
         is_first = not hasattr(self, "n_samples_")
         rows = self._rows(X, fitting=is_first)
-        how_many(self.n_components, rows.shape[1])
+        how_many(1 if self._keeps_none else self.n_components, rows.shape[1])
         so_far = self._batches or Batches(None if is_first else self._scatter or self._scatter_of_components())
         with threads(self.n_jobs):
             self._defer(so_far.with_batch(rows))
@@ -142,7 +142,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def _settle(self, batches: Batches) -> None:
         self._scatter = scatter = batches.total()
         self._column_variances = scatter.products.diagonal() / scatter.n_rows
-        self._keep(scatter.components(self.n_components))
+        self._keep(scatter.components(1 if self._keeps_none else self.n_components))
 
     def _check_parameters(self) -> None:
         require_solver_options(self.tol, self.power_iteration_normalizer)
@@ -155,7 +155,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         n_rounds = 0 if self.iterated_power == "auto" else int(self.iterated_power)
         asks_for_more = n_rounds > _USUAL_ROUNDS or self.n_oversamples > _USUAL_OVERSAMPLES
         exact = asks_for_more or self.svd_solver not in ("auto", "randomized")
-        found = components_of(table, self.n_components, exact=exact, seed=self.random_state)
+        found = components_of(table, 1 if self._keeps_none else self.n_components, exact=exact, seed=self.random_state)
         self.n_samples_ = table.shape[0]
         self._column_variances = table.column_variances
         self._scatter = Scatter.known_to(table)
@@ -163,7 +163,17 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         self._keep(found)
         return self
 
+    @property
+    def _keeps_none(self) -> bool:
+        """The model with no component is the baseline of `score`. One is found all the same, for the whole variance."""
+        return np.issubdtype(type(self.n_components), np.integer) and self.n_components == 0
+
     def _keep(self, found: Components) -> None:
+        share = found.variance_shares.sum()
+        left_over = max(found.variances.sum() * (1 / share - 1), 0) if share > 0 else 0.0
+        if self._keeps_none:
+            left_over += found.variances.sum()
+            found = found.first(0)
         self._fitted = found
         self._n_features_out = self.n_components_ = len(found.variances)
         self.mean_ = found.mean.astype(self._dtype)
@@ -171,9 +181,8 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         self.explained_variance_ = found.variances
         self.explained_variance_ratio_ = found.variance_shares
         self.singular_values_ = np.sqrt(found.variances * (self.n_samples_ - 1))
-        share = found.variance_shares.sum()
         n_left = min(self.n_samples_, len(found.mean)) - self.n_components_
-        self.noise_variance_ = max(found.variances.sum() * (1 / share - 1), 0) / n_left if n_left > 0 < share else 0.0
+        self.noise_variance_ = left_over / n_left if n_left > 0 else 0.0
 
     def _scatter_of_components(self) -> Scatter:
         products = self._model_matrix(self._fitted.variances * (self.n_samples_ - 1), 0.0)
@@ -181,7 +190,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
 
     def _spreads(self) -> Array:
         variances = self._fitted.variances
-        return np.sqrt(np.where(variances > _FAINTEST * variances[0], variances, 0))
+        return np.sqrt(np.where(variances > _FAINTEST * variances.max(initial=0), variances, 0))
 
     def transform(self, X: Any) -> Matrix:
         """The rows' coordinates along the components."""
@@ -250,7 +259,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         """The model's variances, raised where need be so that it has a density."""
         check_is_fitted(self)
         variances = self._fitted.variances
-        floor = max(variances[0] * _FAINTEST, 1e-300)
+        floor = max(variances.max(initial=0) * _FAINTEST, 1e-300)
         complete = self.n_components_ == len(self.mean_)
         return variances.clip(floor), max(variances[0] if complete else self.noise_variance_, floor)
 

@@ -27,6 +27,8 @@ from untaught.tables.read import read_table, reread
 
 
 class _Segmented(MetaEstimatorMixin, Estimator):
+    _takes_nan = _takes_text = True
+
     def __init__(
         self,
         estimator: Any = None,
@@ -51,11 +53,6 @@ class _Segmented(MetaEstimatorMixin, Estimator):
         self.roles = roles
         self.random_state = random_state
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def predict_segment(self, X: Any) -> Labels:
         """Each row's segment."""

@@ -12,6 +12,7 @@ from untaught.kernels.nearest import gather_nearest
 from untaught.kernels.tile import STRIP
 from untaught.kernels.walk import Walk
 from untaught.neighbors.distinct import Distinct, distinct_rows
+from untaught.neighbors.links import Links
 from untaught.neighbors.nearest import STAGE, nearest_positions
 from untaught.neighbors.space import Space
 from untaught.neighbors.tree import Tree, build_tree
@@ -54,6 +55,8 @@ class Sites:
         core = np.zeros(len(counts))
         if min_samples == 1:
             return core
+        if isinstance(self.rows, Links):
+            return self.rows.nearest(min_samples)[1][:, -1].astype(np.float64)
         if self.rows.norm is not None:
             core[self.tree.order] = self.tree.distances(
                 core_lengths(self.tree, counts[self.tree.order], min_samples)[0]

@@ -14,6 +14,7 @@ from untaught.core.pool import n_workers, run_rows
 from untaught.kernels.nearest import find_nearest, new_shortlists
 from untaught.kernels.tile import STRIP
 from untaught.kernels.walk import Walk
+from untaught.neighbors.links import UNLINKED, Links
 from untaught.neighbors.space import Anchors, Space
 from untaught.neighbors.tree import Tree, build_tree
 
@@ -39,6 +40,8 @@ def nearest_neighbours(space: Space, k: int) -> Neighbours:
     array([1, 0, 1])
     """
     found = blank_neighbours(len(space), k, len(space) - 1)
+    if isinstance(space, Links):
+        return Neighbours(*space.nearest(k, are_own=True))
     if space.norm is None:
 
         def to_others(rows: slice) -> Matrix:
@@ -69,7 +72,10 @@ class NeighbourIndex:
         """The `k` nearest anchors of each new row. Places that none `within` that distance fills hold -1 and inf."""
         queries = self.anchors.queries(data)
         found = blank_neighbours(len(queries), k, len(self.anchors))
-        if queries.norm is None:
+        if isinstance(queries, Links):
+            found = Neighbours(*queries.to(self.anchors.points[:, 0]).nearest(k))
+            found.indices[(found.distances > within) | (found.distances == UNLINKED)] = -1
+        elif queries.norm is None:
             block_rows = queries.block_rows(max(len(self.anchors), STRIP))
             scan(lambda rows: self.anchors.block(queries, rows), block_rows, found)
             found.indices[found.distances > within] = -1

@@ -107,13 +107,13 @@ class Anchors:
 
     def queries(self, data: Any) -> Space:
         """New rows, prepared as the training rows were."""
-        return Space(self.metric, self.metric.prepare(data))
+        return data if isinstance(data, Space) else Space(self.metric, self.metric.prepare(data))
 
     def block(self, queries: Space, rows: Selection = ALL) -> Matrix:
         """The float64 distances from `rows` of `queries` to every anchor, computed on the calling thread."""
         picked = _numbers(rows, len(queries))
         if self.metric.name == "precomputed":
-            return queries.points[np.ix_(picked, self.points[:, 0])].astype(np.float64, copy=False)
+            return queries.block(picked, self.points[:, 0])
         return _measure(self.metric, queries.points, picked, self.padded_points, np.arange(len(self)))
 
     def matrix(self, queries: Space) -> Matrix:

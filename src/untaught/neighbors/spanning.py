@@ -13,6 +13,7 @@ from untaught.kernels.union_find import fill_linkage
 from untaught.kernels.walk import Walk
 from untaught.neighbors.core_distance import Sites, core_lengths, require_rows
 from untaught.neighbors.distinct import dictionary_order
+from untaught.neighbors.links import UNLINKED, Links
 from untaught.neighbors.space import Space
 from untaught.neighbors.tree import Tree
 
@@ -46,7 +47,7 @@ def spanning_tree(space: Space, min_samples: int = 1) -> SpanningTree:
     inverse = sites.distinct.inverse
     if space.norm is None or len(first) == 1:
         core = sites.core_distances(min_samples)
-        ends, costs = prim(sites.space, core)
+        ends, costs = _kruskal(space, core) if isinstance(space, Links) else prim(sites.space, core)
     else:
         core, ends, costs = _boruvka(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)
     by_cost = dictionary_order(costs)[0]
@@ -124,6 +125,24 @@ def _ways_out(tree: Tree, forest: boruvka.SpanningForest, n_components: int) -> 
         boruvka.best_known(forest, bounds, sources)
     sources[resting] = -1
     return sources
+
+
+def _kruskal(links: Links, core: Vector) -> tuple[Indices, Matrix]:
+    """Along stored links alone. The pieces of a graph are joined last, at `UNLINKED`."""
+    from scipy.sparse import csgraph, csr_array
+
+    starts, stops, spans = links.edges()
+    ends = np.column_stack([starts, stops])[starts < stops]
+    spans = spans[starts < stops]
+    costs = np.column_stack([np.maximum(spans, core[ends].max(axis=1)), spans])
+    order = np.lexsort(costs.T[::-1])
+    # SciPy gets the ranks from 1, as it takes no second key and reads 0 as no link.
+    ranks = csr_array((np.arange(1.0, len(order) + 1), tuple(ends[order].T)), shape=links.points.shape)
+    forest = csgraph.minimum_spanning_tree(ranks)
+    kept = order[forest.data.astype(np.int64) - 1]
+    heads = np.unique(csgraph.connected_components(forest, directed=False)[1], return_index=True)[1]
+    bridges = np.column_stack([heads[:-1], heads[1:]])
+    return np.concatenate([ends[kept], bridges]), np.concatenate([costs[kept], np.full(bridges.shape, UNLINKED)])
 
 
 def prim(space: Space, core: Vector) -> tuple[Indices, Matrix]:

@@ -46,6 +46,10 @@ class Components:
             places = sparse_product(rows.astype(np.float64, copy=False), axes) - self.mean @ axes
         return places.astype(dtype, copy=False)
 
+    def first(self, count: int) -> "Components":
+        """Only the first `count` directions."""
+        return Components(self.mean, self.components[:count], self.variances[:count], self.variance_shares[:count])
+
     def is_sound(self) -> bool:
         return are_finite(self.mean, self.components)
 
@@ -103,8 +107,7 @@ def _likeliest(table: Centred) -> Components:
     if n_rows < n_columns:
         raise InputError(f'n_components="mle" needs as many rows as columns; got {n_rows:,} and {n_columns:,}.')
     whole = components_of(table, None, exact=True)
-    count = likeliest_count(whole.variance_shares, n_rows)
-    return Components(whole.mean, whole.components[:count], whole.variances[:count], whole.variance_shares[:count])
+    return whole.first(likeliest_count(whole.variance_shares, n_rows))
 
 
 def n_wanted(squares: Array, total: float, count: int, share: float | None) -> int:

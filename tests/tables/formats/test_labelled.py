@@ -85,7 +85,7 @@ def test_stata_orders_only_a_scale_and_blanks_its_lettered_codes(tmp_path):
 
 WRITERS = {
     "old stata": lambda frame, path: frame.to_stata(path, write_index=False, version=114),
-    "stata": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
+    "stata": lambda frame, path: frame.astype({"income": "float32"}).to_stata(path, write_index=False, version=118),
     "sas": lambda frame, path: readstat.write_xport(frame, path),
     "spss": lambda frame, path: readstat.write_sav(frame, path),
 }
@@ -101,6 +101,16 @@ def test_the_rows_are_those_of_a_csv_and_a_cut_file_is_refused(tmp_path, survey,
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="cut short"):
         read_table(path)
+
+
+def test_sas_takes_its_labels_from_the_catalog_beside_it(tmp_path, monkeypatch):
+    """Neither library writes a catalog, so the reading of one is stood in for."""
+    readstat.write_xport(pd.DataFrame({"town": [1.0, 2.0] * 9}), tmp_path / "a.xpt", variable_format={"town": "TOWN"})
+    (tmp_path / "formats.sas7bcat").write_bytes(b"no catalog")
+    with pytest.raises(InputError, match=r"formats\.sas7bcat"):
+        read_table(tmp_path / "a.xpt")
+    monkeypatch.setattr("polars_readstat.read_sas7bcat", lambda *_, **__: {"TOWN": {1.0: "York", 2.0: "Ely"}})
+    assert read_table(tmp_path / "a.xpt").cells["town"].to_list() == ["York", "Ely"] * 9
 
 
 def test_without_the_extra_it_says_how_to_get_it(tmp_path, survey, monkeypatch):

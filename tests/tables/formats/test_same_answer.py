@@ -82,6 +82,11 @@ def test_the_encoder_and_baskets_take_them_too(name):
     assert untaught.read_baskets(make()).baskets.counts.tolist() == untaught.read_baskets(ROWS).baskets.counts.tolist()
 
 
+def test_the_classes_for_numbers_take_a_lazy_frame():
+    numbers = ROWS.select(pl.selectors.numeric()).drop_nulls()
+    assert (untaught.PCA(2).fit_transform(numbers.lazy()) == untaught.PCA(2).fit_transform(numbers)).all()
+
+
 def test_one_record_gets_the_answer_of_its_row(found):
     expected = found.model.apply(CSV).drop(ROWS.columns)
     for at in (0, 3, 200):  # the fourth is nearly blank

@@ -61,7 +61,7 @@ def read_labelled(content: bytes, path: Path, roles: Mapping[str, str]) -> Recor
         variable = variables.get(codes.name, {})
         labels = _by_code(variable.get("value_labels") or formats.get(codes.name, {}), codes, variable)
         is_ordinal = variable.get("measure") == "Ordinal"
-        columns.append(_decoded(_whole(codes), labels, is_ordinal, asked.get(codes.name, "")))
+        columns.append(_decoded(_as_entered(codes), labels, is_ordinal, asked.get(codes.name, "")))
     return from_frame(pl.DataFrame(columns))
 
 
@@ -104,8 +104,9 @@ def _by_code(labels: Mapping[Any, str], codes: pl.Series, variable: Mapping[str,
     return {code: label for code, label in numbered if label and not low <= code <= high and code not in singles}
 
 
-def _whole(codes: pl.Series) -> pl.Series:
-    """SPSS and SAS store every number as a float, IDs and counts too."""
+def _as_entered(codes: pl.Series) -> pl.Series:
+    """SPSS and SAS store every number as a float, IDs and counts too. In Stata's short floats, 5.1 is 5.0999999."""
+    codes = codes.cast(pl.String).cast(pl.Float64) if codes.dtype == pl.Float32 else codes
     whole = codes.cast(pl.Int64, strict=False) if codes.dtype.is_float() else codes
     return whole if whole.cast(codes.dtype).equals(codes) else codes
 
