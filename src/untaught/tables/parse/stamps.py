@@ -210,7 +210,7 @@ def scan_dates(cells: pl.Series) -> Stamps:
 
 
 def _as_logged(cells: pl.Series) -> pl.Series | None:
-    """The moments, if a program wrote them all alike. A log's times all differ, and the forms take ten times as long."""
+    """The moments, if one program wrote them. A log's times all differ, and the forms take ten times as long."""
     for seconds, pattern in LOGGED_SECONDS.items():
         if all(some.str.contains(f"{LOGGED}{pattern}Z?$").all() for some in (cells.head(), cells)):
             spaced = cells.str.replace("T", " ", literal=True).str.strip_suffix("Z")
