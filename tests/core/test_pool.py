@@ -65,3 +65,29 @@ def test_the_pool_works_after_a_fork():
 def test_zero_threads_is_refused():
     with pytest.raises(InputError, match="cannot be 0"), threads(0):
         pass
+
+
+def test_tasks_run_side_by_side_and_share_out_their_own_blocks():
+    meeting = threading.Barrier(2, timeout=30)
+
+    def task(offset):
+        meeting.wait()
+        return n_workers(), run_blocks(lambda block, _: offset + block, 3)
+
+    with threads(2):
+        assert run_tasks([partial(task, 0), partial(task, 10)]) == [(2, [0, 1, 2]), (2, [10, 11, 12])]
+
+
+def test_an_interrupt_in_one_task_stops_the_other_at_its_next_block():
+    started = threading.Event()
+
+    def interrupted():
+        assert started.wait(30)
+        raise KeyboardInterrupt
+
+    def endless():
+        while True:
+            run_blocks(lambda *_: started.set(), 1)
+
+    with threads(2), pytest.raises(KeyboardInterrupt):
+        run_tasks([interrupted, endless])

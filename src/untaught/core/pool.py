@@ -1,11 +1,13 @@
 """The block pool. Blocks depend on the data's shape alone and come back in order, so threads never change a result."""
 
+import functools
 import os
-from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
-from itertools import count
+from itertools import chain, count
+from threading import Event
 from typing import Any, TypeVar
 
 from untaught.core.blas import thread_limits
@@ -19,6 +21,7 @@ MOST_THREADS = 256
 
 _width: ContextVar[int | None] = ContextVar("width", default=None)
 _inside_block: ContextVar[bool] = ContextVar("inside_block", default=False)
+_interruptions: ContextVar[tuple[Event, ...]] = ContextVar("interruptions", default=())  # of the enclosing tasks
 _executor = ThreadPoolExecutor(MOST_THREADS, "untaught")  # threads start only when needed
 
 
@@ -76,21 +79,25 @@ def threads(n: int | None) -> Generator[None]:
 def run_blocks(work: Callable[[int, int], T], n_blocks: int, name: str | None = None) -> list[T]:
     """Call `work(block, worker)` for each block, and return the results in block order.
 
-    `worker` is below `n_workers()`, and no two running blocks share one. The calling thread works too, so a single
-    block, or a call from inside a block, never leaves it. With a `name`, each block ticks a progress bar. An error or
-    Ctrl-C cancels the blocks that have not started: keep a block well under 0.2 s.
+    `worker` is below `n_workers()`, and no two running blocks share one. The calling thread takes the first, so a
+    single block, or a call from inside a block, never leaves it. With a `name`, each block ticks a progress bar. An
+    error or Ctrl-C cancels the blocks that have not started: keep a block well under 0.2 s.
     """
+    _stop_if_interrupted()
     if n_blocks == 1:
         return [work(0, 0)]
     results: list[Any] = [None] * n_blocks
-    tickets = count()
+    tickets = count(1)
     stopped = False
 
     def drain(worker: int) -> None:
         nonlocal stopped
         _inside_block.set(True)
         try:
-            while not stopped and (block := next(tickets)) < n_blocks:
+            for block in tickets if worker else chain([0], tickets):
+                if stopped or block >= n_blocks:
+                    break
+                _stop_if_interrupted()
                 results[block] = work(block, worker)
                 if advance:
                     advance(1)
@@ -117,3 +124,39 @@ def run_rows(work: Callable[[int, int, int], T], n_rows: int, block_rows: int, n
         -(-n_rows // block_rows),
         name,
     )
+
+
+def run_tasks(tasks: Sequence[Callable[[], T]], name: str | None = None) -> list[T]:
+    """Call long, independent `tasks` side by side, and return their results in order.
+
+    Unlike a block, a task may share out blocks of its own. Ctrl-C stops each at its next one.
+    """
+    interruption = Event()
+    is_nested = _inside_block.get()
+
+    def work(at: int, _: int) -> T:
+        _inside_block.set(is_nested)
+        _interruptions.set((*_interruptions.get(), interruption))
+        try:
+            return tasks[at]()
+        except (KeyboardInterrupt, SystemExit):
+            interruption.set()
+            raise
+
+    try:
+        return copy_context().run(run_blocks, work, len(tasks), name)
+    finally:
+        interruption.set()
+
+
+def _stop_if_interrupted() -> None:
+    if any(map(Event.is_set, _interruptions.get())):
+        raise CancelledError
+
+
+class unlocked_property(functools.cached_property[T]):
+    """A cached property of objects that tasks work on. Python 3.11's lets only one of a class compute at a time."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        super().__init__(compute)
+        self.lock = nullcontext()

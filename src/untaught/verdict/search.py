@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from untaught.core.arrays import Array, Labels, Matrix
 from untaught.core.blas import serial_blas
-from untaught.core.progress import stage
+from untaught.core.pool import run_tasks
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import ALPHA
@@ -154,11 +154,8 @@ def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple
 
 
 def _by_density(views: Sequence[View], rows: Matrix, caution: float) -> tuple[View, Found]:
-    groupings = []
-    with stage("Looking for groups", len(views)) as advance:
-        for view in views:
-            groupings.append(find_groups(Measurements(view.rows), caution))
-            advance(1)
+    searches = [partial(find_groups, Measurements(view.rows), caution) for view in views]
+    groupings = run_tasks(searches, "Looking for groups")
     view, grouping = _best(views, groupings, rows, caution)
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
     sizes = np.bincount(labels := model.predict(rows), minlength=grouping.n_groups)

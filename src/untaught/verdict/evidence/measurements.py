@@ -1,11 +1,10 @@
 """Everything that is measured in one view, before anything is decided."""
 
-from functools import cached_property
-
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.core.arrays import Array, Indices, Labels, Matrix
+from untaught.core.pool import unlocked_property
 from untaught.verdict.evidence.components import Pieces, cut_into_cells, fit_pieces, pieces_of
 from untaught.verdict.evidence.dip_test import LOW, Dips
 from untaught.verdict.evidence.graph_components import communities
@@ -26,32 +25,32 @@ class Measurements:
         self.rows = rows
         self._gains: dict[bytes, float] = {}  # a region is judged once for proof, and again to count its groups
 
-    @cached_property
+    @unlocked_property
     def graph(self) -> Graph:
         return neighbour_graph(self.rows)
 
-    @cached_property
+    @unlocked_property
     def passes(self) -> list[Passes]:
         return find_passes(self.graph)
 
-    @cached_property
+    @unlocked_property
     def cells(self) -> Labels:
         return cut_into_cells(self.rows)
 
-    @cached_property
+    @unlocked_property
     def pieces(self) -> Pieces:
         if self.rows.shape[1] > MOST_DIMENSIONS:
             return pieces_of(self.rows, communities(self.graph))
         return fit_pieces(self.rows, self.cells)
 
-    @cached_property
+    @unlocked_property
     def mixture(self) -> Mixture:
         """The pieces, without the strays."""
         whole = self.pieces.mixture
         kept = self.pieces.sizes >= min(FEWEST_IN_PIECE, self.pieces.sizes.max())
         return Mixture.of("full", whole.weights[kept], whole.means[kept], whole.covariances[kept])
 
-    @cached_property
+    @unlocked_property
     def dips(self) -> Dips:
         return Dips(self.rows, self.mixture)
 
@@ -114,6 +113,6 @@ class Measurements:
         farthest = np.sqrt(np.einsum("ki,kij,kj->k", gaps, precisions, gaps).max())
         return bool(farthest < (1 if len(pieces) == 2 else 2.5) and np.ptp(self.dips.heights[pieces]) < 2 * LOW)
 
-    @cached_property
+    @unlocked_property
     def _scores(self) -> tuple[Array, Array]:
         return self.pieces.mixture.predict(self.rows), self.pieces.mixture.log_density(self.rows)

@@ -14,6 +14,7 @@ from untaught.verdict.prepare.quantiles import normal_scores
 FEW_LEVELS = 7
 BELL = 0.215  # a Gaussian's deviation, as a share of the span from its 1st to its 99th percentile
 MOST_KNOTS = 200
+SLIGHTEST_SHIFT = 0.02  # standard deviations. Knots that move no value further would only slow the placing of rows
 # a blur of so many spacings leaves a quarter of a percent of a comb's ripple
 TEETH_SHARE = 0.1
 BLUR = 0.55
@@ -82,6 +83,8 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     spread[np.lexsort((spread, level))] = np.sort(spread)  # a blur must not change the order of the rows
     middles = np.bincount(level, spread) / counts
     factor = say / spread.clip(*np.quantile(spread, [0.01, 0.99])).std()
+    if np.abs(middles - values).max() * factor < SLIGHTEST_SHIFT * say:
+        return NumberMap(column, scaling, np.empty(0), np.empty(0), float(factor)), spread * factor
     marks = np.linspace(0, 1, MOST_KNOTS)
     kept = np.unique(np.r_[np.searchsorted(counts.cumsum(), marks * len(raw)), np.round(marks * (len(values) - 1))])
     kept = np.unique((kept[:, None] + [-1, 0, 1]).clip(0, len(values) - 1)).astype(int)
