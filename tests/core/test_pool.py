@@ -2,11 +2,12 @@ import multiprocessing
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from untaught import InputError, threads
-from untaught.core.pool import n_workers, run_blocks, run_rows
+from untaught.core.pool import n_workers, run_blocks, run_rows, run_tasks
 
 
 @pytest.mark.parametrize("width", [1, 2, 7])

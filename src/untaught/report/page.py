@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from untaught.core import wording
+from untaught.core.disk_cache import cache_root, read_cached, write_cached
 from untaught.core.messages import Message, Worded
 from untaught.findings.whole import Findings
 from untaught.report.charts.borders import shown_borders
@@ -49,12 +51,29 @@ def with_options(sentence: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(text) if at % 2 else text for at, text in enumerate(pieces))
 
 
+class _TemplateCache(BytecodeCache):
+    """Compiling the templates takes a tenth of a small table's run. Jinja checks that the source is the same."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(read_cached(self._path(bucket)) or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        write_cached(self._path(bucket), bucket.bytecode_to_string())
+
+    def _path(self, bucket: Bucket) -> Path:
+        return cache_root() / "templates" / bucket.key
+
+
 @cache
 def environment() -> Environment:
     """The report's templates and filters. The playground draws with them too."""
-    loader = PackageLoader("untaught.report")
-    # A process renders one page, so optimising the templates costs more than it saves.
-    made = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, optimized=False)
+    made = Environment(
+        loader=PackageLoader("untaught.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        bytecode_cache=_TemplateCache(),
+    )
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": lambda array: array.tolist()}
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     made.filters |= {

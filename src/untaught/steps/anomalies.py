@@ -33,6 +33,8 @@ MOST_IN_EXPLORE = 10
 CLEAN_SHARE = 0.005  # a row is worth a look if no more than this share of the good rows are as strange
 NEAR_MISS = 0.8  # the score from which a row of a log or a series is worth a look
 
+Fitted = tuple[AnomalyPart, Judged, Labels]  # a detector, the rows at hand by it, and their clumps
+
 
 @dataclass(frozen=True)
 class AnomalySettings:
@@ -46,12 +48,11 @@ class AnomalySettings:
     reviewed: tuple[Indices, Array] | None = None
 
 
-def add_anomalies(draft: Draft, settings: AnomalySettings | None = None) -> Draft:
+def add_anomalies(draft: Draft, settings: AnomalySettings | None = None, fitted: Fitted | None = None) -> Draft:
     """Score every row. With `settings`, more rows are listed, charts drawn, and the runners-up named if need be."""
     dataset = draft.dataset
     no_rows = dataset.request.no_rows
-    with stage("Finding unusual rows"):
-        part, judged, clumps = _fit(dataset, settings or AnomalySettings())
+    part, judged, clumps = fitted or fit_anomalies(dataset, settings or AnomalySettings())
     columns, summary = _caught(part, judged, clumps)
     summary = dataset.whole.sweep(part, partial(_sweep, part), summary)
     texts = [coder.source for coder in dataset.coders if isinstance(coder, TextCoder)]
@@ -83,7 +84,13 @@ def _no_cells(_: Indices) -> dict[str, list[str]]:
     return {}
 
 
-def _fit(dataset: Dataset, settings: AnomalySettings) -> tuple[AnomalyPart, Judged, Labels]:
+def fit_anomalies(dataset: Dataset, settings: AnomalySettings) -> Fitted:
+    """The detector, which needs no other step."""
+    with stage("Finding unusual rows"):
+        return _fit(dataset, settings)
+
+
+def _fit(dataset: Dataset, settings: AnomalySettings) -> Fitted:
     order = settings.order
     within = settings.within
     used = {coder.source for coder in dataset.coders} - (order.taken if order else set())
