@@ -49,7 +49,7 @@ def test_purity_and_verdict_are_the_library_s_for_the_groups_shown(k):
     assert draw_elbow(step)["elbow"]["layout"]["shapes"][0]["x0"] == k
 
 
-def test_a_group_has_the_colour_of_its_kind():
+def test_groups_are_numbered_as_their_causes_are():
     shown = show_field(asked(90, k=3))
     assert np.mean(np.equal(shown["labels"], shown["kinds"])) > 0.97
 
@@ -72,6 +72,21 @@ def test_each_move_is_one_of_lloyd_s(start):
         if (before := now)["settled"]:
             break
     assert move > 3
+
+
+def settled(start, n=100, k=3):
+    return next(step for move in count(3, 2) if show_field(step := asked(n, k=k, start=start, move=move))["settled"])
+
+
+def test_a_start_is_called_stuck_when_its_groups_are_not_the_kinds():
+    ends = [(step, show_field(step)) for step in map(settled, range(1, 25))]
+    assert [end["stuck"] for _, end in ends] == [end["purity"]["share"] < 0.9 for _, end in ends]
+    step, end = next((step, end) for step, end in ends if end["stuck"])
+    rows, labels = Volleys.of(step).land()[0], np.array(end["labels"])
+    left = sum(rows[labels == at].var(axis=0).sum() * np.mean(labels == at) for at in range(3)) / rows.var(axis=0).sum()
+    curve, marks = draw_elbow(step)["elbow"]["data"]
+    assert marks["y"] == pytest.approx((left, curve["y"][2]), abs=1e-4)
+    assert not show_field(settled(1, n=3))["stuck"]
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 16])

@@ -1,6 +1,6 @@
 """The range: arrows of three hidden kinds, k-means on where they land, and the verdict on its groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from untaught.metrics.agreement import overlap
 from untaught.playground.fields import Fields
 from untaught.playground.views import verdict_view
 from untaught.report.charts.groups import elbow_chart
+from untaught.report.charts.style import INK
 from untaught.simulate.grouped import ARROW_CENTRES, arrows
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.verdict.judge import verdict_on
@@ -29,6 +30,8 @@ SHORTEST_SHOT = 32
 LONGEST_SHOT = 48
 FIELD = ((-50, 0), (50, 0), (50, 75), (-50, 75))  # the archer stands at (0, 0)
 N_KINDS = len(ARROW_CENTRES)
+ALARM = "#b3261e"
+STUCK = 1.05  # times the direct answer's spread: a start that ends nearer to it than this has done about as well
 
 
 @dataclass(frozen=True)
@@ -63,12 +66,17 @@ class Volleys:
 
 @dataclass(frozen=True)
 class Move:
-    """k-means at one moment. `labels` is None before the arrows have joined a centre."""
+    """k-means at one moment. `labels` is None before the arrows have joined a centre.
+
+    `stuck` is the share of the spread that is left inside these groups and inside the direct answer's, if k-means has
+    stopped well short of that.
+    """
 
     centres: Matrix
     labels: Labels | None
     sentence: str
     is_last: bool = False
+    stuck: tuple[float, float] | None = None
 
 
 def show_field(fields: Fields) -> dict[str, Any]:
@@ -82,6 +90,7 @@ def show_field(fields: Fields) -> dict[str, Any]:
         return shown
     move = _move(rows, fields)
     shown |= {"centres": move.centres.tolist(), "sentence": move.sentence, "settled": move.is_last}
+    shown["stuck"] = move.stuck is not None
     if move.labels is None:
         return shown
     purity = overlap(kinds, move.labels)[1]
@@ -98,13 +107,21 @@ def judge_field(fields: Fields) -> dict[str, Any]:
     rows = volleys.land()[0]
     move = _move(rows, fields)
     verdict = verdict_on(_evidence(volleys), Centroids(move.centres).predict(rows))
+    if move.stuck:
+        verdict = replace(verdict, notes=("This judges a start that got stuck, and not your k.", *verdict.notes))
     return verdict_view(Findings("play", "", len(rows), verdict=verdict))
 
 
 def draw_elbow(fields: Fields) -> dict[str, Any]:
-    """The elbow curve of the arrows, with the k that was asked for."""
+    """The elbow curve of the arrows, with the k that was asked for, and how far above it a stuck start ended."""
     rows = Volleys.of(fields).land()[0]
-    return {"elbow": elbow_chart(kmeans_elbow(rows, _k(rows, fields), "euclidean", 0))}
+    k = _k(rows, fields)
+    chart = elbow_chart(kmeans_elbow(rows, k, "euclidean", 0))
+    if fields.has("move") and (stuck := _move(rows, fields).stuck):
+        ends = {"x": [k, k], "y": stuck, "text": ["this start", "direct answer"], "cliponaxis": False}
+        look = {"marker": {"color": [ALARM, INK], "symbol": ["x", "circle"], "size": 11}, "textposition": "top right"}
+        chart["data"].append({"mode": "markers+text", "hovertemplate": "%{text}: %{y}<extra></extra>", **ends, **look})
+    return {"elbow": chart}
 
 
 def territory(centres: Matrix, own: int) -> Array:
@@ -154,7 +171,28 @@ def _move(rows: Matrix, fields: Fields) -> Move:
     if not fields.has("move"):
         return _finished(rows, k)
     start = rows[generator(fields.count("start", 0, 2**31)).choice(len(rows), k, replace=False)]
-    return _step(rows, start, fields.count("move", 0, 2 * MAX_ITER))
+    move = _step(rows, start, fields.count("move", 0, 2 * MAX_ITER))
+    return _beside_direct(rows, move) if move.is_last else move
+
+
+def _beside_direct(rows: Matrix, move: Move) -> Move:
+    """k-means stops wherever no single arrow gains by a change, and that need not be the best that k centres can do."""
+    direct = _finished(rows, len(move.centres))
+    own, best, whole = (
+        float(np.square(rows[:, None] - centres).sum(axis=2).min(axis=1).sum())
+        for centres in (move.centres, direct.centres, rows.mean(axis=0, keepdims=True))
+    )
+    if own <= STUCK * best + 1e-9 * whole:  # with a centre on each arrow, both are rounding errors
+        return move
+    sentence = (
+        f"k-means stops, but this start got stuck: it has groups of {_sizes(move.labels, len(move.centres))} arrows, "
+        f"where Find the groups draws tighter ones of {_sizes(direct.labels, len(move.centres))}."
+    )
+    return replace(move, sentence=sentence, stuck=(own / whole, best / whole))
+
+
+def _sizes(labels: Any, k: int) -> str:
+    return listed([f"{size:,}" for size in np.bincount(labels, minlength=k)], MOST_GROUPS)
 
 
 def _finished(rows: Matrix, k: int) -> Move:
@@ -163,8 +201,8 @@ def _finished(rows: Matrix, k: int) -> Move:
     x, y = (fit.model.centres - rows.mean(axis=0)).T
     order = np.argsort((np.degrees(np.arctan2(y, x)) + 126) % 360, kind="stable")
     labels = np.argsort(order).astype(np.int32)[fit.labels]
-    sizes = listed([f"{size:,}" for size in np.bincount(labels, minlength=k)], MOST_GROUPS)
-    sentence = f"k-means drew {counted(k, 'group')}, of {sizes} arrows. It always draws as many as you ask for."
+    sizes = f"{k} groups, of {_sizes(labels, k)} arrows" if k > 1 else "one group, of every arrow"
+    sentence = f"k-means drew {sizes}. It always draws as many as you ask for."
     return Move(fit.model.centres[order], labels, sentence, is_last=True)
 
 

@@ -1,11 +1,10 @@
-"""Shapes: points in a square, grouped by each method as `untaught cluster` would, with a verdict on each."""
+"""Shapes: points in a square, grouped by each method as `untaught cluster --raw` would, with a verdict on each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from untaught.cluster.hierarchy import Hierarchy, agglomerate
 from untaught.cluster.kmeans import kmeans
@@ -18,6 +17,7 @@ from untaught.dataset.dataset import open_dataset
 from untaught.dataset.metric import Geometry
 from untaught.dataset.options import Request
 from untaught.findings.verdict import Verdict
+from untaught.playground.colours import matching_colours
 from untaught.playground.fields import Fields
 from untaught.simulate.registry import GROUPED, make
 from untaught.steps.methods.partitioning import rounding_variances
@@ -49,6 +49,7 @@ RIVALS = {
     "hierarchical": Rival("Ward's hierarchy", "Merges neighbours until k are left."),
 }
 FIND_K = ("dbscan", "hdbscan")
+QUICK = tuple(name for name in RIVALS if name != "auto")
 
 
 def draw_shape(fields: Fields) -> dict[str, Any]:
@@ -64,26 +65,26 @@ def draw_shape(fields: Fields) -> dict[str, Any]:
 def group_points(fields: Fields) -> dict[str, Any]:
     """The groups of each method but the default. These are quick, so the page shows them ahead of the verdicts."""
     plane, k = _asked(fields)
-    return {name: _described(plane.labels(name, k)) for name in RIVALS if name != "auto"}
+    return _described({name: plane.labels(name, k) for name in QUICK})
 
 
 def judge_points(fields: Fields) -> dict[str, Any]:
     """Every method's groups, and the verdict on them."""
     plane, k = _asked(fields)
     verdicts = {name: plane.verdict(name, k) for name in RIVALS}
-    return {
-        name: _described(plane.labels(name, k)) | {"kind": verdict.kind, "sentence": verdict.sentence}
-        for name, verdict in verdicts.items()
-    }
+    described = _described(
+        {name: plane.labels(name, k) for name in (*QUICK, "auto")}
+    )  # so the others keep their colours
+    return {name: described[name] | {"kind": each.kind, "sentence": each.sentence} for name, each in verdicts.items()}
 
 
 class _Plane:
     """Some points, and what is known of them so far. Most of it does not depend on k."""
 
     def __init__(self, points: bytes) -> None:
-        # Under these names, the two columns keep the proportions that they have on the screen.
-        frame = pl.DataFrame(np.frombuffer(points).reshape(-1, 2), ["x", "y"], orient="row")
-        self._geometry = Geometry(open_dataset(Request(frame)), "euclidean")
+        rows = np.frombuffer(points).reshape(-1, 2).copy()
+        # The methods see the picture itself: a table's scaling would stretch a thin one, and draw far points in.
+        self._geometry = Geometry(replace(open_dataset(Request(rows)), rows=rows), "euclidean")
         self._labels: dict[tuple[str, int], Labels] = {}
         self._verdicts: dict[bytes, Verdict] = {}
 
@@ -104,8 +105,7 @@ class _Plane:
 
     @cached_property
     def _automatic(self) -> AutoFit:
-        dataset = self._geometry.dataset
-        return auto_cluster(dataset.rows, origins=dataset.encoding.origins, trusted=dataset.trusted)
+        return auto_cluster(self._geometry.rows)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
@@ -134,7 +134,10 @@ def _asked(fields: Fields) -> tuple[_Plane, int]:
     return _plane_of(np.array(points, np.float64).tobytes()), k
 
 
-def _described(labels: Labels) -> dict[str, Any]:
-    noise = float(np.mean(labels == NOISE))
-    found = counted(int(labels.max()) + 1, "group") + (f", {percent(noise)} left out" if noise else "")
-    return {"labels": labels.tolist(), "found": found}
+def _described(groupings: dict[str, Labels]) -> dict[str, dict[str, Any]]:
+    described = {}
+    for (name, labels), colours in zip(groupings.items(), matching_colours(list(groupings.values())), strict=True):
+        noise = float(np.mean(labels == NOISE))
+        found = counted(len(colours), "group") + (f", {percent(noise)} left out" if noise else "")
+        described[name] = {"labels": labels.tolist(), "colours": colours, "found": found}
+    return described

@@ -3,6 +3,7 @@ import { colour, dot, settings, surface } from "./page.js";
 
 const { ink } = settings.colours;
 const [[left, near], , [right, far]] = settings.field;
+const WINE = "#882255";
 const FLIGHT = 380;
 const VOLLEY = 260;
 const GLIDE = 450;
@@ -115,20 +116,20 @@ function paintFlight(pen, tail, head) {
   stroke(pen, ink, 1.5, () => line(pen, tail, head));
 }
 
-// Each kind has a shape as well as a colour.
+// Kinds have shapes, and colours that no group has. The page's key shows the same three.
 function paintKind(pen, [x, y], radius, kind) {
-  pen.fillStyle = colour(kind);
-  if (kind === 0) dot(pen, x, y, radius, colour(kind));
-  else if (kind === 1) pen.fillRect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius);
+  if (kind === 0) return dot(pen, x, y, radius, ink);
+  if (kind === 1) stroke(pen, ink, 2, () => pen.rect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius));
   else {
     pen.beginPath();
     line(pen, [x, y - 1.3 * radius], [x + 1.2 * radius, y + 0.9 * radius], [x - 1.2 * radius, y + 0.9 * radius]);
-    pen.fill();
   }
+  pen.fillStyle = kind === 1 ? "#fff" : WINE;
+  pen.fill();
 }
 
 function paintCause(pen, centre, radius, kind) {
-  stroke(pen, colour(kind), 1.5, () => pen.arc(...centre, radius, 0, 2 * Math.PI), [5, 5]);
+  stroke(pen, kind === 2 ? WINE : ink, 1.5, () => pen.arc(...centre, radius, 0, 2 * Math.PI), [5, 5]);
 }
 
 function paintCentre(pen, centre, radius, label) {

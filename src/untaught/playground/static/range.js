@@ -1,7 +1,7 @@
 // The range: its controls, and the words that say what to try next.
 import { fieldOn } from "./field.js";
-import { all, drawCharts, fill, one, say, settings, showVerdict } from "./page.js";
-import { channel } from "./server.js";
+import { all, colour, drawCharts, fill, one, say, setSlider, settings, showVerdict } from "./page.js";
+import { channel, complain } from "./server.js";
 
 const ENOUGH = 60; // with fewer arrows, even wide gaps seldom count as evidence
 const value = (id) => one(`#${id}`).valueAsNumber;
@@ -15,15 +15,19 @@ export function startRange() {
   let shown = null;
   let verdict = null;
   let judged = "";
+  let hasFailed = false;
 
-  const field = channel("range", (answer, question, isNewest) => {
+  const field = channel("range", showShot, fail);
+  const judging = channel("range/verdict", showEvidence, fail);
+  const elbow = channel("range/elbow", (charts) => drawCharts(charts), fail);
+
+  function showShot(answer, question, isNewest) {
     shown = { ...answer, tension: question.tension, isStepping: question.move !== null };
-    if (isNewest && answer.settled) judge(question);
+    if (isNewest && answer.settled && !hasFailed) judge(question);
     showField();
-  });
+  }
 
-  const elbow = channel("range/elbow", drawCharts);
-  const judging = channel("range/verdict", (answer, question, isNewest) => {
+  function showEvidence(answer, question, isNewest) {
     verdict = answer.kind;
     evidence.hidden = false;
     fill(one("#range-verdict"), answer.html);
@@ -31,7 +35,21 @@ export function startRange() {
     markStale(!isNewest);
     if (isNewest) elbow.send(question);
     showWords();
-  });
+  }
+
+  function dropVerdict() {
+    judging.drop();
+    elbow.drop();
+    [verdict, judged, evidence.hidden] = [null, "", true];
+  }
+
+  // The verdict that is shown would be of other arrows, or other groups.
+  function fail(error) {
+    complain(error);
+    dropVerdict();
+    hasFailed = true;
+    showWords();
+  }
 
   function judge(question) {
     const about = { ...question, direction: 0, tension: 0 }; // the aim moves no arrow that has landed
@@ -49,15 +67,13 @@ export function startRange() {
     const { shots, seed, move, start } = state;
     const k = state.isGrouped ? Math.min(value("range-k"), nArrows()) : null;
     asked = { shots, seed, move, start, k, together: value("together"), ...aim() };
+    hasFailed = false;
     field.send(asked);
     if (k && move === null) judge(asked);
-    else {
-      judging.drop();
-      elbow.drop();
-      [verdict, judged, evidence.hidden] = [null, "", true];
-    }
+    else dropVerdict();
     one("#finding").disabled = one("#doubting").disabled = !nArrows();
-    for (const button of all("[data-shoot]")) button.disabled = nArrows() >= settings.arrows.most;
+    one("#field-full").hidden = nArrows() < settings.arrows.most;
+    for (const button of all("[data-shoot]")) button.disabled = !one("#field-full").hidden;
   }
 
   function aim() {
@@ -67,12 +83,22 @@ export function startRange() {
   function showField() {
     paint({ ...shown, isRevealed: one("#reveal").checked });
     one("#step").textContent = !shown.isStepping ? "Move by move" : shown.settled ? "Another start" : "Next move";
+    one("#step").classList.toggle("primary", Boolean(shown.stuck));
+    one("#find").classList.toggle("primary", !shown.stuck);
+    showKey();
     one("#purity").hidden = !(one("#reveal").checked && shown.purity);
     if (shown.purity) {
       one("#purity b").textContent = shown.purity.text;
       one("#purity .bar span").style.width = `${100 * shown.purity.share}%`;
     }
     showWords();
+  }
+
+  function showKey() {
+    const swatch = (_, label) => Object.assign(document.createElement("span"), { className: "dot", style: `background: ${colour(label)}` });
+    one("#group-key").hidden = !shown.centres;
+    one("#group-key span").replaceChildren(...(shown.centres ?? []).map(swatch));
+    one("#kind-key").hidden = !one("#reveal").checked;
   }
 
   function showWords() {
@@ -88,9 +114,12 @@ export function startRange() {
 
   function advice() {
     const count = shown.arrows.length;
+    if (hasFailed) return "The last change got no answer, so there is no verdict. Press Find the groups to try again.";
     if (!count) return "The field is empty. Shoot some arrows.";
     if (!shown.centres) return count < ENOUGH ? "Keep shooting. Do you see a pattern yet?" : "Now press Find the groups.";
+    if (shown.stuck) return "The start is at fault. Press Another start.";
     if (!verdict) return "";
+    if (shown.centres.length === 1) return "One group has no border to judge: ask for two or more.";
     if (count < ENOUGH && verdict !== "distinct") return "A few arrows prove little: shoot more.";
     if (verdict === "none") return "But this time, there is no evidence that they are real.";
     const aims = new Set(state.shots.map((shot) => `${shot.direction} ${shot.tension}`));
@@ -117,6 +146,7 @@ export function startRange() {
 
   function clear() {
     one("#reveal").checked = false;
+    setSlider(one("#together"), 0);
     change({ shots: [], seed: state.seed + 1, isGrouped: false, move: null });
   }
 

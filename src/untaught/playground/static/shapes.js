@@ -1,6 +1,6 @@
 // Shapes: the drawing pad, and each method's answer beside it.
 import { all, colour, dot, one, say, setSlider, settings, showVerdict, surface } from "./page.js";
-import { channel } from "./server.js";
+import { channel, complain } from "./server.js";
 
 const SPRAY = { points: 4, radius: 0.035, spacing: 0.012 };
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -26,16 +26,21 @@ export function startShapes() {
   const showAnswers = (answers, question, isNewest) => {
     if (isNewest) for (const [method, answer] of Object.entries(answers)) rivals.get(method).show(question.points, answer);
   };
-  const judging = channel("shape/verdicts", showAnswers);
+  const fail = (error) => {
+    complain(error);
+    judging.drop();
+    for (const rival of rivals.values()) rival.show(points, { found: "No answer", sentence: "Move a slider to try again." });
+  };
+  const judging = channel("shape/verdicts", showAnswers, fail);
   const grouping = channel("shape/groups", (answers, question, isNewest) => {
     if (isNewest) judging.send(question); // first, so that the server works while the page paints
     showAnswers(answers, question, true);
-  });
+  }, fail);
   const drawing = channel("shape", (answer, question) => {
     if (question.setsK) setSlider(one("#shape-k"), answer.k > 1 ? answer.k : 3);
     ({ points } = answer);
     compare();
-  });
+  }, fail);
 
   function compare() {
     const areEnough = points.length >= settings.points.fewest;
@@ -128,14 +133,15 @@ function rivalIn(panel) {
     wait() {
       panel.ariaBusy = true;
     },
-    show(points, { labels, found, kind, sentence }) {
+    show(points, { labels: groups, colours, found, kind, sentence }) {
+      const labels = groups?.map((label) => colours[label] ?? -1);
       const isPainted = shown.points === points && String(shown.labels) === String(labels);
       shown = { points, labels };
       if (!isPainted) repaint();
       one(".found", panel).textContent = found ?? "Needs more points";
       if (labels && !kind) return; // its verdict is on the way
       showVerdict(one(".badge", panel), kind);
-      one(".badge", panel).title = sentence ?? "";
+      one(".reason", panel).textContent = sentence ?? "";
       panel.ariaBusy = false;
     },
   };
