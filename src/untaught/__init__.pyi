@@ -3,6 +3,7 @@ from . import simulate as simulate
 from .commands.anomalies import find_anomalies as find_anomalies
 from .commands.apply import apply as apply
 from .commands.communities.run import find_communities as find_communities
+from .commands.edit import edit as edit
 from .commands.explore import explore as explore
 from .commands.explore import find_groups as find_groups
 from .commands.itemsets import association_rules as association_rules

@@ -169,6 +169,10 @@ def _by(method, **options):
     return partial(untaught.find_groups, method=method, ignore=["label"], **options)
 
 
+def _edited(source):
+    return untaught.find_groups(source, method="kmeans", k=3, ignore=["label"]).merge(1, 2).split(0, k=3)
+
+
 VERSION_1 = {
     "explore": (shop, partial(untaught.explore, ignore=["label"], names={0: "retail"})),
     "auto": (places, _by("auto")),
@@ -202,6 +206,7 @@ VERSION_2 = {
     "series": (readings, untaught.find_anomalies),
     "clean": (plans, partial(untaught.find_anomalies, clean=True)),
     "rfm-refunds": (refunds, partial(untaught.rfm, customer="customer", date="date", amount="amount", window="300d")),
+    "edited": (shop, _edited),
     "map-own": (places, _by("kmeans", k=2, map="neighbours")),
 }
 VERSIONS = {1: VERSION_1, 2: VERSION_2}

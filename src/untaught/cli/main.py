@@ -31,6 +31,7 @@ COMMANDS = {
     "recommend": result_command("recommend", by_command.RecommendOptions),
     "communities": result_command("find_communities", by_command.CommunitiesOptions),
     "apply": result_command("apply", by_command.ApplyOptions),
+    "edit": result_command("edit", by_command.EditOptions),
     "name": typer_command(name, NameOptions),
     "simulate": typer_command(simulate, SimulateOptions),
     "play": typer_command(play, PlayOptions),

@@ -3,12 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+from untaught.commands.editor import TableEditor
 from untaught.commands.function import command, filled, request_for
 from untaught.commands.options.by_command import ClusterOptions, ExploreOptions
 from untaught.commands.options.shared import GroupOptions
 from untaught.commands.publish_options import publish_options
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.dataset.options import Answer
+from untaught.model.recipe import Recipe
+from untaught.model.table_model import model_of
 from untaught.steps.anomalies import add_anomalies
 from untaught.steps.draft import Draft
 from untaught.steps.groups import add_groups
@@ -42,16 +45,7 @@ def explore(options: ExploreOptions) -> Answer:
     >>> found.rows["group"].len()
     600
     """
-    draft, publishing = _start("explore", options.source, options)
-    draft = add_groups(draft, Settings(k=options.k))
-    may_cut = options.k is None  # groups that were asked for stay whole
-    by_topic = with_topics(draft) if options.segments is None else None
-    draft = by_topic or add_segments(draft, options.segments, publishing.like, may_cut=may_cut)
-    draft = add_outcome(draft, options.outcome)
-    draft = add_anomalies(draft)
-    draft = add_rules(draft)
-    draft = add_near_copies(draft)
-    return publish(add_map(add_heat_map(draft)), publishing).finish()
+    return _run("explore", options.source, options, Settings(k=options.k))
 
 
 @command(ClusterOptions)
@@ -73,15 +67,33 @@ def find_groups(options: ClusterOptions) -> Answer:
     settings = filled(Settings, options)
     if options.per_row == "auto" and (options.raw or options.metric):  # the user has said how to compare rows
         options = replace(options, per_row="none")
-    draft, publishing = _start("cluster", options.source, options)
-    draft = add_groups(draft, settings)
-    draft = add_outcome(draft, options.outcome)
-    return publish(add_map(add_heat_map(draft)), publishing).finish()
+    return _run("cluster", options.source, options, settings)
 
 
-def _start(name: str, source: Any, options: GroupOptions) -> tuple[Draft, PublishOptions]:
+def fit_by_recipe(dataset: Dataset, recipe: Recipe, publishing: PublishOptions) -> Answer:
+    """The recipe's command on another dataset."""
+    return _fit(Draft.start(dataset, recipe.command), recipe, filled(Settings, recipe), publishing)
+
+
+def _run(name: str, source: Any, options: GroupOptions, settings: Settings) -> Answer:
     request = request_for(source, options)
     publishing = publish_options(options)
     kept_out = {**held_out(options.outcome), **publishing.held_out}
     dataset = open_dataset(request, kept_out, labels=publishing.held_out, may_sample=True)
-    return Draft.start(dataset, name).add(advice=better_questions(dataset.table, request.reading) or None), publishing
+    draft = Draft.start(dataset, name).add(advice=better_questions(dataset.table, request.reading) or None)
+    return _fit(draft, filled(Recipe, options, command=name), settings, publishing)
+
+
+def _fit(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOptions) -> Answer:
+    is_explored = recipe.command == "explore"
+    draft = add_groups(draft, settings)
+    if is_explored:
+        may_cut = recipe.k is None  # groups that were asked for stay whole
+        by_topic = with_topics(draft) if recipe.segments is None else None
+        draft = by_topic or add_segments(draft, recipe.segments, publishing.like, may_cut=may_cut)
+    draft = add_outcome(draft, recipe.outcome)
+    if is_explored:
+        draft = add_near_copies(add_rules(add_anomalies(draft)))
+    recipe = replace(recipe, has_topics=draft.findings.topics is not None)
+    draft = replace(add_map(add_heat_map(draft)), fitted=replace(model_of(draft.dataset), recipe=recipe))
+    return TableEditor(publish(draft, publishing), publishing, recipe, fit_by_recipe).answer()

@@ -75,7 +75,7 @@ def _with_rows_fetched(options: Any) -> Any:
     return replace(options, **{name: rows}, table=None, query=None) if address else options
 
 
-def filled(kind: Callable[..., Any], options: Options, **others: Any) -> Any:
+def filled(kind: Callable[..., Any], options: object, **others: Any) -> Any:
     """The dataclass `kind`, with the values of the options that have its fields' names."""
     named = {field.name: getattr(options, field.name, None) for field in fields(cast(Any, kind))}
     return kind(**{name: value for name, value in named.items() if value is not None} | others)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from untaught.commands.name import rename
+from untaught.commands.options.declaration import slices
 from untaught.commands.pandas_rows import as_pandas
 from untaught.commands.similar import similar_rows
 from untaught.core.errors import InputError, require_choice
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     import polars as pl
     from plotly.graph_objects import Figure
 
+    from untaught.commands.editor import Editor
     from untaught.core.arrays import Matrix
     from untaught.dataset.options import Answer
     from untaught.findings.verdict import Verdict
@@ -70,6 +72,7 @@ class Result(_Fields):
     model: TableModel | None
     inputs: tuple[Path, ...]
     _points: Matrix | None = None
+    _editor: Editor | None = None
     _index: Any = None  # that of a pandas source, with a label for each of `rows`
 
     def __getattr__(self, name: str) -> Any:
@@ -148,7 +151,102 @@ class Result(_Fields):
         if self.model is None:
             raise InputError("This result has no model, so no groups to name.")
         findings, rows, model = rename(self.findings, self.tables["rows"], self.model, names)
-        return replace(self, findings=findings, tables={**self.tables, "rows": rows}, model=model)
+        editor = self._editor and self._editor.named(model.label_maps)
+        return replace(self, findings=findings, tables={**self.tables, "rows": rows}, model=model, _editor=editor)
+
+    def merge(self, *segments: int | str) -> Result:
+        """A new result in which these segments are one, judged and described again. The others stay as they are.
+
+        It takes the lowest of their numbers. Segments of different groups merge those too, and `edits` says so.
+
+        Parameters
+        ----------
+        *segments : int or str
+            Two or more. A number is a segment's, or a group's where there are no segments. Or write "group 1".
+
+        Examples
+        --------
+        >>> from untaught import explore, simulate
+        >>> print(explore(simulate.make("rings").rows).merge(0, 1).edits[0].sentence)
+        Segments 0 and 1 are now segment 0. Groups 0 and 1 are now group 0. This merges across a real gap.
+        """
+        return self._after(self._editing.edited(merges=[slices("", segments)]).answer())
+
+    def split(self, segment: int | str, k: int | None = None) -> Result:
+        """A new result with one segment in pieces, judged and described again. The others stay as they are.
+
+        The largest piece keeps the number, and the rest get numbers that were never used.
+
+        Parameters
+        ----------
+        segment : int or str
+            As for `merge`.
+        k : int or None, default=None
+            How many pieces. By default as many as it holds real groups, or else two.
+
+        Examples
+        --------
+        >>> from untaught import explore, simulate
+        >>> explore(simulate.make("rings").rows).split(0, k=3).edits[0].after
+        (0, 2, 3)
+        """
+        return self._after(self._editing.edited(splits=[(segment, k)]).answer())
+
+    def inside(self, segment: int | str) -> Result:
+        """The command's result for the rows of one segment, as if they were the whole table.
+
+        They are scaled, grouped, judged and numbered afresh. Its model is for such rows only: to have the pieces
+        beside the other segments, use `split`.
+
+        Parameters
+        ----------
+        segment : int or str
+            As for `merge`.
+
+        Examples
+        --------
+        >>> from untaught import explore, simulate
+        >>> explore(simulate.make("rings").rows).inside(1).rows.height
+        200
+        """
+        found = self._after(self._editing.inside(segment))
+        return replace(found, _index=None if self._index is None else self._index[self._editing.mask(segment)])
+
+    def compare(self, first: Any, second: Any = None) -> pl.DataFrame:
+        """What tells two segments, or any two sets of rows, apart: a row for each figure, the most telling first.
+
+        Parameters
+        ----------
+        first : int, str, or array-like of int or bool
+            A segment, as for `merge`; or rows, by their numbers from 1 or by a true or false for each.
+        second : int, str, array-like or None, default=None
+            The same. By default, all other rows. Rows that are on both sides count for the smaller.
+
+        Returns
+        -------
+        polars.DataFrame
+            `column`, `level` and `measure` as in `profile`; each side's figure; the `effect`, which is the first less
+            the second in standard deviations of both together; and the same as a `text`.
+
+        Examples
+        --------
+        >>> from untaught import explore, simulate
+        >>> found = explore(simulate.make("rings").rows)
+        >>> found.compare(0, 1).columns
+        ['column', 'level', 'measure', 'segment 0', 'segment 1', 'effect', 'text']
+        >>> found.compare([1, 2, 3]).columns[3:5]
+        ['these rows', 'the rest']
+        """
+        return self._editing.compare(first, second)
+
+    @property
+    def _editing(self) -> Editor:
+        if self._editor is None:
+            raise InputError("This result has no segments to work on. Those come from explore, find_groups and rfm.")
+        return self._editor
+
+    def _after(self, answer: Answer) -> Result:
+        return replace(result_of(answer), inputs=self.inputs, _index=self._index)
 
     def similar(self, row: int, n: int = 10) -> pl.DataFrame:
         """The rows that are most like one, by the columns that were used: texts by meaning, pictures by looks.
@@ -227,4 +325,11 @@ def result_of(answer: Answer, *sources: Any) -> Result:
     """The result for `answer`. Saving it will never replace those of `sources` that are files."""
     inputs = tuple(Path(source).absolute() for source in sources if isinstance(source, str | PathLike))
     findings = replace(answer.findings, source=encodable(answer.findings.source))
-    return Result(findings=findings, tables=answer.tables, model=answer.model, inputs=inputs, _points=answer.points)  # ty: ignore[missing-argument]
+    return Result(
+        findings=findings,
+        tables=answer.tables,
+        model=answer.model,
+        inputs=inputs,
+        _points=answer.points,
+        _editor=answer.editor,
+    )  # ty: ignore[missing-argument]

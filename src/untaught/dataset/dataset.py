@@ -8,12 +8,13 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError
-from untaught.core.messages import joined
+from untaught.core.messages import Assumption, joined
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted, with_unit
 from untaught.dataset import meaning
 from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
 from untaught.dataset.options import Request
+from untaught.dataset.result_columns import Part
 from untaught.dataset.row_weights import checked_weights_note, weights_in
 from untaught.dataset.whole import Streamed, Whole
 from untaught.features.block_coders import CircleCoder, VectorCoder
@@ -36,6 +37,8 @@ from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
 from untaught.tables.roles.results import result_columns, result_role
 from untaught.tables.table import Column, ColumnSpec, Table
+
+INSIDE_NOTE = "These are the {n:,} rows of {title}, out of {of:,}. They are scaled, grouped and numbered afresh."
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,25 @@ class Dataset:
         held_out = {column.spec.name for column in self.held_out.values()}
         design = find_design([column for column in self.table.columns if column.spec.name not in held_out])
         return design.with_subjects(self.held_out[self.request.subject].values) if self.request.subject else design
+
+    def within(self, parts: Sequence[Part], noun: str, label: int, at_hand: Array, title: str) -> "Dataset":
+        """The rows that `parts` give this `label`, as they do those `at_hand`, encoded as a table of their own."""
+        members = np.flatnonzero(at_hand)
+        if len(members) < 2:
+            raise InputError(f"There is only {counted(len(members), 'row')} in {title}. Comparing rows takes two.")
+        streamed = self._streamed
+        first_pass, batches = streamed.within(parts, noun, label, at_hand) if streamed else (None, None)
+        table = self.table.take(members)
+        n_rows = table.n_rows if batches is None else batches.n_rows
+        note = Assumption(INSIDE_NOTE, n=n_rows, of=self.whole.n_rows, title=title)
+        table = replace(table, notes=(*table.notes, note))
+        encoding, rows = _encoded(self.request, table, batches, pool_rare=True)
+        if first_pass is not None and batches is not None:
+            streamed = Streamed(batches, rows, encoding.transform, first_pass, row_weight=self.request.row_weight)
+        held_out = {name: Column(each.spec, each.values.gather(members)) for name, each in self.held_out.items()}
+        return Dataset(
+            self.request, table, held_out, encoding, rows, streamed, self.per_row, self.as_read.take(members)
+        )
 
     def by_column(self, by_coordinate: Array) -> Array:
         """Add up, along the last axis, what belongs to one used column."""

@@ -13,6 +13,7 @@ from untaught.tables.options import NO_OPTIONS, ReadOptions
 if TYPE_CHECKING:
     import polars as pl
 
+    from untaught.commands.editor import Editor
     from untaught.core.arrays import Matrix
     from untaught.findings.whole import Findings
     from untaught.model.table_model import TableModel
@@ -46,3 +47,4 @@ class Answer:
     tables: Mapping[str, pl.DataFrame | ManyRows] = field(default_factory=dict)
     model: TableModel | None = None
     points: Matrix | None = None  # the encoded rows, where all of them are at hand
+    editor: Editor | None = None  # where there are groups or segments to work on

@@ -25,10 +25,10 @@ class LabellingPart(Protocol):
 
 
 def placed_by(parts: Iterable[Part], table: Table, rows: Matrix, until: set[str] | None = None) -> dict[str, Any]:
-    """The parts' own columns: all of them, or only `until` those are there."""
+    """The parts' own columns: all of them, or only `until` those are there and no edit is left."""
     placed: dict[str, Any] = {}
     for part in parts:
-        if until is None or not until <= placed.keys():
+        if until is None or not until <= placed.keys() or isinstance(part, LabellingPart):
             placed |= part.place(table, rows, placed)
     return placed
 

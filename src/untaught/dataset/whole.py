@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Indices, Labels, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 from untaught.core.order import rank_by_size
 from untaught.dataset.result_columns import Part, placed_by, with_answers
 from untaught.dataset.row_weights import weights_in
@@ -19,9 +19,9 @@ from untaught.dataset.sampling import of_all_rows
 from untaught.findings.whole import Findings
 from untaught.stream.first_pass import FirstPass
 from untaught.stream.many_rows import ManyRows
-from untaught.stream.parts import one_part
+from untaught.stream.parts import one_part, some_of
 from untaught.stream.rows import Weighted
-from untaught.stream.visiting import Parts
+from untaught.stream.visiting import Parts, itself
 from untaught.tables.table import Table
 
 if TYPE_CHECKING:
@@ -43,6 +43,11 @@ class Whole:
     def n_rows(self) -> int:
         """The number of data rows."""
         return self.tables.n_rows
+
+    @property
+    def positions(self) -> Indices:
+        """Where the rows at hand stand among all, from 0."""
+        return np.arange(self.n_rows)
 
     @cached_property
     def matrices(self) -> Parts[Matrix]:
@@ -109,6 +114,20 @@ class Streamed(Whole):
     fits: list[Any] = field(default_factory=list)
     known: list[tuple[Part, Parts[Mapping[str, Any]]]] = field(default_factory=list)
 
+    @property
+    def positions(self) -> Indices:
+        return self.first_pass.rows
+
+    def within(self, parts: Sequence[Part], noun: str, label: int, at_hand: Array) -> tuple[FirstPass, Parts[Table]]:
+        """The file and its tables, narrowed to the rows that `parts` give this `label`, as those `at_hand` have."""
+        found = self.tables.beside(self.matrices).then(partial(_places, parts, noun, label))
+        places = self.first_pass.lease.keep(replace(found, known_sizes=[]), f"Finding the {noun}'s rows")
+        sampled = self.positions[at_hand]
+        pairs = zip(places.map(itself), self.tables.firsts, strict=True)
+        rows = reduce(add, (own.searchsorted(sampled - first) for own, first in pairs))
+        first_pass = replace(self.first_pass, rows=rows, narrowed=(*self.first_pass.narrowed, places))
+        return first_pass, some_of(self.tables, places)
+
     @cached_property
     def matrices(self) -> Parts[Matrix]:
         return self.first_pass.lease.keep(self.tables.then(self.encode), "Encoding the rows")
@@ -171,9 +190,13 @@ def _count(
     parts: Sequence[Part], noun: str, n_labels: int, row_weight: str | None, batch: tuple[Table, Matrix]
 ) -> Matrix:
     """The rows in no slice and in each, and below that their weights."""
-    codes = placed_by(parts, *batch)[noun] + 1
+    codes = placed_by(parts, *batch, until={noun})[noun] + 1
     weights = None if row_weight is None else weights_in(row_weight, batch[0])
     return np.array([np.bincount(codes, each, minlength=n_labels + 1) for each in (None, weights)])
+
+
+def _places(parts: Sequence[Part], noun: str, label: int, batch: tuple[Table, Matrix]) -> Indices:
+    return np.flatnonzero(placed_by(parts, *batch, until={noun})[noun] == label)
 
 
 def _weighted(row_weight: str, batch: tuple[Table, Matrix]) -> Weighted:

@@ -1,7 +1,7 @@
 """Each group's name, differences and typical row, and the columns that drive the grouping."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
@@ -47,6 +47,9 @@ class Profiler:
         self._dataset = dataset
         self._comparer = cache(self._new_comparer)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Profiler, (self._dataset,)  # a cache cannot be pickled
+
     def describe(self, labels: Labels, within: Labels | None = None) -> tuple[Group, ...]:
         """A group for each label; they must be numbered from 0 with none empty.
 
@@ -89,6 +92,17 @@ class Profiler:
         order = np.argsort(-between, kind="stable")[:most]
         order = order[np.argsort(-explained[order], kind="stable")]
         return tuple(Driver(dataset.coders[at].source, float(explained[at])) for at in order)
+
+    def contents_apart(self, first: Indices, second: Indices, words: str) -> Iterator[tuple[str, float, str]]:
+        """For each text, picture or vector: its name, how many spreads part two sets of rows, and how."""
+        dataset = self._dataset
+        for at, coder in enumerate(dataset.coders):
+            if dataset.table.column(coder.source).spec.role in UNWEIGHTED:
+                own = dataset.rows[:, dataset.starts[at] :][:, : len(coder.origins)]
+                shift = self._mean(own[first], first) - self._mean(own[second], second)
+                spread = np.sqrt(own[np.r_[first, second]].var(axis=0).sum()) or 1.0
+                trait = self._comparer(at).compare(first, shift, Backdrop(second, dataset.centre, words))
+                yield coder.source, float(np.linalg.norm(shift) / spread), trait.difference.text if trait else ""
 
     @cached_property
     def _table(self) -> Backdrop:

@@ -112,6 +112,18 @@ class SegmentBorders:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A "merge" or a "split", from the numbers `before` to those `after`. `border` is a real one that it removed."""
+
+    kind: str
+    noun: str
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+    sentence: str
+    border: str | None = None
+
+
+@dataclass(frozen=True)
 class Method:
     """How the groups were found. `chosen` says, a sentence each, what was picked on the user's behalf."""
 

@@ -8,7 +8,7 @@ from untaught.findings.anomalies import Anomalies
 from untaught.findings.communities import Communities
 from untaught.findings.customers import Customers
 from untaught.findings.gallery import Gallery
-from untaught.findings.groups import Driver, Group, Grouping, Method, Outcome, SegmentBorders
+from untaught.findings.groups import Driver, Edit, Group, Grouping, Method, Outcome, SegmentBorders
 from untaught.findings.model_use import Classes, Continuity, Drift, SliceRules
 from untaught.findings.pictures import Diagram, Elbow, HeatMap, RowMap
 from untaught.findings.profile import ProfileTable
@@ -53,6 +53,7 @@ class Findings:
     other_groupings: tuple[Grouping, ...] | None = None
     segments: tuple[Group, ...] | None = None
     segment_borders: SegmentBorders | None = None
+    edits: tuple[Edit, ...] | None = None
     topics: TopicSummary | None = None
     near_copies: NearCopies | None = None
     slice_rules: SliceRules | None = None

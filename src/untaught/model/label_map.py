@@ -23,7 +23,7 @@ GivenNames = Mapping[Any, str]
 MOST_MEASURED_ROWS = 2000  # of one slice
 MOST_NAME_LENGTH = 200
 BLOCK_CELLS = 2**16
-_KEY = re.compile(r"(group|segment)?[\s:_-]*?([0-9]{1,9})", re.IGNORECASE)
+_KEY = re.compile(r"(group|segment)?(?:(?<=[a-z])[\s:_-]*)?([0-9]{1,9})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,36 @@ class LabelMap:
         known = np.append(self.numbers, NOISE)
         order = np.argsort(known)
         return np.where(numbers == NOISE, NOISE, order[np.searchsorted(known[order], numbers)]).astype(np.int32)
+
+    def taken(self, labels: Indices) -> "LabelMap":
+        """With only the entries of these labels, in this order."""
+        texts = {name: tuple(getattr(self, name)[label] for label in labels) for name in ("descriptions", "names")}
+        arrays = {name: getattr(self, name)[labels] for name in ("numbers", "homes", "sizes", "centres", "radii")}
+        return replace(self, **texts, **arrays)
+
+    def renewed(self, labels: Labels, numbers: Sequence[int], name: str) -> "LabelMap":
+        """With these numbers and this name for some labels, which are yet to be described."""
+        renumbered = self.numbers.copy()
+        renumbered[labels] = numbers
+        return replace(
+            self,
+            numbers=renumbered,
+            n_taken=max(self.n_taken, max(numbers) + 1),
+            descriptions=tuple("" if label in labels else text for label, text in enumerate(self.descriptions)),
+            names=tuple(name if label in labels else own for label, own in enumerate(self.names)),
+        )
+
+    def known_as(self, old: "LabelMap") -> "LabelMap":
+        """Under the numbers and names that the same slices have in `old`. Only those it has not described change."""
+        descriptions = []
+        for label, (kept, text, number) in enumerate(
+            zip(old.descriptions, self.descriptions, old.numbers, strict=True)
+        ):
+            stem = text.removesuffix(f" ({label})")
+            descriptions.append(kept or (f"{stem} ({number})" if stem != text or text in old.descriptions else text))
+        return replace(
+            self, numbers=old.numbers, n_taken=old.n_taken, names=old.names, descriptions=tuple(descriptions)
+        )
 
     def remoteness(self, rows: Matrix, labels: Labels) -> Vector:
         """How far each row is from the centre of its slice, in radii. It is 0 for a row in none."""
@@ -136,17 +166,20 @@ def with_names(label_maps: tuple[LabelMap, ...], names: GivenNames) -> tuple[Lab
         raise InputError("This has no groups to name. Those come from explore, cluster and rfm.")
     given = {label_map.noun: list(label_map.names) for label_map in label_maps}
     for key, name in names.items():
-        label_map, label = _find(label_maps, key)
+        if not _KEY.fullmatch(str(key).strip()):
+            raise InputError(f'A name goes to a number, as in 0=Regulars or "segment 2=Lapsed"; got "{key}".')
+        label_map, label = find_slice(label_maps, key, leading(label_maps).noun)
         if not isinstance(name, str) or len(name) > MOST_NAME_LENGTH:
             raise InputError(f"The name for {key} must be a text of at most {MOST_NAME_LENGTH} characters.")
         given[label_map.noun][label] = " ".join(name.split())
     return tuple(replace(label_map, names=tuple(given[label_map.noun])) for label_map in label_maps)
 
 
-def _find(label_maps: Sequence[LabelMap], key: Any) -> tuple[LabelMap, int]:
+def find_slice(label_maps: Sequence[LabelMap], key: Any, bare_noun: str) -> tuple[LabelMap, int]:
+    """The label of "group 1", of "segment 2" or of a bare number, with its label map."""
     if not (parsed := _KEY.fullmatch(str(key).strip())):
-        raise InputError(f'A name goes to a number, as in 0=Regulars or "segment 2=Lapsed"; got "{key}".')
-    noun = (parsed[1] or leading(label_maps).noun).lower()
+        raise InputError(f'A {bare_noun} goes by its number, as in 2 or "{bare_noun} 2"; got "{key}".')
+    noun = (parsed[1] or bare_noun).lower()
     number = int(parsed[2])
     for label_map in label_maps:
         if label_map.noun == noun and number in label_map.numbers:
@@ -156,7 +189,11 @@ def _find(label_maps: Sequence[LabelMap], key: Any) -> tuple[LabelMap, int]:
         for label_map in label_maps
         if len(label_map.numbers)
     ]
-    other = ' For a segment, write "segment 2=NAME".' if not parsed[1] and noun != finest(label_maps).noun else ""
+    other = (
+        ' For a segment, write "segment 2=NAME".'
+        if not parsed[1] and noun == "group" != finest(label_maps).noun
+        else ""
+    )
     raise InputError(f"There is no {noun} {number}. There are {', and '.join(there) or 'none'}.{other}")
 
 

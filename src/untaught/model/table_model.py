@@ -21,6 +21,7 @@ from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import BLANK, Baseline, baseline_of
 from untaught.model.held_rows import rows_in
 from untaught.model.label_map import GivenNames, LabelMap, given_names, with_names
+from untaught.model.recipe import Recipe
 from untaught.tables.formats.sources import source_name
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.saved import saved_spec
@@ -58,6 +59,7 @@ class TableModel:
     preparer: Preparer | None = None
     per_row: PerRow | None = None
     calendar: Calendar = NO_DATES
+    recipe: Recipe = field(default_factory=Recipe)
     file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
 
     @property
@@ -158,11 +160,11 @@ class TableModel:
     def is_sound(self) -> bool:
         """Labels index the label maps, and size the counts that are taken of them."""
         n_labels = {label_map.noun: len(label_map.numbers) for label_map in self.label_maps}
-        labellers = [part for part in self.parts if isinstance(part, LabellingPart) and part.noun in n_labels]
+        last = {part.noun: part for part in self.parts if isinstance(part, LabellingPart) and part.noun in n_labels}
         return (
             len(self.parts) > 0
             and list(n_labels) == sorted(label_map.noun for label_map in self.label_maps)
-            and all(is_within(part.ranks, n_labels[part.noun], -1) for part in labellers)
+            and all(is_within(part.ranks, n_labels[part.noun], -1) for part in last.values())
             and all(is_within(label_map.homes, n_labels.get("group", 2**31)) for label_map in self.label_maps)
             and (self.classifier is None or len(self.label_maps) > 0)
         )

@@ -93,6 +93,7 @@ SECTIONS = (
     Section(lines=table_lines),
     Section("drift", ("drift",), drift_lines),
     Section(lines=advice_lines),
+    Section("edits", ("edits",), lambda found: [each.sentence for each in found.edits or ()]),
     Section("verdict", ("verdict",), verdict_lines, _border_charts),
     Section("customers", ("customers",), customer_lines, _customer_charts),
     Section("comparison", ("comparison",), comparison_lines, lambda found: {"gain": gain_chart(found.comparison)}),

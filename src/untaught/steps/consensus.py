@@ -13,9 +13,10 @@ from untaught.features.origin import Origin
 from untaught.metrics.agreement import best_jaccards
 from untaught.steps.cutting import cut_segments
 from untaught.steps.stability import FIXED_SEED, RESAMPLED_SHARE
+from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.items import Items, items_of
 
-Cutter = Centroids | LatentClasses
+Cutter = Centroids | LatentClasses | PieceModel
 
 N_RESAMPLES = 8
 MOST_RESAMPLED_ROWS = 1500
@@ -65,6 +66,8 @@ def n_pieces(cutter: Cutter | None) -> int:
     """None leaves a group whole."""
     if cutter is None:
         return 1
+    if isinstance(cutter, PieceModel):
+        return int(cutter.groups.max()) + 1
     return len(cutter.centres if isinstance(cutter, Centroids) else cutter.offsets)
 
 

@@ -16,7 +16,7 @@ from untaught.model.classifiers import Classifier
 from untaught.model.held_rows import held_rows_note
 from untaught.model.label_map import LabelMap
 from untaught.model.presenting import presented
-from untaught.model.table_model import model_of
+from untaught.model.table_model import TableModel, model_of
 from untaught.steps.gallery import gallery_of
 from untaught.steps.groupings import Columns
 from untaught.steps.like import Placement
@@ -33,11 +33,13 @@ class Draft:
     placed: Mapping[str, Any] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
     evidence: Evidence | None = None  # of gaps between the rows, once a step has gathered it
+    judged: Any = ...  # an index of the rows that the evidence is of
     sliced: Columns | None = None  # those to cut segments on, once the groups are found
     earlier: Placement | None = None  # of these rows by the model to follow, once a step has needed it
     topics: Matrix | None = None  # the directions of those inside the groups, where these are themes
     label_maps: tuple[LabelMap, ...] = ()  # until `finish`, groups and segments go by their labels, from 0 by size
     classifier: Classifier | None = None
+    fitted: TableModel | None = None  # all of the model but what the steps add, once that is settled
 
     @classmethod
     def start(cls, dataset: Dataset, command: str) -> "Draft":
@@ -59,7 +61,7 @@ class Draft:
 
     def finish(self) -> Answer:
         """The answer, with rows.csv and the model."""
-        model = model_of(self.dataset, *self.parts)
+        model = replace(self.fitted or model_of(self.dataset), parts=self.parts)
         baseline = model.baseline and replace(model.baseline, n_flagged=int(np.sum(self.placed.get("flagged", 0))))
         model = replace(model, baseline=baseline, label_maps=self.label_maps, classifier=self.classifier)
         whole = self.dataset.whole

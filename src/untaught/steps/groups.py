@@ -32,7 +32,7 @@ from untaught.verdict.auto import AutoFit
 from untaught.verdict.embeddings import BROAD
 from untaught.verdict.judge import verdict_on
 from untaught.verdict.model import PieceModel
-from untaught.verdict.search import gather_evidence
+from untaught.verdict.search import Evidence, gather_evidence
 
 MOST_COMPARED_ROWS = 3000  # for an elbow curve that is only shown, and decides nothing
 
@@ -148,13 +148,19 @@ def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
     diagram = found.diagram
     if isinstance(diagram, Reachability | Dendrogram):
         diagram = replace(diagram, labels=part.ranks[diagram.labels])
-    # Where rows were dropped for their blanks, none of the rest was filled.
-    is_whole = len(found.labels) == draft.findings.n_rows
-    trusted, design = (draft.dataset.trusted, draft.dataset.design) if is_whole else (None, NO_DESIGN)
-    evidence = gather_evidence(geometry.points, geometry.origins, seed, trusted, design, draft.dataset.request.alpha)
-    verdict = verdict_on(evidence, part.ranks[found.labels])
+    verdict = verdict_on(evidence_in(geometry), part.ranks[found.labels])
     placed = part.columns(found.labels, _probability(found.model, geometry.rows), geometry.kept)
     return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+
+
+def evidence_in(geometry: Geometry) -> Evidence:
+    """Of gaps between the rows that a method sees. Where some were dropped for their blanks, no other was filled."""
+    dataset = geometry.dataset
+    request = dataset.request
+    trusted, design = (
+        (dataset.trusted, dataset.design) if len(geometry.rows) == len(dataset.rows) else (None, NO_DESIGN)
+    )
+    return gather_evidence(geometry.points, geometry.origins, request.seed, trusted, design, request.alpha)
 
 
 def _for_all_rows(values: Array, kept: Any, fill: float) -> Array:

@@ -37,7 +37,10 @@ def publish(draft: Draft, publishing: PublishOptions, beside: tuple[Dataset, Lab
     A name that is given beats one from labels, which beats an earlier one.
     """
     draft = add_profile(draft, beside)
-    draft = replace(draft, label_maps=label_maps_of(draft.findings, draft.placed, draft.dataset.rows))
+    label_maps = label_maps_of(draft.findings, draft.placed, draft.dataset.rows)
+    if draft.label_maps:  # it was published before, and has been edited since
+        label_maps = tuple(new.known_as(old) for new, old in zip(label_maps, draft.label_maps, strict=True))
+    draft = replace(draft, label_maps=label_maps)
     if publishing.like:
         with stage("Matching the earlier model"):
             label_maps, continuity = follow(

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from untaught.cluster.kmeans import Centroids
-from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
-from untaught.core.errors import OptionError, require_count
+from untaught.core.errors import InputError, OptionError, require_count
 from untaught.core.messages import option
 from untaught.core.order import rank_labels, unchanged_ranks
 from untaught.core.progress import stage
@@ -19,6 +18,7 @@ from untaught.core.seeds import generator
 from untaught.core.stored import is_within
 from untaught.core.wording import counted
 from untaught.dataset.dataset import Dataset
+from untaught.features.origin import Origin
 from untaught.findings.groups import Group, SegmentBorders
 from untaught.metrics.clusters import members_of, sample_of_each
 from untaught.model.table_model import TableModel
@@ -27,8 +27,9 @@ from untaught.steps.consensus import Agreed, Cutter, agreed_cut, continued_cut, 
 from untaught.steps.cutting import MOST_FITTED_ROWS, Cut, cut_segments, fitted_rows
 from untaught.steps.draft import Draft
 from untaught.steps.like import Placement
-from untaught.steps.stability import FIXED_SEED
+from untaught.steps.stability import FIXED_SEED, group_stability
 from untaught.tables.table import Table
+from untaught.verdict.auto import auto_cluster
 from untaught.verdict.judge import verdict_on
 
 FEWEST = 3
@@ -44,12 +45,12 @@ MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 class SegmentPart:
     """For each group, what cuts it into segments, or None where it is one segment."""
 
-    cuts: tuple[Centroids | LatentClasses | None, ...]
+    cuts: tuple[Cutter | None, ...]
     ranks: Labels
     noun = "segment"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        return {"segment": self.ranks[_pieces(self.cuts, rows, earlier["group"])]}
+        return {"segment": self.ranks[pieces_of(self.cuts, rows, earlier["group"])]}
 
     def is_sound(self) -> bool:
         return is_within(self.ranks, len(self.ranks), -1)
@@ -76,22 +77,65 @@ def add_segments(draft: Draft, asked: int | None, like: TableModel | None = None
     with stage("Cutting segments"), serial_blas():
         agreed = _agreed_cuts(draft, asked, may_cut)
     cuts = tuple(each.cutter if each else None for each in agreed)
-    pieces = _pieces(cuts, dataset.rows, labels)
+    pieces = pieces_of(cuts, dataset.rows, labels)
     if any(cuts):
         part = dataset.whole.by_size(draft.parts, SegmentPart(cuts, rank_labels(pieces)))
     else:
         part = SegmentPart(cuts, unchanged_ranks(len(groups)))
-    segments = part.ranks[pieces]
-    described = draft.profiler.describe(segments, within=labels) if any(cuts) else groups
-    homes = [int(labels[members[0]]) for members in members_of(segments)]
     stability = dict(zip(part.ranks.tolist(), _stabilities(groups, agreed), strict=False))
+    return describe_segments(draft.add(part, {"segment": part.ranks[pieces]}), stability)
+
+
+def describe_segments(draft: Draft, stability: Mapping[int, float | None]) -> Draft:
+    """The profiles and the borders of the segments that the draft has placed, given each label's `stability`."""
+    groups = draft.findings.groups or ()
+    labels = draft.placed["group"]
+    segments = draft.placed["segment"]
+    homes = [int(labels[members[0]]) for members in members_of(segments)]
+    is_cut = len(homes) > len(groups)
+    described = draft.profiler.describe(segments, within=labels) if is_cut else [groups[home] for home in homes]
     described = tuple(
-        replace(segment, group=home, stability=stability[segment.id])
-        for segment, home in zip(described, homes, strict=True)
+        replace(segment, id=label, group=home, stability=stability[label])
+        for label, (segment, home) in enumerate(zip(described, homes, strict=True))
     )
     drivers = draft.findings.drivers or draft.profiler.drivers(segments)
-    borders = SegmentBorders.of(verdict_on(draft.evidence, segments).pairs) if draft.evidence and any(cuts) else None
-    return draft.add(part, {"segment": segments}, segments=described, drivers=drivers, segment_borders=borders)
+    borders = SegmentBorders.of(verdict_on(draft.evidence, segments).pairs) if draft.evidence and is_cut else None
+    return draft.add(segments=described, drivers=drivers, segment_borders=borders)
+
+
+def cut_further(draft: Draft, members: Indices, k: int | None, title: str) -> Agreed:
+    """These rows in `k` pieces: the real groups among them, if there are so many, or else a cut, by default in two."""
+    dataset = draft.dataset
+    rows = (draft.sliced.rows if draft.sliced else dataset.rows)[members]
+    origins = draft.sliced.origins if draft.sliced else dataset.encoding.origins
+    some = fitted_rows(dictionary_order(rows)[0], generator(FIXED_SEED))
+    sample = rows[some]
+    wanted = require_count(option("k"), k, 2, MOST_ASKED) if k is not None else 2
+    if len(sample) >= wanted * FEWEST_SHARING:
+        if draft.evidence and (real := _real_groups(dataset, members[some], sample, origins, k)):
+            return real
+        refiner = _Refiner(sample, 1, 0, is_asked=False)
+        for _ in range(wanted - 1):
+            refiner.advance()
+        if refiner.cut and len(refiner.cut.centres) == wanted:
+            return agreed_cut(sample, origins, refiner.cut, USABLE_SHARE, _weights(dataset, members[some]))
+    raise InputError(
+        f"{title} is too small or too alike to split in {wanted}: it has {counted(len(members), 'row')}"
+        f"{'' if dataset.share_at_hand == 1 else ' in the sample'}, and each piece takes {FEWEST_SHARING} or more."
+    )
+
+
+def _real_groups(
+    dataset: Dataset, members: Indices, rows: Matrix, origins: Sequence[Origin], k: int | None
+) -> Agreed | None:
+    """Those among `members`, if there are `k` of them or else a few, and each is worth working with."""
+    trusted = None if dataset.trusted is None or not dataset.trusted[members].any() else dataset.trusted[members]
+    fit = auto_cluster(rows, seed=FIXED_SEED, origins=origins, trusted=trusted, alpha=dataset.request.alpha)
+    sizes = np.bincount(fit.labels, minlength=n_pieces(fit.model))
+    is_wanted = len(sizes) == k if k else 1 < len(sizes) <= MOST
+    if not is_wanted or sizes.min() < max(USABLE_SHARE * len(rows), FEWEST_SHARING):
+        return None
+    return Agreed(fit.model, group_stability(fit, origins))
 
 
 def _agreed_cuts(draft: Draft, asked: int | None, may_cut: bool) -> list[Agreed | None]:
@@ -148,7 +192,7 @@ def _stabilities(groups: Sequence[Group], cuts: Sequence[Agreed | None]) -> Iter
             yield group.stability
 
 
-def _pieces(cuts: tuple[Cutter | None, ...], rows: Matrix, groups: Labels) -> Labels:
+def pieces_of(cuts: tuple[Cutter | None, ...], rows: Matrix, groups: Labels) -> Labels:
     """A number for each row's segment, counting on from one group to the next."""
     firsts = np.cumsum([0, *map(n_pieces, cuts)])
     pieces = np.where(groups == NOISE, NOISE, firsts[groups]).astype(np.int32)

@@ -1,5 +1,6 @@
 """Topics as the segments of texts, pictures and vectors."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -47,16 +48,23 @@ def with_topics(draft: Draft) -> Draft | None:
     segments = part.ranks[pieces]
     with stage("Finding topics again"):
         stability = _stability(dataset.rows[:, axes], segments)
+    return describe_topics(draft.add(part, {"segment": segments}), dict(enumerate(stability.round(3).tolist())))
+
+
+def describe_topics(draft: Draft, stability: Mapping[int, float | None]) -> Draft:
+    """The profiles of the topics that the draft has placed, given each label's `stability`."""
+    groups = draft.placed["group"]
+    segments = draft.placed["segment"]
     described = tuple(
-        replace(topic, group=int(groups[members[0]]), stability=round(float(stability[topic.id]), 3))
-        for topic, members in zip(_profiler(draft, axes).describe(segments), members_of(segments), strict=True)
+        replace(topic, group=int(groups[members[0]]), stability=stability[topic.id])
+        for topic, members in zip(_profiler(draft).describe(segments), members_of(segments), strict=True)
     )
     sentence = (
-        f"The {counted(len(cuts), 'group')} are broad themes, and hold {counted(len(described), 'topic')}: those are "
-        "the segments. The verdict speaks of the themes, and two neighbouring topics may have no gap between them."
+        f"The {counted(int(groups.max()) + 1, 'group')} are broad themes, and hold {counted(len(described), 'topic')}: "
+        "those are the segments. The verdict speaks of the themes, and two neighbouring topics may have no gap between "
+        "them."
     )
-    summary = TopicSummary(sentence, _timeline(dataset, segments))
-    return draft.add(part, {"segment": segments}, segments=described, topics=summary)
+    return draft.add(segments=described, topics=TopicSummary(sentence, _timeline(draft.dataset, segments)))
 
 
 def _cuts(rows: Matrix, axes: Indices, directions: Matrix, groups: Labels) -> tuple[Centroids | None, ...]:
@@ -82,12 +90,12 @@ def _cut(rows: Matrix, centres: Matrix) -> Centroids | None:
     return Centroids(centres) if len(centres) > 1 else None
 
 
-def _profiler(draft: Draft, axes: Indices) -> Profiler:
+def _profiler(draft: Draft) -> Profiler:
     """One that is blind to the other columns: among so many small topics, some would differ in those by chance."""
     rows = draft.dataset.rows
-    if len(axes) == rows.shape[1]:
+    if draft.topics is None or draft.topics.any(axis=0).all():
         return draft.profiler
-    return Profiler(replace(draft.dataset, rows=rows * np.isin(np.arange(rows.shape[1]), axes)))
+    return Profiler(replace(draft.dataset, rows=rows * draft.topics.any(axis=0)))
 
 
 def _stability(rows: Matrix, topics: Labels) -> Vector:

@@ -83,6 +83,8 @@ STORED_CLASSES = {
     "LinearRule": "untaught.model.classifiers.LinearRule",
     "NeighbourRule": "untaught.model.classifiers.NeighbourRule",
     "Roster": "untaught.model.label_map.LabelMap",
+    "Recipe": "untaught.model.recipe.Recipe",
+    "EditPart": "untaught.steps.edits.EditPart",
     "SegmentPart": "untaught.steps.segments.SegmentPart",
     "CircleCoder": "untaught.features.block_coders.CircleCoder",
     "SetCoder": "untaught.features.block_coders.SetCoder",

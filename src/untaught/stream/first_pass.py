@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.progress import RowCount, stage
 from untaught.stream.drawn import Drawn
 from untaught.stream.lease import Lease
-from untaught.stream.parts import in_parts
+from untaught.stream.parts import in_parts, some_of
 from untaught.stream.values import PlainTypes, RecordsInParts
 from untaught.stream.visiting import Parts, itself
 from untaught.tables.formats.chunks import Batch, Piece, Reader
@@ -46,16 +46,17 @@ class FirstPass:
     reader: Reader
     pieces: Parts[tuple[Piece, bool]]  # each with whether it is plain
     lease: Lease
+    narrowed: tuple[Parts[Indices], ...] = ()  # the places of the rows that are kept, in turn
 
     @property
     def cells(self) -> Parts[pl.DataFrame]:
         """All rows, as they were read."""
-        return self.pieces.then(partial(_cells, self.reader))
+        return reduce(some_of, self.narrowed, self.pieces.then(partial(_cells, self.reader)))
 
     @property
     def lines(self) -> Parts[pl.DataFrame]:
         """`cells`, for writing CSV alone: a part may hold the finished lines instead."""
-        return self.pieces.then(self.reader.for_csv)
+        return reduce(some_of, self.narrowed, self.pieces.then(self.reader.for_csv))
 
     @property
     def is_all(self) -> bool:

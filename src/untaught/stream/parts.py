@@ -8,12 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from untaught.core.arrays import Indices
 from untaught.core.extras import require_extra
 from untaught.core.pool import n_threads
 from untaught.stream.spill import spill_file
@@ -69,6 +70,13 @@ def one_part(part: T, n_rows: int) -> Parts[T]:
     return _Here([part], (), [n_rows])
 
 
+def some_of(parts: Parts[T], places: Parts[Indices]) -> Parts[T]:
+    """Of each part, the rows at its `places`. Parts that are left with none are dropped."""
+    sizes = places.sizes.tolist()
+    taken = parts.beside(places).then(_taken)
+    return replace(taken, sources=list(compress(taken.sources, sizes)), known_sizes=list(filter(None, sizes)))
+
+
 def array_parts(rows: Any, part_rows: int | None = None) -> Parts[Any]:
     """Consecutive views of an array, which may be mapped from a file."""
     edges = [*range(0, len(rows), part_rows or PART_CELLS // max(rows.shape[1], 1) + 1), len(rows)]
@@ -98,3 +106,7 @@ def dask_module() -> Any:
 
 def _load(loader: Callable[[], T]) -> T:
     return loader()
+
+
+def _taken(pair: tuple[Any, Indices]) -> Any:
+    return pair[0][pair[1]]

@@ -14,8 +14,11 @@ from untaught.commands.options.declaration import (
     count,
     count_or_share,
     number,
+    number_and_name,
     path,
     rows,
+    sets_of_slices,
+    slices,
     switch,
 )
 from untaught.commands.options.shared import (
@@ -257,3 +260,30 @@ class ApplyOptions(StreamOptions):
     write_table: Annotated[
         str | None, Option("Write the rows with their answers to this new table, in their own database.", "NAME")
     ] = None
+
+
+@dataclass(frozen=True)
+class EditOptions(StreamOptions):
+    """Merge or split a saved model's segments, and judge them again."""
+
+    model: SavedModel
+    source: Annotated[Any, path("The table that the model was fitted on, or one like it.")]
+    _: KW_ONLY
+    merge: Annotated[
+        Any, Option('Make these one: 1,2 or "group 1,group 2".', "N,N", check=sets_of_slices, shape="list")
+    ] = ()
+    split: Annotated[Any, Option("Cut this one in pieces, after the merges.", "N", check=slices, shape="list")] = ()
+    k: Annotated[int | None, count("How many pieces. Default: the real groups inside, or else 2.", least=2)] = None
+    names: Annotated[
+        Mapping[Any, str] | None,
+        Option(
+            'Name a group by its new number, or a segment as "segment N".', "N=NAME", number_and_name, shape="pairs"
+        ),
+    ] = None
+    outcome: Annotated[
+        str | Sequence[str], columns("Compare a column across the segments. Default: as at the fit.")
+    ] = ()
+    show: Annotated[str | Sequence[str], columns("Show an ignored column, such as a name, in the report.")] = ()
+    people: Annotated[Any, path("For a model of rfm, a table with a row a customer.")] = None
+    sql: Annotated[bool, switch("Also give the rules as a CASE expression, if the fit did not.")] = False
+    no_rows: Annotated[bool, switch("Keep individual rows out of the report and summary, if the fit did not.")] = False

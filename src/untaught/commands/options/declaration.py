@@ -143,6 +143,27 @@ def number_and_name(text: str) -> tuple[str, str]:
     return group, name
 
 
+def slices(_: str, given: Any) -> tuple[str, ...]:
+    """Groups or segments: one, several, or several with commas between.
+
+    >>> slices("", 0), slices("", ["1, group 2", 3])
+    (('0',), ('1', 'group 2', '3'))
+    """
+    entries = given if isinstance(given, list | tuple) else [given]
+    return tuple(key.strip() for entry in entries for key in str(entry).split(","))
+
+
+def sets_of_slices(name: str, given: Any) -> tuple[tuple[str, ...], ...]:
+    """One set of `slices`, or several.
+
+    >>> sets_of_slices("", [1, 2]), sets_of_slices("", ["1,2", (3, 4)])
+    ((('1', '2'),), (('1', '2'), ('3', '4')))
+    """
+    entries = given if isinstance(given, list | tuple) else [given]
+    sets = tuple(slices(name, entry) for entry in entries)
+    return (slices(name, entries),) if sets and all(len(each) == 1 for each in sets) else sets
+
+
 def _names(_: str, given: Any) -> tuple[str, ...]:
     return tuple(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else (str(given),)
 

@@ -69,6 +69,12 @@ class Figures:
     def average_amount(self) -> Vector:
         return self.amount / self.frequency
 
+    def of(self, some: Indices) -> "Figures":
+        """Those of some customers."""
+        return Figures(
+            self.customers[some], self.recency_days[some], self.frequency[some], self.amount[some], self.usual_gap
+        )
+
     def frame(self, names: pl.Series) -> pl.DataFrame:
         """What rows.csv holds, but for the segment."""
         figures = {name: getattr(self, name) for name in FIGURES}

@@ -71,8 +71,12 @@ class Ledger:
         return replace(self, specs=specs, period=accounts.period, books=accounts.books)
 
     def prepare(self, source: Any, reading: ReadOptions) -> tuple[pl.DataFrame, tuple[str, ...]]:
-        """A new log's customers. One that ends within the fitted days, as an extract does, keeps the fitted date."""
-        log = self.read(source, reading)
+        """A new log's customers."""
+        accounts, notes = self.later_accounts(self.read(source, reading), reading)
+        return accounts.figures.frame(accounts.sales.names), notes
+
+    def later_accounts(self, log: Log, reading: ReadOptions) -> tuple[Accounts, tuple[str, ...]]:
+        """With notes. A log that ends within the fitted days, as an extract does, keeps the fitted date."""
         fitted = self.period
         last = int(np.nanmax(self._days(log)))
         is_extract = fitted and fitted.first <= last <= max(fitted.last, fitted.as_of)
@@ -82,8 +86,7 @@ class Ledger:
         why = "the model's date, as this log ends no later than its own" if is_extract else "the log's last date"
         said = f"{counted(len(accounts.figures), 'customer')} as of {spelled(period.as_of)}, {why}."
         cautions = period.cautions(fitted) if fitted and not is_extract else ()
-        notes = (*log.table.notes, *accounts.notes, said, *accounts.remarks, *cautions)
-        return accounts.figures.frame(accounts.sales.names), notes
+        return accounts, (*log.table.notes, *accounts.notes, said, *accounts.remarks, *cautions)
 
     def accounts(self, log: Log, reading: ReadOptions, as_of: int | None, window: int | None) -> Accounts:
         """Each customer's figures, and what became of the lines."""

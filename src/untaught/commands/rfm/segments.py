@@ -1,5 +1,6 @@
 """Customers' figures, encoded, cut and described. The back-test takes the same steps on an earlier log."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,11 +58,18 @@ def segment_customers(
     dataset = Dataset.of(replace(request, source=table.cells, reading=NO_OPTIONS, show=()), table)
     before, earlier_names = _earlier(like, table)
     part, labels = slice_customers(dataset.rows, asked, request.seed, before)
+    heirs = [] if before is None else [earlier_names[np.bincount(before[own]).argmax()] for own in members_of(labels)]
+    heirs = [name if heirs.count(name) == 1 else "" for name in heirs]
+    return Segmented(dataset, part, labels, *describe_customers(figures, labels, unit, heirs))
+
+
+def describe_customers(
+    figures: Figures, labels: Labels, unit: str, earlier_names: Sequence[str]
+) -> tuple[tuple[CustomerSegment, ...], dict[str, str]]:
+    """The segments, and the meaning of the words in their names. An earlier name stays while it is true."""
     members = members_of(labels)
-    heirs = [] if before is None else [earlier_names[np.bincount(before[own]).argmax()] for own in members]
-    titles, glossary = name_segments(figures, members, unit, [name if heirs.count(name) == 1 else "" for name in heirs])
-    segments = tuple(_described(at, titles[at], own, figures, unit) for at, own in enumerate(members))
-    return Segmented(dataset, part, labels, segments, glossary)
+    titles, glossary = name_segments(figures, members, unit, earlier_names)
+    return tuple(_described(at, titles[at], own, figures, unit) for at, own in enumerate(members)), glossary
 
 
 def _earlier(like: TableModel | None, table: Table) -> tuple[Labels | None, tuple[str, ...]]:

@@ -1,0 +1,115 @@
+"""`edit`: a saved model's segments merged or split, and then judged and described again."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from untaught.commands.editor import Editor, TableEditor
+from untaught.commands.explore import fit_by_recipe
+from untaught.commands.function import command, filled, request_for
+from untaught.commands.options.by_command import EditOptions
+from untaught.commands.publish_options import model_from
+from untaught.commands.rfm.editor import CustomerEditor, reopened_clientele
+from untaught.commands.rfm.ledger import Ledger
+from untaught.core.errors import InputError, OptionError
+from untaught.core.progress import stage
+from untaught.core.wording import listed
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.meaning import WEIGHTS_NOTE
+from untaught.dataset.options import Answer
+from untaught.dataset.reopen import reopen_dataset
+from untaught.dataset.result_columns import placed_by
+from untaught.dataset.whole import Known
+from untaught.describe.profiles import Profiler
+from untaught.findings.groups import Group
+from untaught.findings.whole import Findings
+from untaught.model.drift.reference import baseline_of
+from untaught.model.table_model import TableModel
+from untaught.steps.anomalies import new_anomalies
+from untaught.steps.anomaly_part import AnomalyPart
+from untaught.steps.draft import Draft
+from untaught.steps.outcome import held_out
+from untaught.steps.publish import PublishOptions
+
+
+@command(EditOptions)
+def edit(options: EditOptions) -> Answer:
+    """Merge or split the segments of a saved model, as `untaught edit` does. A result has `merge` and `split` itself.
+
+    Returns
+    -------
+    Result
+        Its `edits` say what was done, and its `model` places new rows in the edited segments.
+
+    Examples
+    --------
+    >>> from untaught import explore, simulate
+    >>> rows = simulate.make("rings").rows
+    >>> print(edit(explore(rows).model, rows, split=0).edits[0].sentence)
+    Segment 0 is split into segments 0 and 2.
+    """
+    model = model_from(options.model)
+    if not model.label_maps or model.encoding is None:
+        raise InputError("This model has no segments to edit. Those come from explore, cluster and rfm.")
+    if not (options.merge or options.split or options.names):
+        raise OptionError("There is nothing to edit. Pass {merge:1,2}, {split:0} or {names}.")
+    if options.k and not options.split:
+        raise OptionError("{k} says how many pieces {split} makes. Pass both, or neither.")
+    old = model.recipe
+    recipe = replace(
+        old, outcome=options.outcome or old.outcome, no_rows=options.no_rows or old.no_rows, sql=options.sql or old.sql
+    )
+    model = replace(model, recipe=recipe)
+    request = replace(
+        request_for(options.source, options),
+        **{name: getattr(recipe, name) for name in ("seed", "alpha", "subject", "row_weight", "map", "no_rows")},
+    )
+    publishing = filled(PublishOptions, options, sql=recipe.sql)
+    editor: Editor
+    if isinstance(model.preparer, Ledger):
+        if recipe.outcome:
+            raise OptionError("A sales log has no column for each customer to compare. Leave out {outcome}.")
+        clientele, dataset = reopened_clientele(request, model, model.preparer, options.people)
+        editor = CustomerEditor(_placed(dataset, model, clientele.findings), publishing, clientele)
+    else:
+        if options.people is not None:
+            raise OptionError("{people} describes the customers of rfm, which did not make this model. Leave it out.")
+        reasons = {recipe.row_weight: WEIGHTS_NOTE, recipe.subject: "It says whose row each is."}
+        hold_out = {name: why for name, why in reasons.items() if name is not None} | held_out(recipe.outcome)
+        with model.blaming_the_file():
+            dataset = reopen_dataset(request, model, hold_out)
+        editor = TableEditor(_placed(dataset, model, dataset.findings("edit")), publishing, recipe, fit_by_recipe)
+    return editor.edited(options.merge, [(key, options.k) for key in options.split], options.names).answer()
+
+
+def _placed(dataset: Dataset, model: TableModel, findings: Findings) -> Draft:
+    """The draft that the fit had, but for all that describes its slices."""
+    with stage("Placing rows"), model.blaming_the_file():
+        parts = model.parts
+        if dataset.share_at_hand == 1 and (detector := next((p for p in parts if isinstance(p, AnomalyPart)), None)):
+            columns, anomalies = new_anomalies(detector, dataset.table)
+            parts = tuple(Known(columns) if part is detector else part for part in parts)
+            findings = replace(findings, anomalies=None if dataset.request.no_rows else anomalies)
+        placed = placed_by(parts, dataset.table, dataset.rows)
+    slices: dict[str, Any] = {}
+    for label_map in model.label_maps:
+        noun = label_map.noun
+        if absent := np.setdiff1d(label_map.numbers, label_map.numbered(placed[noun])).astype(str).tolist():
+            raise InputError(
+                f"No row of this table is in {noun} {listed(absent)}, so that cannot be described. "
+                "Edit with the table that the model was fitted on, or one like it."
+            )
+        slices[f"{noun}s"] = (Group(0, "", 0, 0.0, (), None),) * len(label_map.numbers)
+    findings = replace(findings, **slices)
+    fitted = replace(model, baseline=baseline_of(dataset.table, model.specs), file_name="")
+    return Draft(
+        dataset,
+        Profiler(dataset),
+        findings,
+        placed,
+        model.parts,
+        label_maps=model.label_maps,
+        classifier=model.classifier,
+        fitted=fitted,
+    )
