@@ -1,5 +1,7 @@
 """Which map the report draws, and what it says of it."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -99,3 +101,10 @@ def test_a_sample_holds_the_rows_that_the_report_names(rows, monkeypatch):
     named = {each.typical.row for each in result.groups} | {each.row for each in result.anomalies.rows}
     assert named <= set(result.map.rows)
     assert len(result.map.rows) <= 20 + len(named) + len(result.segments)
+
+
+def test_groups_that_the_plane_tells_apart_are_not_shattered_by_their_categories():
+    penguins = Path(untaught.__file__).parent / "data" / "penguins.csv"
+    result = untaught.explore(penguins)
+    assert len(result.groups) == 3
+    assert result.findings.map.kept is None

@@ -13,6 +13,7 @@ from untaught.dataset.dataset import Dataset
 from untaught.features.encoding import is_encoded
 from untaught.findings.pictures import TORN, Colouring, RowMap
 from untaught.metrics.clusters import sample_of_each
+from untaught.reduce.layout.faithfulness import unmixed_share
 from untaught.reduce.pca import Components, pca
 from untaught.steps.draft import Draft
 from untaught.steps.map_columns import colouring_of, telling_columns
@@ -21,6 +22,7 @@ from untaught.tables.table import Table
 
 MOST_POINTS = 50_000  # beyond, a sample in which each group and the unusual rows have a place
 MOST_LAID_OUT = 5000  # on a map of neighbours; the others are placed among them, which is far quicker
+TOLD_APART = 0.9  # of the dots beside a dot, the share that are of its group
 MOST_HOVER_COLUMNS = 8
 MOST_COLOURINGS = 30
 
@@ -79,7 +81,7 @@ def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
         return _redrawn(row_map, neighbour_picture(dataset.rows[picked[laid_out]], places, laid_out))
     shown = float(components.variance_shares.sum()) if components else 1.0
     plane = replace(row_map, axes=(_axis_title(dataset, part, 0), _axis_title(dataset, part, 1)), shown=shown)
-    if not _may_draw_islands(draft):
+    if not _may_draw_islands(draft) or _needs_no_islands(draft, places[laid_out], picked[laid_out]):
         return plane
     rows = dataset.rows[picked]
     if row_map.has_topics and draft.topics is not None:  # any other column would tear each topic apart
@@ -104,6 +106,13 @@ def _may_draw_islands(draft: Draft) -> bool:
     verdict = draft.findings.verdict
     has_groups = verdict is not None and verdict.kind in ("distinct", "overlapping")
     return draft.dataset.request.map == "auto" and has_groups and draft.dataset.rows.shape[1] > 2
+
+
+def _needs_no_islands(draft: Draft, plane: Matrix, rows: Indices) -> bool:
+    """Each mix of levels would be an island, which is worth it only where the plane does not tell the groups apart."""
+    if draft.findings.topics is not None or all(origin.kind != "level" for origin in draft.dataset.encoding.origins):
+        return False
+    return unmixed_share(draft.placed["group"][rows], plane) >= TOLD_APART
 
 
 def _redrawn(row_map: RowMap, picture: Picture) -> RowMap:
