@@ -95,9 +95,9 @@ export function startRange() {
   }
 
   function showKey() {
-    const swatch = (_, label) => Object.assign(document.createElement("span"), { className: "dot", style: `background: ${colour(label)}` });
+    const swatch = (label) => Object.assign(document.createElement("span"), { className: "dot", style: `background: ${colour(label)}` });
     one("#group-key").hidden = !shown.centres;
-    one("#group-key span").replaceChildren(...(shown.centres ?? []).map(swatch));
+    one("#group-key span").replaceChildren(...(shown.centres ?? []).flatMap((_, label) => [swatch(label), label]));
     one("#kind-key").hidden = !one("#reveal").checked;
   }
 
