@@ -13,11 +13,11 @@ from untaught.anomaly.ranking import BroadViews, Effort, fit_broad_views
 from untaught.anomaly.rarity import Rarity, fit_rarity
 from untaught.anomaly.relations import Relations, fit_relations
 from untaught.anomaly.sampled_knn import FARTHEST, Spacing, fit_local_spacing
-from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector, as_slice
 from untaught.core.disclosure import FEWEST_SHARING
 
 SAMPLE_ROWS = 8192
-SAMPLE_CELLS = 2**22
+SAMPLE_CELLS = 2**20
 # By the fewest cells of a table. On the public sets, the least effort costs 0.002 of ROC-AUC against the middle one.
 EFFORTS = {0: Effort(240, 9, 7), 2**19: Effort(80, 3, 5), 2**21: Effort(32, 1, 2)}
 MOST_INDICATORS = 12  # for one category
@@ -206,7 +206,7 @@ def _fit_to(relations: Relations, rows: Matrix, missing: Array) -> Fit:
     if missing.any():
         relations.fill(rows)
     errors = relations.errors(rows)
-    return Fit(rows, errors, relations.fences.excess(np.where(missing, np.nan, errors)))
+    return Fit(rows, errors, relations.fences.excess(np.where(missing, np.nan, errors) if missing.any() else errors))
 
 
 def _is_exact(relations: Relations) -> Array:
@@ -227,4 +227,4 @@ def _indicators(rarity: Rarity) -> Array:
 
 
 def _placed(filled: Matrix, columns: Indices) -> Matrix:
-    return filled.T[columns].T.clip(-FARTHEST, FARTHEST) if len(columns) else np.zeros((len(filled), 1))
+    return filled.T[as_slice(columns)].T.clip(-FARTHEST, FARTHEST) if len(columns) else np.zeros((len(filled), 1))

@@ -31,8 +31,12 @@ class Fences:
 
     def excess(self, values: Matrix) -> Matrix:
         """For each cell, 0 at the centre or where it is missing, and 1 at the fence."""
+        if np.isinf(self.above).all() and np.isinf(self.below).all():
+            return np.zeros_like(values, np.float64)
         gaps = values - self.centres
-        return np.fmax(np.maximum(gaps / self.above, gaps / -self.below), 0)
+        over = gaps / self.above
+        gaps /= -self.below
+        return np.fmax(np.maximum(over, gaps, out=over), 0, out=over)
 
     def widened(self, times: Vector | float) -> "Fences":
         """With the fences so many `times` further from the centre."""
@@ -52,7 +56,7 @@ def _fit(columns: SortedColumns, least_spreads: Vector, reach: float) -> Matrix:
     floors = np.where(spreads, spreads, 1) * reach * (1 + (reach**2 + 1) / (4 * counts.clip(min=1)))
     rest = off_the_pile(columns, FEWEST_IN_TAIL)
     above = SortedColumns(rest.values - centres[:, None], rest.counts)
-    reaches = [tail_ends(gaps, floors, TAIL_STEPS, ORDINARY_SHARE) for gaps in (SortedColumns.of(-above.values), above)]
+    reaches = [tail_ends(gaps, floors, TAIL_STEPS, ORDINARY_SHARE) for gaps in (above.mirrored(counts > 0), above)]
     n_outside = np.maximum((0.025 * counts).astype(np.int64), counts > 1)
     ends = shared_in(columns, np.array([n_outside, counts - 1 - n_outside]))
     return np.where(counts < FEWEST_SHARING, np.c_[[0, np.inf, np.inf, 0, 0]], [centres, *reaches, *ends])

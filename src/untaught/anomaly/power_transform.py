@@ -153,7 +153,7 @@ def _fit_curves(columns: SortedColumns) -> Matrix:
     counts = columns.counts
     low, middle, high = columns.at((np.array([[0.1], [0.5], [0.9]]) * counts).astype(np.int64)) / 2
     sides = np.where(high - middle >= middle - low, 1.0, -1.0)
-    rising = SortedColumns.of(columns.values * sides[:, None])
+    rising = columns.mirrored(sides < 0)
     origins = shared_in(rising, counts // 100)
     quantiles = shared_in(rising, (_SHARES[:, None] * counts).astype(np.int64)) - origins
     n_different = 1 + np.count_nonzero(np.diff(quantiles, axis=0), axis=0)

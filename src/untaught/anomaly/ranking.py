@@ -41,18 +41,23 @@ class ColumnScalers:
 
     def ranged(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         """From 0 to 1, which favours columns of a few levels. Two levels of a category lie half of that apart."""
-        return self._joined(((numbers - self.lows) / self.spans).clip(-FARTHEST, FARTHEST), indicators / np.sqrt(8))
+        scaled = numbers - self.lows
+        scaled /= self.spans
+        return self._joined(scaled.clip(-FARTHEST, FARTHEST, out=scaled), indicators / np.sqrt(8))
 
     def tamed(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         """About the median, with long tails drawn in, so that one wild value does not flatten its column."""
-        scaled = ((numbers - self.medians) / self.deviations).clip(-1e15, 1e15).astype(np.float32)
+        scaled = numbers - self.medians
+        scaled /= self.deviations
+        scaled = scaled.clip(-1e15, 1e15, out=scaled).astype(np.float32)
         asinh = np.log(np.abs(scaled) + np.sqrt(scaled * scaled + 1))  # several times quicker than np.arcsinh
         return self._joined(np.copysign(asinh, scaled), indicators / np.sqrt(2))
 
     def _joined(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         if len(self.weights) == 0:
             return np.zeros((len(numbers), 1))
-        return np.concatenate([numbers.T, indicators.T]).T * self.weights
+        joined = np.concatenate([numbers.T, indicators.T]).T if indicators.size else numbers
+        return joined * self.weights
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,14 @@ class SortedColumns:
         """The values at these places; NaN at -1, and at a column's count."""
         return self.values.take(self._starts + places)
 
+    def mirrored(self, which: Array) -> "SortedColumns":
+        """With the opposites of the numbers, in the columns of a mask."""
+        values = self.values.copy()
+        values[which, :-1] = -self.values[which, -2::-1]
+        gappy = which & (self.counts < self.n_rows)
+        values[gappy] = np.sort(values[gappy], axis=1)
+        return SortedColumns(values, self.counts)
+
     def n_below(self, bounds: Array, *, or_equal: bool = False) -> Indices:
         """How many values lie below each bound: a binary search in all columns at once."""
         compare = np.less_equal if or_equal else np.less

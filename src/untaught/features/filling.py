@@ -47,7 +47,8 @@ def fit_filling(rows: Matrix) -> Filling:
     """Fit on rows that may hold NaN, by filling them and measuring again."""
     sample = rows[:: -(-len(rows) // MOST_FITTED_ROWS)]
     observed = ~np.isnan(sample)
-    filling = Filling(np.nansum(sample, axis=0) / np.maximum(observed.sum(axis=0), 1), None)
+    sums = sample.sum(axis=0) if observed.all() else np.nansum(sample, axis=0)
+    filling = Filling(sums / np.maximum(observed.sum(axis=0), 1), None)
     n_rows, n_columns = sample.shape
     if n_columns > MOST_COLUMNS:
         return filling

@@ -8,6 +8,7 @@ from untaught.tables.formats.chunks import Opened
 from untaught.tables.formats.columnar import columnar_shape
 from untaught.tables.formats.files import ARROW_STREAM, kind_of, reading, require_unpackable, unpacked_stream, unpacking
 from untaught.tables.formats.json_text import is_json
+from untaught.tables.formats.plain_lines import count_byte
 
 # packed, and unpacked
 MEASURED_BYTES = 2**20
@@ -49,7 +50,7 @@ def glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
         stream = unpacked_stream(file, origin.name)
         content = stream.read(limits.TOP_BYTES)
         is_packed = stream is not file
-        while content.count(b"\n") + content.count(b"\r") < 400 and len(content) < limits.MAX_LINE_LENGTH:
+        while count_byte(content, "\n") + count_byte(content, "\r") < 400 and len(content) < limits.MAX_LINE_LENGTH:
             if not (more := stream.read(len(content))):
                 break
             content += more
@@ -62,8 +63,9 @@ def glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
         return Bulk(origin.size, n_rows, n_rows * width), content, False
     if kind != "text" or is_json(content[:1000].decode(errors="ignore").replace("\0", "").lstrip("\ufeff")):
         return None, content, is_packed
-    n_lines = max(content.count(b"\n"), content.count(b"\r"), 1)
-    n_marks = max(content.count(mark) for mark in (b",", b";", b"\t", b"|", b"::")) or content.count(b" ")
+    n_lines = max(count_byte(content, "\n"), count_byte(content, "\r"), 1)
+    n_doubled = content.count(b"::") if b":" in content else 0
+    n_marks = max(n_doubled, *(count_byte(content, mark) for mark in ",;\t|")) or count_byte(content, " ")
     return Bulk(times * max(len(content), 1), times * n_lines, times * (n_lines + n_marks)), content, is_packed
 
 

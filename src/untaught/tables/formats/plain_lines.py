@@ -10,13 +10,16 @@ import numpy as np
 import polars as pl
 
 LINES = "\x1flines"  # the name of a column that holds whole lines of CSV, in the place of their cells
+_COUNTED_BYTES = 2**18  # at a time, so that the comparison stays in the cache
 _HARMLESS_CELL = r"[+-][0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|[^=+\-@\t,\n][^,\n]*|"
 _HARMLESS_LINE = rf"^(?:(?:{_HARMLESS_CELL}),)*(?:{_HARMLESS_CELL})$"
 
 
 def count_byte(content: bytes, byte: str) -> int:
     """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(byte)))
+    cells = np.frombuffer(content, np.uint8)
+    pieces = (cells[start : start + _COUNTED_BYTES] for start in range(0, len(cells), _COUNTED_BYTES))
+    return sum(int(np.count_nonzero(piece == ord(byte))) for piece in pieces)
 
 
 def is_plain(content: bytes, separator: str, cells: pl.DataFrame) -> bool:

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Array, Vector
+from untaught.core.pool import run_rows
+from untaught.core.sorted_columns import BLOCK_CELLS
 from untaught.tables.grid import Records
 from untaught.tables.parse.evidence import SampledRecords
 from untaught.tables.parse.numerals import POINT, UNSURE_POINT, Numerals
@@ -27,15 +29,16 @@ def find_twins(
 ) -> dict[str, Twin]:
     """By name. Twins agree in all of the evidence that settles a column. Only ranges that `are_ordinary` have any."""
     plain = [own for own in columns if own.seen in PLAIN and own.unit_codes is None and _has_no_factors(own)]
-    if len(plain) < FEWEST or isinstance(records, SampledRecords):  # a sample does not show all of the evidence
+    if len(plain) < FEWEST or not records.cells.height:
         return {}
-    values = np.array([own.values for own in plain])
-    lowest, highest = (end.reduce(values, axis=1, initial=np.nan) for end in (np.fmin, np.fmax))
-    n_missing = np.isnan(values).sum(axis=1)
+    if isinstance(records, SampledRecords):  # a sample does not show all of the evidence
+        return {}
+    lowest, highest, n_missing = np.hstack(
+        run_rows(lambda start, stop, _: _ranges(plain[start:stop]), len(plain), BLOCK_CELLS // records.cells.height + 1)
+    )
     are_fractions = np.maximum(-lowest, highest) <= 1
     are_free = are_ordinary(lowest, highest) if are_ordinary else np.ones(len(plain), bool)
     names = [own.cells.name for own in plain]
-    series = pl.DataFrame(values.T, names, orient="row", nan_to_null=bool(n_missing.any())).get_columns()
     firsts: dict[tuple[object, ...], str] = {}
     twins = {}
     for at in np.flatnonzero(are_free).tolist():
@@ -43,8 +46,14 @@ def find_twins(
         stated = records.units.get(name), name in records.stored_fractions
         key = plain[at].seen & POINT, plain[at].cells.dtype, n_missing.item(at), are_fractions.item(at), stated
         if (first := firsts.setdefault(key, name)) != name:
-            twins[name] = Twin(first, series[at])
+            twins[name] = Twin(first, pl.Series(name, plain[at].values, nan_to_null=n_missing.item(at) > 0))
     return twins
+
+
+def _ranges(columns: Sequence[Numerals]) -> Array:
+    """Each one's lowest and highest number, and how many it lacks."""
+    values = np.array([own.values for own in columns])
+    return np.array([np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), np.isnan(values).sum(axis=1)])
 
 
 def _has_no_factors(numerals: Numerals) -> bool:
