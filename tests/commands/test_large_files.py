@@ -180,6 +180,7 @@ def test_apply_gives_the_same_rows_and_summary(file, streaming, tmp_path):
     assert_frame_equal(found.rows, whole.rows)
     for key in ("n_rows", "groups", "n_flagged", "class_sizes", "columns"):
         assert found.summary[key] == whole.summary[key]
+    assert found.anomalies.rows == whole.anomalies.rows != ()
     assert found.drift.drifted == whole.drift.drifted
     assert 'such as "broken", taken as missing. The first is in row 8,001.' in " ".join(found.notes)
 

@@ -1,9 +1,9 @@
 """`apply`: a saved model places new rows, a batch at a time, and says whether they resemble the old ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -23,8 +23,9 @@ from untaught.model.held_rows import held_rows_note
 from untaught.model.new_rows import applied
 from untaught.model.table_model import TableModel
 from untaught.model.tally import Tally, place_batch
-from untaught.steps.anomalies import new_anomalies
+from untaught.steps.anomalies import new_anomalies, new_piece, pieces_anomalies
 from untaught.steps.anomaly_part import AnomalyPart
+from untaught.steps.anomaly_summary import AnomalySummary
 from untaught.stream.first_pass import FirstPass, first_pass_over, needs_streaming
 from untaught.stream.many_rows import ManyRows
 from untaught.stream.visiting import itself
@@ -74,7 +75,7 @@ def _written(answer: Answer, address: Address, name: str) -> Answer:
 def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str | None) -> Answer:
     """A large file goes piece by piece, and anything else as one batch."""
     needs_all = model.preparer is not None or model.transposed or any(spec.role == "image" for spec in model.specs)
-    detector = next((part for part in model.parts if isinstance(part, AnomalyPart)), None)
+    detector = _detector(model)
     needs_all |= bool(detector and detector.history)
     if needs_all and scheduler is not None:
         raise OptionError("This model needs all of its input at once, so it runs in memory. Leave out {scheduler}.")
@@ -89,17 +90,27 @@ def _place(model: TableModel, source: Any, reading: ReadOptions, scheduler: str 
     with stage("Reading"):
         table = model.read(source, reading)
     expect_rows(table.n_rows)
-    anomalies = None
-    parts = model.parts
     with stage("Placing rows"):
-        if detector:
-            with model.blaming_the_file():
-                columns, anomalies = new_anomalies(detector, table)
-            parts = tuple(Known(columns) if part is detector else part for part in parts)
-        answers, tally = place_batch(replace(model, parts=parts), table)
+        answers, tally, anomalies = _placed(model, table, new_anomalies)
     findings = replace(applied(model, tally, table.name if model.preparer else name), anomalies=anomalies)
     answer = Answer(findings, {"rows": with_answers(table.cells, answers)})
     return _continued(answer, model, detector, table) if detector else answer
+
+
+def _detector(model: TableModel) -> AnomalyPart | None:
+    return next((part for part in model.parts if isinstance(part, AnomalyPart)), None)
+
+
+def _placed(
+    model: TableModel, table: Table, judge: Callable[[AnomalyPart, Table], tuple[dict[str, Any], Any]]
+) -> tuple[dict[str, Any], Tally, Any]:
+    """Our columns, their tally, and what `judge` finds beside the detector's columns, if the model has a detector."""
+    if not (detector := _detector(model)):
+        return *place_batch(model, table), None
+    with model.blaming_the_file():
+        columns, found = judge(detector, table)
+    parts = tuple(Known(columns) if part is detector else part for part in model.parts)
+    return *place_batch(replace(model, parts=parts), table), found
 
 
 def _continued(answer: Answer, model: TableModel, detector: AnomalyPart, table: Table) -> Answer:
@@ -119,16 +130,24 @@ def _apply_in_parts(model: TableModel, first_pass: FirstPass, reading: ReadOptio
     with model.blaming_the_file():
         sample, placed = first_pass.read(reading, partial(_place_piece, model), "Placing the rows", model.specs)
     # Added as they come: a tally that waited would keep its whole piece mapped, and a file open.
-    tally = reduce(add, placed.map(itemgetter(1), small=True))
+    tally, summary = reduce(_added, placed.map(itemgetter(1, 2), small=True))
     findings = applied(model, replace(tally, notes=sample.notes), name)
+    if detector := _detector(model):
+        findings = replace(findings, anomalies=pieces_anomalies(detector, summary))
     sentence = f"All {tally.n_rows:,} rows were read in pieces, placed and counted."
     sampling = Sampling(len(first_pass.rows), ("every answer and count",), (), sentence)
     rows = ManyRows.of(first_pass, placed.then(itemgetter(0)), _side_by_side)
     return Answer(replace(findings, sampling=sampling), {"rows": rows})
 
 
-def _place_piece(model: TableModel, piece: Table, _: Sequence[ColumnSpec]) -> tuple[dict[str, Any], Tally]:
-    return place_batch(model, model.compared(piece))
+def _place_piece(
+    model: TableModel, piece: Table, _: Sequence[ColumnSpec]
+) -> tuple[dict[str, Any], Tally, AnomalySummary | None]:
+    return _placed(model, model.compared(piece), new_piece)
+
+
+def _added(earlier: tuple[Tally, Any], later: tuple[Tally, Any]) -> tuple[Tally, Any]:
+    return earlier[0] + later[0], earlier[1] and earlier[1] + later[1]
 
 
 def _side_by_side(batch: tuple[pl.DataFrame, Mapping[str, Any]]) -> pl.DataFrame:

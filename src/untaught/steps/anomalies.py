@@ -80,6 +80,16 @@ def new_anomalies(part: AnomalyPart, table: Table) -> tuple[dict[str, Any], Anom
     return columns, replace(anomalies, bands=tuple(bands_of(series, judged.scores, part.threshold, _no_cells)))
 
 
+def new_piece(part: AnomalyPart, piece: Table) -> tuple[dict[str, Any], AnomalySummary]:
+    """The columns for a piece of new rows, and a summary to add to the other pieces'."""
+    return _caught(part, part.judge(piece), np.full(piece.n_rows, -1, np.int32))
+
+
+def pieces_anomalies(part: AnomalyPart, summary: AnomalySummary) -> Anomalies:
+    """The findings for all the pieces."""
+    return anomalies_of(part, None, summary, summary.listed(MOST_LISTED), _no_cells)
+
+
 def _no_cells(_: Indices) -> dict[str, list[str]]:
     return {}
 

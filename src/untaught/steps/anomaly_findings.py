@@ -37,12 +37,16 @@ _PATTERN_WORDS = {
 
 
 def anomalies_of(
-    part: AnomalyPart, judged: Judged, summary: AnomalySummary, shown: Sequence[Candidate], printer: Printer | None
+    part: AnomalyPart,
+    judged: Judged | None,
+    summary: AnomalySummary,
+    shown: Sequence[Candidate],
+    printer: Printer | None,
 ) -> Anomalies:
-    """All but the clumps and the charts."""
+    """All but the clumps and the charts. Of rows that came in pieces, and so have no order, none is `judged` here."""
     n_beyond = len(summary.beyond)
-    episodes = _flagged_episodes(part, judged)
-    notes = _history_note(part.sources, judged.cells) if part.history is None else []
+    episodes = _flagged_episodes(part, judged) if judged else []
+    notes = _history_note(part.sources, judged.cells) if judged and part.history is None else []
     if episodes:
         n_rows = sum(len(each.rows) for each in episodes)
         notes.insert(0, f"Their order shows {counted(len(episodes), 'episode')}, with {counted(n_rows, 'row')}.")
@@ -64,7 +68,7 @@ def anomalies_of(
         n_worth_a_look=summary.n_doubtful,
         reading=part.history.sentence if part.history else None,
         n_episodes=len(episodes),
-        episodes=_episodes(episodes[:MOST_EPISODES], judged.scores, printer) if printer else (),
+        episodes=_episodes(episodes[:MOST_EPISODES], judged.scores, printer) if judged and printer else (),
     )
 
 
