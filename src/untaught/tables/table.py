@@ -112,10 +112,17 @@ class Column:
         """The values of a column of numbers, with NaN for a missing one."""
         return self.values.to_numpy()
 
-    def label_counts(self) -> dict[str, int]:
-        """How many rows have each label."""
+    @cached_property
+    def tally(self) -> pl.DataFrame:
+        """Each `label`, and the `count` of the rows that have it."""
         labels = self.values.explode() if self.values.dtype.is_nested() else self.values
-        return dict(labels.drop_nulls().alias("label").value_counts().rows())
+        return labels.drop_nulls().alias("label").value_counts()
+
+    def label_counts(self, fewest: int = 1) -> dict[str, int]:
+        """How many rows have each label, of those that at least `fewest` have."""
+        is_kept = self.tally["count"] >= fewest
+        labels, counts = (each.filter(is_kept).to_list() for each in self.tally)
+        return dict(zip(labels, counts, strict=True))
 
 
 @dataclass(frozen=True)

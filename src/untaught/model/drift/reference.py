@@ -128,10 +128,10 @@ def baseline_of(table: Table, specs: Sequence[ColumnSpec]) -> Baseline:
     for at, column in enumerate(columns):
         common = ()
         if column.spec.has_labels:
-            found = column.label_counts()
-            shared = sorted((-count, level) for level, count in found.items() if count >= FEWEST_SHARING)
+            found = column.label_counts(FEWEST_SHARING)
+            shared = sorted((-count, level) for level, count in found.items())
             common = tuple(level for _, level in shared[:N_MARKS])
-            counts[at] = _count_levels(column, found, common, sum(count == 1 for count in found.values()))
+            counts[at] = _count_levels(column, found, common, int((column.tally["count"] == 1).sum()))
         levels.append(common)
     if numbered := _numbered(columns):
         figures = by_columns(_marked, [_values(columns[at], centres[at], are_own=True) for at in numbered])

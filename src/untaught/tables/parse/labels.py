@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
+from typing import cast
 
 import polars as pl
 
@@ -24,6 +26,8 @@ TRUTHS = dict.fromkeys(("true", "yes", "y", "wahr", "vrai", "verdadero", "verdad
 TRUTHS |= dict.fromkeys(("false", "no", "n", "falsch", "faux", "falso", "onwaar"), "0")
 
 
+MANY_SPELLINGS = 10_000
+PLAIN_CODE = r"^[A-Za-z0-9_/:@-]+$"  # is tidy, is no spelling of a whole number, and has its lower case as its key
 FILLED = "filled"  # the one trait of a text
 
 
@@ -40,7 +44,7 @@ class Spellings:
         strings = as_strings(cells)
         spellings, counts = strings.drop_nulls().alias("spelling").value_counts()
         _require_few(cells.name, len(spellings))
-        return cls(strings, Counter(dict(zip(spellings.to_list(), counts.to_list(), strict=True))))
+        return cls(strings, _counter(spellings, counts))
 
     @property
     def evidence(self) -> Evidence:
@@ -95,13 +99,35 @@ def read_labels(cells: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
 
 def settle(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[ColumnSpec, Reckoning]:
     """Spellings that differ only in case, spaces or a final point take the commonest one, or the `earlier` file's."""
-    spellings = {str(spelling): count for spelling, count in seen.counts.items()}
+    spellings = cast("Counter[str]", seen.counts)
     _require_few(name, len(spellings))
     if earlier:
         spec = with_rare_levels(earlier, spellings)
         return spec, Reckoning((), seen.total(filter(level_finder(spec.levels), spellings)))
-    _, counts, remarks = choose_levels(spellings)
-    return ColumnSpec(name, "category", "", levels=tuple(sorted(counts))), Reckoning(remarks, counts.total())
+    codes, n_coded, others = _codes_apart(spellings)
+    _, counts, remarks = choose_levels(others, beside=codes)
+    levels = tuple(sorted([*codes, *counts]))
+    return ColumnSpec(name, "category", "", levels=levels), Reckoning(remarks, n_coded + counts.total())
+
+
+def _codes_apart(spellings: Mapping[str, int]) -> tuple[list[str], int, Mapping[str, int]]:
+    """Of very many spellings, such as IDs: those that are levels as they stand, sorted; their cells; and the others."""
+    if len(spellings) < MANY_SPELLINGS:
+        return [], 0, spellings
+    names = pl.Series(list(spellings))
+    counts = pl.Series(list(spellings.values()))
+    keys = names.str.to_lowercase()
+    is_plain = names.str.contains(PLAIN_CODE)
+    taken = [*MISSING, *TRUTHS, *(_key(_label(spelling)) for spelling in names.filter(~is_plain))]
+    is_code = is_plain & keys.is_unique() & ~keys.is_in(taken)
+    others = _counter(names.filter(~is_code), counts.filter(~is_code))
+    return names.filter(is_code).sort().to_list(), int(counts.filter(is_code).sum()), others
+
+
+def _counter(spellings: pl.Series, counts: pl.Series) -> Counter[str]:
+    found: Counter[str] = Counter()
+    dict.update(found, zip(spellings.to_list(), counts.to_list(), strict=True))  # Counter's own would count the pairs
+    return found
 
 
 def settle_text(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[ColumnSpec, Reckoning]:
@@ -111,16 +137,21 @@ def settle_text(name: str, seen: Evidence, earlier: ColumnSpec | None) -> tuple[
 
 def convert(spellings: Spellings, levels: Sequence[str]) -> pl.Series:
     """The labels, each spelled as its level is. An unseen label stays as it is."""
-    level = level_finder(levels)
-    return replaced(spellings.cells, {spelling: level(spelling) for spelling in spellings.counts})
+    others = spellings.counts.keys() - levels
+    return replaced(spellings.cells, dict(zip(others, map(level_finder(levels), others), strict=True)))
 
 
-def choose_levels(spellings: Mapping[str, int]) -> tuple[dict[str, str | None], Counter[str], tuple[str, ...]]:
-    """From how often each spelling comes: its level or None, each level's count, and a remark on what was merged."""
+def choose_levels(
+    spellings: Mapping[str, int], beside: Sequence[str] = ()
+) -> tuple[dict[str, str | None], Counter[str], tuple[str, ...]]:
+    """From how often each spelling comes: its level or None, each level's count, and a remark on what was merged.
+
+    `beside` are further levels of the column, which none of these can mean.
+    """
     labels = {spelling: _label(spelling) for spelling in spellings}
-    present = _present(set(labels.values()))
+    present = _present(set(labels.values()), beside)
     keys = {label: _key(label) for label in present}
-    if set(keys.values()) <= TRUTHS.keys():
+    if not beside and set(keys.values()) <= TRUTHS.keys():
         keys = {label: TRUTHS[key] for label, key in keys.items()}
     totals: Counter[str] = Counter()
     for spelling, label in labels.items():
@@ -152,19 +183,23 @@ def na_remark(n_cells: int) -> str:
 
 def level_finder(levels: Sequence[str]) -> Callable[[str], str | None]:
     """From a spelling to the one of `levels` that it means, to a new label, or to None if it is missing."""
-    known = set(levels)
-    by_key = {_key(level): level for level in levels}
-    # Spreadsheets drop leading zeros, and programs spell true in their own ways.
-    loose = Counter(map(_loose_key, by_key))
-    by_loose_key = {_loose_key(key): level for key, level in by_key.items() if loose[_loose_key(key)] == 1}
+    known = cache(lambda: set(levels))
+
+    @cache
+    def keys() -> tuple[dict[str, str], dict[str, str]]:
+        by_key = {_key(level): level for level in levels}
+        # Spreadsheets drop leading zeros, and programs spell true in their own ways.
+        loose = Counter(map(_loose_key, by_key))
+        return by_key, {_loose_key(key): level for key, level in by_key.items() if loose[_loose_key(key)] == 1}
 
     def level(spelling: str) -> str | None:
-        if spelling in known:
+        if spelling in known():
             return spelling
-        if (label := _label(spelling)) in known:
+        if (label := _label(spelling)) in known():
             return label
         if label.lower() in MISSING:
             return None
+        by_key, by_loose_key = keys()
         return by_key.get(key := _key(label)) or by_loose_key.get(_loose_key(key), label)
 
     return level
@@ -196,10 +231,10 @@ def _label(spelling: str) -> str:
     return label
 
 
-def _present(labels: Collection[str]) -> set[str]:
+def _present(labels: Collection[str], beside: Sequence[str]) -> set[str]:
     """The labels that are not missing."""
     present = {label for label in labels if label.lower() not in MISSING}
-    return present if len(present) == len(labels) else present | names_among(pl.Series(list(labels)))
+    return present if len(present) == len(labels) else present | names_among(pl.Series([*labels, *beside]))
 
 
 def _key(label: str) -> str:

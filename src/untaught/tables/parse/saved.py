@@ -15,9 +15,9 @@ def saved_spec(column: Column, cells: pl.Series | None = None) -> ColumnSpec:
     """All that reading later rows takes. `cells` are the column's, if it was parsed from any."""
     spec = column.spec.but(note="")
     if spec.levels:
-        counts = column.label_counts()
+        counts = column.label_counts(FEWEST_SHARING)
         levels = concealed(spec.levels, (counts.get(level, 0) for level in spec.levels))
-        spec = replace(spec, levels=tuple(sorted(levels)) if spec.role == "category" else levels)
+        spec = replace(spec, levels=tuple(pl.Series(levels).sort().to_list()) if spec.role == "category" else levels)
     if spec.stand_in is not None and (column.values == spec.stand_in).sum() < FEWEST_SHARING:
         spec = replace(spec, stand_in=None, rare_stand_in=concealed([repr(spec.stand_in)], [0])[0])
     if spec.unit and unit_key(spec.unit) not in KNOWN and cells is not None and cells.dtype == pl.String:

@@ -289,7 +289,7 @@ def _words(parser: ColumnParser, cells: pl.Series, setting: Setting, wish: Wish,
     spellings = Spellings.of(strings)
     parsed = parser.parse(spellings)
     judgement: Judgement = ("category", "A category, as you asked." if wish.role == "category" else reason)
-    counts = Spellings.of(parsed.values).counts
+    counts = (spellings if parsed.values.equals(strings) else Spellings.of(parsed.values)).counts
     if not wish.role:
         empty = roles.judge_emptiness(counts.total(), len(counts) == 1, setting)
         judgement = empty or roles.judge_labels(counts, setting) or judgement
