@@ -247,3 +247,11 @@ def test_compare_gives_the_rows_own_figures(found):
 def test_mistakes_get_a_clear_error(found, call, said):
     with pytest.raises(InputError, match=said):
         call(found)
+
+
+def test_the_command_looks_inside_as_a_result_does(penguins):
+    found = untaught.explore(penguins, k=2)
+    opened = untaught.edit(found.model, penguins, inside=0, names={"group 0": "First"})
+    assert opened.rows.equals(found.inside(0).named({"group 0": "First"}).rows)
+    with pytest.raises(untaught.InputError, match="a run of their own"):
+        untaught.edit(found.model, penguins, inside=0, split=1)

@@ -8,6 +8,7 @@ import numpy as np
 from untaught.commands.editor import Editor, TableEditor
 from untaught.commands.explore import fit_by_recipe
 from untaught.commands.function import command, filled, request_for
+from untaught.commands.name import rename
 from untaught.commands.options.by_command import EditOptions
 from untaught.commands.publish_options import model_from
 from untaught.commands.rfm.editor import CustomerEditor, reopened_clientele
@@ -25,6 +26,7 @@ from untaught.describe.profiles import Profiler
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
 from untaught.model.drift.reference import baseline_of
+from untaught.model.label_map import GivenNames
 from untaught.model.table_model import TableModel
 from untaught.steps.anomalies import new_anomalies
 from untaught.steps.anomaly_part import AnomalyPart
@@ -52,7 +54,9 @@ def edit(options: EditOptions) -> Answer:
     model = model_from(options.model)
     if not model.label_maps or model.encoding is None:
         raise InputError("This model has no segments to edit. Those come from explore, cluster and rfm.")
-    if not (options.merge or options.split or options.names):
+    if options.inside is not None and (options.merge or options.split):
+        raise OptionError("{inside} leaves the segments as they are. Give {merge} and {split} a run of their own.")
+    if not (options.merge or options.split or options.names or options.inside is not None):
         raise OptionError("There is nothing to edit. Pass {merge:1,2}, {split:0} or {names}.")
     if options.k and not options.split:
         raise OptionError("{k} says how many pieces {split} makes. Pass both, or neither.")
@@ -80,7 +84,20 @@ def edit(options: EditOptions) -> Answer:
         with model.blaming_the_file():
             dataset = reopen_dataset(request, model, hold_out)
         editor = TableEditor(_placed(dataset, model, dataset.findings("edit")), publishing, recipe, fit_by_recipe)
+    if options.inside is not None:
+        return _inside(editor, options.inside, options.names)
     return editor.edited(options.merge, [(key, options.k) for key in options.split], options.names).answer()
+
+
+def _inside(editor: Editor, key: int | str, names: GivenNames | None) -> Answer:
+    """The `names` speak of what is found there."""
+    answer = editor.inside(key)
+    answer = replace(answer, findings=replace(answer.findings, command="edit"))
+    if not (names and answer.model and answer.editor):
+        return answer
+    findings, rows, model = rename(answer.findings, answer.tables["rows"], answer.model, names)
+    tables = {**answer.tables, "rows": rows}
+    return replace(answer, findings=findings, tables=tables, model=model, editor=answer.editor.named(model.label_maps))
 
 
 def _placed(dataset: Dataset, model: TableModel, findings: Findings) -> Draft:

@@ -274,6 +274,9 @@ class EditOptions(StreamOptions):
     ] = ()
     split: Annotated[Any, Option("Cut this one in pieces, after the merges.", "N", check=slices, shape="list")] = ()
     k: Annotated[int | None, count("How many pieces. Default: the real groups inside, or else 2.", least=2)] = None
+    inside: Annotated[
+        int | str | None, Option("Instead, group the rows of this one afresh, as if they were all.", "N")
+    ] = None
     names: Annotated[
         Mapping[Any, str] | None,
         Option(
