@@ -107,7 +107,8 @@ def _placed(dataset: Dataset, model: TableModel, findings: Findings) -> Draft:
         if dataset.share_at_hand == 1 and (detector := next((p for p in parts if isinstance(p, AnomalyPart)), None)):
             columns, anomalies = new_anomalies(detector, dataset.table)
             parts = tuple(Known(columns) if part is detector else part for part in parts)
-            findings = replace(findings, anomalies=None if dataset.request.no_rows else anomalies)
+            shown = None if dataset.request.no_rows else anomalies
+            findings = replace(findings, anomalies=shown, n_flagged=int(np.sum(columns["flagged"])))
         placed = placed_by(parts, dataset.table, dataset.rows)
     slices: dict[str, Any] = {}
     for label_map in model.label_maps:
