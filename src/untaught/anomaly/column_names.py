@@ -121,8 +121,3 @@ def with_ranges(names: Sequence[NumberName], columns: Sequence[Vector] | Matrix)
         NumberName(name.source, name.kind, least, most, bool(whole), name.unit, name.day_start, name.scale)
         for name, least, most, whole in zip(names, *found, strict=True)
     )
-
-
-def name_number(source: str, values: Vector) -> NumberName:
-    """The name for a column that holds `values`."""
-    return with_ranges([NumberName(source, "number")], [values])[0]

@@ -31,16 +31,11 @@ def shared_in(columns: SortedColumns, places: Any) -> Array:
     values = columns.at(places)
     width = counts.clip(1, FEWEST_SHARING)
     starts = np.minimum(places - places % width, counts - width)
-    means = np.zeros(values.shape)
-    for step in range(FEWEST_SHARING):
-        np.add(means, columns.at(np.minimum(starts + step, counts)) / width, out=means, where=step < counts)
-    n_sharing = np.ones(values.shape, np.int8)
-    for side in (-1, 1):
-        for step in range(1, FEWEST_SHARING):
-            n_sharing += (is_same := columns.at(np.clip(places + side * step, -1, counts)) == values)
-            if np.count_nonzero(is_same) == 0:
-                break
-    return np.where(n_sharing >= FEWEST_SHARING, values, means)
+    steps = np.arange(1 - FEWEST_SHARING, FEWEST_SHARING).reshape(-1, *[1] * values.ndim)
+    is_shared = (columns.at((places + steps).clip(-1, counts)) == values).sum(axis=0) >= FEWEST_SHARING
+    run = steps[FEWEST_SHARING - 1 :]
+    means = (columns.at(np.minimum(starts + run, counts)) / width).sum(axis=0, where=run < counts)
+    return np.where(is_shared, values, means)
 
 
 def shared_quantiles(rows: Matrix, shares: Sequence[float]) -> Matrix:

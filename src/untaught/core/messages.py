@@ -127,8 +127,8 @@ def without_examples(value: Any) -> Any:
 
 
 def _each_message(value: Any, change: Callable[[Message], str]) -> Any:
-    if isinstance(value, Message):
-        return change(value)
+    if isinstance(value, str):
+        return change(value) if isinstance(value, Message) else value
     if type(value) in (tuple, list):
         if set(map(type, value)) <= {str}:  # as a map's thousands of cells are
             return value
@@ -136,7 +136,9 @@ def _each_message(value: Any, change: Callable[[Message], str]) -> Any:
     if type(value) is dict:
         return {key: _each_message(item, change) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{each.name: _each_message(getattr(value, each.name), change) for each in fields(value)})
+        held = {each.name: getattr(value, each.name) for each in fields(value)}
+        changed = {name: new for name, own in held.items() if (new := _each_message(own, change)) is not own}
+        return replace(value, **changed) if changed else value
     return value
 
 

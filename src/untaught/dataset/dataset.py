@@ -191,7 +191,10 @@ class Dataset:
             treatment = treatments.get(
                 spec.name, "" if spec.role == "ignored" else _why_unused(self.request, spec.name)
             )
-            columns[spec.name] = ColumnReading(spec.role, joined((spec.note, treatment)), spec.name in treatments)
+            # Plain words name no option, and thousands of messages are slow to word.
+            is_plain = type(spec.note) is type(treatment) is str
+            note = f"{spec.note} {treatment}".strip() if is_plain else joined((spec.note, treatment))
+            columns[spec.name] = ColumnReading(spec.role, note, spec.name in treatments)
         return Findings(command, self.table.name, self.table.n_rows, columns, (*self.table.notes, *self.encoding.notes))
 
 

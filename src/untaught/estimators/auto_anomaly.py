@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from untaught.anomaly.column_names import ColumnNames, name_number
+from untaught.anomaly.column_names import ColumnNames, NumberName, with_ranges
 from untaught.anomaly.detector import THRESHOLD, detect
 from untaught.anomaly.features import Cells
 from untaught.anomaly.reasons import explain
@@ -108,7 +108,8 @@ class AutoAnomaly(OutlierEstimator):
     def _fit_array(self, X: Any) -> Cells:
         self._sources = None
         cells = self._array_cells(X, fitting=True)
-        self._names = ColumnNames(tuple(name_number(f"x{at}", column) for at, column in enumerate(cells.numbers.T)))
+        names = [NumberName(f"x{at}", "number") for at in range(cells.numbers.shape[1])]
+        self._names = ColumnNames(with_ranges(names, cells.numbers.T))
         return cells
 
     def _fit_frame(self, X: Any) -> Cells:

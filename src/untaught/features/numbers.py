@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -45,7 +46,11 @@ class Scaling:
 
     def apply(self, values: Vector) -> Vector:
         """Coordinates for `values`. NaN stays NaN."""
-        return Scalings.of([self]).apply(values[None])[0]
+        return self._as_many.apply(values[None])[0]
+
+    @cached_property
+    def _as_many(self) -> "Scalings":
+        return Scalings.of([self])
 
     def is_sound(self) -> bool:
         return bool(np.isfinite(self.centre)) and 0 < self.spread < np.inf and 0 <= self.common_spread < np.inf
@@ -86,7 +91,8 @@ class Scalings:
         if np.isfinite(self.limits).any():
             # A typing error must not outweigh the rest of its row. Order is kept, so far groups stay apart.
             is_far = np.abs(scaled) > self.limits[:, None]
-            rows = np.flatnonzero(is_far.any(axis=0))
+            if not len(rows := np.flatnonzero(is_far.any(axis=0))):
+                return scaled
             owners, places = np.nonzero(is_far[:, rows])
             far = scaled[owners, rows[places]]
             limits = self.limits[owners]

@@ -34,3 +34,10 @@ def test_twins_are_read_as_they_would_be_alone(as_text, monkeypatch):
         assert (found.specs, found.notes) == (alone.specs, alone.notes)
         for own, other in zip(found.columns, alone.columns, strict=True):
             assert own.values.equals(other.values, check_names=True, check_dtypes=True)
+
+
+def test_a_few_of_thousands_of_counts_that_end_in_8_and_9_keep_them():
+    counts = np.random.default_rng(0).poisson(20, (100, 1000))
+    counts[:, 7] = np.repeat([0, 1, 2, 3, 4, 8, 9], [20, 20, 20, 20, 14, 3, 3])
+    assert read_table(counts[:, :200]).columns[7].values.null_count() == 6
+    assert read_table(counts).columns[7].values.to_list() == counts[:, 7].tolist()

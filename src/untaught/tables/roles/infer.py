@@ -36,6 +36,8 @@ from untaught.tables.wishes import USED, Wish
 NO_WISH = Wish()
 SCREENED_ROWS = 1000
 LEAST_DATE = 1900_01_01
+MANY_COUNTS = 1000  # columns of numbers
+CODED_BY_CHANCE = 0.05  # of those; simulated gene counts gave 0.01
 SAMPLED_CELLS = 30
 MIXED_UNITS = "Numbers with different words or units beside them."
 CODES_NOTE = 'Its codes for "no answer" were taken as missing.'
@@ -229,14 +231,21 @@ def _without_codes(parsed: Parsed, codes: tuple[float, ...]) -> Parsed:
 def _with_shared_codes(
     parser: ColumnParser, columns: list[Column], numerals: Mapping[str, Numerals], wishes: Mapping[str, Wish]
 ) -> list[Column]:
-    """Where some questions of a survey have several codes for "no answer", one of those is enough in the others."""
-    known = {code for column in columns if column.spec.role == "number" for code in column.spec.no_answer_codes}
+    """Where some questions of a survey have several codes for "no answer", one of those is enough in the others.
+
+    Among thousands of small counts, a few end in 8 and 9 by chance. A survey of that size has codes all over.
+    """
+    coded = {each.spec.name: each.spec for each in columns if each.spec.role == "number" and each.spec.no_answer_codes}
+    if len(numerals) >= MANY_COUNTS and len(coded) < CODED_BY_CHANCE * len(numerals):
+        plain = {name: _noted(parser.parse(numerals[name]), "Numbers.") for name in coded}
+        return [plain.get(column.spec.name, column) for column in columns]
+    known = {code for spec in coded.values() for code in spec.no_answer_codes}
 
     def recoded(column: Column) -> Column:
         spec = column.spec
         if spec.role != "number" or spec.no_answer_codes or wishes.get(spec.name, NO_WISH).role == "number":
             return column
-        if not (codes := find_no_answer_codes(column.values.drop_nulls().sort().to_numpy(), known)):
+        if not (codes := find_no_answer_codes(np.sort(column.numbers)[: column.values.count()], known)):
             return column
         return _noted(_without_codes(parser.parse(numerals[spec.name]), codes), "Numbers.")
 
