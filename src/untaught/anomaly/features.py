@@ -162,7 +162,7 @@ def fit_views(
     n_rows, n_numbers = cells.numbers.shape
     sample_size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // max(n_numbers, 1)), 2048)
     sample = cells[np.sort(random.choice(n_rows, min(n_rows, sample_size), replace=False))]
-    scales = fit_scales(sample.numbers.astype(np.float64))
+    scales = fit_scales(sample.numbers)
     rarity = fit_rarity(cells.numbers, cells.codes, keyed=keyed)
     history = None
     if keyed:
@@ -185,6 +185,7 @@ def fit_views(
     numbers = layout.straight(sample, even, missing)
     straight_scales = fit_scales(numbers, may_bend=False)
     straight = straight_scales.apply(numbers)
+    del numbers, sample  # in a wide table, each is as large as the table
     exact = None
     if not keyed and (((scales.powers != 1) | timed) & relations.explained).any():
         found = fit_relations(np.where(missing, np.nan, straight), np.zeros(n_numbers), n_scored)

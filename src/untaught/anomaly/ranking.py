@@ -50,8 +50,10 @@ class ColumnScalers:
         scaled = numbers - self.medians
         scaled /= self.deviations
         scaled = scaled.clip(-1e15, 1e15, out=scaled).astype(np.float32)
-        asinh = np.log(np.abs(scaled) + np.sqrt(scaled * scaled + 1))  # several times quicker than np.arcsinh
-        return self._joined(np.copysign(asinh, scaled), indicators / np.sqrt(2))
+        asinh = np.sqrt(scaled * scaled + 1)  # in these steps, several times quicker than np.arcsinh
+        asinh += np.abs(scaled)
+        np.log(asinh, out=asinh)
+        return self._joined(np.copysign(asinh, scaled, out=asinh), indicators / np.sqrt(2))
 
     def _joined(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         if len(self.weights) == 0:
@@ -73,7 +75,10 @@ class BroadViews:
     def figures(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         """A row for each view."""
         ranged = self.scalers.ranged(numbers, indicators)
-        tamed = self.scalers.tamed(numbers, indicators)
+        return self.figures_of(numbers, ranged, self.scalers.tamed(numbers, indicators))
+
+    def figures_of(self, numbers: Matrix, ranged: Matrix, tamed: Matrix) -> Matrix:
+        """`figures`, for rows that the scalers have been applied to."""
         distances = self.ranged.gaps(ranged).by_size.mean(axis=1), self.tamed.gaps(tamed).by_size.mean(axis=1)
         return np.array([self.forest.score(ranged), *distances, self.ellipse.distances(numbers)])
 
@@ -89,8 +94,8 @@ def fit_broad_views(
     deviations = np.abs(numbers - medians).clip(max=50).mean(axis=0)
     spans = (highs - lows).clip(min=1)
     scalers = ColumnScalers(lows, spans, medians, np.where(deviations, deviations, 1), weights / weights.max(initial=1))
-    ranged = scalers.ranged(numbers, indicators)
-    tamed = scalers.tamed(numbers, indicators)
+    ranged = np.ascontiguousarray(scalers.ranged(numbers, indicators))
+    tamed = np.ascontiguousarray(scalers.tamed(numbers, indicators))
     ellipse = fit_ellipse(numbers, grains)
 
     def fit_on(groups: Indices, n_trees: int, n_runs: int) -> BroadViews:
@@ -99,7 +104,7 @@ def fit_broad_views(
         return BroadViews(scalers, forest, *spacings, ellipse)
 
     # The first fit is not kept, so each row can be a group of its own.
-    figures = fit_on(np.arange(len(numbers))[:, None], 50, 1).figures(numbers, indicators)
+    figures = fit_on(np.arange(len(numbers))[:, None], 50, 1).figures_of(numbers, ranged, tamed)
     strangeness = fit_blend(figures).strangeness(figures)
     kept = np.flatnonzero(strangeness <= np.quantile(strangeness, KEPT_SHARE, method="higher"))
     return fit_on(kept[near_groups(ranged[kept], random)], effort.n_trees, effort.n_runs)

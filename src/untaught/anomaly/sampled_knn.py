@@ -89,10 +89,13 @@ class Spacing:
 def fit_spacing(rows: Matrix, groups: Indices, n_runs: int, random: np.random.Generator) -> Spacing:
     """An anchor for each of group of `rows`. Each is picked once before any twice."""
     groups = groups[random.permutation(len(groups))[: n_runs * RUN]]
-    members = rows[groups]
-    anchors = members.mean(axis=1)
-    gaps = members - anchors[:, None]
-    spreads = np.sqrt(np.einsum("grc,grc->g", gaps, gaps, dtype=np.float64) / groups.shape[1])
+    anchors = rows[groups[:, 0]]
+    spreads = np.zeros(len(groups))
+    if groups.shape[1] > 1:
+        members = rows[groups]
+        anchors = members.mean(axis=1)
+        members -= anchors[:, None]
+        spreads = np.sqrt(np.einsum("grc,grc->g", members, members, dtype=np.float64) / groups.shape[1])
     pick = np.concatenate([random.permutation(len(groups)) for _ in range(-(-n_runs * RUN // len(groups)))])
     pick = pick[: n_runs * RUN]
     return Spacing(anchors.astype(np.float32), pick, np.zeros((len(pick), 2), np.float32), spreads)

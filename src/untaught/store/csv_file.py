@@ -9,6 +9,7 @@ from untaught.tables.formats.plain_lines import LINES
 from untaught.tables.parse.labels import as_strings
 
 _CELLS_AT_A_TIME = 2**21
+_SEARCHED_CELLS = 2**17
 _FORMULA = r"^[\t\r\n]*[=+\-@]"
 _SIGNED_NUMBER = r"(?i)^[+-]\s*[$€£¥]?\s*([.,]?\d[\d.,'’\s]*(e[+-]?\d+)?\s*[%$€£¥]?|inf|infinity)$"
 
@@ -58,12 +59,14 @@ def _quoted(text: pl.Series) -> pl.Series:
 
 
 def _with_formulas(frame: pl.DataFrame) -> list[int]:
-    """The places of the columns that have any suspect. They are searched as one, since there may be thousands."""
+    """The places of the columns that have any suspect. Short ones are searched together, as there may be many."""
     places = [at for at, kind in enumerate(frame.dtypes) if isinstance(kind, pl.String)]
-    if not places:
-        return []
-    suspects = _suspects(pl.concat([frame.to_series(at) for at in places], rechunk=True))
-    return [places[at] for at in (suspects // frame.height).unique()]
+    found = []
+    for start in range(0, len(places), step := _SEARCHED_CELLS // max(frame.height, 1) + 1):
+        some = places[start : start + step]
+        suspects = _suspects(pl.concat([frame.to_series(at) for at in some], rechunk=True))
+        found += [some[at] for at in (suspects // frame.height).unique()]
+    return found
 
 
 def _suspects(text: pl.Series) -> pl.Series:

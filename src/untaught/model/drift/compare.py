@@ -39,22 +39,25 @@ class Judge:
     def __init__(self, n_questions: int) -> None:
         self._n_questions = n_questions
 
-    def gaps(self, old: Any, n_old: int, new: Any, n_new: int) -> Vector:
-        """For each pair of counts the new share less the old, or 0 where that is chance or trivial."""
+    def gaps(self, old: Any, n_old: Any, new: Any, n_new: Any) -> Vector:
+        """For each pair of counts the new share less the old, or 0 where that is chance or trivial.
+
+        With a row of counts for each of several columns, each row is a question of its own.
+        """
         old = np.atleast_1d(old).astype(np.float64)
         new = np.atleast_1d(new).astype(np.float64)
-        if not (n_old and n_new and len(old)):
-            return np.zeros(len(old))
-        before = old / n_old
-        now = new / n_new
-        pooled = (old + new) / (n_old + n_new)
+        if not old.size:
+            return old
+        before = old / np.maximum(n_old, 1)
+        now = new / np.maximum(n_new, 1)
+        pooled = (old + new) / np.maximum(n_old + n_new, 1)
         # Chernoff's bound: counts as uneven as these have a chance of at most exp(-surprise).
         surprise = n_old * _divergence(before, pooled) + n_new * _divergence(now, pooled)
         gaps = now - before
         rarest = np.minimum(np.minimum(before, now), 1 - np.maximum(before, now))
         matters = np.abs(gaps) >= np.clip((MANY_TIMES - 1) * rarest, SMALL_GAP, LARGE_GAP)
-        matters &= np.abs(gaps) * n_new > MOST_STRAYS
-        return np.where(matters & (surprise > np.log(self._n_questions * len(old) / CHANCE)), gaps, 0)
+        matters &= (np.abs(gaps) * n_new > MOST_STRAYS) & (n_old > 0)
+        return np.where(matters & (surprise > np.log(self._n_questions * old.shape[-1] / CHANCE)), gaps, 0)
 
 
 def _divergence(shares: Vector, pooled: Vector) -> Vector:
@@ -70,11 +73,16 @@ def compare_columns(
     by_name = {spec.name: spec for spec in specs}
     n_old = baseline.n_rows
     n_new = census.n_rows
+    odd_gaps = judge.gaps(baseline.counts[:, :FIRST_MARK], n_old, census.counts[:, :FIRST_MARK], n_new).tolist()
+    n_numbers = np.c_[n_old - baseline.counts[:, :FIRST_MARK].sum(axis=1), census.n_numbers]
+    number_gaps = judge.gaps(
+        baseline.counts[:, FIRST_MARK:], n_numbers[:, :1], census.counts[:, FIRST_MARK:], n_numbers[:, 1:]
+    )
     for at, name in enumerate(baseline.columns):
         spec = by_name[name]
         old = baseline.counts[at]
         new = census.counts[at]
-        changes = list(_odd_cells(judge, spec, old, n_old, new, n_new, list(census.unseen[at])))
+        changes = list(_odd_cells(odd_gaps[at], spec, old, n_old, new, n_new, list(census.unseen[at])))
         if spec.has_labels:
             levels = baseline.levels[at]
             filled = (n_old - old[BLANK], n_new - new[BLANK])
@@ -88,9 +96,9 @@ def compare_columns(
                 _level_shares(now + _new_levels(census.unseen[at], new[ODD]), filled[1]),
             ]
         else:
-            filled = n_old - old[BLANK] - old[ODD], n_new - new[BLANK] - new[ODD]
+            filled = n_numbers[at].tolist()
             landmarks = baseline.landmarks[at], census.sketches[at, LANDMARKS]
-            gaps = judge.gaps(old[FIRST_MARK:], filled[0], new[FIRST_MARK:], filled[1])
+            gaps = number_gaps[at]
             # New rows come from a part of the old period, or after it. Only dates before it are a change.
             if gaps[0] > 0 if spec.role == "date" else gaps.any():
                 changes.append(_number_change(spec, gaps, *landmarks, new[FIRST_MARK:] / filled[1]))
@@ -143,10 +151,10 @@ def drift_from(changes: Sequence[Change], columns: Sequence[ColumnComparison], n
 
 
 def _odd_cells(
-    judge: Judge, spec: ColumnSpec, old: Indices, n_old: int, new: Indices, n_new: int, unseen: Sequence[str]
+    gaps: list[float], spec: ColumnSpec, old: Indices, n_old: int, new: Indices, n_new: int, unseen: Sequence[str]
 ) -> Iterator[Change]:
     name = clipped(spec.name)
-    blank, odd = judge.gaps(old[:FIRST_MARK], n_old, new[:FIRST_MARK], n_new).tolist()
+    blank, odd = gaps
     if blank:
         text = f"{name} is blank or unreadable in {_shares(new[BLANK] / n_new, old[BLANK] / n_old)}."
         yield Change(spec.name, "blanks", text, abs(blank))
