@@ -23,7 +23,7 @@ class PublishOptions:
     like: TableModel | None = None
     names: GivenNames = field(default_factory=dict)
     labels: str | None = None
-    sql: bool = False
+    sql: bool | str = False  # or its dialect
 
     @property
     def held_out(self) -> Mapping[str, str]:

@@ -17,7 +17,7 @@ import numpy as np
 from untaught.core.arrays import Indices
 from untaught.core.extras import require_extra
 from untaught.core.pool import n_threads
-from untaught.stream.spill import spill_file
+from untaught.core.spill import spill_file
 from untaught.stream.visiting import Parts, Visit, itself
 
 if TYPE_CHECKING:

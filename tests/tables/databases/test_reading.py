@@ -1,5 +1,6 @@
 import gc
 import json
+import pickle
 import socket
 import sqlite3
 import zipfile
@@ -92,6 +93,7 @@ def test_a_duckdb_relation():
     with pytest.importorskip("duckdb").connect() as connection:
         relation = connection.sql("SELECT range // 2 AS basket, 'item ' || range % 2 AS item FROM range(40)")
         assert read_table(relation).n_rows == 40
+        assert read_table(connection.sql("SELECT 1, INTERVAL 2 DAY")).cells.rows() == [(1, timedelta(2))]
         assert untaught.read_baskets(relation, basket="basket", item="item").baskets.counts.tolist() == [20, 20]
 
 
@@ -185,6 +187,12 @@ def test_no_password_is_shown_or_written(database, form, command, tmp_path):
     assert f"{scheme}://ana@{host}".encode() in (folder / "report.html").read_bytes()
     assert json.loads((folder / "summary.json").read_text())["source"] == f"{scheme}://ana@{host}#{ODD}"
     assert not any(part in text for text in (*written, (ran.out + ran.err).encode()) for part in (b"Zq7x", b"3:k#p"))
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_no_password_is_in_a_pickled_result(database):
+    database.load("t", customers())
+    assert b"Zq7x" not in pickle.dumps(kmeans(database.source))
 
 
 @on_servers

@@ -81,10 +81,11 @@ def test_through_the_caller_s_connection(database, fitted):
 @pytest.mark.parametrize("database", ["duckdb", "postgres"], indirect=True)
 def test_a_dot_parts_a_name_only_after_a_schema(database, fitted):
     database.load("a.b", customers(20))
-    database.run("CREATE SCHEMA sales")
-    untaught.apply(fitted, database.source, table="a.b", write_table="sales.new")
-    untaught.apply(fitted, database.source, table="sales.new", write_table="c.d")
-    assert database.run('SELECT count(*) FROM sales.new JOIN "c.d" USING (id)') == [(20,)]
+    database.run("CREATE SCHEMA shop")
+    untaught.apply(fitted, database.source, table="a.b", write_table="shop.new")
+    untaught.apply(fitted, database.source, table="shop.new", write_table="c.d")
+    new = "shop.shop.new" if database.dialect == "duckdb" else "shop.new"
+    assert database.run(f'SELECT count(*) FROM {new} JOIN "c.d" USING (id)') == [(20,)]
 
 
 def test_a_file_has_no_database_to_write_to(fitted, penguins):

@@ -31,9 +31,11 @@ def case_expression(
             "and times in columns of those types."
         )
     units = [f'"{clipped(each.name)}" is {each.unit}.' for each in columns.values() if each.unit]
+    unreadable = _unreadable(list(columns.values()), dialect)
     comments = [*remarks, _engines(dialect), *cautions, *units]
+    comments += ["The first case gives NULL where a column is missing, or holds something else."] * bool(unreadable)
 
-    cases = [("OR", _unreadable(list(columns.values()), dialect), "NULL")]
+    cases = [("OR", unreadable, "NULL")]
     for number, clauses in rules.items():
         cases += [("AND", [columns[each.spec.name].test(each) for each in clause], str(number)) for clause in clauses]
     lines = [*(f"-- {printable(' '.join(comment.split()))}" for comment in comments), "CASE"]

@@ -129,6 +129,7 @@ class _Number(SqlColumn):
         value = self._number()
         if self._cells.dtype == pl.Duration:
             self.is_plain = False
+            self.unreadable.append(f"{self._text} LIKE '%:%'")
         if not self._is_text:
             return value
         cells, values = self._known

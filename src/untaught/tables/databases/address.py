@@ -50,6 +50,10 @@ class Address:
     settings: Mapping[str, str] = field(default_factory=dict, repr=False)
     connection: Any = field(default=None, repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A result that is pickled takes no password or connection along."""
+        return Address, (self.dialect, self.name)
+
     @property
     def is_relation(self) -> bool:
         """Whether the `connection` is a DuckDB relation, which is its own query."""

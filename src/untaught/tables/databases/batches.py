@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -13,7 +13,7 @@ import polars as pl
 from untaught.core.errors import OptionError
 from untaught.tables import limits
 from untaught.tables.databases.address import package_of
-from untaught.tables.databases.catalogue import plain_cursor, undone
+from untaught.tables.databases.catalogue import as_tuples, plain_cursor, undone
 from untaught.tables.hints import distinct_names
 
 READS = re.compile(r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:select|with|values|table|from|pivot|unpivot)\b")
@@ -41,7 +41,7 @@ def batches(connection: Any, query: str | None) -> Generator[pl.DataFrame]:
             stack.callback(cursor.close)
         cursor.execute(query)
         size = FIRST_ROWS
-        while rows := cursor.fetchmany(size):
+        while rows := as_tuples(cursor.fetchmany(size)):
             names, _ = distinct_names([column[0] for column in cursor.description])
             batch = pl.DataFrame(dict(zip(names, map(_column, zip(*rows, strict=True)), strict=True)))
             row_bytes = batch.estimated_size() / batch.height + 1
@@ -51,8 +51,13 @@ def batches(connection: Any, query: str | None) -> Generator[pl.DataFrame]:
 
 def _from_duckdb(relation: Any) -> Generator[pl.DataFrame]:
     names, _ = distinct_names(relation.columns)
+    intervals = [name for name, kind in zip(names, relation.types, strict=True) if str(kind) == "INTERVAL"]
+    if intervals:  # Polars has no type for months and days
+        relation = relation.project(
+            ", ".join(f"epoch_us(#{at})" if name in intervals else f"#{at}" for at, name in enumerate(names, 1))
+        )
     for batch in relation.to_arrow_reader(int(BATCH_SHARE * limits.PIECE_CELLS) // len(names) + 1):
-        frame = pl.DataFrame(batch.rename_columns(names))
+        frame = pl.DataFrame(batch.rename_columns(names)).cast(dict.fromkeys(intervals, pl.Duration("us")))
         yield frame.with_columns(
             pl.col(pl.Binary).bin.encode("hex"), pl.selectors.datetime(time_zone="*").dt.convert_time_zone("UTC")
         )

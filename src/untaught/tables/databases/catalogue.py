@@ -1,6 +1,6 @@
 """A database's tables by name. A name that a user gives is looked up or quoted, and never run."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from typing import Any
 
@@ -40,10 +40,12 @@ class Catalogue:
             raise OptionError("The tables of this kind of connection cannot be looked up. Pass {query}.")
         with _cursor(connection) as cursor:
             cursor.execute(TABLES[dialect])
-            rows = cursor.fetchall()
+            rows = as_tuples(cursor.fetchall())
+            # In shop.duckdb, a schema called shop is ambiguous without the database's name before it.
+            self._above = cursor.execute("SELECT current_database()").fetchone() if dialect == "duckdb" else ()
         self._schemas = {schema for schema, _, _ in rows}
         self._near = {table: (table,) for _, table, is_near in rows if table and is_near}
-        self._all = {f"{schema}.{table}": (schema, table) for schema, table, _ in rows if table} | self._near
+        self._all = {f"{schema}.{table}": (*self._above, schema, table) for schema, table, _ in rows if table} | self._near
         if dialect == "mysql" and self._near:  # whose other schemas are the server's other databases
             rows = [row for row in rows if row[2]]
         self._shown = sorted(table if is_near else f"{schema}.{table}" for schema, table, is_near in rows if table)
@@ -70,7 +72,7 @@ class Catalogue:
                 name=given,
             )
         schema, _, table = given.partition(".")
-        return (schema, table) if table and schema in self._schemas else (given,)
+        return (*self._above, schema, table) if table and schema in self._schemas else (given,)
 
 
 def quoted(name: Name, dialect: str) -> str:
@@ -100,6 +102,11 @@ def plain_cursor(connection: Any, name: str = "") -> Any:
             cursor.row_factory = None
             return cursor
     return connection.cursor()
+
+
+def as_tuples(rows: Sequence[Any]) -> Sequence[Any]:
+    """Another driver's connection may have been told to give dicts."""
+    return [tuple(row.values()) for row in rows] if rows and isinstance(rows[0], Mapping) else rows
 
 
 def undone(connection: Any) -> Any:

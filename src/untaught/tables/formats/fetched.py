@@ -107,7 +107,7 @@ def fetched(source: Any, options: ReadOptions) -> Any:
     with stage("Fetching the rows"), explained(address, "The database cannot be read"), connected(address) as opened:
         if query is None and not address.is_relation:
             table = Catalogue(opened, address.dialect).find(address.table or options.table)
-            name = f"{address.name}#" * bool(address.name) + ".".join(table)
+            name = f"{address.name}#" * bool(address.name) + ".".join(table[-2:])
             query = f"SELECT * FROM {quoted(table, address.dialect)}"
         with closing(batches(opened, query)) as frames:
             return Fetched(address, name, frames)
