@@ -3,13 +3,16 @@ import re
 import shlex
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from docs import write_reference
 from tests.doc_files import provide
+from tests.tables.databases.test_reading import customers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DATABASES = ROOT / "docs" / "databases.md"
 NEEDS = {"dask.md": "distributed", "images.md": "torch"}
 
 
@@ -24,7 +27,9 @@ def commands(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "py(?:thon|con)") or commands(page)], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if page != DATABASES and (blocks(page, "py(?:thon|con)") or commands(page))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run(page, command):
     if page.name in NEEDS:
@@ -44,6 +49,17 @@ def test_the_examples_on_a_cluster_run(command, cluster):
     (words,) = [words for page in PAGES for words in commands(page) if "--scheduler" in words]
     provide(words)
     assert command(*words[:-1], cluster.address).out
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_from_a_postgresql_table_to_segments_written_back(command, database):
+    database.load("customers", customers(2000))
+    runs = [[database.source if "://" in word else word for word in words] for words in commands(DATABASES)]
+    printed = "".join(command(*words).out for words in runs)
+    shown = [line for line in blocks(DATABASES, "console")[0].splitlines() if not line.startswith(("$", "..."))]
+    assert [line for line in shown if line not in printed] == []
+    sizes = [row[:2] for row in database.run(*blocks(DATABASES, "sql"))]
+    assert sizes == pl.read_csv("customers-explore/rows.csv")["segment"].value_counts().sort("segment").rows()
 
 
 def test_the_reference_is_what_make_reference_writes():

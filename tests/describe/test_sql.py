@@ -82,6 +82,14 @@ def test_a_time_with_a_zone_does_not_depend_on_the_server_s(database):
     assert_as_stated(untaught.find_groups(database.source, method="kmeans", k=3, use="at", sql=True), database, "t")
 
 
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_an_edit_keeps_the_dialect(database):
+    database.load("t", pl.DataFrame({ODD: NUMBERS, "n": np.arange(N_ROWS)}))
+    edited = untaught.edit(fitted("numbers", "mysql").model, database.source, merge=(0, 1))
+    given = [each for (each,) in database.run(f"SELECT\n{edited.sql} FROM t ORDER BY n")]
+    assert np.mean(np.array(given) == edited.rows[edited.slice_rules.noun].to_numpy()) == edited.slice_rules.accuracy
+
+
 def test_the_file_states_its_unit_and_what_it_misses():
     assert "45% is stored as 0.45" in fitted("small fractions", None).sql
     rows = np.random.default_rng(0).normal(size=(400, 4))

@@ -64,12 +64,13 @@ def edit(options: EditOptions) -> Answer:
     recipe = replace(
         old, outcome=options.outcome or old.outcome, no_rows=options.no_rows or old.no_rows, sql=options.sql or old.sql
     )
+    recipe = replace(recipe, dialect=options.dialect or old.dialect)
     model = replace(model, recipe=recipe)
     request = replace(
         request_for(options.source, options),
         **{name: getattr(recipe, name) for name in ("seed", "alpha", "subject", "row_weight", "map", "no_rows")},
     )
-    publishing = filled(PublishOptions, options, sql=recipe.sql)
+    publishing = filled(PublishOptions, options, sql=recipe.dialect or recipe.sql)
     editor: Editor
     if isinstance(model.preparer, Ledger):
         if recipe.outcome:

@@ -125,5 +125,7 @@ class TableEditor(Editor):
 
     def _inside(self, noun: str, label: int, title: str) -> Answer:
         dataset = self.draft.dataset.within(self.draft.parts, noun, label, self.draft.placed[noun] == label, title)
-        answer = self.fit(dataset, replace(self.recipe, k=None, segments=None, sql=False), PublishOptions())
+        answer = self.fit(
+            dataset, replace(self.recipe, k=None, segments=None, sql=False, dialect=None), PublishOptions()
+        )
         return replace(answer, findings=without_examples(answer.findings)) if self.recipe.no_rows else answer

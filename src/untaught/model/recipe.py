@@ -23,6 +23,7 @@ class Recipe:
     map: str = "auto"
     no_rows: bool = False
     sql: bool = False
+    dialect: str | None = None
     has_topics: bool = False  # no option: the fit chose those for its segments
 
     def is_sound(self) -> bool:

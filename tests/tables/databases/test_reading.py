@@ -93,6 +93,8 @@ def test_a_duckdb_relation():
     with pytest.importorskip("duckdb").connect() as connection:
         relation = connection.sql("SELECT range // 2 AS basket, 'item ' || range % 2 AS item FROM range(40)")
         assert read_table(relation).n_rows == 40
+        connection.execute("FROM range(9)").fetchone()
+        assert read_table(connection, ReadOptions(query="FROM range(3)")).n_rows == 3
         assert read_table(connection.sql("SELECT 1, INTERVAL 2 DAY")).cells.rows() == [(1, timedelta(2))]
         assert untaught.read_baskets(relation, basket="basket", item="item").baskets.counts.tolist() == [20, 20]
 

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from untaught.commands.options.declaration import (
@@ -22,6 +23,7 @@ from untaught.commands.options.declaration import (
     switch,
 )
 from untaught.commands.options.shared import (
+    DIALECTS,
     ColumnOptions,
     DateOptions,
     FileOptions,
@@ -38,6 +40,7 @@ from untaught.commands.options.shared import (
     TextOptions,
     VerdictOptions,
 )
+from untaught.core.errors import require_choice
 from untaught.core.wording import listed
 from untaught.steps.methods.registry import AUTO, METHODS, methods_taking
 
@@ -289,4 +292,8 @@ class EditOptions(StreamOptions):
     show: Annotated[str | Sequence[str], columns("Show an ignored column, such as a name, in the report.")] = ()
     people: Annotated[Any, path("For a model of rfm, a table with a row a customer.")] = None
     sql: Annotated[bool, switch("Also give the rules as a CASE expression, if the fit did not.")] = False
+    dialect: Annotated[
+        str | None,
+        Option("Its database. Default: as at the fit.", "NAME", check=partial(require_choice, choices=DIALECTS)),
+    ] = None
     no_rows: Annotated[bool, switch("Keep individual rows out of the report and summary, if the fit did not.")] = False

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -31,6 +31,8 @@ def require_reading(query: str) -> None:
 def batches(connection: Any, query: str | None) -> Generator[pl.DataFrame]:
     """A column's type may differ between batches. A DuckDB relation takes no `query`."""
     if package_of(connection) == "duckdb":
+        if query is not None:  # it takes no query while the caller has half fetched another
+            connection.execute("SELECT 1").fetchall()
         yield from _from_duckdb(connection if query is None else connection.sql(query))
         return
     with undone(connection), ExitStack() as stack:

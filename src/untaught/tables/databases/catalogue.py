@@ -42,10 +42,12 @@ class Catalogue:
             cursor.execute(TABLES[dialect])
             rows = as_tuples(cursor.fetchall())
             # In shop.duckdb, a schema called shop is ambiguous without the database's name before it.
-            self._above = cursor.execute("SELECT current_database()").fetchone() if dialect == "duckdb" else ()
+            self._above = cursor.execute("SELECT current_database()").fetchall()[0] if dialect == "duckdb" else ()
         self._schemas = {schema for schema, _, _ in rows}
         self._near = {table: (table,) for _, table, is_near in rows if table and is_near}
-        self._all = {f"{schema}.{table}": (*self._above, schema, table) for schema, table, _ in rows if table} | self._near
+        self._all = {
+            f"{schema}.{table}": (*self._above, schema, table) for schema, table, _ in rows if table
+        } | self._near
         if dialect == "mysql" and self._near:  # whose other schemas are the server's other databases
             rows = [row for row in rows if row[2]]
         self._shown = sorted(table if is_near else f"{schema}.{table}" for schema, table, is_near in rows if table)
