@@ -11,7 +11,7 @@ from hypothesis import given
 
 from tests.stream.cuts import cut, cuts_of
 from untaught import InputError, threads
-from untaught.stream import spill
+from untaught.core import spill
 from untaught.stream.parts import array_parts, in_parts, itself, spilled
 from untaught.stream.rows import drawn_rows
 
