@@ -115,7 +115,8 @@ def test_each_option_that_a_message_names_exists():
 
 
 def test_no_string_outside_the_command_line_names_a_flag():
-    nodes = list(syntax_below_cli())
+    """But for the comments of segments.sql, which is the same file whichever interface wrote it."""
+    nodes = [(name, node) for name, node in syntax_below_cli() if name != "sql.py"]
     docstrings = {id(node.value) for _, node in nodes if isinstance(node, ast.Expr)}
     flags = {flag for command in COMMANDS.values() for each in command.params for flag in each.opts if flag[0] == "-"}
     pattern = re.compile(rf"(?<![\w-])({'|'.join(flags)})(?![\w-])")

@@ -73,10 +73,10 @@ def add_slice_rules(draft: Draft, *, sql: bool | str) -> Draft:
         from untaught.describe.rules.sql import case_expression
 
         numbered = {int(label_map.numbered(np.array(label))): clauses for label, clauses in rules.items()}
-        exact = f"For every row's exact {noun}, use untaught apply --write-table."
+        remarks = [said[0]]
         if accuracy < 1:
-            exact = f"The other {percent(1 - accuracy)} get another {noun} than untaught apply gives, or none. {exact}"
-        text, cautions = case_expression(numbered, table, (said[0], exact), sql if isinstance(sql, str) else None)
+            remarks.append(f"The other {percent(1 - accuracy)} get another {noun} than untaught apply gives, or none.")
+        text, cautions = case_expression(numbered, table, remarks, sql if isinstance(sql, str) else None)
         said += cautions
     found: dict[str, Any] = {f"{noun}s": tuple(slices)}
     return draft.add(slice_rules=SliceRules(noun, accuracy, " ".join(said), text), **found)

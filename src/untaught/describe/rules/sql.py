@@ -10,6 +10,7 @@ from untaught.describe.rules.conditions import Clause
 from untaught.describe.rules.sql_columns import SqlColumn, as_text, quoted, sql_column
 from untaught.tables.table import Table
 
+EXACT = "For every row's exact answer, use untaught apply --write-table."
 TESTED = ("sqlite", "duckdb", "postgres", "mysql")
 ALIASES = {"postgresql": "postgres", "mariadb": "mysql"}
 
@@ -32,7 +33,7 @@ def case_expression(
         )
     units = [f'"{clipped(each.name)}" is {each.unit}.' for each in columns.values() if each.unit]
     unreadable = _unreadable(list(columns.values()), dialect)
-    comments = [*remarks, _engines(dialect), *cautions, *units]
+    comments = [*remarks, EXACT, _engines(dialect), *cautions, *units]
     comments += ["The first case gives NULL where a column is missing, or holds something else."] * bool(unreadable)
 
     cases = [("OR", unreadable, "NULL")]
