@@ -12,7 +12,7 @@ demo: $(VENV)/installed
 extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-sql $(VENV)/installed-stats $(VENV)/installed-dask
 
 test: $(VENV)/installed-test
-	$(VENV)/bin/python -m pytest
+	$(VENV)/bin/python -m pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 # The tests of the algorithms, with every kernel's indexing checked.
 bounds: $(VENV)/installed-test

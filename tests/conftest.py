@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,7 @@ from untaught.cli.progress import COMPILING
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with Ctrl-C ignored
 
 
 @pytest.fixture(scope="session")

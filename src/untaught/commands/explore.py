@@ -1,6 +1,7 @@
 """`explore` and `cluster`: a table's groups and, for `explore`, all else that it has to say."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from untaught.commands.editor import TableEditor
@@ -8,11 +9,12 @@ from untaught.commands.function import command, filled, request_for
 from untaught.commands.options.by_command import ClusterOptions, ExploreOptions
 from untaught.commands.options.shared import GroupOptions
 from untaught.commands.publish_options import publish_options
+from untaught.core.pool import run_tasks
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.dataset.options import Answer
 from untaught.model.recipe import Recipe
 from untaught.model.table_model import model_of
-from untaught.steps.anomalies import add_anomalies
+from untaught.steps.anomalies import AnomalySettings, add_anomalies, fit_anomalies
 from untaught.steps.draft import Draft
 from untaught.steps.groups import add_groups
 from untaught.steps.heat_map import add_heat_map
@@ -85,15 +87,20 @@ def _run(name: str, source: Any, options: GroupOptions, settings: Settings) -> A
 
 
 def _fit(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOptions) -> Answer:
-    is_explored = recipe.command == "explore"
-    draft = add_groups(draft, settings)
-    if is_explored:
-        may_cut = recipe.k is None  # groups that were asked for stay whole
-        by_topic = with_topics(draft) if recipe.segments is None else None
-        draft = by_topic or add_segments(draft, recipe.segments, publishing.like, may_cut=may_cut)
-    draft = add_outcome(draft, recipe.outcome)
-    if is_explored:
-        draft = add_near_copies(add_rules(add_anomalies(draft)))
+    if recipe.command == "explore":
+        slicing = partial(_with_segments, draft, recipe, settings, publishing)
+        draft, detector = run_tasks([slicing, partial(fit_anomalies, draft.dataset, AnomalySettings())])
+        draft = add_outcome(draft, recipe.outcome)
+        draft = add_near_copies(add_rules(add_anomalies(draft, fitted=detector)))
+    else:
+        draft = add_outcome(add_groups(draft, settings), recipe.outcome)
     recipe = replace(recipe, has_topics=draft.findings.topics is not None)
     draft = replace(add_map(add_heat_map(draft)), fitted=replace(model_of(draft.dataset), recipe=recipe))
     return TableEditor(publish(draft, publishing), publishing, recipe, fit_by_recipe).answer()
+
+
+def _with_segments(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOptions) -> Draft:
+    draft = add_groups(draft, settings)
+    may_cut = recipe.k is None  # groups that were asked for stay whole
+    by_topic = with_topics(draft) if recipe.segments is None else None
+    return by_topic or add_segments(draft, recipe.segments, publishing.like, may_cut=may_cut)

@@ -126,7 +126,7 @@ def run_rows(work: Callable[[int, int, int], T], n_rows: int, block_rows: int, n
     )
 
 
-def run_tasks(tasks: Sequence[Callable[[], T]], name: str | None = None) -> list[T]:
+def run_tasks(tasks: Sequence[Callable[[], Any]], name: str | None = None) -> list[Any]:
     """Call long, independent `tasks` side by side, and return their results in order.
 
     Unlike a block, a task may share out blocks of its own. Ctrl-C stops each at its next one.
@@ -134,7 +134,7 @@ def run_tasks(tasks: Sequence[Callable[[], T]], name: str | None = None) -> list
     interruption = Event()
     is_nested = _inside_block.get()
 
-    def work(at: int, _: int) -> T:
+    def work(at: int, _: int) -> Any:
         _inside_block.set(is_nested)
         _interruptions.set((*_interruptions.get(), interruption))
         try:
