@@ -11,7 +11,6 @@ from sklearn.metrics import adjusted_rand_score
 
 import untaught
 from untaught import InputError
-from untaught.cli.main import main
 
 
 def shoppers(seed=0, n=900):
@@ -149,14 +148,13 @@ def test_groups_are_edited_by_their_noun(found):
     assert_consistent(recut, shoppers())
 
 
-def test_the_command_gives_what_python_does_and_chains(found, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_the_command_gives_what_python_does_and_chains(found, tmp_path, command):
     shoppers().write_csv("t.csv")
     found.save("first")
     first, second, third = in_group(found, 0)[:3]
-    main(["edit", "first", "t.csv", "--merge", f"{first},{second}", "--split", str(third), "--out", "second"])
-    assert f"Segment {third} is split" in capsys.readouterr().out
-    main(["edit", "second", "t.csv", "--split", str(first), "--name", "segment 6=New", "--out", "third"])
+    ran = command("edit", "first", "t.csv", "--merge", f"{first},{second}", "--split", third, "--out", "second")
+    assert f"Segment {third} is split" in ran.out
+    command("edit", "second", "t.csv", "--split", first, "--name", "segment 6=New", "--out", "third")
     expected = found.merge(first, second).split(third).split(first).named({"segment 6": "New"})
     rows = pl.read_csv("third/rows.csv")
     assert rows.columns == expected.rows.columns
@@ -255,3 +253,53 @@ def test_the_command_looks_inside_as_a_result_does(penguins):
     assert opened.rows.equals(found.inside(0).named({"group 0": "First"}).rows)
     with pytest.raises(untaught.InputError, match="a run of their own"):
         untaught.edit(found.model, penguins, inside=0, split=1)
+
+
+def test_a_large_file_is_edited_in_pieces(tmp_path, streaming):
+    table = shoppers(n=6000).sort("spend")
+    table.write_csv(path := tmp_path / "t.csv")
+    with streaming(sample=1000, piece=10_000):
+        first = untaught.explore(path, segments=4, outcome="left")
+        far = in_group(first, 1)[0]
+        across = first.merge(0, far)
+        edited = first.split(far).merge(0, 1)
+        reopened = untaught.edit(first.model, path, split=far, merge="0,1")
+        inside = edited.inside(0)
+        deeper = inside.inside(1)
+        deeper.save(tmp_path / "out")
+        assert edited.sampling
+        for result in (across, edited, reopened):
+            assert_consistent(result, path)
+        assert edited.rows["segment"].replace(4, far).equals(first.rows["segment"].replace(1, 0))
+        assert reopened.rows.equals(edited.rows)
+        assert inside.rows[table.columns].equals(edited.rows.filter(segment=0)[table.columns])
+        typical = inside.segments[0].typical
+        assert float(inside.rows["age"][typical.row - 1]) == float(typical.cells["age"])
+        assert pl.read_csv(tmp_path / "out/rows.csv")["age"].equals(inside.rows.filter(segment=1)["age"].cast(float))
+        assert edited.compare(range(5001, 6001))["column"][0] in ("spend", "visits")
+
+
+def assert_follows(refit, edited, table, noun):
+    placed = untaught.apply(edited, table).rows
+    assert set(refit.rows[noun]) == set(edited.rows[noun])
+    assert (refit.rows[noun] == placed[noun]).mean() > 0.85
+    assert refit.rows["class"].eq_missing(placed["class"]).mean() > 0.85
+    assert untaught.apply(refit, table).rows[noun].equals(refit.rows[noun])
+
+
+@pytest.mark.parametrize("segments", [None, 5])
+def test_a_refit_like_an_edited_model_is_edited_alike(found, segments):
+    near, other, *_ = in_group(found, 0)
+    edited = found.merge(near, in_group(found, 1)[0]).split(other, k=3).named({f"segment {near}": "Odd couple"})
+    later = shoppers(seed=1)
+    refit = untaught.explore(later, like=edited, outcome="left", segments=segments)
+    assert_follows(refit, edited, later, "segment")
+    assert len(refit.groups) == 1
+    assert_follows(untaught.explore(shoppers(2), like=refit, outcome="left"), refit, shoppers(2), "segment")
+
+
+def test_groups_and_customers_are_refitted_alike_too():
+    edited = untaught.find_groups(shoppers(), ignore="left").split(0, k=3).named({2: "Piece"})
+    assert_follows(untaught.find_groups(shoppers(1), ignore="left", like=edited), edited, shoppers(1), "group")
+    edited = segment_sales(sales()).merge(0, 4).split(1).named({0: "Both"})
+    assert_follows(segment_sales(sales(1), like=edited), edited, sales(1), "segment")

@@ -6,6 +6,9 @@ import polars as pl
 
 from untaught.commands.options.declaration import Options
 from untaught.dataset.options import Answer
+from untaught.tables.formats.sources import read_records
+from untaught.tables.options import ReadOptions
+from untaught.tables.row_filter import kept_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +25,10 @@ def index_for(options: Options, answer: Answer) -> Any:
         or not (hasattr(source, "iloc") and isinstance(rows, pl.DataFrame))
     ):
         return None
-    return source.index if len(source.index) == rows.height else None
+    index = source.index
+    if (reading := ReadOptions(**{name: getattr(options, name) for name in ("where", "decimal", "dates")})).where:
+        index = index[kept_rows(read_records(source), reading).to_numpy()]
+    return index if len(index) == rows.height else None
 
 
 def as_pandas(rows: pl.DataFrame, index: Any) -> "pd.DataFrame":

@@ -104,7 +104,12 @@ def read_many_baskets(
 
     expected = [name for name in (*basket, item) if name]
     first_pass = first_pass_over(
-        source, options, seed=seed, scheduler=scheduler, expected=expected, other_form=as_lines
+        source,
+        options,
+        seed=seed,
+        scheduler=scheduler,
+        expected=expected,
+        other_form=None if options.where else as_lines,
     )
     sample = first_pass.sample
     if headings or form == "lines" or (form == "auto" and sources.is_padded(sample.cells, options)):

@@ -26,6 +26,7 @@ from untaught.tables.formats.sources import read_records
 from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.options import ReadOptions
+from untaught.tables.row_filter import RowFilter
 from untaught.tables.table import ColumnSpec, Table
 
 SPARE = 1.25  # the number of rows is only an estimate yet, so a few more are drawn than are needed
@@ -120,6 +121,13 @@ def first_pass_over(
     reader = scan.reader
     bulk = scan.bulk
     size = bulk.n_sampled if bulk.is_large else sys.maxsize
+    chance = SPARE * size / bulk.n_rows
+    keep = None
+    if options.where is not None:
+        first_rows = reader(next(scan.pieces())).cells
+        keep = RowFilter.of(options.where, replace(scan.files[0].top, cells=first_rows), options)
+        reader = replace(reader, keep=keep)
+        chance = 1.0  # there is no telling how many rows will be left
     top = scan.files[0].top.cells
     usual = {
         column.name: (column.first(), WITNESSES)
@@ -133,10 +141,11 @@ def first_pass_over(
     tracker = Tracker()
     sizes = []
     plain = []
+    n_left_out = 0
     drawn = []
     odd = {name: [] for name in usual}
     with stage("Reading", RowCount(bulk.n_rows)) as advance:
-        look = partial(_look, reader, usual, SPARE * size / bulk.n_rows, seed)
+        look = partial(_look, reader, usual, chance, size, seed)
         for seen in pieces.map(look, range(len(pieces))):
             if not isinstance(seen, _Sighting):
                 reader(seen, 0 if seen.starts else tracker.n_lines)  # fails again, now with the right line
@@ -151,7 +160,10 @@ def first_pass_over(
             tracker.add(seen.batch, seen.starts_file)
             sizes.append(seen.n_rows)
             plain.append(seen.batch.is_plain)
-            advance(seen.n_rows)
+            n_left_out += seen.batch.n_left_out
+            advance(seen.n_rows + seen.batch.n_left_out)
+    if keep:
+        scan = replace(scan, notes=(*scan.notes, keep.note(sum(sizes), sum(sizes) + n_left_out)))
     sample = _with_witnesses(Drawn.joined(drawn).lowest(size), odd, sought)
     filled = replace(pieces, sources=list(compress(pieces.sources, sizes)), known_sizes=list(filter(None, sizes)))
     marks = in_parts([partial(itself, mark) for mark in compress(plain, sizes)], lease.client)
@@ -173,7 +185,7 @@ def _pieces(scan: FileScan, lease: Lease) -> Parts[Piece]:
 
 
 def _look(
-    reader: Reader, usual: Mapping[str, tuple[Any, int]], chance: float, seed: int, piece: Piece, number: int
+    reader: Reader, usual: Mapping[str, tuple[Any, int]], chance: float, size: int, seed: int, piece: Piece, number: int
 ) -> _Sighting | Piece:
     """A piece that fails comes back itself: only the caller knows how many lines are above it."""
     try:
@@ -189,7 +201,7 @@ def _look(
         if len(rows := differs.arg_true().head(most + 1).to_numpy()):
             are_too_many = len(rows) > MOST_SOUGHT  # then only their number matters
             odd[name] = replace(every[rows], cells=pl.DataFrame()) if are_too_many else every[rows].compacted()
-    drawn = every[np.flatnonzero(every.keys < chance)].compacted()
+    drawn = every[np.flatnonzero(every.keys < chance)].lowest(size).compacted()
     return _Sighting(replace(batch, cells=pl.DataFrame()), piece.starts, cells.height, drawn, odd)
 
 

@@ -29,6 +29,7 @@ class ReadOptions:
         transpose: The things to compare are in the columns. Options that name a column speak of the turned table.
         table: A database's table or view.
         query: A SELECT statement, in the place of `table`.
+        where: A condition in SQL, such as "age >= 30". Only the rows that meet it are read.
 
     >>> ReadOptions(ignore=("notes",), roles={"zip": "category"}, separator="tab").separator
     '\\t'
@@ -44,6 +45,7 @@ class ReadOptions:
     sheet: str | int | None = None
     header: int | None = None
     transpose: bool = False
+    where: str | None = None
     table: str | None = None
     query: str | None = None
 

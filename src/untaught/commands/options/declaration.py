@@ -8,7 +8,7 @@ from inspect import Parameter, get_annotations
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from untaught.core.errors import require_choice, require_count, require_number
+from untaught.core.errors import OptionError, require_choice, require_count, require_number
 from untaught.core.messages import option
 
 
@@ -141,6 +141,13 @@ def number_and_name(text: str) -> tuple[str, str]:
     """A group and its name, which may hold an equals sign."""
     group, name = text.split("=", 1)
     return group, name
+
+
+def words(name: str, given: Any) -> str:
+    """A check for words that are not blank."""
+    if not isinstance(given, str) or not given.strip():
+        raise OptionError("{name} takes a text; got {given!r}.", name=name, given=given)
+    return given
 
 
 def slices(_: str, given: Any) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from untaught.commands.options.declaration import (
     number_and_name,
     path,
     switch,
+    words,
 )
 from untaught.core.errors import require_choice
 from untaught.findings.verdict import ALPHA, LEAST_ALPHA, MOST_ALPHA
@@ -63,6 +64,10 @@ class FileOptions(Options):
     header: Annotated[int | None, Option("The row of column names, from 1; 0 for none.", "ROW", int)] = None
     table: Annotated[str | None, Option("A database's table or view.", "NAME")] = None
     query: Annotated[str | None, Option("A SELECT statement that gives the rows of a database.", "SQL")] = None
+    where: Annotated[
+        str | None,
+        Option('Use only the rows that meet this condition in SQL, such as "age >= 30".', "EXPR", check=words),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

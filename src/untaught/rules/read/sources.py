@@ -27,6 +27,7 @@ from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.labels import as_strings, read_labels
 from untaught.tables.plain import plain_columns
 from untaught.tables.read import read_table
+from untaught.tables.row_filter import kept_rows
 from untaught.tables.table import ColumnSpec, Table
 
 Form = Literal["auto", "lines", "long", "matrix", "table"]
@@ -148,9 +149,10 @@ def _read_rows(source: Any, basket: Sequence[str], item: str | None, form: Form,
     if getattr(source, "shape", (1,))[0] == 0:
         return Reading(from_lists([]), "lines", 0)
     if not basket and form in ("auto", "long") and (lists := _column_of_lists(source, item)) is not None:
-        return Reading(from_lists(lists.to_list()), "long", len(lists))
+        kept = range(len(lists)) if options.where is None else kept_rows(read_records(source), options).arg_true()
+        return Reading(from_lists(list(map(lists.to_list().__getitem__, kept))), "long", len(kept))
     expected = [name for name in (*basket, item) if name]
-    opened = (read_records if options.transpose else open_lines)(source, options, expected)
+    opened = (read_records if options.transpose or options.where else open_lines)(source, options, expected)
     options = replace(options, transpose=False)
     if isinstance(opened, Lines):
         if (n_headings := headings_of_lines(opened.top, form, options)) is not None:

@@ -1,6 +1,6 @@
 """A piece of a file, which any thread or machine can read on its own."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -84,6 +84,7 @@ class Batch:
     n_lines: int
     oddities: Oddities = field(default_factory=Oddities)
     is_plain: bool = False
+    n_left_out: int = 0  # by the reader's filter
 
 
 @dataclass(frozen=True)
@@ -179,9 +180,10 @@ Piece = TextPiece | ColumnarPiece | HeldPiece
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads the pieces of one table, each with the same columns in the same order and types."""
+    """Reads the pieces of one table, each with the same columns in the same order and types. `keep` picks rows."""
 
     schema: Mapping[str, pl.DataType]
+    keep: Callable[[pl.DataFrame], pl.Series] | None = None
 
     def __call__(self, piece: Piece, lines_above: int = 0) -> Batch:
         batch = piece.read(lines_above)
@@ -192,6 +194,9 @@ class Reader:
             for name in self.schema
         )
         cells = pl.DataFrame([column.cast(self.schema[column.name]) for column in columns])
+        if self.keep:
+            kept = cells.filter(self.keep(cells))
+            return replace(batch, cells=kept, is_plain=False, n_left_out=cells.height - kept.height)
         return replace(batch, cells=cells, is_plain=batch.is_plain and cells.columns == batch.cells.columns)
 
     def with_numbers(self, numbers: Mapping[str, Any], marked: tuple[Any, bool]) -> pl.DataFrame:

@@ -24,7 +24,7 @@ TOP_BYTES = 2**16
 
 def clean_records(source: object, options: ReadOptions, expected: Collection[str]) -> Records | None:
     """What `read_records` gives for a long, clean log; None for any other source."""
-    if (grid := _clean_grid(source, options)) is None:
+    if options.where is not None or (grid := _clean_grid(source, options)) is None:
         return None
     last = [cell or "" for cell in grid.cells.row(-1)]
     if grid.cells.to_series(0).has_nulls() or any(not cell.strip(" -") or SUMMARY.fullmatch(cell) for cell in last):

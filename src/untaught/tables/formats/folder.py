@@ -16,8 +16,10 @@ from untaught.core.pool import run_blocks
 from untaught.tables.formats.encoding import decode
 from untaught.tables.formats.listing import SUFFIXES, files_in, is_directory, naming, readable, table_files
 from untaught.tables.formats.pictures import MOST_PIXELS, read_picture
+from untaught.tables.grid import Records
 from untaught.tables.limits import require_bytes
 from untaught.tables.options import ReadOptions
+from untaught.tables.row_filter import filtered
 from untaught.tables.table import Column, ColumnSpec, Table
 
 SPECS = {
@@ -54,14 +56,19 @@ def read_folder(source: Any, options: ReadOptions, role: str | None = None) -> T
     _require_kept(spec, options)
     unused = ("separator", "header", "sheet", "decimal", "dates", "transpose", *(["encoding"] * (role == "image")))
     options.refuse(unused, f"a folder of {'pictures' if role == 'image' else 'texts'}")
+    others = sorted(set(paths) - set(chosen))
+    by_name = {readable(path.relative_to(folder).as_posix()): path for path in chosen}
+    kept = filtered(Records(pl.DataFrame({FILE.name: list(by_name)})), options)
+    chosen = chosen if options.where is None else [by_name[name] for name in kept.cells[FILE.name]]
     guesses: dict[str, str] = {}
     contents, limit = _read_pictures(chosen) if role == "image" else _read_texts(chosen, options.encoding, guesses)
     outcomes = list(zip(chosen, contents, strict=True))
     notes = [
+        *kept.notes,
         *guesses.values(),
         *naming("Skipped {}, as unreadable or empty", [path.name for path, got in outcomes if type(got) is InputError]),
         *naming(f"Refused {{}}, as over {limit}", [path.name for path, got in outcomes if type(got) is LimitError]),
-        *naming("Left out {} of other kinds", [path.name for path in sorted(set(paths) - set(chosen))]),
+        *naming("Left out {} of other kinds", [path.name for path in others]),
     ]
     if not (read := [(path, got) for path, got in outcomes if not isinstance(got, InputError)]):
         raise InputError(joined([f'No file in "{name}" could be read.', *notes]))

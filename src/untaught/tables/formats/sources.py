@@ -17,6 +17,7 @@ from untaught.tables.grid import Grid, Records
 from untaught.tables.layout.records import take_records
 from untaught.tables.layout.transpose import transposed
 from untaught.tables.options import FOR_FILES, NO_OPTIONS, ReadOptions
+from untaught.tables.row_filter import filtered
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,17 @@ def open_with(
 
 
 def read_records(source: Any, options: ReadOptions = NO_OPTIONS, expected: Collection[str] = ()) -> Records:
-    """A source's data rows under their names, with no types yet. `expected` are names that help to find the header."""
+    """A source's data rows under their names, with no types yet. `expected` are names that help to find the header.
+
+    Only those that meet `options.where` are given. A source that is records already has been through that.
+    """
     if isinstance(source, ReadFile) and not expected:
-        return source.records
+        return filtered(source.records, options)
+    records = _all_records(source, options, expected)
+    return records if isinstance(source, Records) else filtered(records, options)
+
+
+def _all_records(source: Any, options: ReadOptions, expected: Collection[str]) -> Records:
     if options.transpose and hasattr(source, "columns") and hasattr(source, "iloc") and source.index.dtype.kind == "O":
         source = source.reset_index()  # pandas keeps the names of genes there
     opened = open_source(source, options, expected)

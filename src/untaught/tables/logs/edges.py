@@ -24,6 +24,7 @@ from untaught.tables.logs.node_kinds import are_two_kinds
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.ids import read_ids
 from untaught.tables.parse.words import looks_like_value, quoted, tidy
+from untaught.tables.row_filter import filtered
 from untaught.tables.table import Column
 
 SOURCES = frozenset({"source", "src", "from", "sender", "origin", "caller", "follower"})
@@ -76,6 +77,7 @@ def read_links(
     if not records.has_names and isinstance(opened, Grid):  # a blank margin would pass for one end
         filled = [own for own in records.cells if not is_empty(own)]
         records = replace(records, cells=pl.DataFrame({f"column_{at}": own for at, own in enumerate(filled, 1)}))
+    records = filtered(records, options)
     cells = records.cells
     source, target = spellings(asked, cells.columns).values() if asked else _guess_ends(cells)
     pair = [cells[source], cells[target]]
