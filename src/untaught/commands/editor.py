@@ -21,7 +21,9 @@ from untaught.model.recipe import Recipe
 from untaught.steps.after_edits import described_again, with_evidence
 from untaught.steps.draft import Draft
 from untaught.steps.edits import in_order_of_size, merge, split
+from untaught.steps.like import Placement, is_edited
 from untaught.steps.publish import PublishOptions, publish
+from untaught.steps.replay import replayed
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Editor(ABC):
     def answer(self) -> Answer:
         """The draft's answer, which keeps this editor."""
         return replace(self.draft.finish(), editor=self)
+
+    def published(self) -> Self:
+        """For a fresh fit. If it is to be like an edited model, it is first edited as that was."""
+        draft = self.draft
+        if (like := self.publishing.like) and is_edited(like):
+            with stage("Editing as before"), serial_blas():
+                draft = replace(draft, earlier=(earlier := draft.earlier or Placement.of(like, draft.dataset.request)))
+                draft = replace(self._described(replayed(self._prepared(draft), earlier)), label_maps=())
+        return replace(self, draft=self._published(draft, self.publishing))
 
     def named(self, label_maps: tuple[LabelMap, ...]) -> Self:
         """With the names of these label maps."""

@@ -22,7 +22,7 @@ from untaught.steps.map import add_map
 from untaught.steps.methods.settings import Settings
 from untaught.steps.near_copies import add_near_copies
 from untaught.steps.outcome import add_outcome, held_out
-from untaught.steps.publish import PublishOptions, publish
+from untaught.steps.publish import PublishOptions
 from untaught.steps.rules import add_rules
 from untaught.steps.segments import add_segments
 from untaught.steps.topics import with_topics
@@ -96,7 +96,7 @@ def _fit(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOp
         draft = add_outcome(add_groups(draft, settings), recipe.outcome)
     recipe = replace(recipe, has_topics=draft.findings.topics is not None)
     draft = replace(add_map(add_heat_map(draft)), fitted=replace(model_of(draft.dataset), recipe=recipe))
-    return TableEditor(publish(draft, publishing), publishing, recipe, fit_by_recipe).answer()
+    return TableEditor(draft, publishing, recipe, fit_by_recipe).published().answer()
 
 
 def _with_segments(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOptions) -> Draft:

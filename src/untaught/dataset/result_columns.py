@@ -1,6 +1,6 @@
 """The columns that we add to a table's rows, and the parts of a model that make them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
@@ -27,10 +27,14 @@ class LabellingPart(Protocol):
 def placed_by(parts: Iterable[Part], table: Table, rows: Matrix, until: set[str] | None = None) -> dict[str, Any]:
     """The parts' own columns: all of them, or only `until` those are there and no edit is left."""
     placed: dict[str, Any] = {}
-    for part in parts:
-        if until is None or not until <= placed.keys() or isinstance(part, LabellingPart):
-            placed |= part.place(table, rows, placed)
+    for part in parts if until is None else needed_for(parts, until, placed):
+        placed |= part.place(table, rows, placed)
     return placed
+
+
+def needed_for(parts: Iterable[Part], nouns: set[str], placed: Mapping[str, Any]) -> Iterator[Part]:
+    """The parts that make or edit these columns, while the caller adds theirs to `placed`."""
+    return (part for part in parts if not nouns <= placed.keys() or isinstance(part, LabellingPart))
 
 
 def with_answers(cells: pl.DataFrame, answers: Mapping[str, Array | pl.Series]) -> pl.DataFrame:

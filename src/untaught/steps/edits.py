@@ -14,7 +14,7 @@ from untaught.core.wording import listed
 from untaught.findings.groups import Edit
 from untaught.metrics.clusters import members_of
 from untaught.model.label_map import LabelMap, find_slice
-from untaught.steps.consensus import Cutter, n_pieces
+from untaught.steps.consensus import Agreed, Cutter, n_pieces
 from untaught.steps.draft import Draft
 from untaught.steps.segments import cut_further, pieces_of
 from untaught.tables.table import Table
@@ -57,14 +57,11 @@ def merge(draft: Draft, keys: Sequence[Any]) -> Draft:
         raise InputError("A group cannot be merged with a segment. Name two groups, or two segments.")
     if len(labels) < 2:
         raise InputError("A merge takes two or more different numbers, such as 1 and 2.")
-    joined = _joined_with(draft.label_maps, nouns.pop(), labels)
+    joined = joined_with(draft.label_maps, nouns.pop(), labels)
     border = _border_within(draft, joined)
-    said = []
     draft = replace(draft, label_maps=_lent_names(draft.label_maps, joined.get("group", [])))
-    for label_map in reversed(draft.label_maps):
-        if own := joined.get(label_map.noun):
-            said.append(_merged_sentence(label_map, own))
-            draft = _merged(draft, label_map, own)
+    said = [_merged_sentence(each, joined[each.noun]) for each in reversed(draft.label_maps) if each.noun in joined]
+    draft = merged(draft, joined)
     if border:
         said.append(f"This merges across {BORDERS[border]}.")
     label_map = found[0][0]
@@ -82,9 +79,23 @@ def split(draft: Draft, key: Any, k: int | None) -> Draft:
     if len(labels) > 1:
         k = k or len(labels) + 1
         draft = _merged(draft, draft.label_maps[-1], labels)
-    agreed = cut_further(draft, members, k, title)
+    draft, numbers = cut_by(draft, int(draft.placed[noun][members[0]]), cut_further(draft, members, k, title))
+    said = f"{title} is split into {noun}s {listed([str(number) for number in numbers], len(numbers))}."
+    return _noted(draft, Edit("split", noun, (numbers[0],), tuple(numbers), said))
+
+
+def merged(draft: Draft, joined: Mapping[str, list[int]]) -> Draft:
+    """With the labels of each noun as one."""
+    for label_map in reversed(draft.label_maps):
+        if labels := joined.get(label_map.noun):
+            draft = _merged(draft, label_map, labels)
+    return draft
+
+
+def cut_by(draft: Draft, label: int, agreed: Agreed) -> tuple[Draft, list[int]]:
+    """With one of the finest slices in pieces, and their numbers."""
     label_map = draft.label_maps[-1]
-    label = int(draft.placed[noun][members[0]])
+    noun = label_map.noun
     cuts = tuple(agreed.cutter if each == label else None for each in range(len(label_map.numbers)))
     n_new = n_pieces(agreed.cutter)
     sources = np.repeat(np.arange(len(cuts)), list(map(n_pieces, cuts)))
@@ -94,12 +105,10 @@ def split(draft: Draft, key: Any, k: int | None) -> Draft:
     numbers = [int(label_map.numbers[label]), *range(label_map.n_taken, label_map.n_taken + n_new - 1)]
     edited = draft.label_maps[-1].renewed(pieces, numbers, label_map.names[label])
     stability = dict(zip(ranks[label:].tolist(), agreed.stability.round(3).tolist(), strict=False))
-    draft = _with_map(draft, edited, stability)
-    said = f"{title} is split into {noun}s {listed([str(number) for number in numbers], n_new)}."
-    return _noted(draft, Edit("split", noun, (numbers[0],), tuple(numbers), said))
+    return _with_map(draft, edited, stability), numbers
 
 
-def _joined_with(label_maps: Sequence[LabelMap], noun: str, labels: list[int]) -> dict[str, list[int]]:
+def joined_with(label_maps: Sequence[LabelMap], noun: str, labels: list[int]) -> dict[str, list[int]]:
     """By noun, the labels that become one. Groups that are not cut have no segments to keep apart."""
     homes = label_maps[-1].homes
     if len(label_maps) == 1:

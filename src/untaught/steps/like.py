@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import NOISE, Indices, Labels, Vector
-from untaught.core.disclosure import FEWEST_SHARING
+from untaught.core.arrays import NOISE, Labels, Vector
 from untaught.core.errors import InputError, OptionError
 from untaught.core.limits import require_memory
 from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.dataset.options import Request
+from untaught.dataset.result_columns import needed_for
 from untaught.findings.model_use import Continuity, Vanished
 from untaught.model.label_map import LabelMap
 from untaught.model.table_model import TableModel
@@ -25,9 +25,10 @@ class Placement:
     """New rows by an earlier model. By noun: their `labels`, and their `votes`, from 1 down to 0 for a remote row.
 
     A model puts even a remote row somewhere. Such a row is no sign that a new group is an old one.
+    The `versions` are the labels as they were fitted, and then after each edit.
     """
 
-    labels: Mapping[str, Labels]
+    versions: Mapping[str, list[Labels]]
     votes: Mapping[str, Vector]
 
     @classmethod
@@ -40,18 +41,24 @@ class Placement:
             raise OptionError("For {like}, the earlier model must place these rows. {why}", why=why) from error
         with old.blaming_the_file():
             rows = old.encode(table)
-            labels = old.run_parts(table, rows, until={was.noun for was in old.label_maps})
-            votes = {was.noun: (2 - was.remoteness(rows, labels[was.noun])).clip(0, 1) for was in old.label_maps}
-        return cls(labels, votes)
+            versions: dict[str, list[Labels]] = {was.noun: [] for was in old.label_maps}
+            placed: dict[str, Any] = {}
+            for part in needed_for(old.parts, set(versions), placed):
+                placed |= (own := part.place(table, rows, placed))
+                for noun in own.keys() & versions.keys():
+                    versions[noun].append(own[noun])
+            votes = {was.noun: (2 - was.remoteness(rows, placed[was.noun])).clip(0, 1) for was in old.label_maps}
+        return cls(versions, votes)
 
-    def pieces(self, members: Indices) -> tuple[Indices, Labels]:
-        """Those of a new group's `members` that are in earlier segments that still lie there; and theirs, from 0."""
-        segments = np.where(self.votes["segment"] > 0, self.labels["segment"], NOISE)
-        totals = np.bincount(segments + 1)
-        here = np.bincount(segments[members] + 1, minlength=len(totals))
-        remain = np.flatnonzero(((here >= FEWEST_SHARING) & (2 * here > totals))[1:])
-        members = members[np.isin(segments[members], remain)]
-        return members, np.searchsorted(remain, segments[members]).astype(np.int32)
+    @property
+    def unedited_segments(self) -> Labels:
+        """Each row's segment as it was fitted. A remote row is in none."""
+        return np.where(self.votes["segment"] > 0, self.versions["segment"][0], NOISE)
+
+
+def is_edited(model: TableModel) -> bool:
+    """Whether more parts label its rows than it has kinds of slice."""
+    return sum(hasattr(part, "noun") for part in model.parts) > len(model.label_maps)
 
 
 def follow(
@@ -74,7 +81,7 @@ def follow(
     with old.blaming_the_file():
         for label_map in label_maps:
             if was := earlier.get(label_map.noun):
-                old_labels = before.labels[was.noun]
+                old_labels = before.versions[was.noun][-1]
                 new_labels = placed[was.noun]
                 partners = _partners(old_labels, new_labels, before.votes[was.noun], len(was.numbers), label_map.sizes)
                 followed.append(_continued(label_map, was, partners))

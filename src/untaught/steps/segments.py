@@ -26,7 +26,7 @@ from untaught.neighbors.distinct import dictionary_order
 from untaught.steps.consensus import Agreed, Cutter, agreed_cut, continued_cut, n_pieces
 from untaught.steps.cutting import MOST_FITTED_ROWS, Cut, cut_segments, fitted_rows
 from untaught.steps.draft import Draft
-from untaught.steps.like import Placement
+from untaught.steps.like import Placement, is_edited
 from untaught.steps.stability import FIXED_SEED, group_stability
 from untaught.tables.table import Table
 from untaught.verdict.auto import auto_cluster
@@ -74,6 +74,7 @@ def add_segments(draft: Draft, asked: int | None, like: TableModel | None = None
         )
     if like and any(was.noun == "segment" for was in like.label_maps):
         draft = replace(draft, earlier=Placement.of(like, dataset.request))
+        asked = None if is_edited(like) and asked == len(like.label_maps[-1].numbers) else asked
     with stage("Cutting segments"), serial_blas():
         agreed = _agreed_cuts(draft, asked, may_cut)
     cuts = tuple(each.cutter if each else None for each in agreed)
@@ -154,7 +155,7 @@ def _agreed_cuts(draft: Draft, asked: int | None, may_cut: bool) -> list[Agreed 
     samples = [fitted_rows(own, rng) for own in members]
     kept: list[Agreed | None] = [None] * len(groups)
     if draft.earlier:
-        kept = [_kept(dataset, draft.earlier, own, rng) for own in members]
+        kept = [earlier_cut(dataset, draft.earlier.unedited_segments, own, rng) for own in members]
         if any(kept) and asked in (None, sum(len(each.stability) if each else 1 for each in kept)):
             return kept
     if not (asked or is_coarse):
@@ -173,9 +174,13 @@ def _weights(dataset: Dataset, members: Indices) -> Vector | None:
     return None if weights is None else np.maximum(weights[members], LEAST_WEIGHT * weights.mean())
 
 
-def _kept(dataset: Dataset, earlier: Placement, members: Indices, rng: np.random.Generator) -> Agreed | None:
-    """The earlier segments in a group, if there are several. They may rest on any column."""
-    members, pieces = earlier.pieces(members)
+def earlier_cut(dataset: Dataset, earlier: Labels, members: Indices, rng: np.random.Generator) -> Agreed | None:
+    """The `earlier` slices that still lie among `members`, if there are several. They may rest on any column."""
+    totals = np.bincount(earlier + 1)
+    here = np.bincount(earlier[members] + 1, minlength=len(totals))
+    remain = np.flatnonzero(((here >= FEWEST_SHARING) & (2 * here > totals))[1:])
+    members = members[np.isin(earlier[members], remain)]
+    pieces = np.searchsorted(remain, earlier[members]).astype(np.int32)
     if not pieces.any():
         return None
     some = sample_of_each(pieces, MOST_FITTED_ROWS, rng)

@@ -109,7 +109,7 @@ class Clientele:
         fitted = replace(model_of(now.dataset), preparer=self.ledger, recipe=self.recipe)
         draft = Draft(now.dataset, Profiler(now.dataset), self.findings, fitted=fitted)
         draft = self.described(draft.add(now.part, {"segment": now.labels}), now.segments, now.glossary)
-        return CustomerEditor(publish(draft, publishing, self.beside(now.labels)), publishing, self)
+        return CustomerEditor(draft, publishing, self).published()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`rfm`, step by step."""
 
 from dataclasses import replace
+from typing import cast
 
 from untaught.commands.function import command, filled, request_for
 from untaught.commands.log_columns import refuse_column_options
@@ -11,7 +12,7 @@ from untaught.commands.rfm.editor import Clientele
 from untaught.commands.rfm.ledger import Accounts, Ledger
 from untaught.commands.rfm.period import as_of_day, window_days
 from untaught.commands.rfm.segments import figure_weights, segment_customers
-from untaught.commands.rfm.slicing import LEAST_SHARE
+from untaught.commands.rfm.slicing import LEAST_SHARE, CustomerPart
 from untaught.core.errors import OptionError
 from untaught.core.messages import Message
 from untaught.core.progress import stage
@@ -59,12 +60,15 @@ def rfm(options: RfmOptions) -> Answer:
         if not isinstance(like.preparer, Ledger):
             raise OptionError("The model for {like} was not made by rfm. Pass one that was.")
         cautions = period.cautions(like.preparer.period or period)
-    k = options.segments or (len(like.label_maps[0].numbers) if like and like.label_maps else None)
+    k = options.segments
+    if like and k in (None, len(like.label_maps[0].numbers)):  # any edits are made again afterwards
+        with like.blaming_the_file():
+            k = len(cast(CustomerPart, like.parts[0]).centroids.centres)
     recipe = filled(Recipe, options, command="rfm", segments=k)
     clientele = Clientele.of(request, recipe, ledger.fitted(log, accounts), log, accounts, options.people)
     with stage("Cutting segments"):
         now = segment_customers(request, figures, accounts.sales.names, clientele.unit, k, like)
-    remarks = (*accounts.remarks, *_remarks(accounts, options.segments, len(now.segments)), *cautions)
+    remarks = (*accounts.remarks, *_remarks(accounts, options.segments and k, len(now.segments)), *cautions)
     return replace(clientele, accounts=replace(accounts, remarks=remarks)).editor(now, publishing).answer()
 
 

@@ -14,6 +14,7 @@ from untaught.core.errors import InputError, require_number, unknown_name
 from untaught.core.wording import counted, number
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Request
+from untaught.dataset.result_columns import placed_by
 from untaught.features.encoding import MOST_WEIGHT
 from untaught.findings.customers import CustomerSegment, Spread
 from untaught.metrics.clusters import members_of
@@ -73,12 +74,15 @@ def describe_customers(
 
 
 def _earlier(like: TableModel | None, table: Table) -> tuple[Labels | None, tuple[str, ...]]:
-    """Where an earlier model puts these customers, and what it calls its segments."""
+    """Where an earlier model put these customers before any edit, and what it calls those segments."""
     if like is None:
         return None, ()
     with like.blaming_the_file():
-        labels = like.run_parts(table, like.encode(table))["segment"]
-        return labels, like.label_maps[0].descriptions
+        rows = like.encode(table)
+        unedited = placed_by(like.parts[:1], table, rows)["segment"]
+        edited = like.run_parts(table, rows)["segment"]
+        homes = [np.bincount(edited[own], minlength=1).argmax() for own in members_of(unedited)]
+        return unedited, tuple(like.label_maps[0].descriptions[home] for home in homes)
 
 
 def share_of(part: float, whole: float) -> float | None:

@@ -27,6 +27,7 @@ class CustomerPart:
     low: Vector
     high: Vector
     centroids: Centroids
+    noun = "segment"
 
     def place(self, table: Table, rows: Matrix, earlier: Mapping[str, Any]) -> dict[str, Any]:
         return {"segment": self.labels(rows)}
