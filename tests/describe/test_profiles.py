@@ -14,6 +14,7 @@ from untaught.describe.profiles import Profiler
 from untaught.steps.methods.choose_k import kmeans_elbow
 from untaught.steps.outcome import Measure, judge_outcome
 from untaught.steps.robustness import restatements
+from untaught.tables.options import ReadOptions
 
 LABELS = np.repeat([0, 1], [300, 100]).astype(np.int32)
 
@@ -33,9 +34,9 @@ def test_differences_are_in_the_columns_own_units():
         plan=np.where(LABELS, "plus", rng.choice(["a", "b"], 400)),
     )
     texts = {difference.column: difference.text for difference in Profiler(study).describe(LABELS)[1].differences}
-    assert texts["tenure"] == "tenure 58 months, against 32 overall"
+    assert texts["tenure"] == "tenure 58 months, against 24 overall (medians)"
     assert texts["plan"] == "plan = plus in 100%, against 25% overall"
-    assert texts["joined"].startswith("joined 2024-01-01, against 2020-12-31")
+    assert texts["joined"].startswith("joined 2024-01-01, against 2020-01-0")
 
 
 def test_drivers_are_the_share_of_variance_between_groups():
@@ -89,14 +90,17 @@ def test_a_long_tail_does_not_round_small_medians_to_nothing():
 def test_the_bulk_of_a_table_is_set_against_the_other_rows():
     labels = np.repeat([0, 1], [380, 20]).astype(np.int32)
     bulk, _ = Profiler(study_of(age=np.where(labels, 4, 40) + np.tile([-1, 1], 200))).describe(labels)
-    assert (bulk.name, bulk.differences[0].text) == ("most rows", "age 40, against 4 in the other rows")
+    assert (bulk.name, bulk.differences[0].text) == ("most rows", "age 40, against 4 in the other rows (medians)")
 
 
 def test_a_segment_is_set_against_its_group_and_named_after_it():
     halves = np.tile([0, 1], 200)
     study = study_of(size=10.0 * LABELS + np.tile([0, 0, 1, 1], 100), pace=20.0 + 10 * halves + 4 * LABELS)
     segment = Profiler(study).describe(np.where(LABELS, 2, halves).astype(np.int32), within=LABELS)[0]
-    assert (segment.name, segment.differences[0].text) == ("low size, low pace", "pace 20, against 25 in its group")
+    assert (segment.name, segment.differences[0].text) == (
+        "size at most 1, low pace",
+        "pace 20, against 25 in its group (medians)",
+    )
 
 
 def test_names_skip_echoes_and_trivial_shifts():
@@ -111,3 +115,23 @@ def test_piles_of_levels_do_not_drive_k_up():
     rng = np.random.default_rng(0)
     levels = {name: rng.choice(list("xyz"[:n]), 600) for name, n in zip("abc", (2, 2, 3), strict=True)}
     assert kmeans_elbow(study_of(**levels, age=rng.normal(size=600)).rows, None, "euclidean", 0).chosen <= 6
+
+
+def test_a_typo_moves_no_figure():
+    income = np.random.default_rng(0).normal(np.where(LABELS, 9000, 3000), 900).round()
+    clean = Profiler(study_of(income=income)).describe(LABELS)
+    income[income.argmax()] *= 1000
+    assert [each.differences for each in Profiler(study_of(income=income)).describe(LABELS)] == [
+        each.differences for each in clean
+    ]
+    assert clean[1].differences[0].text.startswith(f"income {np.median(income[LABELS == 1]):,.0f}, against")
+
+
+def test_a_name_is_true_of_most_of_its_rows():
+    rng = np.random.default_rng(0)
+    delay = np.where(rng.random(400) < np.where(LABELS, 0.4, 0.02), rng.integers(1, 30, 400), 0)
+    frame = pl.DataFrame({"delay": delay, "rich": rng.random(400) < np.where(LABELS, 0.02, 0.45)}).cast(pl.Int64)
+    study = open_dataset(Request(frame, ReadOptions(roles={"delay": "number", "rich": "number"})))
+    group = Profiler(study).describe(LABELS)[1]
+    assert group.name == "rich = 0"
+    assert group.differences[0].label.startswith("often delay at least")

@@ -33,10 +33,15 @@ def number(value: float, spread: float | None = None) -> str:
     scale = abs(spread or value / 10)
     if not 1e-6 < scale < 1e15:
         return f"{value:.4g}"
-    decimals = max(1 - math.floor(math.log10(scale)), 0)
+    decimals = decimals_for(scale)
     is_year = 1800 <= value <= 2200 and spread is not None and spread < 60
     text = f"{value:z{'' if is_year else ','}.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def decimals_for(spread: float) -> int:
+    """The decimal places that show about a tenth of `spread`."""
+    return max(1 - math.floor(math.log10(spread)), 0) if spread else 0
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -1,30 +1,36 @@
 """What sets some rows apart from the others, in the columns' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from untaught.core.arrays import Indices, Vector
-from untaught.core.wording import clipped, number, percent, with_unit
+from untaught.core.days import FEW_DAYS, spelled
+from untaught.core.wording import clipped, decimals_for, number, percent, with_unit
 from untaught.features.encoding import CategoryCoder, NumberCoder, measurements, stand_ins
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
 
 SLIGHT_SHIFT = 0.2  # in standard deviations: a smaller difference is not worth saying
 SLIGHT_EXCESS = 0.08  # the same for a level's share
+WIDE_EXCESS = 0.2
+CLEAR_MAJORITY = 0.65  # of a group, beyond the median that it is set against, for it to be called high or low
+N_CUTS = 101
+MOST_MEASURED = 20_000  # rows that show a column's spread
 
 
 @dataclass(frozen=True)
 class Trait:
     """A difference. Two with the same `signature` are about the same rows, and only one is worth saying.
 
-    `figure` tells apart groups that would have one name.
+    `figure` tells apart groups that would have one name. One that `is_usual` is true of most of the rows.
     """
 
     difference: Difference
     signature: object
     figure: str = ""
+    is_usual: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,57 +43,79 @@ class Backdrop:
 
 
 class NumberComparer:
-    """Compares means or, for skewed amounts, medians."""
+    """Compares medians, which no typo moves. Where those say little, the share beyond the most telling value."""
 
     def __init__(self, coder: NumberCoder, column: Column) -> None:
         self._column = column
         self._values = measurements(column)
         self._weight = coder.weight
-        observed = self._observed(slice(None))
-        median = float(np.median(observed)) if len(observed) else 0.0
-        # Medians say little of a column that is mostly zero.
-        by_median = coder.scaling.log_knee and median > observed.min(initial=np.inf)
-        self._average = np.median if by_median else np.mean
-        self._overall = median if by_median or not len(observed) else float(observed.mean())
-        self._spread = float(np.abs(observed - median).mean()) if len(observed) else 0.0
-        if coder.scaling.log_knee:  # a long tail's spread would round the usual amounts away
-            self._spread = min(self._spread, abs(median) / 2) or self._spread
-        self._usual = cache(lambda backdrop, average: float(average(self._observed(backdrop.rows))))
+        self._all = self._observed(slice(None))
+        self._spread = typical_spread(self._all)
+        self._usual = cache(lambda backdrop: self._observed(backdrop.rows))
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
         """`shift` is how far the members' average lies from the backdrop's, on this column's coordinates."""
         if np.linalg.norm(shift) < SLIGHT_SHIFT * self._weight:
             return None
         observed = self._observed(members)
-        spec = self._column.spec
-        is_blank = not len(observed) or np.isnan(self._values[backdrop.rows]).all()
+        others = self._usual(backdrop)
+        is_blank = not (len(observed) and len(others))
         if len(shift) == 2 and (abs(shift[1]) > abs(shift[0]) or is_blank):
             return self._compare_stand_ins(members, backdrop)
         if is_blank:
             return None
-        # The medians of small counts can agree where their means do not.
-        average = self._average if self._average(observed) != self._usual(backdrop, self._average) else np.mean
-        here = float(average(observed))
-        usual = self._usual(backdrop, average)
+        spec = self._column.spec
         name = clipped(spec.name)
-        if self._printed(here) == self._printed(usual):
-            return None
+        sign = 1 if shift[0] > 0 else -1
+        here, usual, overall = (float(np.median(each)) for each in (observed, others, self._all))
+        is_two_valued = np.isin(self._all, self._all[[0, -1]]).all()
+        is_clear = np.mean(sign * observed > sign * usual) >= CLEAR_MAJORITY
+        if is_two_valued or not is_clear or self._printed(here) == self._printed(usual):
+            return self._compare_beyond(observed, backdrop, sign)
         low, high = ("early", "late") if spec.role == "date" or self._is_calendar else ("low", "high")
-        side = high if here > usual else low
-        if average is self._average and (here - self._overall) * (here - usual) < 0:
+        side = high if sign > 0 else low
+        if sign * (here - overall) <= 0:
             side = "middling"  # low for its group, but not for the table
         figure = with_unit(self._printed(here), spec.unit)
-        text = f"{name} {figure}, against {self._printed(usual)} {backdrop.words}"
-        text += " (medians)" if average is np.median else ""
+        text = f"{name} {figure}, against {self._printed(usual)} {backdrop.words} (medians)"
+        # A large group holds the median itself, however far it lies from the other rows.
+        if abs(here - usual) < self._spread and (beyond := self._compare_beyond(observed, backdrop, sign, WIDE_EXCESS)):
+            text = beyond.difference.text if len(observed) > len(others) / 2 else text
         return Trait(Difference(spec.name, f"{side} {name}", text), spec.name, figure)
+
+    def _compare_beyond(
+        self, observed: Vector, backdrop: Backdrop, sign: int, least_excess: float = SLIGHT_EXCESS
+    ) -> Trait | None:
+        """From the round value up, or down, at which the two shares differ most, as in Kolmogorov's statistic."""
+        others = self._usual(backdrop)
+        spec = self._column.spec
+        cuts = observed[np.linspace(0, len(observed) - 1, N_CUTS).astype(int)]
+        cuts = np.unique(
+            cuts.round(decimals_for(self._spread) if spec.role != "date" or self._spread <= FEW_DAYS else 0)
+        )
+
+        def n_beyond(values: Vector) -> Indices:
+            return len(values) - values.searchsorted(cuts) if sign > 0 else values.searchsorted(cuts, "right")
+
+        here, usual = n_beyond(observed), n_beyond(others)
+        excess = here / len(observed) - usual / len(others)
+        if excess[at := int(excess.argmax())] < least_excess:
+            return None
+        value = with_unit(self._printed(float(cuts[at])), spec.unit)
+        words = ("from", "up to") if spec.role == "date" or self._is_calendar else ("at least", "at most")
+        relation = "=" if cuts[at] == self._all[-1 if sign > 0 else 0] else words[sign < 0]
+        label = f"{clipped(spec.name)} {relation} {value}"
+        trait = share_trait(spec.name, label, (here[at], len(observed)), (usual[at], len(others)), backdrop)
+        return trait if relation == "=" else replace(trait, signature=spec.name)
 
     @property
     def _is_calendar(self) -> bool:
         return self._column.spec.name.lower() in ("year", "yr", "date", "period", "wave")
 
     def _observed(self, rows: Indices | slice) -> Vector:
+        """In order."""
         values = self._values[rows]
-        return values[~np.isnan(values)]
+        return np.sort(values[~np.isnan(values)])
 
     def _compare_stand_ins(self, members: Indices, backdrop: Backdrop) -> Trait:
         flagged = stand_ins(self._column)
@@ -100,7 +128,7 @@ class NumberComparer:
 
     def _printed(self, value: float) -> str:
         if self._column.spec.role == "date":
-            return str(np.datetime64(round(value * 1440), "m").astype("M8[D]" if self._spread > 3 else "M8[m]"))
+            return spelled(value, self._spread)
         return number(value, self._spread)
 
 
@@ -138,4 +166,21 @@ def share_trait(column: str, label: str, here: tuple[int, int], usual: tuple[int
     share = here[0] / here[1]
     text = f"{label} in {percent(share)}, against {percent(usual[0] / usual[1])} {backdrop.words}"
     signature = (int(here[0]), int(usual[0])) if usual[1] > 200 else column  # on few rows, counts agree by chance
-    return Trait(Difference(column, label if share > 0.5 else f"often {label}", text), signature, percent(share))
+    return trait_of_share(Difference(column, label, text), share, signature, percent(share))
+
+
+def trait_of_share(difference: Difference, share: float, signature: object, figure: str) -> Trait:
+    """What holds for only this `share` of the rows is "often" so, unless they are the most."""
+    label = difference.label if share > 0.5 else f"often {difference.label}"
+    return Trait(replace(difference, label=label), signature, figure, is_usual=share > 0.5)
+
+
+def typical_spread(values: Vector) -> float:
+    """The median distance from the median, among the values that are not at it.
+
+    >>> typical_spread(np.array([0.0, 0, 0, 0, 2, 3, 900]))
+    3.0
+    """
+    some = values[:: len(values) // MOST_MEASURED + 1]
+    distances = np.abs(some - np.median(some)) if len(some) else some
+    return float(np.median(distances[distances > 0])) if distances.any() else 0.0

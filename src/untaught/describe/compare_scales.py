@@ -6,7 +6,7 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Vector
 from untaught.core.wording import clipped, listed, percent
-from untaught.describe.compare_columns import SLIGHT_EXCESS, SLIGHT_SHIFT, Backdrop, Trait, share_trait
+from untaught.describe.compare_columns import SLIGHT_EXCESS, SLIGHT_SHIFT, Backdrop, Trait, share_trait, trait_of_share
 from untaught.features.block_coders import CircleCoder, SetCoder, label_marks
 from untaught.features.encoding import NumberCoder
 from untaught.findings.groups import Difference
@@ -56,7 +56,8 @@ class StepComparer:
         step = place_name(self._spec, self._steps[inwards][at])
         step += "" if not at else " or above" if is_high else " or below"
         text = f"{name} is {step} in {percent(here[at])}, against {percent(usual[at])} {backdrop.words}"
-        return Trait(Difference(self._spec.name, f"{'high' if is_high else 'low'} {name}", text), self._spec.name, step)
+        label = f"{name} = {step}" if len(self._steps) == 2 else f"{'high' if is_high else 'low'} {name}"
+        return trait_of_share(Difference(self._spec.name, label, text), here[at], self._spec.name, step)
 
 
 class ArcComparer:
@@ -111,6 +112,4 @@ class SetComparer:
         label = f"{clipped(source)} {'has' if has else 'lacks'} {first}"
         text = f"{label} in {percent(shares[0])}, against {percent(shares[1])} {backdrop.words}"
         text += f"; also {listed(others)}" if others else ""
-        return Trait(
-            Difference(source, label if shares[0] > 0.5 else f"often {label}", text), source, percent(shares[0])
-        )
+        return trait_of_share(Difference(source, label, text), shares[0], source, percent(shares[0]))

@@ -10,6 +10,7 @@ import polars as pl
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 from untaught.core.days import spelled
 from untaught.core.wording import number, percent, with_unit
+from untaught.describe.compare_columns import MOST_MEASURED, typical_spread
 from untaught.features.encoding import measurements, stand_ins
 from untaught.features.levels import MISSING, OTHER
 from untaught.findings.profile import ProfileLine, Statistic
@@ -17,7 +18,6 @@ from untaught.tables.plain import place_name, quietest_place, unrolled
 from untaught.tables.table import Column
 
 LOPSIDED = 0.2  # of the mean distance from the median: with the mean farther off than this, the median is given too
-MOST_MEASURED = 20_000  # rows that show a column's spread
 DAYS_A_YEAR = 365.2425
 MOST_MONTHS = 24  # a longer span goes by years
 
@@ -148,8 +148,7 @@ def _averages(column: Column, slices: Slices) -> Iterator[Figures]:
         return
     some = known[:: -(-len(known) // MOST_MEASURED)]
     middle = float(np.median(some))
-    distances = np.abs(some - middle)
-    spread = float(np.median(distances) or distances.mean())
+    spread = typical_spread(some)
 
     def printed(value: float) -> str:
         if spec.role == "date":
@@ -158,7 +157,7 @@ def _averages(column: Column, slices: Slices) -> Iterator[Figures]:
 
     sums = slices.sums(values - middle)
     means = _means(sums) + middle
-    is_lopsided = abs(means[0] - middle) > LOPSIDED * distances.mean()
+    is_lopsided = abs(means[0] - middle) > LOPSIDED * np.abs(some - middle).mean()
     if spec.role == "date" or (is_lopsided and not spec.period):
         medians = np.array([_median(values, slices.weights, rows) for rows in (slice(None), *slices.members)])
         sides = slices.sums(np.sign(values - medians[0]))  # Mood's test, with ties counting for neither side

@@ -225,12 +225,17 @@ class Profiler:
 
 
 def _names(traits: Sequence[Sequence[Trait]]) -> list[str]:
-    """Two differences make a name. Where groups would share it: three, or else two with figures, or else a number."""
+    """Two differences make a name, of those that are true of most of the rows if there are any.
+
+    Where groups would share it: any three, or else two with figures, or else a number.
+    """
 
     def spellings(label: int, own: Sequence[Trait]) -> list[list[str]]:
+        own = sorted(own, key=lambda trait: not trait.is_usual)
         labels = [trait.difference.label for trait in own] or ["near the average"]
+        n_named = 1 if len(own) > 1 and own[0].is_usual and not own[1].is_usual else 2
         figured = [each.difference.label + (f" ({each.figure})" if each.figure else "") for each in own[:2]] or labels
-        return [labels[:2], labels[:3], figured, [f"{', '.join(filter(None, labels[:2]))} ({label})"]]
+        return [labels[:n_named], labels[:3], figured, [f"{', '.join(filter(None, labels[:2]))} ({label})"]]
 
     options = [spellings(label, own) for label, own in enumerate(traits)]
     counts = Counter(parts for own in options for parts in set(map(frozenset, own)))
