@@ -31,7 +31,7 @@ FUNCTIONS = {
 def test_a_function_takes_and_documents_just_its_command_s_options(name, function):
     function = getattr(untaught, function)
     parameters = inspect.signature(function).parameters
-    assert {each.name for each in COMMANDS[name].params} - {"out", "json", "format"} == set(parameters)
+    assert {each.name for each in COMMANDS[name].params} - {"out", "json", "format", "verbose"} == set(parameters)
     for each in parameters.values():
         default = "" if each.default is each.empty else f", default={each.default!r}"
         assert f"\n{each.name} : {each.annotation}{default}\n    " in function.__doc__

@@ -62,7 +62,7 @@ def test_plain_numbers_and_dates_that_were_imported_as_text(tmp_path):
     cells = [rng.choice(["", "NA", " "]) if at % 11 == 0 else value for at, value in enumerate(values.tolist())]
     days = [f"{date(2020, 1, 1) + timedelta(int(day))}T08:30:00" for day in rng.integers(700, size=300)]
     found, path = fitted(tmp_path, {"select": cells, "order date": days}, 6)
-    assert all(words in str(found) for words in ("or blank", "order date <"))
+    assert all(words in found.to_text(verbose=True) for words in ("or blank", "order date <"))
     for frame in as_text(path), pd.read_csv(path):
         assert_sql_gets_what_is_stated(found, frame)
 
@@ -131,7 +131,7 @@ def test_rules_are_as_good_as_a_tree_of_their_size():
 
 
 def test_the_command_writes_and_shows_them(command, tmp_path, penguins):
-    assert "    rule: " in command("explore", penguins, "--sql", "--out", "out").out
+    assert "    rule: " in command("explore", penguins, "--sql", "--out", "out", "--verbose").out
     assert (tmp_path / "out/report.html").read_text().count("<b>Rule:</b>") >= 3
     assert (tmp_path / "out/segments.sql").read_text() == untaught.explore(penguins, sql=True).sql
 

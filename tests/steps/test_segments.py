@@ -66,7 +66,7 @@ def test_stability_is_shown_with_what_it_does_not_prove():
     assert [group["stability"] for group in found.summary["groups"]] == [1, 1]
     assert all(0 < segment["stability"] <= 1 for segment in found.summary["segments"])
     assert min(segment.stability for segment in found.segments) < 0.95
-    for shown in (" ".join(str(found).split()), found._repr_html_()):
+    for shown in (" ".join(found.to_text(verbose=True).split()), found._repr_html_()):
         assert "stability 1.00" in shown
         assert "no proof of a gap" in shown
 

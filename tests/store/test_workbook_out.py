@@ -60,6 +60,7 @@ def test_too_many_rows_are_refused_before_the_work(command, monkeypatch, tmp_pat
     table().write_csv("t.csv")
     found = untaught.find_groups("t.csv", k=2)
     monkeypatch.setattr("untaught.core.sheet_size.MOST_ROWS", 159)
+    monkeypatch.setattr("untaught.commands.explore.add_groups", None)
     assert "needs 160. Pass --format csv" in command("explore", "t.csv", "--format", "xlsx", expect=2).err
     with pytest.raises(InputError, match="holds 159 rows"):
         found.save("out", format="xlsx")

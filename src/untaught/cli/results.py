@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import untaught
 from untaught.cli.build import typer_command
 from untaught.cli.flags import as_typed, typed
+from untaught.cli.next_step import next_step
 from untaught.cli.piped import piped_names, pipes_as_files
 from untaught.cli.progress import showing_progress
 from untaught.commands.options.declaration import Option, Options, choice
 from untaught.core.progress import stage
 from untaught.core.sheet_size import bound_for_sheet
 from untaught.core.urls import without_passwords
-from untaught.core.wording import encodable, listed, printable
+from untaught.core.wording import encodable, listed
+from untaught.report.lines import Verbatim
 from untaught.store.folder import FORMATS, require_folder, write_new_folder
 
 if TYPE_CHECKING:
@@ -36,6 +38,9 @@ class OutputOptions(Options):
         Path | None, Option("Where to write. Default: a new STEM-COMMAND/.", "DIR", Path, is_private=True)
     ] = None
     json: Annotated[bool, Option("Print summary.json, and nothing else.", shape="switch", is_private=True)] = False
+    verbose: Annotated[bool, Option("Print all that was found, and not 25 lines.", shape="switch", is_private=True)] = (
+        False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +66,16 @@ def result_command(
                 result = getattr(untaught, function)(**inputs)
             findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
             file = inputs.get("edges") or inputs["source"]
-            _write_and_print(replace(result, findings=findings), _stem(file, values.get("table")), output)
+            result = replace(result, findings=findings)
+            folder, names = _write(result, _stem(file, values.get("table")), output)
+        if output.json:
+            print(result.to_json(), end="")
+            return
+        from untaught.report.terminal import render_text
+
+        closing: list[str] = [Verbatim(f"Wrote {listed(names)} to {folder}")]
+        closing += [] if output.verbose else next_step(result, options, values, folder)
+        print(render_text(findings, closing, verbose=output.verbose))
 
     return typer_command(run, options, outputs)
 
@@ -74,7 +88,8 @@ def _stem(source: Path | str, table: str | None) -> str:
     return "_".join(re.findall(r"\w+", table))[:MOST_STEM_LETTERS] or "database"
 
 
-def _write_and_print(result: "Result", stem: str, output: OutputOptions) -> None:
+def _write(result: "Result", stem: str, output: OutputOptions) -> tuple[Path, list[str]]:
+    """The folder, and the names of the files."""
     format = getattr(output, "format", "csv")
     with showing_progress(), stage("Writing"), _tidy_on_termination():
         writers = result.writers(format)
@@ -82,10 +97,7 @@ def _write_and_print(result: "Result", stem: str, output: OutputOptions) -> None
             result.save(folder, format=format)
         else:
             folder = write_new_folder(f"{stem}-{result.command}", writers)
-    if output.json:
-        print(result.to_json(), end="")
-        return
-    print(f"{result}\n\n{printable(f'Wrote {listed(list(writers))} to {folder}')}")
+    return folder, list(writers)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """New names for the groups of a finished answer, with no refit."""
 
-import re
 from functools import partial
 
 import polars as pl
@@ -10,6 +9,7 @@ from untaught.findings.whole import Findings
 from untaught.model.label_map import GivenNames
 from untaught.model.presenting import renamed
 from untaught.model.table_model import CLASS, TableModel
+from untaught.store.rows_file import our_column
 from untaught.stream.many_rows import ManyRows
 
 
@@ -33,12 +33,8 @@ def _with_classes(model: TableModel, named: TableModel, rows: pl.DataFrame) -> p
         rows = rows[:, :-1]
     if named.has_classes:
         labels = {
-            label_map.noun: label_map.labels(_ours(rows, label_map.noun).to_numpy()) for label_map in named.label_maps
+            label_map.noun: label_map.labels(our_column(rows, label_map.noun).to_numpy())
+            for label_map in named.label_maps
         }
         rows = with_answers(rows, {CLASS: named.classes(labels, classes)})
     return rows
-
-
-def _ours(rows: pl.DataFrame, name: str) -> pl.Series:
-    """Ours comes after any of the table's own that has this name."""
-    return rows[next(each for each in reversed(rows.columns) if re.fullmatch(f"(untaught_)*{name}", each))]

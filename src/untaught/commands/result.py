@@ -273,6 +273,10 @@ class Result(_Fields):
             raise InputError("This result has no rows to compare. Those come from a table that is explored in memory.")
         return similar_rows(self.rows, self._points, row, n)
 
+    def to_text(self, *, verbose: bool = False) -> str:
+        """The summary that the command prints: at most 25 lines beside any warnings, unless it is `verbose`."""
+        return render_text(self.findings, verbose=verbose)
+
     def to_json(self) -> str:
         """The text of summary.json."""
         return json.dumps(self.summary, indent=2, allow_nan=False) + "\n"
@@ -314,7 +318,7 @@ class Result(_Fields):
         }
 
     def __repr__(self) -> str:
-        return render_text(self.findings)
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         frame = 'sandbox="allow-scripts" style="width:100%;height:80vh;border:0" title="untaught report"'

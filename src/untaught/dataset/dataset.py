@@ -10,6 +10,7 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError
 from untaught.core.messages import Assumption, joined
 from untaught.core.progress import stage
+from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import clipped, counted, with_unit
 from untaught.dataset import meaning
 from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
@@ -236,6 +237,7 @@ def open_dataset(
         work = partial(values_alone, shown=resolved(request, columns).show)
         table, batches = first_pass.read(_options(reading, columns, hold_out, labels), work, "Reading the values")
     table = replace(table, name=name)
+    expect_rows(table.n_rows if batches is None else batches.n_rows, table.cells.width)
     if table.n_rows < 2:
         raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
     request = resolved(request, _names(table))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
+from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector
 from untaught.core.days import spelled
 from untaught.core.wording import number, percent, with_unit
 from untaught.describe.compare_columns import MOST_MEASURED, typical_spread
@@ -18,6 +18,7 @@ from untaught.tables.plain import place_name, quietest_place, unrolled
 from untaught.tables.table import Column
 
 LOPSIDED = 0.2  # of the mean distance from the median: with the mean farther off than this, the median is given too
+FAR = 20  # typical spreads from the median: one such value can move a small slice's mean
 DAYS_A_YEAR = 365.2425
 MOST_MONTHS = 24  # a longer span goes by years
 
@@ -42,25 +43,27 @@ class Slices:
 
     @cached_property
     def members(self) -> list[Indices]:
-        """Each slice's rows."""
-        return [np.flatnonzero(self.labels == label) for label in range(self.n)]
+        """Each bin's rows."""
+        return [np.flatnonzero(self.labels == label) for label in (*range(self.n), NOISE)]
 
     @cached_property
     def is_hidden(self) -> Array:
         """Which slices get no figures."""
-        return np.bincount(self.bins, minlength=self.n + 1)[:-1] < self.fewest
+        return np.array([len(rows) < self.fewest for rows in self.members[:-1]])
 
     def sums(self, values: Vector) -> Matrix:
         """By bin, the sums of 1, x and x² over the known values: first by weight, and then by squared weight."""
-        is_known = ~np.isnan(values)
-        known = slice(None) if is_known.all() else is_known
-        bins = self.bins[known]
-        values = values[known]
-        if self.weights is None:
-            return np.tile([np.bincount(bins, each, self.n + 1) for each in (None, values, values**2)], (2, 1))
-        weights = self.weights[known]
-        powers = (1, values, values**2)
-        return np.array([np.bincount(bins, own * each, self.n + 1) for own in (weights, weights**2) for each in powers])
+        sums = []
+        for rows in self.members:
+            own = values[rows]
+            if (is_blank := np.isnan(own)).any():
+                rows, own = rows[~is_blank], own[~is_blank]
+            if self.weights is None:
+                sums.append([len(own), own.sum(), np.square(own).sum()] * 2)
+            else:
+                weights = self.weights[rows]
+                sums.append([(each * power).sum() for each in (weights, weights**2) for power in (1, own, own**2)])
+        return np.array(sums, float).T
 
     def level_sums(self, codes: Indices, n_levels: int) -> list[Matrix]:
         """`sums` for being at each level."""
@@ -143,7 +146,7 @@ def _averages(column: Column, slices: Slices) -> Iterator[Figures]:
     values = measurements(column)
     if spec.period:
         values = unrolled(values, spec.period, quietest_place(values, spec.period))
-    known = values[~np.isnan(values)]
+    known = values[~is_blank] if (is_blank := np.isnan(values)).any() else values
     if len(known) < slices.fewest:
         return
     some = known[:: -(-len(known) // MOST_MEASURED)]
@@ -158,8 +161,9 @@ def _averages(column: Column, slices: Slices) -> Iterator[Figures]:
     sums = slices.sums(values - middle)
     means = _means(sums) + middle
     is_lopsided = abs(means[0] - middle) > LOPSIDED * np.abs(some - middle).mean()
+    is_lopsided |= max(known.max() - middle, middle - known.min()) > FAR * spread
     if spec.role == "date" or (is_lopsided and not spec.period):
-        medians = np.array([_median(values, slices.weights, rows) for rows in (slice(None), *slices.members)])
+        medians = np.array([_median(values, slices.weights, rows) for rows in (slice(None), *slices.members[:-1])])
         sides = slices.sums(np.sign(values - medians[0]))  # Mood's test, with ties counting for neither side
         figures = _figures(spec.name, None, "median", medians, sides, slices, printed)
         agrees = np.sign(figures.scores) == np.sign(medians[1:] - medians[0])

@@ -32,6 +32,11 @@ class Estimate:
     high: float
     text: str
 
+    @property
+    def figure(self) -> str:
+        """`text` without the interval."""
+        return self.text.rpartition(" (")[0]
+
 
 @dataclass(frozen=True)
 class SliceRule:

@@ -6,6 +6,7 @@ from untaught.core.wording import clipped
 from untaught.findings.segment_models import ModelledSegment
 from untaught.findings.whole import Findings
 from untaught.report.group_lines import heading
+from untaught.report.lines import Aside, Caution, Key
 
 MOST_SEGMENTS = 12
 
@@ -14,14 +15,15 @@ def comparison_lines(findings: Findings) -> Iterator[str]:
     """The answer, the three scores, and the segments."""
     if not (comparison := findings.comparison):
         return
-    yield from (" ".join([comparison.sentence, *comparison.notes]), "")
-    yield f"{comparison.measure} for {clipped(comparison.target)}:"
+    yield from (Key(comparison.sentence), *map(Caution, comparison.notes), Key(""))
+    yield Key(f"{comparison.measure} for {clipped(comparison.target)}:")
     width = max(len(model.title) for model in comparison.models.values())
     for model in comparison.models.values():
-        yield f"    {model.title:<{width}}  {model.score.text}" + (f"   gain {model.gain.text}" if model.gain else "")
-    yield from (comparison.method, "", comparison.choice)
+        gain = f"   gain {model.gain.text}" if model.gain else ""
+        yield Key(f"    {model.title:<{width}}  {model.score.text}{gain}")
+    yield from (Aside(comparison.method), "", Aside(comparison.choice))
     for segment in (findings.segments or ())[:MOST_SEGMENTS]:
-        yield heading("Segment", segment)
+        yield Aside(heading("Segment", segment))
         if isinstance(segment, ModelledSegment):
             yield from (f"    {remark}" for remark in model_remarks(segment, comparison.measure))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.whole import Findings
+from untaught.report.lines import Aside, Caution, Key, Row
 
 MOST_CHANGES = 8
 MOST_CLASSES = 10
@@ -12,27 +13,27 @@ MOST_CLASSES = 10
 def drift_lines(findings: Findings) -> Iterator[str]:
     """Whether new rows resemble the old, and the largest changes."""
     if drift := findings.drift:
-        yield drift.sentence
-        yield from (f"    {change.text}" for change in drift.changes[:MOST_CHANGES])
+        yield Key(drift.sentence)
+        yield from (Row(f"    {change.text}") for change in drift.changes[:MOST_CHANGES])
         if rest := drift.changes[MOST_CHANGES:]:
-            yield f"    The report has {counted(len(rest), 'more change')}."
+            yield Row(f"    The report has {counted(len(rest), 'more change')}.")
         if drift.advice:
-            yield drift.advice
+            yield Caution(drift.advice)
         if findings.n_flagged is not None and not findings.anomalies:
             why = "; rows.csv says why" if findings.n_flagged else ""
-            yield f"Flagged as unusual: {counted(findings.n_flagged, 'row')}{why}."
+            yield Key(f"Flagged as unusual: {counted(findings.n_flagged, 'row')}{why}.")
 
 
 def model_use_lines(findings: Findings) -> Iterator[str]:
     """How well the rules do, what a refit kept, and the classes."""
     if findings.slice_rules:
-        yield findings.slice_rules.sentence
-    yield from (each.sentence for each in findings.shown_continuity)
+        yield (Aside if findings.slice_rules.sql else str)(findings.slice_rules.sentence)
+    yield from (Key(each.sentence) for each in findings.shown_continuity)
     if classes := findings.classes:
-        yield classes.sentence
+        yield Key(classes.sentence)
         for score in classes.scores[:MOST_CLASSES]:
             found = "" if score.recall is None else f", {percent(score.recall)} right when held back"
             yield f"    {clipped(score.name)}: {score.n_labelled:,} labelled{found}"
     if sizes := findings.class_sizes:
         shown = [f"{clipped(name) or 'no class'} ({counted(size, 'row')})" for name, size in sizes.items()]
-        yield f"Classes: {listed(shown, MOST_CLASSES)}."
+        yield Aside(f"Classes: {listed(shown, MOST_CLASSES)}.")

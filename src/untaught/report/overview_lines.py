@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from untaught.core.wording import clipped, counted, listed, number
 from untaught.findings.whole import Findings
-from untaught.report.group_lines import MOST_GROUPS, slice_noun
+from untaught.report.group_lines import MOST_GROUPS, MOST_OUTCOMES, slice_noun
+from untaught.report.lines import Aside, Caution, Key
 
 
 def table_lines(findings: Findings) -> Iterator[str]:
@@ -12,35 +13,38 @@ def table_lines(findings: Findings) -> Iterator[str]:
     unused = [clipped(name) for name, column in findings.columns.items() if not column.used]
     used = f", {len(findings.columns) - len(unused):,} of {counted(len(findings.columns), 'column')} used"
     yield f"{findings.source or 'The table'}: {counted(findings.n_rows, 'row')}{used if findings.columns else ''}."
-    yield from findings.assumptions
+    yield from map(Caution, findings.assumptions)
     if unused:
-        yield f"Not used: {listed(unused)}. The report says why."
-    yield from findings.other_notes
+        yield Caution(f"Not used: {listed(unused)}. The report says why.")
+    yield from map(Caution, findings.other_notes)
     if findings.sampling:
-        yield findings.sampling.sentence
+        yield Caution(findings.sampling.sentence)
 
 
 def advice_lines(findings: Findings) -> Iterator[str]:
     """Questions that suit this table better."""
     for advice in findings.advice or ():
-        yield advice.sentence
+        yield Caution(advice.sentence)
         if advice.command:
-            yield f"    {advice.command}"
+            yield Caution(f"    {advice.command}")
 
 
 def verdict_lines(findings: Findings) -> Iterator[str]:
     """Whether the groups are real, and what they rest on."""
     if verdict := findings.verdict:
-        yield f"Verdict: {verdict.kind}. {verdict}"
+        yield Key(f"Verdict: {verdict.kind}. {verdict.sentence}")
+        if verdict.notes:
+            yield Caution(" ".join(verdict.notes))
     yield from _method(findings)
     if len(findings.groups or ()) > 1 and findings.drivers and len(findings.drivers) > 1:
         yield f"Driven most by {listed([clipped(driver.column) for driver in findings.drivers[:3]])}."
-    yield from findings.basis or ()
+    yield from map(Caution, findings.basis or ())
 
 
 def _method(findings: Findings) -> Iterator[str]:
     if (method := findings.method) and (method.name != "auto" or method.parameters["k"] != 1):
-        yield " ".join([f"Method: {method.description}.", *method.chosen])
+        worth = Key if findings.command == "cluster" else str
+        yield worth(" ".join([f"Method: {method.description}.", *method.chosen]))
 
 
 def score_lines(findings: Findings) -> Iterator[str]:
@@ -49,6 +53,19 @@ def score_lines(findings: Findings) -> Iterator[str]:
         if scores:
             yield title
             yield from (f"    {score.title} {number(score.value)}. {score.reading}" for score in scores.values())
+
+
+def brief_score_lines(findings: Findings) -> Iterator[str]:
+    """The scores alone."""
+    for title, scores in ("Against the truth", findings.agreement), ("Scores (not proof of groups)", findings.scores):
+        if scores:
+            yield Key(f"{title}: {', '.join(f'{score.title} {number(score.value)}' for score in scores.values())}.")
+
+
+def brief_outcome_lines(findings: Findings) -> Iterator[str]:
+    """Whether each outcome differs. The table of groups has the figures."""
+    for at, outcome in enumerate(findings.outcomes or ()):
+        yield (Key if at < MOST_OUTCOMES else Aside)(outcome.sentence)
 
 
 def outcome_lines(findings: Findings) -> Iterator[str]:

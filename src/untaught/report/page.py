@@ -20,6 +20,7 @@ from untaught.report.columns import column_lines
 from untaught.report.comparison_lines import model_remarks
 from untaught.report.customer_lines import by_worth
 from untaught.report.map_dots import map_dots
+from untaught.report.nesting import nests
 from untaught.report.rule_table import rule_table
 from untaught.report.sections import SECTIONS, charts, titled_findings
 from untaught.report.topics import themes
@@ -78,7 +79,17 @@ def environment() -> Environment:
     words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
     made.filters |= {
         word.__name__: word
-        for word in (*words, colour, by_worth, column_lines, model_remarks, themes, titled_findings, with_options)
+        for word in (
+            *words,
+            colour,
+            by_worth,
+            column_lines,
+            model_remarks,
+            nests,
+            themes,
+            titled_findings,
+            with_options,
+        )
     }
     made.filters |= {"map_dots": map_dots, "rule_table": rule_table}
     return made

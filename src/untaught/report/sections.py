@@ -19,13 +19,22 @@ from untaught.report.charts.row_map import map_chart
 from untaught.report.charts.style import Chart
 from untaught.report.communities import bridge_lines
 from untaught.report.comparison_lines import comparison_lines
-from untaught.report.customer_lines import customer_lines
-from untaught.report.group_lines import group_lines, grouping_lines, segment_lines, slice_noun, stability_lines
+from untaught.report.customer_lines import customer_lines, customer_table
+from untaught.report.group_lines import group_lines, group_table, grouping_lines, slice_noun, stability_lines
+from untaught.report.lines import Aside, Caution
 from untaught.report.model_use import drift_lines, model_use_lines
-from untaught.report.overview_lines import advice_lines, outcome_lines, score_lines, table_lines, verdict_lines
+from untaught.report.overview_lines import (
+    advice_lines,
+    brief_outcome_lines,
+    brief_score_lines,
+    outcome_lines,
+    score_lines,
+    table_lines,
+    verdict_lines,
+)
 from untaught.report.recommendations import recommendation_lines
 from untaught.report.reduction import component_lines, key_column_lines
-from untaught.report.rule_lines import rule_lines
+from untaught.report.rule_lines import brief_rule_lines, rule_lines
 from untaught.report.topics import copy_lines, topic_lines
 
 
@@ -38,12 +47,14 @@ class Section:
         shows: Fields of `Findings`. With all of them empty, the template is not even compiled, and no chart is made.
         lines: From the findings to its lines in the terminal: none, where it does not apply.
         charts: From the findings to its charts, by name. One that does not apply is None.
+        brief: Its lines for the short summary, where those are not just the ones of `lines` that are marked for it.
     """
 
     template: str = ""
     shows: tuple[str, ...] = ()
     lines: Callable[[Findings], Iterable[str]] = field(default=lambda _: ())
     charts: Callable[[Any], Mapping[str, Chart | None]] = field(default=lambda _: {})
+    brief: Callable[[Findings], Iterable[str]] | None = None
 
     def applies_to(self, findings: Findings) -> bool:
         """Whether there is anything for its template."""
@@ -63,7 +74,7 @@ def titled_findings(findings: Findings) -> dict[str, Any]:
 
 
 def _titled_lines(findings: Findings) -> Iterator[str]:
-    return (f"{title}: {finding.sentence}" for title, finding in titled_findings(findings).items())
+    return (Aside(f"{title}: {finding.sentence}") for title, finding in titled_findings(findings).items())
 
 
 def _border_charts(findings: Findings) -> dict[str, Chart]:
@@ -93,9 +104,9 @@ SECTIONS = (
     Section(lines=table_lines),
     Section("drift", ("drift",), drift_lines),
     Section(lines=advice_lines),
-    Section("edits", ("edits",), lambda found: [each.sentence for each in found.edits or ()]),
+    Section("edits", ("edits",), lambda found: [Caution(each.sentence) for each in found.edits or ()]),
     Section("verdict", ("verdict",), verdict_lines, _border_charts),
-    Section("customers", ("customers",), customer_lines, _customer_charts),
+    Section("customers", ("customers",), customer_lines, _customer_charts, brief=customer_table),
     Section("comparison", ("comparison",), comparison_lines, lambda found: {"gain": gain_chart(found.comparison)}),
     Section("components", ("reduction",), component_lines, lambda found: {"scree": scree_chart(found.reduction.scree)}),
     Section(lines=key_column_lines),
@@ -105,8 +116,8 @@ SECTIONS = (
         ("communities",),
         charts=lambda found: {"network": found.communities.picture and network_chart(found.communities.picture)},
     ),
-    Section("groups", ("groups", "segments"), group_lines),
-    Section(lines=segment_lines),
+    Section("groups", ("groups", "segments"), group_lines, brief=group_table),
+    Section(brief=brief_outcome_lines),
     Section("topics", ("topics",), topic_lines),
     Section(lines=stability_lines),
     Section("profile", ("profile",)),
@@ -117,7 +128,7 @@ SECTIONS = (
     Section("map", ("map",), charts=lambda found: {"map": map_chart(found.map, found.slices, slice_noun(found))}),
     Section("heat_map", ("heat_map",), charts=_heat_charts),
     Section("outcome", ("outcomes",), outcome_lines, lambda found: outcome_charts(found.outcomes, found.slices)),
-    Section("scores", ("scores", "agreement"), score_lines),
+    Section("scores", ("scores", "agreement"), score_lines, brief=brief_score_lines),
     Section(
         "anomalies",
         ("anomalies",),
@@ -129,6 +140,7 @@ SECTIONS = (
         ("rules",),
         rule_lines,
         lambda found: {"items": found.rules.graph and item_chart(found.rules.graph, found.rules.best)},
+        brief=brief_rule_lines,
     ),
     Section("near_copies", ("near_copies",), copy_lines),
     Section("titled", ("command",), _titled_lines),

@@ -7,6 +7,7 @@ from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.groups import Group
 from untaught.findings.topics import Trend
 from untaught.findings.whole import Findings
+from untaught.report.lines import Aside
 
 MOST_TOPICS = 5  # of each theme, in the terminal
 MOST_THEMES = 10
@@ -45,7 +46,7 @@ def topic_lines(findings: Findings) -> Iterator[str]:
     """The largest topics of each theme, and those that rise or fall."""
     if findings.topics is None:
         return
-    yield findings.topics.sentence
+    yield Aside(findings.topics.sentence)
     nested = themes(findings)
     for group, topics in nested[:MOST_THEMES]:
         yield f"In group {group.id} ({group.name}), {counted(len(topics), 'topic')}:"
@@ -56,12 +57,13 @@ def topic_lines(findings: Findings) -> Iterator[str]:
     for trend in ("rising", "falling"):
         moving = [each.segment for _, topics in nested for each in topics if each.trend == trend]
         if moving:
-            yield f"{trend.capitalize()} over time: segment {listed([f'{each.id} ({each.name})' for each in moving])}."
+            named = listed([f"{each.id} ({each.name})" for each in moving])
+            yield Aside(f"{trend.capitalize()} over time: segment {named}.")
 
 
 def copy_lines(findings: Findings) -> Iterator[str]:
     """The largest sets of near-copies."""
     if copies := findings.near_copies:
-        yield f"Near-copies: {copies.sentence}"
+        yield Aside(f"Near-copies: {copies.sentence}")
         for each in copies.sets[:MOST_SETS]:
             yield f"    rows {listed([f'{row:,}' for row in each.rows], 4)}: {clipped(each.text)}"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Indices
+from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Message
 from untaught.core.progress import stage
@@ -30,6 +30,7 @@ from untaught.tables.formats.sources import source_name
 from untaught.tables.hints import column_named
 from untaught.tables.plain import plain_columns
 
+SURPRISING_LIFT = 1.25  # how many times as often as in all rows, for `explore` to show a rule
 SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
 
 # `explore` bounds its search: the work grows with the rows times the square of the columns.
@@ -127,7 +128,7 @@ def _real(sifted: Sifted) -> Judged:
 
 
 def add_rules(draft: Draft) -> Draft:
-    """The strongest rules of the table, each on columns of its own."""
+    """The strongest rules of the table that would surprise, each on columns of its own."""
     table = draft.dataset.table
     random = generator(draft.dataset.request.seed)
     used = {coder.source for coder in draft.dataset.coders}
@@ -146,11 +147,20 @@ def add_rules(draft: Draft) -> Draft:
     with stage("Finding rules"):
         baskets, column_of = from_columns(columns, rows)
         sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
-    strongest = _varied(_real(sifted).take(slice(MOST_CANDIDATES)), baskets, column_of)
+    is_amount = np.array([each.spec.role != "category" and each.values.drop_nulls().n_unique() > 2 for each in columns])
+    surprising = _surprising(_real(sifted), baskets, is_amount[column_of])
+    strongest = _varied(surprising.take(slice(MOST_CANDIDATES)), baskets, column_of)
     found = RuleWording(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, Thresholds())
     if sampled:
         found = replace(found, search=f"{found.search} Counts are from a random {' and '.join(sampled)}.")
     return draft.add(rules=found)
+
+
+def _surprising(rules: Judged, baskets: Baskets, is_amount: Array) -> Judged:
+    """Without the rules that most rows would meet anyway, and those in which one amount follows another."""
+    lifts = rules.counts / rules.antecedent_counts * len(baskets) / baskets.counts[rules.consequents]
+    follows_amount = is_amount[rules.consequents] & np.append(is_amount, False)[rules.antecedents].any(axis=1)
+    return rules.take((lifts >= SURPRISING_LIFT) & ~follows_amount)
 
 
 def _varied(rules: Judged, baskets: Baskets, column_of: Indices) -> Judged:

@@ -1,0 +1,64 @@
+"""The command to try next, which can be pasted as it is."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from untaught.cli.flags import typed
+from untaught.commands.options.by_command import EditOptions, ExploreOptions
+from untaught.commands.options.declaration import Options, declared
+from untaught.commands.options.shared import StreamOptions, TableOptions
+from untaught.core.wording import encodable
+
+if TYPE_CHECKING:
+    from untaught.commands.result import Result
+
+MORE_FLAGGED = 20
+
+
+def next_step(result: "Result", options: type[Options], values: Mapping[str, Any], folder: Path) -> list[str]:
+    """What it would do, and then the command. `values` are those that were typed for `options`."""
+    values = {name: encodable(str(value)) if isinstance(value, Path) else value for name, value in values.items()}
+    purpose, words = _suggestion(result, options, values, str(folder))
+    return [f"Add --verbose for more. Next, to {purpose}:", f"    {shlex.join(['untaught', *words])}"]
+
+
+def _suggestion(
+    result: "Result", options: type[Options], values: Mapping[str, Any], folder: str
+) -> tuple[str, list[str]]:
+    command = result.command
+
+    def again(**changes: Any) -> list[str]:
+        return [command, *typed(options, {**values, **changes})]
+
+    def those_of(shared: type[Options]) -> dict[str, Any]:
+        return {name: values.get(name) for name in ("source", *(each.name for each, _ in declared(shared)))}
+
+    def explore(**changes: Any) -> list[str]:
+        return ["explore", *typed(ExploreOptions, those_of(TableOptions) | changes)]
+
+    if command == "apply":
+        if result.drift and result.drift.drifted and result.groups:
+            return "fit these rows and keep the numbers and names", explore(like=values["model"])
+    elif result.model and len(result.slices) > 1:
+        noun = "segment" if result.is_cut else "group"
+        largest = max(result.slices, key=lambda each: each.size).id
+        if command == "edit":
+            return f"name a {noun}", ["name", folder, f"{noun} {largest}=Regulars"]
+        edit = those_of(StreamOptions) | {"model": folder, "split": [largest]}
+        return f"split the largest {noun} (or --merge some)", ["edit", *typed(EditOptions, edit)]
+    elif command == "anomalies":
+        top = (result.n_flagged or 0) + MORE_FLAGGED
+        if top < result.n_rows:
+            return "flag the next strangest rows too", again(top=top, contamination=None)
+    elif command == "rules" and result.rules and result.rules.best and not values.get("about"):
+        return "see the rules for one item", again(about=result.rules.best[0].consequent[0])
+    elif command == "communities":
+        return "find smaller communities", again(resolution=min(2 * values.get("resolution", 1), 1000))
+    elif command in ("validate", "segment-models"):
+        outcome = values.get("labels") or values["target"]
+        return "compare this with the table's own groups", explore(outcome=[outcome])
+    elif command in ("reduce", "cluster"):
+        return "see what else is in the table", explore()
+    return "get a workbook", [*again(), "--format", "xlsx"]
