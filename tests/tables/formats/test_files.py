@@ -185,6 +185,11 @@ def test_marks_inside_cells_are_no_separators(separator, row):
     assert split_text(as_csv([names, *[row] * 9], separator)).separator == separator
 
 
+def test_one_column_of_texts_is_not_split_at_its_semicolons():
+    texts = ["text", "Late, again", "It broke; I left", "Fine", "Cheap, but slow", "Good"]
+    assert split_text(pl.DataFrame({"text": texts[1:]}).write_csv()).cells.to_series().to_list() == texts
+
+
 def test_a_vast_line_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 100)
     for content in ("a,b\n1,2\n" + "1," * 60, '{"a": 1}\n{"a": 2}\n{"a": "' + "x" * 100 + '"}'):

@@ -25,6 +25,7 @@ ONE_COLUMN = "\x1f"  # a separator that no text holds
 SAMPLE_CHARACTERS = 2**18
 SNIFFED_CHARACTERS = 2**13
 QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+"', re.MULTILINE)
+QUOTED_LINE = re.compile(r'^"(?:[^"]|"")*+"$', re.MULTILINE)
 QUOTED_NAMES = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n')  # the header of R's write.table
 EXCEL_HINT = re.compile(r'"?sep=([,;\t|:])"?[,;\t]*(?=\n)', re.IGNORECASE)
 WRAPPED_FOR_EXCEL = r'^="([^"]*)"$'  # a formula, so that a spreadsheet keeps the leading zeros
@@ -98,6 +99,8 @@ def _find_separator(text: str) -> str:
     candidates = usual or [mark for mark in SEPARATORS if mark in lines[0]]
     if not candidates and _is_spaced(lines):
         return " "
+    if not candidates and _quotes_its_commas(text[:SAMPLE_CHARACTERS]):
+        return ","
     # A few lines with a separator may be a short table under a long title, or baskets of mostly one item.
     candidates = candidates or [max(counts, key=counts.__getitem__)]
     if candidates == [","] and counts[","] and "," not in lines[0] and _is_one_column_of_numbers(lines):
@@ -109,6 +112,11 @@ def _find_separator(text: str) -> str:
     }
     candidates = [mark for mark in candidates if regularity[mark] == max(regularity.values())]
     return candidates[0] if len(candidates) == 1 else _sniff(lines, candidates)
+
+
+def _quotes_its_commas(text: str) -> bool:
+    """Whether whole lines are quoted for their commas, as in one column of texts, whose semicolons are punctuation."""
+    return sum("," in cell for cell in QUOTED_LINE.findall(text)) > 1
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
