@@ -14,6 +14,7 @@ from untaught.commands.publish_options import model_from
 from untaught.commands.rfm.editor import CustomerEditor, reopened_clientele
 from untaught.commands.rfm.ledger import Ledger
 from untaught.core.errors import InputError, OptionError
+from untaught.core.messages import Assumption
 from untaught.core.progress import stage
 from untaught.core.wording import listed
 from untaught.dataset.dataset import Dataset
@@ -121,6 +122,11 @@ def _placed(dataset: Dataset, model: TableModel, findings: Findings) -> Draft:
             )
         slices[f"{noun}s"] = (Group(0, "", 0, 0.0, (), None),) * len(label_map.numbers)
     findings = replace(findings, **slices)
+    if model.baseline and model.baseline.n_rows != dataset.table.n_rows:
+        note = Assumption(
+            "These are not the rows that the model was fitted on. Its splits, sizes and rules go by these."
+        )
+        findings = replace(findings, notes=(*findings.notes, note))
     fitted = replace(model, baseline=baseline_of(dataset.table, model.specs), file_name="")
     return Draft(
         dataset,

@@ -11,7 +11,7 @@ import polars as pl
 from untaught.core.arrays import Array
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError
-from untaught.core.messages import without_examples
+from untaught.core.messages import Assumption, without_examples
 from untaught.core.progress import stage
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Answer
@@ -24,6 +24,8 @@ from untaught.steps.edits import in_order_of_size, merge, split
 from untaught.steps.like import Placement, is_edited
 from untaught.steps.publish import PublishOptions, publish
 from untaught.steps.replay import replayed
+
+AFTER_EDITS = Assumption("If these rows were merged, a gap among them may only be where other segments lay between.")
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,8 @@ class TableEditor(Editor):
 
     def _inside(self, noun: str, label: int, title: str) -> Answer:
         dataset = self.draft.dataset.within(self.draft.parts, noun, label, self.draft.placed[noun] == label, title)
+        if self.draft.findings.edits or (self.draft.fitted and is_edited(self.draft.fitted)):
+            dataset = replace(dataset, table=replace(dataset.table, notes=(*dataset.table.notes, AFTER_EDITS)))
         answer = self.fit(
             dataset, replace(self.recipe, k=None, segments=None, sql=False, dialect=None), PublishOptions()
         )

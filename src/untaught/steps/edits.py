@@ -16,6 +16,7 @@ from untaught.metrics.clusters import members_of
 from untaught.model.label_map import LabelMap, find_slice
 from untaught.steps.consensus import Agreed, Cutter, n_pieces
 from untaught.steps.draft import Draft
+from untaught.steps.like import uncut_remarks
 from untaught.steps.segments import cut_further, pieces_of
 from untaught.tables.table import Table
 from untaught.verdict.judge import verdict_on
@@ -64,6 +65,7 @@ def merge(draft: Draft, keys: Sequence[Any]) -> Draft:
     draft = merged(draft, joined)
     if border:
         said.append(f"This merges across {BORDERS[border]}.")
+    said += uncut_remarks(draft.label_maps)
     label_map = found[0][0]
     numbers = tuple(sorted(label_map.numbers[labels].tolist()))
     return _noted(draft, Edit("merge", label_map.noun, numbers, numbers[:1], " ".join(said), border))

@@ -1,6 +1,6 @@
 """A refit's groups take the numbers and the names of the earlier groups that they continue."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -92,11 +92,20 @@ def follow(
                 )
             else:
                 followed.append(label_map)
-    if len(found) == 2 and len(followed[0].numbers) == len(followed[1].numbers):  # the report then shows groups only
-        pairs = zip(followed[1].numbers, followed[0].numbers[followed[1].homes], strict=True)
-        if unlike := [f"segment {own} is group {home}" for own, home in pairs if own != home]:
-            found[1] = replace(found[1], sentence=f"{found[1].sentence} No group is cut now: {listed(unlike)}.")
+    if len(found) == 2 and (remarks := uncut_remarks(followed)):
+        found[1] = replace(found[1], sentence=" ".join([found[1].sentence, *remarks]))
     return tuple(followed), tuple(found)
+
+
+def uncut_remarks(label_maps: Sequence[LabelMap]) -> list[str]:
+    """Where each segment is a whole group, the report shows only those. This says which go by two numbers."""
+    groups = label_maps[0]
+    segments = label_maps[-1]
+    pairs = zip(segments.numbers, groups.numbers[segments.homes], strict=True)
+    unlike = [f"segment {own} is group {home}" for own, home in pairs if own != home]
+    return (
+        [f"No group is cut now: {listed(unlike)}."] if unlike and len(groups.numbers) == len(segments.numbers) else []
+    )
 
 
 def _partners(old: Labels, new: Labels, votes: Vector, n_old: int, sizes: np.ndarray) -> Labels:
