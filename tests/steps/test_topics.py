@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import untaught
+from benchmarks.workloads.topics import embeddings
 from untaught.core.errors import InputError
 
 WORDS = np.array(["".join(each) + "o" for each in product("bdfgklmnprtvz", "aeiou", "bklmnrt", "ai")])
@@ -143,3 +144,10 @@ def test_a_blank_vector_joins_no_topic():
     frame = vectors(1200)[0].with_columns(pl.when(pl.int_range(pl.len()) >= 30).then("vector"))
     segments = untaught.explore(frame).rows["segment"]
     assert not set(segments[:30]) & set(segments[30:])
+
+
+def test_an_embedding_that_is_saved_as_columns_has_topics_too():
+    vectors, topics = embeddings(2000, 30)
+    found = untaught.explore(vectors.round(4))
+    assert adjusted_rand_score(topics, found.rows["segment"]) > 0.9
+    assert "embedding" in found.findings.columns["x0"].note

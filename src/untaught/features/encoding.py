@@ -32,6 +32,11 @@ ROWS_AT_A_TIME = 2**16
 TURNED_ROWS = 2000  # few enough to stay in the cache, and no power of two, whose strides would share its sets
 TILE_CELLS = 2**17
 MOST_WEIGHT = 1e6
+# The widths of the vectors that language and picture models give.
+FEWEST_IN_EMBEDDING = 32
+MOST_IN_EMBEDDING = 4096
+ROUNDED_LENGTH = 0.01  # how far from 1 a length is once its coordinates have three decimals, with room to spare
+ROWS_FOR_LENGTHS = 100
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,12 @@ class NumberCoder:
     scaling: Scaling
     flag_height: float = 0.0
     is_date: bool = False
+    in_embedding: bool = False
 
     @cached_property
     def origins(self) -> tuple[Origin, ...]:
+        if self.in_embedding:
+            return (Origin(self.source, "coordinate", self.source, self.weight, in_embedding=True),)
         number = Origin(self.source, "number", self.source, self.weight, is_date=self.is_date)
         return (
             (number, Origin(self.source, "flag", f"{self.source} is a stand-in", self.weight))
@@ -55,6 +63,8 @@ class NumberCoder:
 
     @property
     def treatment(self) -> str:
+        if self.in_embedding:
+            return "Part of an embedding, as each row has a length of 1 in these columns."
         if self.scaling.shared or self.scaling.common_spread:
             return "Scaled together with the other columns in its unit."
         return "Logged, as it is skewed, then scaled." if self.scaling.log_knee else "Scaled."
@@ -156,7 +166,7 @@ def encode_table(
     )
     if not any(coder.origins for coder in coders):
         raise InputError(contents[0][0].note) if contents else nothing_to_use(table)
-    coders = _in_proportion(coders, table)
+    coders = _with_embedding(_in_proportion(coders, table), table)
     coders = refit(coders) if refit else coders
     if pool_rare and table.n_rows >= fewest_rows:
         coders = _without_rare_levels(coders, (fewest_rows - 0.5) / table.n_rows)
@@ -175,6 +185,18 @@ def _in_proportion(coders: tuple[Coder, ...], table: Table) -> tuple[Coder, ...]
     columns = [table.column(name) for name in scalings]
     found = in_proportion([each.spec for each in columns], lambda name: measurements(table.column(name)), scalings)
     return tuple(replace(coder, scaling=found[coder.source]) if coder.source in found else coder for coder in coders)
+
+
+def _with_embedding(coders: tuple[Coder, ...], table: Table) -> tuple[Coder, ...]:
+    """Columns of one unit in which every row has a length of 1 are one vector, which may hold topics."""
+    numbers = (each for each in coders if isinstance(each, NumberCoder))
+    names = {each.source for each in numbers if each.scaling.shared and not each.flag_height}
+    if not FEWEST_IN_EMBEDDING <= len(names) <= MOST_IN_EMBEDDING:
+        return coders
+    top = np.array([table.column(name).values.head(ROWS_FOR_LENGTHS).to_numpy() for name in names])
+    if np.mean(np.abs(np.linalg.norm(top, axis=0) - 1) < ROUNDED_LENGTH) < 0.9:  # a few may be blank
+        return coders
+    return tuple(replace(each, in_embedding=True) if each.source in names else each for each in coders)
 
 
 def _without_rare_levels(coders: tuple[Coder, ...], fewest_share: float) -> tuple[Coder, ...]:

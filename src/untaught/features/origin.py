@@ -19,3 +19,4 @@ class Origin:
     weight: float = 1.0  # the user's factor, which the coordinates already hold
     by_chance: bool = False  # an axis of texts whose words go together no more than shuffled words do
     is_date: bool = False
+    in_embedding: bool = False  # a coordinate that the table has as a column of its own

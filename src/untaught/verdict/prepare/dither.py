@@ -124,5 +124,5 @@ def _by_source(origins: Sequence[Origin], n_values: Array, kinds: tuple[str, ...
     columns: dict[str, list[int]] = {}
     for at, origin in enumerate(origins):
         if origin.kind in kinds and n_values[at] > 1:
-            columns.setdefault(origin.source, []).append(at)
+            columns.setdefault("" if origin.in_embedding else origin.source, []).append(at)
     return [np.array(each) for each in columns.values()]
