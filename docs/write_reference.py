@@ -7,10 +7,8 @@ from textwrap import fill
 from types import ModuleType
 from typing import Any
 
-from typer.main import get_command
-
 import untaught
-from untaught.cli.main import app
+from untaught.cli.main import COMMANDS
 
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# Reference
@@ -25,11 +23,11 @@ def reference() -> str:
 
 
 def _commands() -> Iterator[str]:
-    program: Any = get_command(app)
-    lines = {name: [_option(each) for each in command.params] for name, command in program.commands.items()}
+    commands: dict[str, Any] = {name: build() for name, build in COMMANDS.items()}
+    lines = {name: [_option(each) for each in command.params] for name, command in commands.items()}
     shared = [line for line in lines["explore"] if line in lines["validate"] and "`--" in line]
     yield from ("## Commands", "### Options for a table", _table(shared))
-    for name, command in program.commands.items():
+    for name, command in commands.items():
         lacking = [line.split("`")[1].split()[0] for line in shared if line not in lines[name]]
         takes_shared = len(lacking) < len(shared) / 2
         own = [line for line in lines[name] if not (takes_shared and line in shared)]
@@ -42,10 +40,7 @@ def _commands() -> Iterator[str]:
 def _option(parameter: Any) -> str:
     flag = parameter.opts[0] if parameter.param_type_name == "option" else ""
     form = f"{flag} {parameter.metavar or ''}".strip() or parameter.name.upper()
-    default = f" Default: `{parameter.default}`." if parameter.default and not callable(parameter.default) else ""
-    return (
-        "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{form}`", f"{parameter.help or ''}{default}")) + " |"
-    )
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{form}`", parameter.help)) + " |"
 
 
 def _table(lines: list[str]) -> str:

@@ -171,7 +171,7 @@ def test_slow_libraries_are_not_imported(tmp_path, penguins, words, absent):
     line = [sys.executable, "-X", "importtime", "-m", "untaught", *(word.format(penguins) for word in words)]
     log = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     imported = {entry.rpartition("|")[2].strip() for entry in log.splitlines()}
-    assert "typer" in imported
+    assert "click" in imported
     assert imported.isdisjoint(absent)
 
 

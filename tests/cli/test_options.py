@@ -11,14 +11,13 @@ from pathlib import Path
 from string import Formatter
 
 import pytest
-from typer.main import get_command
 
 import untaught
+from untaught.cli import main
 from untaught.cli.flags import IRREGULAR
-from untaught.cli.main import app
 from untaught.steps.methods.registry import METHODS
 
-COMMANDS = get_command(app).commands
+COMMANDS = {name: build() for name, build in main.COMMANDS.items()}
 FUNCTIONS = {
     **{name: name.replace("-", "_") for name in ("explore", "validate", "rfm", "segment-models", "recommend", "apply")},
     **{name: f"find_{name}" for name in ("anomalies", "rules", "communities")},

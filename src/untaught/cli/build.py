@@ -1,12 +1,12 @@
-"""From options classes to a Typer command."""
+"""From options classes to a Click command."""
 
 from collections import Counter
 from collections.abc import Callable
-from inspect import Parameter, Signature
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from untaught.cli.flags import ALIASES, flag, is_argument
 from untaught.commands.options.declaration import Option, Options, count_or_share, declared
@@ -17,44 +17,42 @@ from untaught.core.urls import is_url
 _WANTED = {int: "a whole number", float: "a number", count_or_share: "a number such as 0.05 or 5%"}
 
 
-def typer_command(run: Callable[..., None], *classes: type[Options]) -> Callable[..., None]:
+def command_for(run: Callable[..., None], *classes: type[Options]) -> click.Command:
     """A command with the options of `classes`. `run` gets, for each class, the values that were typed, by name."""
 
-    def command(**typed: Any) -> None:
+    def callback(**typed: Any) -> None:
         run(*(_values(options, typed) for options in classes))
 
-    parameters = [_typer_parameter(*each) for options in classes for each in declared(options)]
-    vars(command)["__signature__"] = Signature(parameters)
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__doc__ = classes[0].__doc__
-    return command
+    parameters = [_click_parameter(*each) for options in classes for each in declared(options)]
+    return click.Command(None, callback=callback, params=parameters, help=classes[0].__doc__)
 
 
-def _typer_parameter(parameter: Parameter, declaration: Option) -> Parameter:
-    """Every option with a value collects its repeats, since Typer would keep the last one in silence."""
+def _click_parameter(parameter: Parameter, declaration: Option) -> click.Parameter:
+    """Every option with a value collects its repeats, since Click would keep the last one in silence."""
     is_required = parameter.default is Parameter.empty
     description = Message(declaration.help).worded(flag)
     if not is_required and parameter.default:
         description += f" Default: {parameter.default}."
     is_repeatable = declaration.shape in ("list", "pairs")
     if is_argument(parameter, declaration):
-        kind = list[str] | None if is_repeatable else str | None
         form = declaration.form if is_required else f"[{declaration.form}]{'...' * is_repeatable}"
-        info = typer.Argument(metavar=form, description=description)
-    else:
-        kind = bool | None if declaration.shape == "switch" else list[str] | None
-        flags = flag(parameter.name), *ALIASES.get(parameter.name, ())
-        description += " Repeatable." * is_repeatable
-        info = typer.Option(*flags, metavar=declaration.form or None, description=description)
-    default = Parameter.empty if is_required else None
-    return Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info])
+        n_values = -1 if is_repeatable else 1
+        return click.Argument([parameter.name], is_required, description, metavar=form, nargs=n_values)
+    return click.Option(
+        [parameter.name, flag(parameter.name), *ALIASES.get(parameter.name, ())],
+        required=is_required,
+        help=description + " Repeatable." * is_repeatable,
+        metavar=declaration.form or None,
+        is_flag=declaration.shape == "switch" or None,  # False would make the value optional
+        multiple=declaration.shape != "switch",
+    )
 
 
 def _values(options: type[Options], typed: dict[str, Any]) -> dict[str, Any]:
     return {
         parameter.name: _value(parameter, declaration, given)
         for parameter, declaration in declared(options)
-        if (given := typed[parameter.name]) is not None
+        if (given := typed[parameter.name]) not in (None, False, ())
     }
 
 
@@ -62,7 +60,7 @@ def _value(parameter: Parameter, declaration: Option, given: Any) -> Any:
     if isinstance(given, bool):
         return given
     name = "The command" if is_argument(parameter, declaration) else flag(parameter.name)
-    entries = [_parsed(name, declaration, text) for text in (given if isinstance(given, list) else [given])]
+    entries = [_parsed(name, declaration, text) for text in (given if isinstance(given, tuple) else [given])]
     if declaration.shape == "list":
         return tuple(entries)
     if declaration.shape == "pairs":

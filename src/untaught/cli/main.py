@@ -4,11 +4,11 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated, Any, cast
+from functools import partial
 
-import typer
+import click
 
-from untaught.cli.build import typer_command
+from untaught.cli.build import command_for
 from untaught.cli.flags import flag
 from untaught.cli.name import NameOptions, name
 from untaught.cli.play import PlayOptions, play
@@ -20,50 +20,40 @@ from untaught.core.urls import without_passwords
 from untaught.core.wording import printable
 
 COMMANDS = {
-    "explore": result_command("explore", by_command.ExploreOptions),
-    "cluster": result_command("find_groups", by_command.ClusterOptions),
-    "validate": result_command("validate", by_command.ValidateOptions, OutputOptions),
-    "anomalies": result_command("find_anomalies", by_command.AnomaliesOptions),
-    "rules": result_command("find_rules", by_command.RulesOptions),
-    "reduce": result_command("find_components", by_command.ReduceOptions),
-    "rfm": result_command("rfm", by_command.RfmOptions),
-    "segment-models": result_command("segment_models", by_command.SegmentModelsOptions),
-    "recommend": result_command("recommend", by_command.RecommendOptions),
-    "communities": result_command("find_communities", by_command.CommunitiesOptions),
-    "apply": result_command("apply", by_command.ApplyOptions),
-    "edit": result_command("edit", by_command.EditOptions),
-    "name": typer_command(name, NameOptions),
-    "simulate": typer_command(simulate, SimulateOptions),
-    "play": typer_command(play, PlayOptions),
+    "explore": partial(result_command, "explore", by_command.ExploreOptions),
+    "cluster": partial(result_command, "find_groups", by_command.ClusterOptions),
+    "validate": partial(result_command, "validate", by_command.ValidateOptions, OutputOptions),
+    "anomalies": partial(result_command, "find_anomalies", by_command.AnomaliesOptions),
+    "rules": partial(result_command, "find_rules", by_command.RulesOptions),
+    "reduce": partial(result_command, "find_components", by_command.ReduceOptions),
+    "rfm": partial(result_command, "rfm", by_command.RfmOptions),
+    "segment-models": partial(result_command, "segment_models", by_command.SegmentModelsOptions),
+    "recommend": partial(result_command, "recommend", by_command.RecommendOptions),
+    "communities": partial(result_command, "find_communities", by_command.CommunitiesOptions),
+    "apply": partial(result_command, "apply", by_command.ApplyOptions),
+    "edit": partial(result_command, "edit", by_command.EditOptions),
+    "name": partial(command_for, name, NameOptions),
+    "simulate": partial(command_for, simulate, SimulateOptions),
+    "play": partial(command_for, play, PlayOptions),
 }
 
-app = typer.Typer(
-    description="Find groups, oddities and rules in a table with no labels, and learn whether they are real.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for title, command in COMMANDS.items():
-    app.command(title)(command)
+
+class _Program(click.Group):
+    """The commands in their order. Each is built only when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for title in [cmd_name] if cmd_name in COMMANDS else COMMANDS:  # all, to suggest one for a misspelling
+            self.add_command(COMMANDS[title](), title)
+        return self.commands.get(cmd_name)
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"untaught {version('untaught')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, description="Print the version.")
-    ] = False,
-) -> None:
-    """A callback also keeps each command a subcommand."""
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="untaught", message="%(prog)s %(version)s", help="Print the version.")
+def app() -> None:
+    """Find groups, oddities and rules in a table with no labels, and learn whether they are real."""
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -72,9 +62,13 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(arguments, prog_name="untaught", standalone_mode=False) or 0)
-    except typer.TyperException as error:  # its message may quote a URL that was typed in the wrong place
+    except click.Abort as error:
+        if not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        sys.exit(130)
+    except click.ClickException as error:  # its message may quote a URL that was typed in the wrong place
         shown = io.StringIO()
-        cast(Any, error).show(shown)
+        error.show(shown)
         print(without_passwords(shown.getvalue()), end="", file=sys.stderr)
         sys.exit(2)
     except InputError as error:

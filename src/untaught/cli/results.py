@@ -4,14 +4,16 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import click
+
 import untaught
-from untaught.cli.build import typer_command
+from untaught.cli.build import command_for
 from untaught.cli.flags import as_typed, typed
 from untaught.cli.next_step import next_step
 from untaught.cli.piped import piped_names, pipes_as_files
@@ -54,7 +56,7 @@ class TableOutputOptions(OutputOptions):
 
 def result_command(
     function: str, options: type[Options], outputs: type[OutputOptions] = TableOutputOptions
-) -> Callable[..., None]:
+) -> click.Command:
     """A command that calls the public `function` of this name, which is imported only then."""
 
     def run(values: dict[str, Any], output_values: dict[str, Any]) -> None:
@@ -77,7 +79,7 @@ def result_command(
         closing += [] if output.verbose else next_step(result, options, values, folder)
         print(render_text(findings, closing, verbose=output.verbose))
 
-    return typer_command(run, options, outputs)
+    return command_for(run, options, outputs)
 
 
 def _stem(source: Path | str, table: str | None) -> str:
