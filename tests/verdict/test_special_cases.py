@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.verdict_scenes import SCENES
 from untaught import simulate
-from untaught.verdict import decide, search
+from untaught.verdict import decide, view_choice
 from untaught.verdict.auto import auto_cluster
 from untaught.verdict.evidence.measurements import Measurements
 
@@ -30,7 +30,7 @@ def score(made):
         (scene("wide", 3), decide, "A_DIMENSION", 0),
         (scene("many lumps", 6), decide, "FAINT_DIP", decide.COUNT.slight),
         (simulate.arrows(0.6, each=300), decide, "SHOULDER", decide.COUNT.slight),
-        (simulate.Simulated(load_digits().data, load_digits().target), search, "WIDE_BONUS", 0),
+        (simulate.Simulated(load_digits().data, load_digits().target), view_choice, "WIDE_BONUS", 0),
     ],
     ids=["beside gaps", "crossing", "strands", "dimensions", "faint dips", "shoulders", "wide views"],
 )
@@ -48,7 +48,7 @@ def test_a_few_pieces_of_one_shape_are_counted_beside_a_gap():
     ("shape", "seed", "owner", "name", "off"),
     [
         ((150, 2), 16, decide, "DOUBT", decide.PROOF),
-        ((300, 6), 0, search, "is_projection_artefact", lambda *_: False),
+        ((300, 6), 0, view_choice, "is_projection_artefact", lambda *_: False),
         ((300, 3), 135, Measurements, "_may_curve", lambda _, n_pieces: n_pieces > 3),
     ],
     ids=["doubt", "shadows", "a few turned pieces"],

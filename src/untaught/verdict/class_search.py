@@ -4,14 +4,14 @@ Any columns that go together yield classes. So they count only if they fit bette
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.cluster.latent_classes import Answers, ClassFit, best_classes, fit_classes, k_classes
-from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.features.origin import Origin
 from untaught.verdict.evidence.linking import components
@@ -38,6 +38,7 @@ class ClassSearch:
 
     rows: Matrix
     items: Items
+    _strengths: dict[tuple[int, ...], float] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, rows: Matrix, origins: Sequence[Origin] | None) -> "ClassSearch | None":
@@ -51,11 +52,13 @@ class ClassSearch:
         """The classes that describe the rows best, real or not."""
         return best_classes(self.items.answers, min(MOST_CLASSES, len(self.rows) // ROWS_A_CLASS + 1))
 
-    @property
+    @cached_property
     def tell_all(self) -> bool:
         """Whether nothing seems to vary smoothly inside the classes, or to ask for more of them."""
         k = self.best.k
-        return 1 < k < MOST_CLASSES and bool((self._borders[1] >= 0).all()) and self._groups.max() + 1 == k
+        if not 1 < k < MOST_CLASSES or any(self._strength(pair) < 0 for pair in self._neighbours):
+            return False
+        return self._groups.max() + 1 == k
 
     def proven(self, critical: float) -> PieceModel | None:
         """The classes, joined across cuts, if they beat latent traits by `critical` standard errors."""
@@ -81,7 +84,8 @@ class ClassSearch:
     @cached_property
     def _groups(self) -> Indices:
         """Each class's group. Thin slices of one trait pass for two classes, but a run of them does not."""
-        pairs, strengths = self._borders
+        pairs = self._neighbours
+        strengths = np.array([self._strength(pair) for pair in pairs])
         cuts = strengths < CUT
         runs = components(pairs[strengths < DOUBTFUL], self.best.k)
         for run in np.flatnonzero(np.bincount(runs) > 2):
@@ -90,16 +94,20 @@ class ClassSearch:
         return components(pairs[cuts], self.best.k)
 
     @cached_property
-    def _borders(self) -> tuple[Indices, Vector]:
-        """The neighbouring classes, and the strength of each pair."""
+    def _neighbours(self) -> Indices:
+        """The pairs of classes that adjoin. Those that share the most rows, and so are likeliest a cut, come first."""
         memberships = self.best.memberships
         sizes = memberships.sum(axis=1)
-        pairs = np.argwhere(np.triu(memberships @ memberships.T > NEIGHBOURING * np.minimum.outer(sizes, sizes), 1))
-        return pairs, np.array([self._strength(pair) for pair in pairs])
+        shared = np.triu(memberships @ memberships.T / np.minimum.outer(sizes, sizes), 1)
+        pairs = np.argwhere(shared > NEIGHBOURING)
+        return pairs[np.argsort(-shared[*pairs.T], kind="stable")]
 
     def _strength(self, classes: Indices) -> float:
         """By how much some classes beat traits among their own rows."""
-        own = np.isin(self.best.labels, classes)
-        answers = Answers(self.items.answers.chosen[own], self.items.answers.items)
-        start = self.best.memberships[classes][:, own]
-        return advantage_over_traits(answers, fit_classes(answers, start / start.sum(axis=0), REFITS))
+        if (key := tuple(classes.tolist())) not in self._strengths:
+            own = np.isin(self.best.labels, classes)
+            answers = Answers(self.items.answers.chosen[own], self.items.answers.items)
+            start = self.best.memberships[classes][:, own]
+            fit = fit_classes(answers, start / start.sum(axis=0), REFITS)
+            self._strengths[key] = advantage_over_traits(answers, fit)
+        return self._strengths[key]

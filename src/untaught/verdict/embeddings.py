@@ -82,6 +82,13 @@ def find_themes(evidence: Evidence, origins: Sequence[Origin], k: int | None) ->
     return Themes(_of_topics(sample, axes, topics, k), directions)
 
 
+def themes_of_topics(sample: Matrix, origins: Sequence[Origin], k: int) -> PieceModel | None:
+    """`k` themes from the topics of these rows alone, if they have so many."""
+    axes = _axis_columns(origins)
+    topics = find_topics(sample[:, axes])
+    return _of_topics(sample, axes, topics, k) if topics and len(topics.means) > k else None
+
+
 def _n_themes(rows: Matrix, n_found: int, topics: Topics | None) -> int:
     if n_found <= BROAD:
         return n_found

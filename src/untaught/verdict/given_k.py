@@ -41,11 +41,12 @@ def with_k(grouping: Grouping, k: int, rows: Matrix) -> tuple[GroupedMixture, st
 
 
 def best_guess(grouping: Grouping) -> GroupedMixture:
-    """Where nothing is proven: the groups hinted at, or else the Gaussian pieces, or else the tidiest k-means."""
+    """With no proof: the groups hinted at, or else Gaussians that beat one mode, or else the tidiest k-means."""
     measured = grouping.measured
     if grouping.n_groups > 1:
         return grouping.pieces()
-    if (n_pieces := len(measured.dips.sizes)) > 1:
+    everywhere = np.ones(len(measured.rows), bool)
+    if (n_pieces := len(measured.dips.sizes)) > 1 and measured.gain_over_unimodal(everywhere) > 0:
         return measured.mixture, np.arange(n_pieces)
     total = measured.rows.var(axis=0).sum() * len(measured.rows)
     ks = range(2, MOST_GUESSED + 1)

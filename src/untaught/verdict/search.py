@@ -2,39 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from untaught.core.arrays import Array, Labels, Matrix
 from untaught.core.blas import serial_blas
-from untaught.core.pool import run_tasks
 from untaught.core.seeds import Seed
 from untaught.features.origin import Origin
 from untaught.findings.verdict import ALPHA
 from untaught.tables.roles.panel import NO_DESIGN, Design
-from untaught.verdict.border_profiles import neighbouring
 from untaught.verdict.class_search import ClassSearch
-from untaught.verdict.correlation_check import is_only_correlation
-from untaught.verdict.decide import CLASSES, Grouping, caution_for, find_groups
+from untaught.verdict.decide import CLASSES, Grouping, caution_for
 from untaught.verdict.evidence.measurements import Measurements
 from untaught.verdict.given_k import describe
 from untaught.verdict.gradient import gradient_ends
 from untaught.verdict.islands import MANY, MOST_ROWS, UNCOUNTED, find_islands, has_jumps
 from untaught.verdict.model import PieceModel
 from untaught.verdict.prepare.dependence import Thinning, thinning
-from untaught.verdict.prepare.projections import MOST_DIMENSIONS, View, make_views
+from untaught.verdict.prepare.projections import View, make_views
 from untaught.verdict.prepare.sample import FEWEST_ROWS, Sample, draw_trusted, without_blanks
-from untaught.verdict.projection_check import is_projection_artefact
 from untaught.verdict.small_groups import with_small_groups
+from untaught.verdict.view_choice import best_view
 
 BY_CLASSES = "latent classes"
 BY_ISLANDS = "dense spots far apart"
 FEWEST_IN_GROUP = 5
-LEVELS_EXPLAINED = 0.03
-BLEND_COST = 0.2  # nats: a narrow view of categories may cut one group by a level, and lose a real gap for it
-BLEND_DEPTH = 0.4
-WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps many curved sheets whole, and then cut them
 
 
 @dataclass(frozen=True)
@@ -154,49 +147,10 @@ def _by_classes(model: PieceModel, views: Sequence[View], rows: Matrix) -> tuple
 
 
 def _by_density(views: Sequence[View], rows: Matrix, caution: float) -> tuple[View, Found]:
-    searches = [partial(find_groups, Measurements(view.rows), caution) for view in views]
-    groupings = run_tasks(searches, "Looking for groups")
-    view, grouping = _best(views, groupings, rows, caution)
+    view, grouping = best_view(views, rows, caution)
     model = PieceModel.of(rows.shape[1], view.projection, *grouping.pieces(), view.rows)
     sizes = np.bincount(labels := model.predict(rows), minlength=grouping.n_groups)
     if sizes.min() < FEWEST_IN_GROUP <= sizes.max():
         model = model.only(sizes >= FEWEST_IN_GROUP)
         labels = model.predict(rows)
     return view, Found(grouping, model, labels, view.levels is not None, describe(grouping))
-
-
-def _best(views: Sequence[View], groupings: list[Grouping], rows: Matrix, caution: float) -> tuple[View, Grouping]:
-    """A check for an artefact can be a search of its own, so only a view that would win takes it."""
-    merits = list(map(_merit, views, groupings))
-    while True:
-        at = merits.index(max(merits))
-        view = views[at]
-        grouping = groupings[at]
-        if not (is_projection_artefact(view, grouping, caution) or is_only_correlation(view, grouping, rows, caution)):
-            return view, grouping
-        groupings[at] = replace(grouping, real=False)
-        merits[at] = _merit(view, groupings[at])
-
-
-def _merit(view: View, grouping: Grouping) -> tuple[bool, bool, float]:
-    """Real groups first; then those that the categories take part in; then the view that tells the most apart."""
-    sizes = np.bincount(grouping.labels)
-    shares = sizes[sizes > 0] / sizes.sum()
-    with_levels = False
-    if view.levels is not None:
-        levels = view.levels - view.levels.mean(axis=0)
-        sums = np.array([np.bincount(grouping.labels, column) for column in levels.T])
-        explained = (sums**2 / np.maximum(sizes, 1)).sum() / (levels**2).sum()
-        with_levels = bool(explained > LEVELS_EXPLAINED + 2 * len(sizes) / sizes.sum())
-    bonus = WIDE_BONUS * (view.rows.shape[1] > MOST_DIMENSIONS and grouping.n_groups > 3)
-    if with_levels and grouping.real and _some_blend(grouping):
-        bonus -= BLEND_COST
-    return grouping.real, with_levels, float(bonus - shares @ np.log(shares))
-
-
-def _some_blend(grouping: Grouping) -> bool:
-    measured = grouping.measured
-    if np.bincount(grouping.labels, minlength=grouping.n_groups).min() == 0:
-        return True
-    pairs = neighbouring(measured.rows, measured.graph, grouping.labels)
-    return any(grouping.valley(*pair).depth > BLEND_DEPTH for pair in pairs)
