@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from untaught.cluster.gaussians import Mixture
-from untaught.core.arrays import NOISE, Array, Labels, Matrix
+from untaught.core.arrays import NOISE, Array, Labels, Matrix, Vector
 from untaught.core.errors import InputError, OptionError
 from untaught.core.order import rank_labels
 from untaught.core.progress import stage
@@ -25,7 +25,7 @@ from untaught.steps.methods.registry import AUTO, METHODS
 from untaught.steps.methods.settings import Settings
 from untaught.steps.per_row_check import check_per_row
 from untaught.steps.robustness import left_out, restatements
-from untaught.steps.stability import group_stability
+from untaught.steps.stability import group_stability, method_stability
 from untaught.tables.roles.panel import NO_DESIGN
 from untaught.tables.table import Table
 from untaught.verdict.auto import AutoFit
@@ -84,7 +84,7 @@ def add_groups(draft: Draft, settings: Settings) -> Draft:
                 return check_per_row(found)
             # Real groups lie between gaps, whatever the weights. A mere cut goes where the weight is.
             settings = replace(settings, method="kmeans")
-        return check_per_row(describe_groups(_by_method(draft, geometry, settings)))
+        return check_per_row(_by_method(draft, geometry, settings))
 
 
 def describe_groups(draft: Draft) -> Draft:
@@ -127,8 +127,13 @@ def _automatic(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
         basis=tuple(set_aside(groupings)),
         other_groupings=tuple(described(other, draft.profiler) for other in groupings.others) or None,
     )
-    draft = describe_groups(draft)
-    stability = group_stability(fit, searched.origins)
+    return _with_stability(describe_groups(draft), part, group_stability(fit, searched.origins))
+
+
+def _with_stability(draft: Draft, part: GroupPart, stability: Vector | None) -> Draft:
+    """`stability` goes by the model's own labels."""
+    if stability is None:
+        return draft
     by_rank = dict(zip(part.ranks.tolist(), stability.round(3).tolist(), strict=False))
     return draft.add(groups=tuple(replace(each, stability=by_rank[each.id]) for each in draft.findings.groups or ()))
 
@@ -150,7 +155,9 @@ def _by_method(draft: Draft, geometry: Geometry, settings: Settings) -> Draft:
         diagram = replace(diagram, labels=part.ranks[diagram.labels])
     verdict = verdict_on(evidence_in(geometry), part.ranks[found.labels])
     placed = part.columns(found.labels, _probability(found.model, geometry.rows), geometry.kept)
-    return draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+    draft = draft.add(part, placed, verdict=verdict, method=found.method, elbow=found.elbow, diagram=diagram)
+    stability = method_stability(found.labels, found.refit, is_told_k="k" in METHODS[settings.method].options)
+    return _with_stability(describe_groups(draft), part, stability)
 
 
 def evidence_in(geometry: Geometry) -> Evidence:

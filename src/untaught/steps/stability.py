@@ -5,16 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from untaught.cluster.kmeans import kmeans
-from untaught.core.arrays import Indices, Labels, Vector
+from untaught.core.arrays import NOISE, Indices, Labels, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.seeds import generator
 from untaught.features.origin import Origin
 from untaught.metrics.agreement import best_jaccards
 from untaught.metrics.clusters import sample_of_each
+from untaught.steps.methods.clustering import Refit
 from untaught.verdict.auto import AutoFit
 from untaught.verdict.class_search import ClassSearch
-from untaught.verdict.decide import find_groups
+from untaught.verdict.decide import BESIDE_GAPS, find_groups, tiles
+from untaught.verdict.embeddings import themes_of_topics
 from untaught.verdict.evidence.measurements import Measurements
+from untaught.verdict.evidence.saddle_test import regions_between
 from untaught.verdict.given_k import with_k
 from untaught.verdict.prepare.sample import FEWEST_ROWS
 from untaught.verdict.search import BY_CLASSES
@@ -26,6 +29,7 @@ N_RESAMPLES = 3  # each is a search of its own
 MOST_ROWS = 500
 ROWS_A_GROUP = 40
 MOST_ROWS_FOR_KMEANS = 2000
+MOST_ROWS_FOR_DENSITY = 10_000
 MOST_SEARCHED_GROUPS = 30
 
 
@@ -49,14 +53,46 @@ def group_stability(fit: AutoFit, origins: Sequence[Origin]) -> Vector:
     return stability
 
 
+def method_stability(labels: Labels, refit: Refit, *, is_told_k: bool) -> Vector | None:
+    """The same for a named method, among the rows of each resample. Noise matches no group.
+
+    A method that follows density needs two thirds of the rows, so there is no figure where those are too many.
+    """
+    k = int(labels.max()) + 1
+    size = int(np.ceil(RESAMPLED_SHARE * len(labels)))
+    if is_told_k:
+        size = min(size, max(MOST_ROWS_FOR_KMEANS, ROWS_A_GROUP * k))
+    if size < k or (not is_told_k and len(labels) > MOST_ROWS_FOR_DENSITY):
+        return None
+    rng = generator(FIXED_SEED)
+    matches = np.zeros(k + 1)
+    n_drawn = np.zeros(k + 1)
+    for _ in range(N_RESAMPLES):
+        some = sample_of_each(labels, size, rng) if is_told_k else rng.choice(len(labels), size, replace=False)
+        again = refit(some)
+        again = np.where(again == NOISE, again.max() + 1 + np.arange(size), again)
+        drawn, own = np.unique(labels[some] + 1, return_inverse=True)
+        matches[drawn] += best_jaccards(own, again)
+        n_drawn[drawn] += 1
+    return (matches / np.maximum(n_drawn, 1))[1:]
+
+
 def _found_again(fit: AutoFit, origins: Sequence[Origin], some: Indices, k: int, by_kmeans: bool) -> Labels:
     """The groups of all rows of the evidence, by a fit to `some` of them. The view of the table stays as it is."""
     evidence = fit.evidence
     rows = evidence.rows[evidence.sample.chosen]
     if fit.method == BY_CLASSES and (search := ClassSearch.of(rows[some], origins)) and (model := search.with_k(k)):
         return model.predict(rows)
+    has_topics = fit.draws_themes and len(fit.model.groups) > k
+    if has_topics and (model := themes_of_topics(rows[some], origins, k)):
+        return model.predict(rows)
     if by_kmeans:
         placed = fit.model.projection.transform(rows)
         return kmeans(placed[some], k).model.predict(placed)
-    (mixture, groups), _ = with_k(find_groups(Measurements(evidence.view.rows[some])), k, rows[some])
+    measured = Measurements(evidence.view.rows[some])
+    regions = regions_between(measured.passes, BESIDE_GAPS.valley)
+    if len(regions.strengths) == k:  # valleys alone part as many, which spares the search for pieces
+        mixture, groups = tiles(measured, regions.labels)
+    else:
+        (mixture, groups), _ = with_k(find_groups(measured), k, rows[some])
     return groups[mixture.predict(evidence.view.projection.transform(rows))]

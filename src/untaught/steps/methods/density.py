@@ -1,17 +1,22 @@
 """The methods that follow density, and find the number of groups themselves."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from untaught.cluster.dbscan import dbscan
 from untaught.cluster.hdbscan import hdbscan
 from untaught.cluster.k_distance import k_distance
 from untaught.cluster.optics import optics
+from untaught.core.arrays import Indices, Labels
 from untaught.core.errors import OptionError, require_count
 from untaught.core.messages import Message, option
 from untaught.core.wording import number, percent, with_unit
 from untaught.dataset.metric import Geometry
 from untaught.findings.pictures import KDistances
-from untaught.steps.methods.clustering import Clustering, described
+from untaught.steps.methods.clustering import Clustering, Refit, described
 from untaught.steps.methods.diagrams import dendrogram, k_distance_curve, reachability_plot
 from untaught.steps.methods.settings import Settings
 
@@ -26,7 +31,14 @@ def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     eps, curve = _eps(geometry, settings, min_samples, chosen)
     fit = dbscan(geometry.space, eps, min_samples)
     method = described("DBSCAN", geometry, settings, chosen, eps=curve.eps, min_samples=min_samples)
-    return Clustering(fit.labels, fit.model, method, None, curve)
+    return Clustering(
+        fit.labels,
+        fit.model,
+        method,
+        None,
+        curve,
+        refit=_refit(geometry, partial(dbscan, eps=eps), min_samples=min_samples),
+    )
 
 
 def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -36,25 +48,42 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     if settings.min_size is None:
         min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
         eps, curve = _eps(geometry, settings, min_samples, chosen)
-        fit = optics(geometry.space, min_samples, extraction="dbscan", eps=eps)
+        run = partial(optics, extraction="dbscan", eps=eps)
+        counts = {"min_samples": min_samples}
         used = {"eps": curve.eps}
     else:
         min_samples, chosen = _min_samples(geometry, settings)
         size = _min_size(geometry, settings, chosen)
-        fit = optics(geometry.space, min_samples, min_cluster_size=size)
+        run = partial(optics)
+        counts = {"min_samples": min_samples, "min_cluster_size": size}
         used = {"min_size": size}
+    fit = run(geometry.space, **counts)
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
-    return Clustering(fit.labels, fit.model, method, None, plot)
+    return Clustering(fit.labels, fit.model, method, None, plot, refit=_refit(geometry, run, **counts))
 
 
 def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     min_samples, chosen = _min_samples(geometry, settings)
     size = _min_size(geometry, settings, chosen)
-    fit = hdbscan(geometry.space, size, min_samples, epsilon=(settings.eps or 0) / geometry.scale)
+    run = partial(hdbscan, epsilon=(settings.eps or 0) / geometry.scale)
+    counts = {"min_cluster_size": size, "min_samples": min_samples}
+    fit = run(geometry.space, **counts)
     method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
-    return Clustering(fit.labels, fit.model, method, None, dendrogram(fit.linkage, fit.labels, least=size))
+    diagram = dendrogram(fit.linkage, fit.labels, least=size)
+    return Clustering(fit.labels, fit.model, method, None, diagram, refit=_refit(geometry, run, **counts))
+
+
+def _refit(geometry: Geometry, run: Callable[..., Any], **counts: int) -> Refit:
+    """Counts of rows shrink with the resample, so that the same density is asked for."""
+
+    def refit(some: Indices) -> Labels:
+        share = len(some) / len(geometry.rows)
+        fewer = {name: max(round(share * count), 2) for name, count in counts.items()}
+        return run(geometry.space.subset(some), **fewer).labels
+
+    return refit
 
 
 def _eps(geometry: Geometry, settings: Settings, min_samples: int, chosen: list[str]) -> tuple[float, KDistances]:

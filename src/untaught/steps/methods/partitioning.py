@@ -36,7 +36,12 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     adds_up = geometry.metric != "manhattan"  # medians do not
     at_once = partial(kmeans, weights=geometry.weights, **asked)
     model = geometry.whole.fit(at_once, partial(kmeans_in_parts, **asked) if adds_up else None).model
-    return Clustering(model.predict(geometry.rows), model, _told("k-means", geometry, settings, elbow), elbow)
+    method = _told("k-means", geometry, settings, elbow)
+
+    def refit(some: Indices) -> Labels:
+        return kmeans(geometry.rows[some], weights=_weights_of(geometry, some), **asked).labels
+
+    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=refit)
 
 
 def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -44,7 +49,11 @@ def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering
     sample = geometry.space.subset(some)
     elbow = _by_silhouette(geometry, some, lambda k: kmedoids(sample, k, seed=seed).labels, settings.k)
     fit = kmedoids(geometry.space, elbow.chosen, seed=seed)
-    return Clustering(fit.labels, fit.model, _told("k-medoids", geometry, settings, elbow), elbow)
+
+    def refit(some: Indices) -> Labels:
+        return kmedoids(geometry.space.subset(some), elbow.chosen, seed=seed).labels
+
+    return Clustering(fit.labels, fit.model, _told("k-medoids", geometry, settings, elbow), elbow, refit=refit)
 
 
 def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -59,15 +68,18 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
         return [fit.labels for fit in fits], np.array([fits[0].bic - fit.bic for fit in fits])
 
     elbow = choose_k(sample, scorer, "Gain in BIC", settings.k)
-    fit = gaussian_mixture(
-        geometry.rows, elbow.chosen, covariance=covariance, weights=geometry.weights, floor=floor, n_init=3, seed=seed
-    )
+    at_once = partial(gaussian_mixture, k=elbow.chosen, covariance=covariance, floor=floor, n_init=3, seed=seed)
+    fit = at_once(geometry.rows, weights=geometry.weights)
     method = _told(
         f"a Gaussian mixture with {covariance} covariances", geometry, settings, elbow, covariance=covariance
     )
-    refit = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
-    model = geometry.whole.fit(lambda _: fit, refit if geometry.weights is None else None).model
-    return Clustering(model.predict(geometry.rows), model, method, elbow)
+    in_parts = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
+    model = geometry.whole.fit(lambda _: fit, in_parts if geometry.weights is None else None).model
+
+    def refit(some: Indices) -> Labels:
+        return at_once(geometry.rows[some], weights=_weights_of(geometry, some)).labels
+
+    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=refit)
 
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -77,7 +89,11 @@ def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Cluste
     elbow = _by_silhouette(geometry, some, lambda k: hierarchy.cut(k).labels[some], settings.k)
     cut = hierarchy.cut(elbow.chosen)
     method = _told(f"a hierarchy by {linkage} linkage", geometry, settings, elbow, linkage=linkage)
-    return Clustering(cut.labels, cut.model, method, elbow, dendrogram(hierarchy.linkage, cut.labels))
+
+    def refit(some: Indices) -> Labels:
+        return agglomerate(geometry.space.subset(some), linkage).cut(elbow.chosen).labels
+
+    return Clustering(cut.labels, cut.model, method, elbow, dendrogram(hierarchy.linkage, cut.labels), refit=refit)
 
 
 def rounding_variances(rows: Matrix) -> Vector | None:
@@ -89,6 +105,12 @@ def rounding_variances(rows: Matrix) -> Vector | None:
     if all(2 * len(own) > len(rows) for own in levels):
         return None
     return np.array([np.median(np.diff(own)) if len(own) > 1 else 1.0 for own in levels]) ** 2 / 12
+
+
+def _weights_of(geometry: Geometry, some: Indices) -> Vector | None:
+    """None where there are none, or these rows have no weight at all."""
+    weights = geometry.weights
+    return weights[some] if weights is not None and weights[some].any() else None
 
 
 def _by_silhouette(geometry: Geometry, some: Indices, labels_for: Callable[[int], Labels], k: int | None) -> Elbow:
