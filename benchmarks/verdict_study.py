@@ -52,6 +52,7 @@ class Part:
     header: tuple[str, ...]
     cells: Callable[[list[Outcome]], list[str]]
     total: bool = True
+    is_brief: bool = False  # rows with no groups reported share one line
 
 
 def _simulated(draw: Callable[..., simulate.Simulated], *arguments: Any, **options: Any) -> Data:
@@ -151,15 +152,24 @@ PARTS = {
     "suites": Part(suites, ("Suite", *SCORES), _scores),
     "arrows": Part(arrows, ("Arrows", "Runs", "`distinct`", "`overlapping`", "`none`", "Three groups"), _kinds, False),
     "scenes": Part(scenes, ("Scene", *SCORES), _scores),
-    "structureless": Part(structureless, ("Family", "Runs", "`distinct`", "`overlapping`", "False alarms"), _alarms),
+    "structureless": Part(
+        structureless, ("Family", "Runs", "`distinct`", "`overlapping`", "False alarms"), _alarms, is_brief=True
+    ),
     "surveys": Part(
         partial(_survey_cases, surveys.ONE_POPULATION, SURVEY_SHAPES, 6),
         ("Family", "Runs", "`distinct`", "`overlapping`", "False alarms"),
         _alarms,
+        is_brief=True,
     ),
     "classes": Part(partial(_survey_cases, surveys.PLANTED, SURVEY_SHAPES[1:4], 5), ("Family", *SCORES), _scores),
     "mixed": Part(mixed, ("Tables", *SCORES), _scores, total=False),
-    "dependent": Part(dependent, ("Family", "Runs", "`distinct`", "`overlapping`", "Groups reported"), _alarms, False),
+    "dependent": Part(
+        dependent,
+        ("Family", "Runs", "`distinct`", "`overlapping`", "Groups reported"),
+        _alarms,
+        total=False,
+        is_brief=True,
+    ),
 }
 
 
@@ -180,11 +190,14 @@ def write_table(name: str, outcomes: list[Outcome]) -> None:
     part, by_row = PARTS[name], defaultdict(list)
     for outcome in outcomes:
         by_row[outcome["row"]].append(outcome)
+    if part.is_brief:
+        clean = [row for row, own in by_row.items() if all(outcome["kind"] == "none" for outcome in own)]
+        by_row[", ".join(clean)] = [outcome for row in clean for outcome in by_row.pop(row)]
     rows = {**by_row, "**All**": outcomes} if part.total else by_row
     lines = [
         part.header,
         ["---"] * len(part.header),
-        *([row, f"{len(own):,}", *part.cells(own)] for row, own in rows.items()),
+        *([row, f"{len(own):,}", *part.cells(own)] for row, own in rows.items() if own),
     ]
     print(table := "".join(f"| {' | '.join(cells)} |\n" for cells in lines))
     fill(PAGE, name, table.splitlines())
