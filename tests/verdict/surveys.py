@@ -142,6 +142,16 @@ def derived_columns(rng, n_rows, n_columns):
     return _frame(ratings).with_columns(total=total, high=_ticked(total > np.median(total)), age=age, band=band)
 
 
+def one_kind_apart(rng, n_rows, n_columns):
+    """A business table of one population, but for the customers who have none of five services, and a small bill."""
+    apart = rng.random(n_rows) < rng.uniform(0.15, 0.4)
+    scores = _scores(rng, n_rows, n_columns + 6)
+    table = _assorted(rng, scores[:, :n_columns])
+    services = {f"s{at}": np.where(apart, "none", _ticked(scores[:, n_columns + at] > 0)) for at in range(5)}
+    bill = np.where(apart, rng.normal(20, 3, n_rows), 80 + 15 * scores[:, -1])
+    return table.with_columns(**services, bill=bill), apart
+
+
 def _classes(rng, n_rows, n_columns, shape=()):
     """Each row's class, of two to six, and that class's mean in each column. More columns each tell less."""
     k = rng.integers(2, 7)

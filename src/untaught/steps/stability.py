@@ -72,7 +72,7 @@ def method_stability(labels: Labels, refit: Refit, *, is_told_k: bool) -> Vector
         again = refit(some)
         again = np.where(again == NOISE, again.max() + 1 + np.arange(size), again)
         drawn, own = np.unique(labels[some] + 1, return_inverse=True)
-        matches[drawn] += best_jaccards(own, again)
+        matches[drawn] += best_jaccards(own.astype(np.int32), again)
         n_drawn[drawn] += 1
     return (matches / np.maximum(n_drawn, 1))[1:]
 

@@ -20,7 +20,7 @@ from untaught.verdict.projection_check import is_projection_artefact
 LEVELS_EXPLAINED = 0.03  # of the categories' variance, beyond chance, by groups that they take part in
 # Borders with more of the lower side's density than this have no valley. Categories that go together leave dips.
 FLAT = 0.75
-FLAT_WITH_LEVELS = 0.5
+FLAT_WITH_LEVELS = 0.4
 BLEND_COST = 0.2  # nats: of two views with the same valleys, the one that claims no more wins
 BLEND_WORTH = 0.2  # of the entropy of groups that all blend, so that they outweigh a few stray rows
 WIDE_BONUS = 0.2  # nats: fewer axes lose what keeps many curved sheets whole, and then cut them

@@ -49,12 +49,12 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
         min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
         eps, curve = _eps(geometry, settings, min_samples, chosen)
         run = partial(optics, extraction="dbscan", eps=eps)
-        counts = {"min_samples": min_samples}
+        counts: dict[str, Any] = {"min_samples": min_samples}
         used = {"eps": curve.eps}
     else:
         min_samples, chosen = _min_samples(geometry, settings)
         size = _min_size(geometry, settings, chosen)
-        run = partial(optics)
+        run = optics
         counts = {"min_samples": min_samples, "min_cluster_size": size}
         used = {"min_size": size}
     fit = run(geometry.space, **counts)
@@ -68,7 +68,7 @@ def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     min_samples, chosen = _min_samples(geometry, settings)
     size = _min_size(geometry, settings, chosen)
     run = partial(hdbscan, epsilon=(settings.eps or 0) / geometry.scale)
-    counts = {"min_cluster_size": size, "min_samples": min_samples}
+    counts: dict[str, Any] = {"min_cluster_size": size, "min_samples": min_samples}
     fit = run(geometry.space, **counts)
     method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
     diagram = dendrogram(fit.linkage, fit.labels, least=size)

@@ -39,7 +39,7 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     method = _told("k-means", geometry, settings, elbow)
 
     def refit(some: Indices) -> Labels:
-        return kmeans(geometry.rows[some], weights=_weights_of(geometry, some), **asked).labels
+        return at_once(geometry.rows[some], weights=_weights_of(geometry, some)).labels
 
     return Clustering(model.predict(geometry.rows), model, method, elbow, refit=refit)
 
