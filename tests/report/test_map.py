@@ -83,7 +83,7 @@ def test_every_row_is_drawn_and_is_found_by_its_name_or_number(open_report, repo
         page.fill("#find-row", wanted)
         assert listed_rows(page) == rows
     page.fill("#find-row", "nobody")
-    assert page.inner_text("#map-status") == "No match."
+    assert page.inner_text("#map-status") == "No match by row number or customer."
     assert pixels(page, MARK)["count"] == 0
 
     page.fill("#find-row", "0078-hq")
@@ -112,6 +112,21 @@ def test_a_segment_gives_its_rows(open_report, report, found):
     assert [bool(pixels(page, colour)["count"]) for colour in PALETTE[:2]] == [False, True]
     page.click("#map-legend [data-label='1']")
     assert pixels(page, PALETTE[0])["count"]
+
+
+def test_a_card_gives_its_rows_and_its_typical_row_leads_to_a_dot(open_report, report, found):
+    page = open_report(report)
+    group = found.groups[1]
+    own = (np.flatnonzero(found.rows["group"] == group.id) + 1).tolist()
+    page.get_by_role("heading", name=f"Group {group.id}").click()
+    assert page.inner_text("#map-status").startswith(f"{len(own):,} rows in segments")
+    assert listed_rows(page) == own[:25]
+    segment = found.segments[2]
+    card = page.locator(f".card[data-label='{segment.id}']")
+    card.locator("h3").click()
+    assert page.inner_text("#map-status") == f"{segment.size:,} rows in segment {segment.id}."
+    card.get_by_role("link").click()
+    assert listed_rows(page) == [segment.typical.row]
 
 
 def test_blanks_are_set_apart_and_years_and_dates_read_as_such(open_report, report, table):
@@ -174,6 +189,7 @@ def test_a_story_shows_its_opening(open_report, tmp_path):
     page.fill("#find-row", stories[6][:100])
     assert stories[6][:200] in page.inner_text(".tip")
     assert page.locator(".tip").bounding_box()["width"] < 400
+    assert page.inner_text("#map-status") == "Found 1 row by row number or the opening of story."
     hovered = {row: text for trace in found.figures["map"].data for row, _, text in trace.customdata}
     assert hovered[7].replace("<br>", " ").startswith(stories[6][:200])
 

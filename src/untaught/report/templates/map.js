@@ -11,6 +11,7 @@ function enableMap(section) {
   const dotOfRow = new Map(rows.map((row, at) => [row, at]));
   const field = dotField(part("chart-map"), { ...dots, x, y });
   const tip = part("chart-map").appendChild(made("div", { className: "tip", hidden: true }));
+  const pin = part("chart-map").appendChild(made("span", { className: "pin", hidden: true }));
   let colouring = null;
   let chosen = null;
   let nListed = 0;
@@ -64,7 +65,7 @@ function enableMap(section) {
     const name = colouring?.column ?? dots.noun;
     part("map-key").replaceChildren(name ? made("b", {}, `Coloured by ${name}`) : "", ...(colouring ? keyOf(colouring) : []));
     part("map-legend").classList.toggle("recoloured", Boolean(colouring));
-    tip.hidden = true;
+    tell();
     paint();
     listRows();
   }
@@ -72,12 +73,13 @@ function enableMap(section) {
   const homeOf = (at) => (labels[at] < 0 ? "in no group" : `${dots.noun} ${labels[at]}`);
 
   function tell(at) {
-    tip.hidden = at === undefined;
+    tip.hidden = pin.hidden = at === undefined;
     if (tip.hidden) return;
     const heading = made("b", {}, `Row ${rows[at].toLocaleString("en")}`);
     const lines = shownColumns().map(([name, cell]) => made("p", {}, made("span", { className: "muted" }, `${name}: `), cell(at)));
     tip.replaceChildren(made("p", {}, heading, dots.noun ? `, ${homeOf(at)}` : ""), ...lines);
     const [left, top] = field.spot(at);
+    Object.assign(pin.style, { left: `${left}px`, top: `${top}px` });
     const { clientWidth: width, clientHeight: height } = tip.parentElement;
     const beside = left < width / 2 ? left + 16 : left - 16 - tip.offsetWidth;
     tip.style.left = `${Math.max(0, Math.min(beside, width - tip.offsetWidth))}px`;
@@ -90,7 +92,11 @@ function enableMap(section) {
     const home = dots.noun ? [[dots.noun, (at) => (labels[at] < 0 ? "none" : String(labels[at]))]] : [];
     const columns = [...home, ...shownColumns()];
     const line = (at) => {
-      const link = made("button", { className: "row-link", onclick: () => tell(at) }, rows[at].toLocaleString("en"));
+      const onclick = () => {
+        tell(at);
+        part("chart-map").scrollIntoView({ behavior: "smooth", block: "nearest" });
+      };
+      const link = made("button", { className: "row-link", onclick }, rows[at].toLocaleString("en"));
       return made("tr", {}, made("th", {}, link), ...columns.map(([, cell]) => made("td", {}, cell(at))));
     };
     const headings = ["row", ...columns.map(([name]) => name)].map((name) => made("th", {}, name));
@@ -121,7 +127,9 @@ function enableMap(section) {
     const holding = everyDot.filter((at) => at === numbered || dots.cells.some(([, cells]) => cells[at].toLowerCase().includes(wanted)));
     const equal = holding.filter((at) => at === numbered || dots.cells.some(([, cells]) => cells[at].toLowerCase() === wanted));
     const found = equal.length ? equal : holding;
-    choose(found, found.length ? `Found ${counted(found.length, "row")}` : "No match");
+    const searched = dots.cells.map(([name, cells]) => (cells.some((cell) => cell.endsWith("…")) ? `the opening of ${name}` : name));
+    const where = `by ${["row number", ...searched].join(" or ")}`;
+    choose(found, `${found.length ? `Found ${counted(found.length, "row")}` : "No match"} ${where}`);
   }
 
   function follow(element) {
