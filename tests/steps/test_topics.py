@@ -93,6 +93,8 @@ def test_the_page_opens_themes_into_topics_and_names_them_on_the_map(open_report
     last.locator("summary").click()
     last.locator(".topic").first.click()
     assert page.locator(".topic.picked").count() == 1
+    page.locator("#groups .card h3").first.click()
+    assert page.inner_text("#map-status").startswith(f"{found.groups[0].size:,} rows in segment")
     written = page.locator("#chart-map .annotation").all_text_contents()
     assert written
     assert all(any(each.name.startswith(text) for each in found.segments) for text in written)

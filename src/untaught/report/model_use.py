@@ -19,9 +19,6 @@ def drift_lines(findings: Findings) -> Iterator[str]:
             yield Row(f"    The report has {counted(len(rest), 'more change')}.")
         if drift.advice:
             yield Caution(drift.advice)
-        if findings.n_flagged is not None and not findings.anomalies:
-            why = "; rows.csv says why" if findings.n_flagged else ""
-            yield Key(f"Flagged as unusual: {counted(findings.n_flagged, 'row')}{why}.")
 
 
 def model_use_lines(findings: Findings) -> Iterator[str]:
