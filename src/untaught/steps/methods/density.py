@@ -48,16 +48,18 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     if settings.min_size is None:
         min_samples, chosen = _min_samples(geometry, settings, KNEE_SAMPLES)
         eps, curve = _eps(geometry, settings, min_samples, chosen)
-        run = partial(optics, extraction="dbscan", eps=eps)
-        counts: dict[str, Any] = {"min_samples": min_samples}
+        options: dict[str, Any] = {"extraction": "dbscan", "eps": eps}
+        counts = {"min_samples": min_samples}
         used = {"eps": curve.eps}
     else:
         min_samples, chosen = _min_samples(geometry, settings)
         size = _min_size(geometry, settings, chosen)
-        run = optics
+        options = {}
         counts = {"min_samples": min_samples, "min_cluster_size": size}
         used = {"min_size": size}
-    fit = run(geometry.space, **counts)
+    options |= counts
+    run = partial(optics, **options)
+    fit = run(geometry.space)
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
