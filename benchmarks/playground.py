@@ -14,6 +14,7 @@ from untaught import simulate
 
 HEADER = ["| Control | Until | Median | Slowest | Target |", "|---|---|---|---|---|"]
 TARGET_MS = 200
+RERUN_TARGET_MS = 400
 # Each sign is a selector, and counts once what it matches has changed. A canvas is resized whenever it is painted.
 TIMER = """([control, value, signs]) => new Promise((resolve) => {
   const times = signs.map(() => null), seen = new Set(), start = performance.now();
@@ -33,14 +34,22 @@ TIMER = """([control, value, signs]) => new Promise((resolve) => {
 })"""
 
 
-def timed(page: Page, title: str, control: str, values: list[Any], signs: dict[str, str]) -> Iterator[str]:
+def timed(
+    page: Page,
+    title: str,
+    control: str | list[str],
+    values: list[Any],
+    signs: dict[str, str],
+    target_ms: int = TARGET_MS,
+) -> Iterator[str]:
     """A row for each sign. Every value is new, so that no answer comes from a cache. None is a click."""
     runs = []
-    for value in values:
+    controls = [control] * len(values) if isinstance(control, str) else control
+    for own, value in zip(controls, values, strict=True):
         page.wait_for_timeout(500)
-        runs.append(page.evaluate(TIMER, [control, value, list(signs.values())]))
+        runs.append(page.evaluate(TIMER, [own, value, list(signs.values())]))
     for until, times in zip(signs, zip(*runs, strict=True), strict=True):
-        target = f"{TARGET_MS} ms" + (", missed" if median(times) > TARGET_MS else "")
+        target = f"{target_ms} ms" + (", missed" if median(times) > target_ms else "")
         yield f"| {title} | {until} | **{median(times):,.0f} ms** | {max(times):,.0f} ms | {target} |"
 
 
@@ -66,11 +75,13 @@ def rows(page: Page) -> Iterator[str]:
     page.click("#tab-file")
     table = simulate.make("mixed", 2000).to_frame().drop("truth").write_csv().encode()
     page.set_input_files("#chooser", {"name": "mixed.csv", "mimeType": "text/csv", "buffer": table})
-    page.wait_for_selector("#chart-map svg")
+    page.wait_for_selector("#found[aria-busy=false] .slice-name")
     yield from timed(page, "Move a weight", ".column input", [0.5, 1.5, 2, 3, 4], {"map": "#preview"})
-    yield from timed(page, "Name a group", "#name-0", list("abcde"), {"command": "#command"})
+    yield from timed(page, "Name a group", ".slice-name", list("abcde"), {"command": "#command"})
     whole = {"the whole of `explore`": "#found[aria-busy=false]"}
-    yield from timed(page, "Change a role", ".column select", ["ignored", "number", "ignored"], whole)
+    roles = [f".column:nth-of-type({at}) select" for at in range(1, 6)]
+    yield from timed(page, "Change a role", roles, ["ignored"] * 5, whole, RERUN_TARGET_MS)
+    yield from timed(page, "Undo that", "#undo", [None] * 5, {"the earlier result": "#found[aria-busy=false]"})
 
 
 if __name__ == "__main__":

@@ -26,12 +26,21 @@ class Running:
         assert response.status_code == expect, response.text
         return response.json()
 
-    def upload(self, content, name="table.csv"):
-        return self.client.post("/api/file", params={"name": name}, content=content).json()["table"]
+    def send(self, content, name="table.csv", **query):
+        return self.client.post("/api/file", params={"name": name, **query}, content=content)
 
-    def explore(self, table, **choices):
-        """The last line of the answer."""
-        return json.loads(self.client.post("/api/file/explore", json={"table": table, **choices}).text.splitlines()[-1])
+    def upload(self, content, name="table.csv", **query):
+        """The step that the file begins."""
+        return self.send(content, name, **query).json()["step"]
+
+    def change(self, step, kind, name, value, **more):
+        """The next step."""
+        return self.ask("work/change", step=step, shown=step, kind=kind, name=name, value=value, **more)["step"]
+
+    def show(self, step):
+        """All lines of the answer, as one."""
+        lines = self.client.post("/api/work/show", json={"step": step}).text.splitlines()
+        return {key: value for line in lines for key, value in json.loads(line).items()}
 
     def files(self):
         return [path for path in self.temporary.rglob("*") if path.is_file()]

@@ -1,7 +1,9 @@
+import asyncio
 import signal
 import socket
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
@@ -9,8 +11,10 @@ import psutil
 import pytest
 
 from tests.playground.running import playing
+from untaught.core.errors import LimitError
 from untaught.playground import serve, uploads
 
+WORK = [f"work/{name}" for name in ("step", "change", "show", "command", "compare", "preview", "download")]
 RANGE = {
     "shots": [{"direction": 0, "tension": 50, "count": 9}],
     "direction": 0,
@@ -43,10 +47,11 @@ def test_the_page_cannot_be_framed_and_loads_nothing_from_elsewhere(server):
 def test_other_hosts_and_pages_are_refused_even_with_the_key(server, headers):
     headers = {name: value.replace("PORT", server.origin.rpartition(":")[2]) for name, value in headers.items()}
     assert server.client.get("/", headers=headers).status_code == 403
-    assert server.client.post("/api/status", json={}, headers=headers).status_code == 403
+    for path in ("status", "file", "work/latest", *WORK):
+        assert server.client.post(f"/api/{path}", json={}, headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize("path", ["status", "range", "file", "file/download", "enter"])
+@pytest.mark.parametrize("path", ["status", "range", "file", "enter", "work/latest", *WORK])
 @pytest.mark.parametrize("given", [b"", b"Bearer", b"Bearer wrong", b"Bearer \xe9"])
 def test_other_users_lack_the_key(server, path, given):
     assert server.client.post(f"/api/{path}", json={}, headers={"Authorization": given}).status_code == 403
@@ -67,7 +72,7 @@ def test_only_the_static_folder_is_served(server):
     assert server.client.get("/static/%2e%2e/guard.py").status_code == 404
 
 
-@pytest.mark.parametrize("path", ["range", "range/verdict", "shape", "shape/verdicts", "file/explore", "file/download"])
+@pytest.mark.parametrize("path", ["range", "range/verdict", "shape", "shape/verdicts", *WORK])
 @pytest.mark.parametrize("body", [b"", b"{", b"[]", b"{}", b"\xff", b"[" * 100_000, b'{"run": "\\ud800"}'], ids=len)
 def test_a_malformed_request_gets_a_plain_message(server, path, body):
     response = server.client.post(f"/api/{path}", content=body)
@@ -91,8 +96,9 @@ def test_a_wrong_field_is_named(server, change, message):
     assert message in server.ask("range", 400, **RANGE | change)["error"]
 
 
-def test_a_request_has_a_size_limit(server):
-    assert server.client.post("/api/range", content=b" " * 1_000_001).status_code == 413
+@pytest.mark.parametrize("path", ["range", "work/latest", *WORK])
+def test_a_request_has_a_size_limit(server, path):
+    assert server.client.post(f"/api/{path}", content=b" " * 1_000_001).status_code == 413
 
 
 def test_an_upload_of_unannounced_length_is_cut_off_at_the_limit(server):
@@ -105,16 +111,23 @@ def test_an_upload_of_unannounced_length_is_cut_off_at_the_limit(server):
 
 @pytest.mark.parametrize("name", ["../../up.csv", "C:\\a\\b.csv", "", "..", "a\0b\n.csv", "é" * 300, "-k", "*[a]?.csv"])
 def test_an_odd_file_name_stays_inside_the_folder(server, name):
-    table = server.upload(b"a,b\n1,2\n", name)
-    (stored,) = [path for path in server.files() if table in path.parts]
-    assert stored.parent.name == table
+    before = set(server.files())
+    server.upload(b"a,b\n1,2\n", name)
+    (stored,) = set(server.files()) - before
+    assert stored.parents[1].name.startswith("untaught-play-")
     assert stored.read_bytes() == b"a,b\n1,2\n"
 
 
-def test_only_the_latest_uploads_are_kept(server):
-    tables = [server.upload(b"a,b\n1,2\n") for _ in range(uploads.MOST_KEPT + 1)]
-    assert {path.parent.name for path in server.files()} == set(tables[1:])
-    assert "Choose it again" in server.ask("file/explore", 400, table=tables[0])["error"]
+def test_a_full_folder_refuses_a_file_and_drops_none(tmp_path, monkeypatch):
+    async def chunks():
+        yield b"a,b\n1,2\n"
+
+    monkeypatch.setattr(uploads, "MOST_BYTES_IN_ALL", 8)
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one
+        kept = thread.submit(asyncio.run, uploads.store(tmp_path, "a.csv", chunks())).result()
+        with pytest.raises(LimitError, match="start it again"):
+            thread.submit(asyncio.run, uploads.store(tmp_path, "b.csv", chunks())).result()
+    assert list(tmp_path.glob("*/*")) == [kept]
 
 
 def test_a_busy_port_that_was_asked_for_is_an_error(command):
@@ -133,8 +146,8 @@ def test_a_busy_default_port_gives_way_to_a_free_one(monkeypatch):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda stop: stop.name)
 def test_stopping_in_the_middle_of_a_run_leaves_no_file_and_no_process(tmp_path, penguins, stop):
     with playing(tmp_path) as running:
-        table = running.upload(penguins.read_bytes())
-        with running.client.stream("POST", "/api/file/explore", json={"table": table}) as response:
+        step = running.upload(penguins.read_bytes())
+        with running.client.stream("POST", "/api/work/show", json={"step": step}) as response:
             next(lines := response.iter_lines())
             children = psutil.Process(running.process.pid).children()
             assert running.files()

@@ -1,11 +1,9 @@
 """`untaught play`."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
 from untaught.cli.flags import as_typed
-from untaught.commands.options.by_command import ExploreOptions
 from untaught.commands.options.declaration import Options, count, switch
 
 LAST_PORT = 65535
@@ -24,4 +22,4 @@ def play(values: dict[str, Any]) -> None:
     from untaught.playground.serve import serve
 
     options = PlayOptions(**values)
-    serve(options.port, partial(as_typed, ExploreOptions), open_browser=not options.no_browser)
+    serve(options.port, as_typed, open_browser=not options.no_browser)

@@ -38,6 +38,10 @@ class Fields:
             raise InputError(f"{name} must be text.")
         return text
 
+    def texts(self, name: str, most: int) -> list[str]:
+        """A list of strings."""
+        return [Fields({name: item}).text(name) for item in self.items(name, most)]
+
     def part(self, name: str) -> "Fields":
         """An object inside this one; it may be left out."""
         return _fields(self.given[name] if self.has(name) else {}, name)

@@ -1,5 +1,6 @@
 """Starting the server, and leaving nothing behind when it stops."""
 
+import logging
 import os
 import signal
 import socket
@@ -14,7 +15,7 @@ import uvicorn
 from untaught.core.errors import OptionError
 from untaught.playground.app import Playground
 from untaught.playground.guard import Guard
-from untaught.playground.own_file import AsTyped
+from untaught.playground.workbench.results import AsTyped
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765
@@ -34,6 +35,7 @@ def serve(port: int | None, as_typed: AsTyped, *, open_browser: bool) -> None:
                 guard, lifespan="off", ws="none", proxy_headers=False, log_level="critical", timeout_graceful_shutdown=1
             )
         )
+        logging.getLogger("asyncio").setLevel(logging.ERROR)  # it warns of each line sent after a page has hung up
         # uvicorn raises the signal again once it has stopped, which would end the process before the folder is deleted.
         for each in STOPPING_SIGNALS:
             signal.signal(each, server.handle_exit)

@@ -1,4 +1,4 @@
-"""Uploaded tables, each in a folder of its own inside one that only this user can read."""
+"""Uploaded files, each in a folder of its own inside one that only this user can read."""
 
 import re
 import shutil
@@ -6,43 +6,35 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from secrets import token_hex
 
-from untaught.core.errors import InputError
+from untaught.core.errors import LimitError
 from untaught.core.wording import printable
 
 MOST_BYTES = 100_000_000
-MOST_KEPT = 4
+MOST_BYTES_IN_ALL = 2_000_000_000
 TOO_LARGE = f"The playground takes files of up to {MOST_BYTES // 10**6} MB. Give a larger one to untaught explore."
+FULL = f"The playground holds {MOST_BYTES_IN_ALL // 10**9} GB of files. Download your results, and start it again."
 MOST_NAME_BYTES = 120
 
 
-class Uploads:
-    """The latest few. A table is known by a random id, and never by a path."""
+async def store(folder: Path, name: str, chunks: AsyncIterator[bytes]) -> Path:
+    """Keep a file for as long as `folder` is there. One that fails part way leaves nothing."""
+    if sum(held.stat().st_size for held in folder.glob("*/*")) >= MOST_BYTES_IN_ALL:
+        raise LimitError(FULL)
+    path = folder / token_hex(16) / safe_name(name)
+    path.parent.mkdir(parents=True)
+    try:
+        with path.open("wb") as file:
+            async for chunk in chunks:
+                file.write(chunk)
+    except BaseException:
+        discard(path)
+        raise
+    return path
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._paths: dict[str, Path] = {}
 
-    async def add(self, name: str, chunks: AsyncIterator[bytes]) -> str:
-        """Store a file, and return its id. One that fails part way leaves nothing."""
-        path = self._folder / (table := token_hex(16)) / safe_name(name)
-        path.parent.mkdir()
-        try:
-            with path.open("wb") as file:
-                async for chunk in chunks:
-                    file.write(chunk)
-        except BaseException:
-            shutil.rmtree(path.parent)
-            raise
-        self._paths[table] = path
-        for old in list(self._paths)[:-MOST_KEPT]:
-            shutil.rmtree(self._paths.pop(old).parent, ignore_errors=True)
-        return table
-
-    def path(self, table: str) -> Path:
-        """Where a table is."""
-        if table not in self._paths:
-            raise InputError("The playground no longer holds that file. Choose it again.")
-        return self._paths[table]
+def discard(path: Path) -> None:
+    """Delete a file that `store` kept."""
+    shutil.rmtree(path.parent)
 
 
 def safe_name(name: str) -> str:

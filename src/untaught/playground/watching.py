@@ -1,5 +1,6 @@
 """Following work as it runs, and stopping it at its next step."""
 
+import re
 import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
@@ -10,11 +11,13 @@ from typing import Any
 from untaught.core.errors import InputError
 from untaught.core.progress import Advance
 from untaught.core.wording import clipped
-from untaught.playground.choices import control
+from untaught.playground.controls import control
 
 News = dict[str, Any]
 
 SECONDS_BETWEEN_NEWS = 0.1
+_FOLDERS = re.compile(r'[^"]*untaught-play-\w+[/\\][0-9a-f]{32}[/\\]')  # users know their files by name alone
+_PASS = re.compile(r'\b([Pp])ass (?="|the role|a role|the slider)')
 
 
 class Stopped(BaseException):
@@ -63,6 +66,9 @@ class Watcher:
 def message_for(error: BaseException) -> str:
     """A user's mistake is worded for the page. Anything else is ours, and gets one line."""
     if isinstance(error, InputError):
-        return error.worded(control)
+        message = _FOLDERS.sub("", error.worded(control))
+        return _PASS.sub(lambda found: "Set " if found[1] == "P" else "set ", message)
+    if isinstance(error, Stopped):
+        return "The playground was stopped."
     detail = error.strerror if isinstance(error, OSError) else str(error)  # an OSError also names a path
     return f"untaught could not finish this ({type(error).__name__}: {clipped(detail or 'no reason given', 200)})."

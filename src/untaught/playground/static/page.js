@@ -43,19 +43,19 @@ export function fill(element, html) {
 
 // Charts are slow to draw, so each waits behind the page's own painting. One that is outdated by then is skipped.
 const waiting = new Map();
-export function drawCharts(charts) {
+export function drawCharts(charts, tab) {
   const wasIdle = !waiting.size;
-  for (const [name, chart] of Object.entries(charts)) waiting.set(name, chart);
+  const holder = tab instanceof Element ? tab.id : "range"; // two tabs have charts of one name
+  for (const [name, chart] of Object.entries(charts)) waiting.set(`#${holder} #chart-${name}`, chart);
   if (wasIdle) requestAnimationFrame(() => setTimeout(drawNextChart));
 }
 
 function drawNextChart() {
-  for (const [name, { data, layout }] of waiting) {
-    waiting.delete(name);
-    const element = one(`#chart-${name}`);
+  for (const [selector, { data, layout }] of waiting) {
+    waiting.delete(selector);
+    const element = one(selector);
     const options = { displayModeBar: false, responsive: true, showTips: false };
-    const forFingers = name === "map" && innerWidth <= 600 ? { height: 320, dragmode: false } : {};
-    if (element) Plotly.react(element, data, { ...layout, ...forFingers, autosize: true }, options);
+    if (element) Plotly.react(element, data, { ...layout, autosize: true }, options);
     if (waiting.size) setTimeout(drawNextChart);
     return;
   }

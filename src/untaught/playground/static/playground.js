@@ -13,6 +13,7 @@ function openTab(opened) {
     one(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== opened;
   }
   for (const chart of all("[role=tabpanel]:not([hidden]) .js-plotly-plot")) Plotly.Plots.resize(chart);
+  sessionStorage.setItem("tab", opened.id);
   opened.dispatchEvent(new Event("open"));
 }
 
@@ -42,8 +43,8 @@ try {
   await enter();
   startRange();
   startShapes();
-  startFile(() => openTab(one("#tab-file")));
-  openTab(tabs.find((tab) => tab.ariaSelected === "true"));
+  openTab(tabs.find((tab) => tab.id === sessionStorage.getItem("tab")) ?? tabs[0]);
+  await startFile(() => openTab(one("#tab-file")));
   await awaitWarmth();
   document.body.dataset.ready = "true";
 } catch (error) {

@@ -1,4 +1,4 @@
-// The map under a weight that is being dragged. A canvas covers the chart meanwhile, as it is far quicker to draw.
+// The map under a weight that is being dragged. It floats beside the slider, as the report's own map may be far down.
 import { colour, dot, surface } from "./page.js";
 import { channel } from "./server.js";
 
@@ -16,13 +16,13 @@ export function previewOn(canvas) {
       dot(pen, ...spot, points.length < 1500 ? 3.5 : 2.2, `${colour(labels[at])}b0`);
     });
   });
-  const asking = channel("file/preview", (answer) => {
+  const asking = channel("work/preview", (answer) => {
     shown = answer;
     canvas.hidden = false;
     repaint();
   });
   return {
-    show: (run, weights) => asking.send({ run, weights }),
+    show: asking.send,
     hide() {
       asking.drop();
       canvas.hidden = true;
