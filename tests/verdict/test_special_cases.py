@@ -148,3 +148,11 @@ def test_a_piece_of_very_few_rows_is_dropped_from_a_mixture_with_one_covariance(
     model = PieceModel.of(2, Projection((), np.zeros(2), np.eye(2)), tied, np.array([0, 1, 1]), rows)
     assert model.mixture.means.tolist() == means[:2].tolist()
     assert model.mixture.predict(rows[:98]).tolist() == [0] * 49 + [1] * 49
+
+
+def test_one_leap_across_the_table_shows_that_rows_are_only_sorted(public_data, monkeypatch):
+    with np.load(public_data / "clusters" / "graves_parabolic.npz") as stored:
+        rows = stored["X"]
+    assert has_groups(rows)
+    monkeypatch.setattr(dependence, "LEAP", np.inf)
+    assert not has_groups(rows)
