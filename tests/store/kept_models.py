@@ -134,6 +134,13 @@ def refunds(n_rows, seed):
     return sales(n_rows, seed).with_columns(type=pl.when(is_refund).then(pl.lit("refund")).otherwise(pl.lit("sale")))
 
 
+def genes(n_rows, seed):
+    """Two tissues in enough columns to be kept as one block."""
+    shifts = np.random.default_rng(0).normal(size=(2, 100))
+    values = shifts[np.arange(n_rows) % 2] + np.random.default_rng(seed).normal(8, 1, (n_rows, 100))
+    return pl.DataFrame(values.round(2), schema=[f"gene{at}" for at in range(100)], orient="row")
+
+
 def pictures(n_rows, seed):
     """Three kinds of picture, by the name of each one's file."""
     return {f"{at:03}.png": draw(at % 3, 1000 * seed + at, 28) for at in range(min(n_rows, 36))}
@@ -207,6 +214,7 @@ VERSION_2 = {
     "clean": (plans, partial(untaught.find_anomalies, clean=True)),
     "rfm-refunds": (refunds, partial(untaught.rfm, customer="customer", date="date", amount="amount", window="300d")),
     "edited": (shop, _edited),
+    "wide": (genes, untaught.find_groups),
     "map-own": (places, _by("kmeans", k=2, map="neighbours")),
 }
 VERSIONS = {1: VERSION_1, 2: VERSION_2}

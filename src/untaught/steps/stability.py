@@ -1,11 +1,12 @@
 """How well each group comes back in resamples (Hennig 2007). A continuum can be cut stably too: this proves nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from untaught.cluster.kmeans import kmeans
-from untaught.core.arrays import NOISE, Indices, Labels, Vector
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.seeds import generator
 from untaught.features.origin import Origin
@@ -45,10 +46,13 @@ def group_stability(fit: AutoFit, origins: Sequence[Origin]) -> Vector:
     size = min(int(np.ceil(RESAMPLED_SHARE * len(labels))), most)
     rng = generator(FIXED_SEED)
     stability = np.zeros(k)
+    rows = evidence.rows[evidence.sample.chosen]
+    placed = cache(lambda by_model: (fit.model if by_model else evidence.view).projection.transform(rows))
     with serial_blas():
         for _ in range(N_RESAMPLES):
             some = sample_of_each(labels, size, rng)
-            again = _found_again(fit, origins, some, min(k, size), by_kmeans or size < max(FEWEST_ROWS, 2 * k))
+            is_plain = by_kmeans or size < max(FEWEST_ROWS, 2 * k)
+            again = _found_again(fit, origins, rows, placed, some, min(k, size), is_plain)
             stability[: labels.max() + 1] += best_jaccards(labels, again) / N_RESAMPLES
     return stability
 
@@ -77,22 +81,28 @@ def method_stability(labels: Labels, refit: Refit, *, is_told_k: bool) -> Vector
     return (matches / np.maximum(n_drawn, 1))[1:]
 
 
-def _found_again(fit: AutoFit, origins: Sequence[Origin], some: Indices, k: int, by_kmeans: bool) -> Labels:
-    """The groups of all rows of the evidence, by a fit to `some` of them. The view of the table stays as it is."""
+def _found_again(
+    fit: AutoFit,
+    origins: Sequence[Origin],
+    rows: Matrix,
+    placed: Callable[[bool], Matrix],
+    some: Indices,
+    k: int,
+    by_kmeans: bool,
+) -> Labels:
+    """The groups of the evidence's `rows`, by a fit to `some` of them. The view of the table stays as it is."""
     evidence = fit.evidence
-    rows = evidence.rows[evidence.sample.chosen]
     if fit.method == BY_CLASSES and (search := ClassSearch.of(rows[some], origins)) and (model := search.with_k(k)):
         return model.predict(rows)
     has_topics = fit.draws_themes and len(fit.model.groups) > k
     if has_topics and (model := themes_of_topics(rows[some], origins, k)):
         return model.predict(rows)
     if by_kmeans:
-        placed = fit.model.projection.transform(rows)
-        return kmeans(placed[some], k).model.predict(placed)
+        return kmeans(placed(by_kmeans)[some], k).model.predict(placed(by_kmeans))
     measured = Measurements(evidence.view.rows[some])
     regions = regions_between(measured.passes, BESIDE_GAPS.valley)
     if len(regions.strengths) == k:  # valleys alone part as many, which spares the search for pieces
         mixture, groups = tiles(measured, regions.labels)
     else:
         (mixture, groups), _ = with_k(find_groups(measured), k, rows[some])
-    return groups[mixture.predict(evidence.view.projection.transform(rows))]
+    return groups[mixture.predict(placed(by_kmeans))]

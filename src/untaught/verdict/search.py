@@ -112,21 +112,21 @@ def search(rows: Matrix, sample: Sample, origins: Sequence[Origin] | None, cauti
         view, found = _by_classes(model, views, chosen)
     evidence = Evidence(rows, origins, sample, view, found, classes)
     if has_jumps(found.grouping.measured.graph):
-        return _by_islands(evidence) or evidence
+        return _by_islands(evidence, views[0]) or evidence
     if evidence.n_real < MANY:
         return evidence
     islands = find_islands(views[0].rows)
     if islands and islands.n_groups <= evidence.n_real:
         return evidence
     capped = replace(evidence, found=replace(found, is_capped=evidence.n_real >= UNCOUNTED))
-    return (_by_islands(evidence) if islands else None) or capped
+    return (_by_islands(evidence, views[0]) if islands else None) or capped
 
 
-def _by_islands(evidence: Evidence) -> Evidence | None:
+def _by_islands(evidence: Evidence, widest: View) -> Evidence | None:
     """The islands in a larger sample, where they are more than the groups that were found."""
     sample = evidence.sample.enlarged(MOST_ROWS)
     chosen = evidence.rows[sample.chosen]
-    view = make_views(chosen, evidence.origins)[0]
+    view = widest if sample is evidence.sample else make_views(chosen, evidence.origins)[0]
     if not (islands := find_islands(view.rows)) or islands.n_groups <= evidence.n_real:
         return None
     model = PieceModel.of(chosen.shape[1], view.projection, islands.mixture, islands.groups, view.rows)

@@ -16,6 +16,7 @@ COARSE = 0.02  # the chance that two rows tie, from which the order inside ties 
 END_SHARE = 0.01  # a bound lies as far beyond the last row as this share of the rows reach inwards
 STRAIGHT = 0.985  # a column that correlates so well with its logit has tails; an even one has 0.96
 LINKED = 0.2  # the correlation from which two bounded columns can pile rows up
+MOST_PAIRED = 2000  # columns, the bounded ones first: the pairs of 50,000 would not fit in memory
 N_SWEEPS = 15
 MOST_FACTORS = 12
 OWN_VARIANCE = 0.05  # the least that a latent column keeps to itself, so that columns which switch together stay a gap
@@ -73,12 +74,13 @@ class Copula:
     @property
     def can_pile_up(self) -> bool:
         """Whether two bounded columns go together, or a coarse one goes with any other."""
-        is_bounded = np.array([margin.is_bounded for margin in self.margins])
-        is_coarse = np.array([margin.levels is not None for margin in self.margins])
+        margins = sorted(self.margins, key=lambda margin: not margin.is_bounded)[:MOST_PAIRED]
+        is_bounded = np.array([margin.is_bounded for margin in margins])
+        is_coarse = np.array([margin.levels is not None for margin in margins])
         at_risk = (np.outer(is_bounded, is_bounded) | is_coarse) & ~np.eye(len(is_coarse), dtype=bool)
         if not at_risk.any():
             return False
-        return bool(np.abs(np.corrcoef([margin.values for margin in self.margins])[at_risk]).max() > LINKED)
+        return bool(np.abs(np.corrcoef([margin.values for margin in margins])[at_risk]).max() > LINKED)
 
     def twin(self) -> Matrix:
         """One population with the same margins and latent correlations: each column's cells, in another order."""

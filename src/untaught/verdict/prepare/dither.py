@@ -7,17 +7,19 @@ import numpy as np
 
 from untaught.cluster.latent_classes import LatentClasses
 from untaught.core.arrays import Array, Indices, Matrix
+from untaught.core.sorted_columns import by_columns
 from untaught.features.origin import Origin
 from untaught.verdict.prepare.dither_categories import LinearMap, is_banded, one_hot_blocks, smooth_category
 from untaught.verdict.prepare.dither_circles import cosines_of, cut_open, find_cuts, smooth_circle
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
+from untaught.verdict.prepare.fine_numbers import FineNumbers, find_fine_numbers
 
 MAP_COLUMNS = 3
 EXACT = 0.999  # of a total's variance: a mean may have been rounded
 ONE_UNIT = 6.0
 CALENDAR_BLUR = 0.3  # of a date column's standard deviation
 
-ColumnMap = NumberMap | LinearMap
+ColumnMap = NumberMap | LinearMap | FineNumbers
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Smoothed:
 
 def column_kinds(rows: Array, origins: Sequence[Origin] | None) -> tuple[Indices, Indices, list[Indices]]:
     """How many values each column has; which columns are numbers; and each category's. Totals and bands are neither."""
-    n_values = 1 + np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0), axis=0)
+    n_values = by_columns(lambda columns, _: [columns.n_different()], rows.T)[0].astype(np.int64)
     if origins is None:
         numbers = np.flatnonzero(n_values > 2)
         categories = one_hot_blocks(rows, np.flatnonzero(n_values == 2))
@@ -76,6 +78,14 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
             block = rng.standard_normal(block.shape) * block.std(axis=0)
         made.append((scaled, block))
     made += [smooth_circle(column, rows, rng) for column in circles if column not in cuts]
+    plain = [
+        at
+        for at in numbers.tolist()
+        if not origins or not (origins[at].is_date or origins[at].source in flags or at in cuts)
+    ]
+    if fine := find_fine_numbers(rows, np.array(plain, np.int64), may_log=origins is None):
+        made.append((fine, fine.apply(rows)))
+        numbers = np.setdiff1d(numbers, fine.columns)
     n_measured = len(made) + int(np.count_nonzero(n_values[numbers] > FEW_LEVELS))
     for column in sorted(numbers.tolist(), key=lambda column: n_values[column] <= FEW_LEVELS):
         values = rows[:, column].astype(np.float64)
@@ -98,11 +108,16 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
 
 def coordinates(maps: Sequence[ColumnMap | LatentClasses], rows: Array) -> Matrix:
     """Where any rows lie, with their ties at their middles."""
+    if len(maps) == 1 and isinstance(maps[0], FineNumbers):  # spares a wide table a copy
+        return maps[0].apply(rows)
     return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
 
 
 def _weighed(column_map: ColumnMap, block: Matrix, origins: Sequence[Origin]) -> tuple[ColumnMap, Matrix]:
     """Give back the say that the user asked for, which rescaling took away."""
+    if isinstance(column_map, FineNumbers):
+        weights = np.array([origins[at].weight for at in column_map.columns.tolist()])
+        return column_map.times(weights), np.multiply(block, weights, out=block)
     if isinstance(column_map, NumberMap):
         weight = origins[column_map.column].weight
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
@@ -65,8 +66,8 @@ def items_of(rows: Matrix, origins: Sequence[Origin] | None) -> Items | None:
     if origins:  # a stand-in's number would only repeat its flag
         flagged = {origin.source for origin in origins if origin.kind == "flag"}
         numbers = numbers[[origins[at].source not in flagged for at in numbers]] if len(numbers) else numbers
-    items = [*(_category(rows, columns) for columns in categories), *(_number(rows, at) for at in numbers.tolist())]
-    items = [item for item in items if len(item.cuts)]
+    every = chain((_category(rows, columns) for columns in categories), (_number(rows, at) for at in numbers.tolist()))
+    items = list(islice((item for item in every if len(item.cuts)), MOST_LEVELS))
     items = items[: np.searchsorted(np.cumsum([len(item.at_no_step) for item in items]), MOST_LEVELS)]
     if len(items) >= FEWEST_ITEMS:
         used = np.unique(np.concatenate([item.columns for item in items]))

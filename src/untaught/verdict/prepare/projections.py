@@ -29,7 +29,9 @@ class Projection:
 
     def transform(self, rows: Array) -> Matrix:
         """Where each row lies, with its ties at their middles."""
-        return (coordinates(self.maps, rows) - self.mean) @ self.axes
+        placed = coordinates(self.maps, rows)
+        placed -= self.mean
+        return placed @ self.axes
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,13 @@ def make_views(rows: Array, origins: Sequence[Origin] | None) -> list[View]:
     if not smoothed.maps:
         return [View(Projection((), np.empty(0), np.empty((0, 1))), *np.zeros((2, len(rows), 1)))]
     for n_used in sorted({smoothed.n_measured, len(smoothed.maps)} - {0}):
-        table = np.hstack(smoothed.blocks[:n_used])
+        table = np.hstack(smoothed.blocks[:n_used]) if n_used > 1 else smoothed.blocks[0]
         mean = table.mean(axis=0)
         levels = smoothed.blocks[smoothed.n_measured : n_used]
-        for axes in _choices_of_axes(table - mean):
+        centred = table - mean
+        for axes in _choices_of_axes(centred):
             projection = Projection(smoothed.maps[:n_used], mean, np.ascontiguousarray(axes))
-            views.append(View(projection, (table - mean) @ axes, table, np.hstack(levels) if levels else None))
+            views.append(View(projection, centred @ axes, table, np.hstack(levels) if levels else None))
     return views
 
 
