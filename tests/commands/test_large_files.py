@@ -72,7 +72,7 @@ def test_explore_gives_what_it_gives_in_memory(file, streaming):
     for group in found.groups:
         assert rows["group"][group.typical.row - 1] == group.id
         assert group.typical.cells["name"] == f"=person {group.typical.row - 1}"
-    assert np.array_equal(rows["map_x"].to_numpy()[found.map.rows - 1], found.map.flat.x)
+    assert found.map.cells["name"] == [f"=person {row - 1}" for row in found.map.rows]
     assert_frame_equal(found.model.apply(file), rows)
     assert found.sampling.sentence in " ".join(str(found).split())
     assert "A random sample of 1,500 gave" in found.to_html()

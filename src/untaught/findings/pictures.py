@@ -1,6 +1,6 @@
 """The data behind the charts. It goes to the report, and not into summary.json."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from untaught.core.arrays import Array
 
@@ -37,13 +37,7 @@ class RowMap:
     n_neighbours: int = 0
     kept: float | None = None  # on a map of neighbours: the share of a row's nearest that are its nearest there too
     n_measured: int = 0  # the rows of which that is known
-    plane: "RowMap | None" = None  # the components' picture, where this one was drawn in its place
     has_topics: bool = False  # whose names are written on it
-
-    @property
-    def flat(self) -> "RowMap":
-        """These rows where `map_x` and `map_y` put them. Only that picture is quick enough to follow a slider."""
-        return replace(self.plane, labels=self.labels, rows=self.rows) if self.plane else self
 
 
 @dataclass(frozen=True)

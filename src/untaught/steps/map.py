@@ -87,7 +87,7 @@ def _draw(draft: Draft, part: MapPart | NeighbourMapPart) -> RowMap:
     if row_map.has_topics and draft.topics is not None:  # any other column would tear each topic apart
         rows = rows[:, draft.topics.any(axis=0)]
     picture = better_picture(rows, places, laid_out, dataset.request.seed)
-    return replace(_redrawn(row_map, picture), plane=plane) if picture else plane
+    return _redrawn(row_map, picture) if picture else plane
 
 
 def _named_rows(draft: Draft) -> Indices:
