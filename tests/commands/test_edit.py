@@ -160,7 +160,7 @@ def test_the_command_gives_what_python_does_and_chains(found, tmp_path, command)
     assert rows.columns == expected.rows.columns
     assert rows["segment"].to_list() == expected.rows["segment"].to_list()
     summary = json.loads((tmp_path / "third/summary.json").read_text())
-    for key in ("verdict", "segment_borders", "outcome"):
+    for key in ("verdict", "segments", "segment_borders", "outcome"):
         assert summary[key] == json.loads(expected.to_json())[key]
     assert {each["id"]: (each["name"], each["size"]) for each in summary["segments"]} == cards(expected)
     assert (tmp_path / "third/segments.sql").read_text() == expected.sql

@@ -120,7 +120,8 @@ def _placed(dataset: Dataset, model: TableModel, findings: Findings) -> Draft:
                 f"No row of this table is in {noun} {listed(absent)}, so that cannot be described. "
                 "Edit with the table that the model was fitted on, or one like it."
             )
-        slices[f"{noun}s"] = (Group(0, "", 0, 0.0, (), None),) * len(label_map.numbers)
+        stabilities = label_map.stabilities or (None,) * len(label_map.numbers)
+        slices[f"{noun}s"] = tuple(Group(0, "", 0, 0.0, (), None, stability=each) for each in stabilities)
     findings = replace(findings, **slices)
     if model.baseline and model.baseline.n_rows != dataset.table.n_rows:
         note = Assumption(

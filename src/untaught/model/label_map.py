@@ -38,6 +38,7 @@ class LabelMap:
         homes: The label of the group that each lies in.
         centres: The average encoded row.
         radii: The distance from there within which nearly all rows lie.
+        stabilities: As the fit found them, for an edit to show again. Older files have none.
     """
 
     noun: str
@@ -49,6 +50,7 @@ class LabelMap:
     sizes: Indices
     centres: Matrix
     radii: Vector
+    stabilities: tuple[float | None, ...] = ()
 
     SHAPES = "numbers:k descriptions:k names:k homes:k sizes:k centres:kd radii:k"
 
@@ -116,6 +118,7 @@ class LabelMap:
             and is_within(self.numbers, self.n_taken)
             and 0 <= self.n_taken < 2**30
             and len(np.unique(self.numbers)) == len(self.numbers)
+            and len(self.stabilities) in (0, len(self.numbers))
             and self.sizes.ndim == 1
             and is_within(self.sizes, 2**53, 1)
             and are_finite(self.centres)
@@ -147,7 +150,9 @@ def _label_map(noun: str, slices: Sequence[Group], labels: Labels, rows: Matrix)
     numbers = np.arange(len(slices), dtype=np.int32)
     homes = np.array([each.id if each.group is None else each.group for each in slices], np.int32)
     descriptions = tuple(each.name for each in slices)
-    return LabelMap(noun, numbers, len(slices), descriptions, ("",) * len(slices), homes, sizes, centres, radii)
+    names = ("",) * len(slices)
+    stabilities = tuple(each.stability for each in slices)
+    return LabelMap(noun, numbers, len(slices), descriptions, names, homes, sizes, centres, radii, stabilities)
 
 
 def leading(label_maps: Sequence[LabelMap]) -> LabelMap:
