@@ -1,4 +1,5 @@
 import doctest
+import gzip
 import re
 import shlex
 from pathlib import Path
@@ -13,6 +14,7 @@ from tests.tables.databases.test_reading import customers
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 DATABASES = ROOT / "docs" / "databases.md"
+EDITING = ROOT / "docs" / "editing.md"
 NEEDS = {"dask.md": "distributed", "images.md": "torch"}
 
 
@@ -22,13 +24,14 @@ def blocks(page, language):
 
 def commands(page):
     """All but `play`, which serves until it is stopped, and has tests of its own."""
-    lines = re.findall(r"^(?:\$ )?untaught (?!play)(.*)", "".join(blocks(page, "(?:sh|console)")), re.MULTILINE)
+    typed = "".join(blocks(page, "(?:sh|console)")).replace("\\\n", "")
+    lines = re.findall(r"^(?:\$ )?untaught (?!play)(.*)", typed, re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != DATABASES and (blocks(page, "py(?:thon|con)") or commands(page))],
+    [page for page in PAGES if page not in (DATABASES, EDITING) and (blocks(page, "py(?:thon|con)") or commands(page))],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, command):
@@ -60,6 +63,22 @@ def test_from_a_postgresql_table_to_segments_written_back(command, database):
     assert [line for line in shown if line not in printed] == []
     sizes = [row[:2] for row in database.run(*blocks(DATABASES, "sql"))]
     assert sizes == pl.read_csv("customers-explore/rows.csv")["segment"].value_counts().sort("segment").rows()
+
+
+def test_from_the_banks_first_cut_to_named_segments_in_a_workbook(command, public_data):
+    Path("bank.csv").write_bytes(gzip.decompress((public_data / "tables" / "bank_marketing.csv.gz").read_bytes()))
+    printed = "".join(command(*words).out for words in commands(EDITING))
+    edits = re.findall(r"^Segments? \d.*\.$", blocks(EDITING, "console")[1], re.MULTILINE)
+    assert [line in printed for line in edits] == [True, True]
+    first = pl.read_csv("first/rows.csv")["segment"]
+    rows = pl.read_excel("final/rows.xlsx", sheet_name="Rows")
+    assert rows["segment"].replace(5, 3).equals(first.replace(1, 0))
+    assert rows["class"].drop_nulls().n_unique() == rows["segment"].n_unique()
+    retired = rows.filter(pl.col("class") == "Retired")
+    assert (retired["job"] == "retired").mean() > 0.5
+    assert (retired["deposit"] == "yes").mean() > 2 * (rows["deposit"] == "yes").mean()
+    exec(*blocks(EDITING, "python"), names := {})
+    assert names["second"].rows["segment"].to_list() == rows["segment"].to_list()
 
 
 def test_the_reference_is_what_make_reference_writes():
