@@ -133,7 +133,15 @@ def _require_table(data: Any) -> None:
             raise InputError(f"Found 0 {what} (shape={data.shape}) while a minimum of 1 is required.")
 
 
+def product(rows: Array, matrix: Matrix) -> Array:
+    """`rows @ matrix`. A diagonal one, which only scales the hundreds of axes of an embedding, takes one pass."""
+    is_square = len(matrix) == matrix.shape[1]
+    if is_square and np.count_nonzero(matrix) == np.count_nonzero(diagonal := matrix.diagonal()):
+        return rows * diagonal
+    return rows @ matrix
+
+
 def as_slice(places: Indices) -> Indices | slice:
-    """Ascending places as a slice if they have no gap, since NumPy then need not gather them one by one."""
-    has_no_gap = len(places) > 0 and places[-1] - places[0] == len(places) - 1
+    """Places as a slice if each follows the last, since NumPy then need not gather them one by one."""
+    has_no_gap = len(places) > 0 and places[0] >= 0 and (np.diff(places) == 1).all()
     return slice(int(places[0]), int(places[-1]) + 1) if has_no_gap else places

@@ -108,7 +108,7 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
 
 def coordinates(maps: Sequence[ColumnMap | LatentClasses], rows: Array) -> Matrix:
     """Where any rows lie, with their ties at their middles."""
-    if len(maps) == 1 and isinstance(maps[0], FineNumbers):  # spares a wide table a copy
+    if len(maps) == 1 and isinstance(maps[0], FineNumbers | LinearMap):  # spares a wide table a copy
         return maps[0].apply(rows)
     return np.concatenate([np.empty((0, len(rows))), *(each.apply(rows).T for each in maps)]).T
 

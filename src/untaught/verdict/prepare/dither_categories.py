@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from untaught.core.arrays import Array, Indices, Matrix, Vector
+from untaught.core.arrays import Array, Indices, Matrix, Vector, as_slice, product
 from untaught.verdict.prepare.dither_numbers import BELL
 from untaught.verdict.prepare.quantiles import normal_scores
 
@@ -27,7 +27,9 @@ class LinearMap:
     SHAPES = "columns:c slopes:cd offsets:d"
 
     def apply(self, rows: Array) -> Array:
-        return rows[:, self.columns] @ self.slopes + self.offsets
+        placed = product(rows[:, as_slice(self.columns)], self.slopes)
+        placed += self.offsets
+        return placed
 
     def times(self, weight: float) -> "LinearMap":
         return LinearMap(self.columns, self.slopes * weight, self.offsets * weight)

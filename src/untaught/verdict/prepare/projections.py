@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.cluster.latent_classes import LatentClasses
-from untaught.core.arrays import Array, Matrix, Vector
+from untaught.core.arrays import Array, Matrix, Vector, product
 from untaught.features.origin import Origin
 from untaught.reduce.pca import pca
 from untaught.verdict.prepare.dither import ColumnMap, coordinates, smooth
@@ -31,7 +31,7 @@ class Projection:
         """Where each row lies, with its ties at their middles."""
         placed = coordinates(self.maps, rows)
         placed -= self.mean
-        return placed @ self.axes
+        return product(placed, self.axes)
 
 
 @dataclass(frozen=True)
