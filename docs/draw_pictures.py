@@ -44,7 +44,7 @@ def methods_page() -> str:
 
 
 def draw_playground(page: Page) -> None:
-    """The range, with its kinds revealed."""
+    """The range, with its kinds revealed, and the workbench."""
     command = [sys.executable, "-m", "untaught", "play", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -57,6 +57,14 @@ def draw_playground(page: Page) -> None:
             page.click("#find")
             page.wait_for_selector("#chart-elbow svg")
             page.screenshot(path=IMAGES / "playground.png", full_page=True)
+            page.click("#tab-file")
+            page.click("#example")
+            page.locator(".slice-name").first.fill("My name for these")
+            page.keyboard.press("Enter")
+            page.wait_for_selector("#found h3:has-text('My name')")
+            page.wait_for_selector("#found .chart svg")
+            page.evaluate("scrollTo(0, 0)")
+            page.screenshot(path=IMAGES / "workbench.png")
         finally:
             server.terminate()
 

@@ -108,6 +108,13 @@ def test_groups_are_compared_merged_split_opened_and_lassoed(birds):
     expect(page.locator("#contrast")).to_contain_text(re.compile(r"What sets these [12]?\d\d rows apart from the rest"))
 
 
+def test_an_edit_that_cannot_be_made_is_said_and_taken_back(page):
+    choose(page, "same.csv", b"a,b\n" + b"1,1\n" * 40 + b"9,9\n" * 30)
+    page.get_by_label("Split group 1").click()
+    expect(page.locator("#file-problem")).to_contain_text("split")
+    expect(page.locator("#found[aria-busy=false] #command")).to_have_text("untaught explore same.csv")
+
+
 def test_a_mark_changes_the_list(page):
     choose(page, "sorts.csv", tables.two_sorts())
     page.click("#ask-anomalies")

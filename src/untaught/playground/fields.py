@@ -42,10 +42,6 @@ class Fields:
         """A list of strings."""
         return [Fields({name: item}).text(name) for item in self.items(name, most)]
 
-    def part(self, name: str) -> "Fields":
-        """An object inside this one; it may be left out."""
-        return _fields(self.given[name] if self.has(name) else {}, name)
-
     def items(self, name: str, most: int) -> list[Any]:
         """A list of at most `most` items."""
         if not isinstance(items := self.given.get(name), list) or len(items) > most:

@@ -85,7 +85,9 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
       const stillTicked = view.plan === found.dataset.plan ? ticked() : [];
       input?.removeEventListener("change", named);
       found.dataset.plan = view.plan;
+      const wasInside = Boolean(one("[data-back]", found));
       fill(found, view.html);
+      if (wasInside !== Boolean(one("[data-back]", found))) one("#workbench").scrollIntoView(); // these are other rows
       for (const [chart, { layout }] of Object.entries(view.charts)) one(`#chart-${chart}`).style.minHeight = `${layout.height}px`;
       enableReport();
       drawCharts(view.charts, found);

@@ -1,5 +1,6 @@
 """What the server holds for all open pages: every step of their work, and the latest results."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,7 +14,7 @@ from untaught.commands.result import Result
 from untaught.core.errors import InputError
 from untaught.dataset.dataset import Dataset, open_dataset
 from untaught.playground.workbench.names import Slices
-from untaught.playground.workbench.plan import Plan
+from untaught.playground.workbench.plan import Call, Plan
 from untaught.playground.workbench.survey import Survey, survey
 from untaught.playground.workbench.work import Work
 
@@ -21,7 +22,7 @@ from untaught.playground.workbench.work import Work
 Do = Callable[[Callable[[], Any]], Any]
 
 MOST_RESULTS_KEPT = 24
-MOST_BYTES_KEPT = 200_000_000  # of their tables
+MOST_BYTES_KEPT = 500_000_000
 MOST_TABLES_LISTED = 8
 
 
@@ -31,6 +32,7 @@ class Run:
 
     plan: Plan
     result: Result
+    n_bytes: int
 
     @cached_property
     def slices(self) -> Slices:
@@ -43,11 +45,6 @@ class Run:
         request = request_for(self.plan.values["source"], self.plan.question.options(**self.plan.values))
         ignored = {name: "" for name, column in self.result.columns.items() if column.role == "ignored"}
         return open_dataset(request, ignored)
-
-    @cached_property
-    def n_bytes(self) -> float:
-        """The size of its tables."""
-        return sum(table.estimated_size() for table in self.result.tables.values())
 
 
 class Bench:
@@ -98,7 +95,8 @@ class Bench:
         key = repr(plan)
         if (run := self._runs.get(key)) is None:
             earlier = {"model": self.run(plan.unedited, do).result.model} if plan.edits else {}
-            run = Run(plan, do(partial(plan.last_call().run, **earlier)))
+            packed = do(partial(_packed, plan.last_call(), earlier))
+            run = Run(plan, pickle.loads(packed), len(packed))
         with self._lock:
             others = {own: each for own, each in self._runs.items() if own != key}
             while others and (
@@ -107,3 +105,8 @@ class Bench:
                 del others[next(iter(others))]
             self._runs = others | {key: run}
         return run
+
+
+def _packed(call: Call, earlier: dict[str, Any]) -> bytes:
+    """A result holds far more than its tables, and only as bytes is its size known."""
+    return pickle.dumps(call.run(**earlier))

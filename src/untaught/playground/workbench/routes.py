@@ -120,7 +120,7 @@ class Workbench:
                 raise InputError(found.problem)
             return
         run = self._bench.run(plan, do)
-        columns = worded(run.result.columns, control)
+        columns = worded(self._bench.run(replace(plan, edits=()), do).result.columns, control)
         tell({"form": form_html(work, found, plan, columns), "result": results.result_view(run, work, self._as_typed)})
 
     def _compare(self, fields: Fields) -> dict[str, str]:
