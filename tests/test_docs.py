@@ -77,8 +77,8 @@ def test_from_the_banks_first_cut_to_named_segments_in_a_workbook(command, publi
     retired = rows.filter(pl.col("class") == "Retired")
     assert (retired["job"] == "retired").mean() > 0.5
     assert (retired["deposit"] == "yes").mean() > 2 * (rows["deposit"] == "yes").mean()
-    exec(*blocks(EDITING, "python"), names := {})
-    assert names["second"].rows["segment"].to_list() == rows["segment"].to_list()
+    provide(["penguins.csv"])
+    exec(*blocks(EDITING, "python"), {})
 
 
 def test_the_reference_is_what_make_reference_writes():

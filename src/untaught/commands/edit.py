@@ -47,10 +47,10 @@ def edit(options: EditOptions) -> Answer:
 
     Examples
     --------
-    >>> from untaught import explore, simulate
+    >>> from untaught import find_groups, simulate
     >>> rows = simulate.make("rings").rows
-    >>> print(edit(explore(rows).model, rows, split=0).edits[0].sentence)
-    Segment 0 is split into segments 0 and 2.
+    >>> print(edit(find_groups(rows).model, rows, split=0).edits[0].sentence)
+    Group 0 is split into groups 0 and 2.
     """
     model = model_from(options.model)
     if not model.label_maps or model.encoding is None:

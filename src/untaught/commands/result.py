@@ -186,8 +186,8 @@ class Result(_Fields):
 
         Examples
         --------
-        >>> from untaught import explore, simulate
-        >>> explore(simulate.make("rings").rows).split(0, k=3).edits[0].after
+        >>> from untaught import find_groups, simulate
+        >>> find_groups(simulate.make("rings").rows).split(0, k=3).edits[0].after
         (0, 2, 3)
         """
         return self._after(self._editing.edited(splits=[(segment, k)]).answer())
@@ -206,7 +206,7 @@ class Result(_Fields):
         Examples
         --------
         >>> from untaught import explore, simulate
-        >>> explore(simulate.make("rings").rows).inside(1).rows.height
+        >>> explore(simulate.make("rings").rows).inside("group 1").rows.height
         200
         """
         found = self._after(self._editing.inside(segment))

@@ -11,7 +11,7 @@ from untaught.steps.draft import Draft
 from untaught.steps.groupings import find_groupings
 from untaught.steps.groups import describe_groups, evidence_in
 from untaught.steps.heat_map import add_heat_map
-from untaught.steps.map import add_map
+from untaught.steps.map import draw_map
 from untaught.steps.methods.registry import AUTO
 from untaught.steps.outcome import add_outcome
 from untaught.steps.per_row_check import check_per_row
@@ -48,7 +48,7 @@ def described_again(draft: Draft, recipe: Recipe) -> Draft:
     draft = add_heat_map(add_outcome(draft, recipe.outcome))
     if row_map := draft.findings.map:  # the dots stay where they are
         return draft.add(map=replace(row_map, labels=draft.slice_labels[row_map.rows - 1]))
-    return draft.add(map=add_map(draft).findings.map)
+    return draw_map(draft)
 
 
 def _as_stable(slices: Any, before: Any) -> Any:

@@ -98,6 +98,7 @@ def cut_by(draft: Draft, label: int, agreed: Agreed) -> tuple[Draft, list[int]]:
     """With one of the finest slices in pieces, and their numbers."""
     label_map = draft.label_maps[-1]
     noun = label_map.noun
+    most = getattr(draft.findings, f"{noun}s")[label].stability  # no piece is steadier than the whole
     cuts = tuple(agreed.cutter if each == label else None for each in range(len(label_map.numbers)))
     n_new = n_pieces(agreed.cutter)
     sources = np.repeat(np.arange(len(cuts)), list(map(n_pieces, cuts)))
@@ -106,7 +107,7 @@ def cut_by(draft: Draft, label: int, agreed: Agreed) -> tuple[Draft, list[int]]:
     pieces = np.sort(ranks[label : label + n_new])
     numbers = [int(label_map.numbers[label]), *range(label_map.n_taken, label_map.n_taken + n_new - 1)]
     edited = draft.label_maps[-1].renewed(pieces, numbers, label_map.names[label])
-    stability = dict(zip(ranks[label:].tolist(), agreed.stability.round(3).tolist(), strict=False))
+    stability = dict(zip(ranks[label:].tolist(), agreed.stability.clip(0, most).round(3).tolist(), strict=False))
     return _with_map(draft, edited, stability), numbers
 
 

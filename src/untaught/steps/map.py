@@ -42,8 +42,13 @@ def add_map(draft: Draft) -> Draft:
     """The map's columns, and its picture coloured by the finest partition so far."""
     dataset = draft.dataset
     part = fit_map(dataset)
-    draft = draft.add(part, part.place(dataset.table, dataset.rows, {}))
-    return draft if dataset.request.no_rows else draft.add(map=_draw(draft, part))
+    return draw_map(draft.add(part, part.place(dataset.table, dataset.rows, {})))
+
+
+def draw_map(draft: Draft) -> Draft:
+    """The picture of the map that the draft has placed, if it has, and if rows may be shown."""
+    part = next((part for part in draft.parts if isinstance(part, MapPart | NeighbourMapPart)), None)
+    return draft if part is None or draft.dataset.request.no_rows else draft.add(map=_draw(draft, part))
 
 
 def fit_map(dataset: Dataset) -> MapPart | NeighbourMapPart:
