@@ -95,6 +95,11 @@ class SortedColumns:
         return np.arange(len(self.values)) * self.values.shape[1]
 
 
+def sorted_median(ordered: Vector) -> float:
+    """Of one column, which is in order and has no NaN."""
+    return float(ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2)
+
+
 def by_columns(figures: Callable[[SortedColumns, slice], Any], columns: Any) -> Matrix:
     """A row for each of the `figures` of all `columns`, which are found for one block of them at a time.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from untaught.core.arrays import Indices, Vector
 from untaught.core.days import FEW_DAYS, spelled
+from untaught.core.sorted_columns import sorted_median
 from untaught.core.wording import clipped, decimals_for, number, percent, with_unit
 from untaught.features.encoding import CategoryCoder, NumberCoder, measurements, stand_ins
 from untaught.findings.groups import Difference
@@ -51,6 +52,7 @@ class NumberComparer:
         self._weight = coder.weight
         self._all = self._observed(slice(None))
         self._spread = typical_spread(self._all)
+        self._is_two_valued = np.count_nonzero(np.diff(self._all)) <= 1
         self._usual = cache(lambda backdrop: self._observed(backdrop.rows))
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
@@ -67,10 +69,9 @@ class NumberComparer:
         spec = self._column.spec
         name = clipped(spec.name)
         sign = 1 if shift[0] > 0 else -1
-        here, usual, overall = (float(np.median(each)) for each in (observed, others, self._all))
-        is_two_valued = np.isin(self._all, self._all[[0, -1]]).all()
+        here, usual, overall = map(sorted_median, (observed, others, self._all))
         is_clear = np.mean(sign * observed > sign * usual) >= CLEAR_MAJORITY
-        if is_two_valued or not is_clear or self._printed(here) == self._printed(usual):
+        if self._is_two_valued or not is_clear or self._printed(here) == self._printed(usual):
             return self._compare_beyond(observed, backdrop, sign)
         low, high = ("early", "late") if spec.role == "date" or self._is_calendar else ("low", "high")
         side = high if sign > 0 else low

@@ -1,6 +1,6 @@
 """Each group's name, differences and typical row, and the columns that drive the grouping."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -46,6 +46,8 @@ class Profiler:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._comparer = cache(self._new_comparer)
+        self._direction = cache(self._new_direction)
+        self._holes = cache(lambda name: dataset.table.column(name).values.is_null().to_numpy())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Profiler, (self._dataset,)  # a cache cannot be pickled
@@ -68,6 +70,8 @@ class Profiler:
             else:
                 namings.append(traits := self._traits(members))
             groups.append(self._describe(label, members, tuple(trait.difference for trait in traits)))
+        if not self._dataset.request.no_rows:
+            groups = self._with_typical_rows(groups, members_of(labels))
         if (per_row := self._dataset.per_row) and per_row.kind == "shape":
             shapes = np.column_stack([self._dataset.table.column(name).values for name in per_row.columns])
             for at, members in enumerate(members_of(labels)):
@@ -151,11 +155,10 @@ class Profiler:
     def _describe(self, label: int, members: Indices, differences: tuple[Difference, ...]) -> Group:
         dataset = self._dataset
         share = min(self._mass(members) / len(dataset.rows), 1.0)
-        typical = None if dataset.request.no_rows else self._typical(members, differences)
         if len(members) == len(dataset.rows):
-            return Group(label, "All rows", len(members), 1.0, differences, typical)
+            return Group(label, "All rows", len(members), 1.0, differences, None)
         name = "most rows" if len(members) >= BULK * len(dataset.rows) else ""
-        return Group(label, name, len(members), share, differences, typical)
+        return Group(label, name, len(members), share, differences, None)
 
     def _traits(self, members: Indices, backdrop: Backdrop | None = None) -> list[Trait]:
         """The strongest, and last any that echo a stronger one. Of several about the same rows, the leftmost speaks."""
@@ -191,12 +194,15 @@ class Profiler:
 
     def _echoes(self, columns: Indices, strengths: Vector) -> Vector:
         """A rank for each of `columns`, strongest first. One that echoes an earlier one has a quarter of its say."""
+        directions = np.array([self._direction(at) for at in columns.tolist()])
+        return -strengths / np.where(np.tril(np.abs(directions @ directions.T) > ECHO, -1).any(axis=1), 4, 1)
+
+    def _new_direction(self, at: int) -> Vector:
+        """Some of a column's numbers, centred and of length 1, so that a product of two is a correlation; else 0."""
         dataset = self._dataset
-        is_number = np.array([isinstance(dataset.coders[at], NumberCoder) for at in columns])
-        values = dataset.rows[:: -(-len(dataset.rows) // ECHO_ROWS), dataset.starts[columns]]
-        values = (values - values.mean(axis=0)) * is_number
-        values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
-        return -strengths / np.where(np.tril(np.abs(values.T @ values) > ECHO, -1).any(axis=1), 4, 1)
+        values = dataset.rows[:: -(-len(dataset.rows) // ECHO_ROWS), dataset.starts[at]].astype(np.float64)
+        values = (values - values.mean()) * isinstance(dataset.coders[at], NumberCoder)
+        return values / max(np.linalg.norm(values), 1e-300)
 
     def _distances(self, members: Indices, leading: str) -> Vector:
         """From the members' average or, where the `leading` column is a text, a picture or a vector, its core."""
@@ -209,19 +215,38 @@ class Profiler:
         rows -= self._mean(rows, members)
         return np.einsum("ij,ij->i", rows, rows)
 
-    def _typical(self, members: Indices, differences: Sequence[Difference]) -> TypicalRow:
-        """Filled cells make a row look average, so among the nearest rows the most complete one is taken."""
+    def _with_typical_rows(self, groups: Sequence[Group], members: Sequence[Indices]) -> list[Group]:
+        """A column's cells are printed for all the groups at once."""
         dataset = self._dataset
-        names = [difference.column for difference in differences] + [coder.source for coder in dataset.coders]
-        names = list(dict.fromkeys(names))[:MOST_TYPICAL_CELLS]
+        first_names = list(dict.fromkeys(coder.source for coder in dataset.coders))[:MOST_TYPICAL_CELLS]
+        shown = [
+            list(dict.fromkeys([*(each.column for each in group.differences), *first_names]))[:MOST_TYPICAL_CELLS]
+            for group in groups
+        ]
+        rows = [self._typical_row(own, names) for own, names in zip(members, shown, strict=True)]
+        wanted = defaultdict(list)
+        for row, names in zip(rows, shown, strict=True):
+            for name in names:
+                wanted[name].append(row)
+        printed = {
+            (row, name): cell
+            for column, own in wanted.items()
+            for name, cells in dataset.cells(own, [column]).items()
+            for row, cell in zip(own, cells, strict=True)
+        }
+
+        def typical(row: int, names: Sequence[str]) -> TypicalRow:
+            keys = ((row, name) for name in (*dataset.request.show, *names))
+            return TypicalRow(row + 1, {key[1]: printed[key] for key in keys if key in printed})
+
+        return [replace(group, typical=each) for group, each in zip(groups, map(typical, rows, shown), strict=True)]
+
+    def _typical_row(self, members: Indices, names: Sequence[str]) -> int:
+        """Filled cells make a row look average, so among the nearest rows the most complete one is taken."""
         distances = self._distances(members, names[0])
         nearest = np.flatnonzero(distances <= np.partition(distances, most := min(len(members), 30) - 1)[most])
         nearest = members[nearest[np.argsort(distances[nearest], kind="stable")[:30]]]
-        holes = np.sum(
-            [dataset.table.column(name).values.gather(nearest).is_null().to_numpy() for name in names], axis=0
-        )
-        row = int(nearest[holes.argmin()])
-        return TypicalRow(row + 1, {name: cells[0] for name, cells in dataset.cells([row], names).items()})
+        return int(nearest[np.sum([self._holes(name)[nearest] for name in names], axis=0).argmin()])
 
 
 def _names(traits: Sequence[Sequence[Trait]]) -> list[str]:

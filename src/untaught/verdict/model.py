@@ -72,9 +72,14 @@ class PieceModel:
 
         def work(start: int, stop: int, _: int) -> Matrix:
             scores = Block(self.projection.transform(rows[start:stop])).under(self.mixture)
-            shares = np.add.reduceat(np.square(scores.roots[order, : stop - start]), starts)
             inside = (1 + np.tanh((scores.log_density - self.fringe) / 2)) / 2
-            return np.array([names[shares.argmax(axis=0)], np.minimum(shares.max(axis=0) * inside, 1)])
+            if len(names) == len(order):  # each piece is a group
+                likeliest = scores.likeliest.astype(np.int64)
+                labels, share = self.groups[likeliest], np.square(scores.roots[likeliest, np.arange(stop - start)])
+            else:
+                shares = np.add.reduceat(np.square(scores.roots[order, : stop - start]), starts)
+                labels, share = names[shares.argmax(axis=0)], shares.max(axis=0)
+            return np.array([labels, np.minimum(share * inside, 1)])
 
         block_rows = max(BLOCK_CELLS // max(len(self.groups), len(self.projection.mean), 32), 256)
         with serial_blas():
