@@ -10,6 +10,8 @@ from itertools import chain, count
 from threading import Event
 from typing import Any, TypeVar
 
+import numpy as np
+
 from untaught.core.blas import thread_limits
 from untaught.core.errors import InputError, require_count
 from untaught.core.machine import n_cores
@@ -23,6 +25,10 @@ _width: ContextVar[int | None] = ContextVar("width", default=None)
 _inside_block: ContextVar[bool] = ContextVar("inside_block", default=False)
 _interruptions: ContextVar[tuple[Event, ...]] = ContextVar("interruptions", default=())  # of the enclosing tasks
 _executor = ThreadPoolExecutor(MOST_THREADS, "untaught")  # threads start only when needed
+
+# glibc gives free memory back to the system once it passes twice the largest array freed so far, and each block would
+# then fault its scratch in again. Freeing this array, which is never touched, lets a block reuse 32 MB (mallopt(3)).
+np.empty(2**24, np.uint8)
 
 
 def _renew_executor() -> None:
