@@ -8,7 +8,9 @@ import numpy as np
 
 from untaught.cluster.kmeans import kmeans
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
+from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
+from untaught.core.pool import run_rows
 
 PRIOR_ROWS = 1.0  # for each level of an item: rows of average answers, added to every class
 PARAMETER_COST = 1.25  # nats: between AIC's and AIC3's, which counted simulated classes best
@@ -16,6 +18,7 @@ TOLERANCE = 2e-4  # nats a row
 SPARE_CLASSES = 6  # to start with, and merge away
 STEPS_BETWEEN_MERGES = 5
 MOST_STEPS = 40
+BLOCK_ROWS = 2048  # few enough to stay in the cache
 LEAST_LOG_ODDS = -30.0  # below it, single precision turns denormal, and slow
 
 
@@ -36,7 +39,14 @@ class LatentClasses:
 
     def predict(self, rows: Array) -> Labels:
         """Each row's likeliest class."""
-        return self.apply(rows).argmax(axis=1).astype(np.int32)
+        labels = np.empty(len(rows), np.int32)
+
+        def work(start: int, stop: int, _: int) -> None:
+            labels[start:stop] = self.apply(rows[start:stop]).argmax(axis=1)
+
+        with serial_blas():
+            run_rows(work, len(rows), BLOCK_ROWS)
+        return labels
 
 
 @dataclass(frozen=True)

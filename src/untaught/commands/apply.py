@@ -6,12 +6,14 @@ from functools import partial, reduce
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from untaught.commands.function import command, filled
 from untaught.commands.options.by_command import ApplyOptions
 from untaught.commands.publish_options import model_from
 from untaught.core.errors import OptionError
+from untaught.core.pool import run_tasks
 from untaught.core.progress import stage
 from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import counted
@@ -35,6 +37,8 @@ from untaught.tables.formats.fetched import Fetched
 from untaught.tables.formats.sources import source_name
 from untaught.tables.options import ReadOptions
 from untaught.tables.table import ColumnSpec, Table
+
+_ITS_PLACE = ""  # of the detector's columns among the others, which do not need them and are made meanwhile
 
 
 @command(ApplyOptions)
@@ -107,10 +111,15 @@ def _placed(
     """Our columns, their tally, and what `judge` finds beside the detector's columns, if the model has a detector."""
     if not (detector := _detector(model)):
         return *place_batch(model, table), None
+    parts = tuple(Known({_ITS_PLACE: None}) if part is detector else part for part in model.parts)
     with model.blaming_the_file():
-        columns, found = judge(detector, table)
-    parts = tuple(Known(columns) if part is detector else part for part in model.parts)
-    return *place_batch(replace(model, parts=parts), table), found
+        (columns, found), (others, tally) = run_tasks(
+            [partial(judge, detector, table), partial(place_batch, replace(model, parts=parts), table)]
+        )
+    answers = {}
+    for name, values in others.items():
+        answers |= columns if name == _ITS_PLACE else {name: values}
+    return answers, replace(tally, n_flagged=int(np.count_nonzero(columns["flagged"]))), found
 
 
 def _continued(answer: Answer, model: TableModel, detector: AnomalyPart, table: Table) -> Answer:

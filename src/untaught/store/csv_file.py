@@ -71,9 +71,10 @@ def _with_formulas(frame: pl.DataFrame) -> list[int]:
 
 def _suspects(text: pl.Series) -> pl.Series:
     """The places of the cells that start like a formula, and are no plain number."""
-    # Most columns hold plain numbers, which a cast tells several times sooner than a pattern does.
-    words = (text.cast(pl.Float64, strict=False).is_null() & text.is_not_null()).arg_true()
-    return words.filter(text.gather(words).str.contains(_FORMULA))
+    # By code, every start of a formula comes before "." or from "=" to "@". A comparison is far quicker than a pattern.
+    places = ((text < ".") | ((text >= "=") & (text < "A"))).arg_true()
+    cells = text.gather(places)
+    return places.filter(cells.cast(pl.Float64, strict=False).is_null() & cells.str.contains(_FORMULA))
 
 
 def _guarded(text: pl.Series) -> pl.Series:
