@@ -35,7 +35,7 @@ def test_three_languages_of_programming_are_three_words():
     skills = np.array(["C++", "C#", "R"])[TRUTH]
     notices = [f"{skill} developer with strong {skill}, {rest}" for skill, rest in zip(skills, range(120), strict=True)]
     found = untaught.find_groups(pl.DataFrame({"notice": notices}), roles={"notice": "text"}, text="words", k=3)
-    assert sorted(group.name for group in found.groups) == ["c#", "c++", "r"]
+    assert sorted(group.name.split()[0] for group in found.groups) == ["c#", "c++", "r"]
 
 
 def test_three_word_queries_are_text_and_names_are_not():

@@ -3,7 +3,7 @@ import pytest
 
 from tests.stories import stories
 from untaught.features.markup import find_boilerplate, plain_text, without_boilerplate
-from untaught.features.terms import content_terms, count_words, languages_of
+from untaught.features.terms import count_words, languages_of, terms_of
 
 
 @pytest.mark.parametrize(
@@ -27,20 +27,20 @@ def test_markup_goes_and_the_text_stays(given, plain):
 def test_footers_and_tags_are_found_whatever_their_numbers():
     bodies = stories(60)[0]
     texts = pl.Series(f"(Wire) {body}\nCopyright {2000 + at} Daily Bugle." for at, body in enumerate(bodies))
-    boilerplate = find_boilerplate(texts)
+    boilerplate, own = find_boilerplate(texts)
     assert boilerplate == ("copyrightdailybugle", "wire")
-    assert without_boilerplate(texts, boilerplate).to_list() == bodies
+    assert own.to_list() == without_boilerplate(texts, boilerplate).to_list() == bodies
     assert without_boilerplate(pl.Series(["(Wire)", ""]), boilerplate).to_list() == ["(Wire)", ""]
 
 
 def test_stock_sentences_are_the_content_where_nothing_else_is_said():
     sentences = ["My card was charged twice this month.", "The parcel has still not come to my door."]
-    assert find_boilerplate(pl.Series(f"{sentences[at % 2]} Ticket {at}" for at in range(50))) == ()
+    assert find_boilerplate(pl.Series(f"{sentences[at % 2]} Ticket {at}" for at in range(50)))[0] == ()
 
 
 def test_words_in_any_script():
     counts = count_words(pl.Series(["Café CAFÉ a 42 mp3", "北京大学 的", "किताब книга", ""]))
-    assert set(counts.select("row", "word", "count").iter_rows()) == {
+    assert {(row, counts.labels[int(at)], count) for (row, at), count in counts.matrix.todok().items()} == {
         *[(0, "café", 2), (0, "mp3", 1)],
         *[(1, piece, 1) for piece in ("北京", "京大", "大学", "的")],
         *[(2, "किताब", 1), (2, "книга", 1)],
@@ -51,5 +51,28 @@ def test_stop_words_are_those_of_the_texts_language():
     english = count_words(pl.Series(["The war and the hats that were launched, as launches die in cities"]))
     german = count_words(pl.Series(["Die Katze war in der Küche und hat geschlafen"]))
     assert (languages_of(english)[0], languages_of(german)) == ("English", ("German",))
-    assert set(content_terms(english, ("English",))["term"]) == {"war", "hat", "launch", "die", "city"}
-    assert set(content_terms(german, ("German",))["word"]) == {"katze", "küche", "geschlafen"}
+    assert set(terms_of(english.labels, ("English",)).drop_nulls()) == {"war", "hat", "launch", "die", "city"}
+    assert set(german.labels.filter(terms_of(german.labels, ("German",)).is_not_null())) == {
+        "katze",
+        "küche",
+        "geschlafen",
+    }
+
+
+def test_blocks_change_neither_the_cleaning_nor_the_counts(monkeypatch):
+    texts = pl.Series([f"(Wire) <b>Caf\u0065\u0301</b> {body}" for body in stories(60)[0]] + [None, ""])
+
+    def read():
+        cleaned = find_boilerplate(plain_text(texts))[1]
+        words = count_words(cleaned)
+        return cleaned.to_list(), words.labels.to_list(), words.matrix.toarray().tolist()
+
+    whole = read()
+    monkeypatch.setattr("untaught.features.terms.BLOCK_BYTES", 3000)
+    assert read() == whole
+    assert "café" in whole[1]
+
+
+def test_a_word_does_not_end_at_an_accent():
+    texts = pl.Series(["“a” www.b.org c", "éwww.b.org", "a\\n“b”", "a\\née"])
+    assert plain_text(texts).to_list() == ["“a” c", "éwww.b.org", "a “b”", "a née"]

@@ -44,7 +44,7 @@ def test_topics_come_apart_in_any_script(words, space):
 def test_long_texts_get_the_cosines_of_scikit_learns_tf_idf():
     rng = np.random.default_rng(0)
     texts = [" ".join(f"w{word}x" for word in rng.integers(400, size=200)) for _ in range(40)]
-    _, vectors = fit_vocabulary(count_words(pl.Series(texts)), len(texts), ())
+    _, vectors = fit_vocabulary(count_words(pl.Series(texts)), ())
     theirs = TfidfVectorizer(sublinear_tf=True, smooth_idf=False).fit_transform(texts).toarray()
     np.testing.assert_allclose(vectors @ vectors.T, theirs @ theirs.T, atol=1e-4)
 

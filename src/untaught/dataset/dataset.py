@@ -168,7 +168,7 @@ class Dataset:
         """Cells to print: those of the columns that the user asked to show, then those of `names`."""
         texts = {coder.source: coder for coder in self.coders if isinstance(coder, TextCoder)}
         return {
-            name: texts[name].excerpts(column_for(texts[name], self.table).values.gather(rows))
+            name: texts[name].excerpts(column_for(texts[name], self.table), rows)
             if name in texts
             else _printed(self.as_read, name, rows)
             for name in (*self.request.show, *names)

@@ -1,7 +1,6 @@
 """What sets some texts or pictures apart from the rest."""
 
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,13 +12,10 @@ from untaught.describe.compare_columns import Backdrop, Trait
 from untaught.describe.phrases import commonest_phrases
 from untaught.features.compaction import unit_length
 from untaught.features.stop_words import STOP_WORDS
-from untaught.features.terms import content_terms, count_words, languages_of
+from untaught.features.terms import Counts, languages_of, terms_of
 from untaught.features.texts import TextCoder
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 N_NAMING_WORDS = 3
 N_WORDS = 8
@@ -39,23 +35,22 @@ class TextComparer:
 
     def __init__(self, coder: TextCoder, column: Column) -> None:
         self._name = coder.source
-        self._texts = coder.cleaned(column.values)
-        self._is_blank = (self._texts == "").to_numpy()
-        words = count_words(self._texts)
+        self._documents = documents = coder.documents(column)
+        self._is_blank = documents.places < 0
+        by_row = documents.words.matrix.copy()
+        by_row.resize(len(documents.texts) + 1, by_row.shape[1])  # the last is for the blanks
+        words = Counts(documents.words.labels, by_row[documents.places])
         languages = (*languages_of(words), "English")
         self._stop_words = {word for language in languages for word in STOP_WORDS[language]}
-        counts = content_terms(words, languages)
         # A word must be in five rows as it is spelled, so that none gives a row away. Its other forms count with it.
-        counts = counts.with_columns(is_shared=pl.len().over("word") >= FEWEST_SHARING)
-        counts = counts.filter(pl.col("is_shared").any().over("term"))
-        spellings = counts.select("word", "term", "is_shared").unique().sort("word").with_row_index("spelling")
-        spellings = spellings.with_columns(code=pl.col("term").rank("dense") - 1)
-        cells = counts.join(spellings, on="word")
-        self._spellings = spellings["word"]
-        self._shared = np.flatnonzero(spellings["is_shared"].to_numpy())
-        self._codes = spellings["code"].to_numpy()
-        self._has_spelling = _marks(cells.select("row", "spelling"), len(self._texts), len(spellings))
-        self._has_term = _marks(cells.select("row", "code").unique(), len(self._texts), spellings["term"].n_unique())
+        is_shared = pl.Series(words.matrix.count_nonzero(axis=0) >= FEWEST_SHARING)
+        terms = terms_of(words.labels, languages)
+        terms = terms.set(~terms.is_in(terms.filter(is_shared).implode()).fill_null(False), None)
+        self._spellings = words.labels
+        self._shared = (is_shared & terms.is_not_null()).arg_true().to_numpy()
+        self._codes = terms.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+        self._has_spelling = words.held
+        self._has_term = words.merged(terms).held
         self._totals = self._has_term.sum(axis=0)
 
     def compare(self, members: Indices, shift: Vector, backdrop: Backdrop) -> Trait | None:
@@ -100,7 +95,7 @@ class TextComparer:
     def _naming(self, words: list[str], counts: Indices, members: Indices) -> list[str]:
         """The first few, each in its phrase if it mostly stands in one. No word comes twice."""
         read = members[:: -(-len(members) // MOST_READ)]
-        texts = self._texts.gather(read).str.to_lowercase()
+        texts = self._documents.of_rows(read).str.to_lowercase()
         parts: list[str] = []
         for word, count in zip(words, counts, strict=True):
             said = {each for part in parts for each in part.split()}
@@ -112,13 +107,6 @@ class TextComparer:
             common = (phrase for phrase, n in commonest_phrases(texts, word, self._stop_words) if n >= least)
             parts.append(clipped(next((phrase for phrase in common if said.isdisjoint(phrase.split())), word), 40))
         return parts
-
-
-def _marks(cells: pl.DataFrame, n_rows: int, n_columns: int) -> "csr_array":
-    """A 1 for each pair of a row and a column."""
-    from scipy.sparse import csr_array
-
-    return csr_array((np.ones(len(cells), np.int32), tuple(cells.to_numpy().T)), (n_rows, n_columns))
 
 
 class LikenessComparer:

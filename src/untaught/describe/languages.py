@@ -50,10 +50,8 @@ def language_notes(dataset: Dataset, labels: Labels) -> list[str]:
 def _language_of_each_text(texts: pl.Series) -> pl.Series:
     """By its script or else its stop words; null where neither tells."""
     words = count_words(texts)
-    rows = words["row"].to_numpy()
-    votes = np.array(
-        [np.bincount(rows, words["word"].is_in(own).to_numpy(), minlength=len(texts)) for own in STOP_WORDS.values()]
-    )
+    held = words.held
+    votes = np.array([held @ words.labels.is_in(own).to_numpy() for own in STOP_WORDS.values()])
     second, first = np.sort(votes, axis=0)[-2:]
     languages = pl.Series(list(STOP_WORDS)).gather(votes.argmax(axis=0)).scatter(np.flatnonzero(first == second), None)
     for name, letters in _SCRIPTS.items():

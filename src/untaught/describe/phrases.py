@@ -15,10 +15,12 @@ def commonest_phrases(texts: pl.Series, word: str, stop_words: Collection[str]) 
 
     The commonest comes first; of equally common ones, the longest.
     """
-    around = rf"(?:\w+[ -]){{0,{MOST_WORDS - 1}}}\b{re.escape(word)}\b(?:[ -]\w+){{0,{MOST_WORDS - 1}}}"
+    # Unicode's \b would make the search of any text with an accent 25 times slower. `_phrases` checks the whole word.
+    whole = rf"\w*(?-u:\b{{start-half}}){re.escape(word)}(?-u:\b{{end-half}})\w*"
+    around = rf"(?:\w+[ -]){{0,{MOST_WORDS - 1}}}{whole}(?:[ -]\w+){{0,{MOST_WORDS - 1}}}"
     counts = Counter(
         phrase
-        for passages in texts.str.extract_all(rf"\b{around}").to_list()
+        for passages in texts.str.extract_all(around).to_list()
         for phrase in {each for passage in passages for each in _phrases(passage, word, stop_words)}
     )
     return sorted(counts.items(), key=lambda each: (-each[1], -len(each[0]), each[0]))

@@ -15,6 +15,7 @@ from untaught.core.errors import InputError, OptionError, require_number
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_blocks, run_rows
 from untaught.features.block_coders import BlockCoder, CircleCoder, SetCoder, VectorCoder, vectors_of
+from untaught.features.documents import joined
 from untaught.features.filling import Filling, fit_filling
 from untaught.features.levels import Levels, fit_levels, indicator_height
 from untaught.features.numbers import Scaling, Scalings, fit_scalings, fit_shared_scalings
@@ -22,7 +23,7 @@ from untaught.features.origin import Origin
 from untaught.features.pictures import PictureCoder, fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.features.proportions import in_proportion
-from untaught.features.texts import TextCoder, fit_text, joined
+from untaught.features.texts import TextCoder, fit_text
 from untaught.tables.hints import column_named
 from untaught.tables.plain import places_of
 from untaught.tables.roles.advice import better_questions
@@ -216,7 +217,7 @@ def column_for(coder: Coder, table: Table) -> Column:
     """What `coder` encodes: its column or, for several text columns, their texts joined."""
     column = table.column(coder.source)
     if isinstance(coder, TextCoder):
-        return Column(column.spec, joined([table.column(name) for name in coder.sources]))
+        return joined([table.column(name) for name in coder.sources], column)
     return column
 
 

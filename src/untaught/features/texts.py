@@ -12,12 +12,13 @@ from untaught.core.extras import has_extra, how_to_install
 from untaught.core.messages import Message
 from untaught.core.wording import clipped, counted, listed
 from untaught.features.compaction import Compaction, fit_compaction, unit_length
+from untaught.features.documents import Documents, joined
 from untaught.features.markup import find_boilerplate, plain_text, without_boilerplate
 from untaught.features.non_answers import without_non_answers
 from untaught.features.origin import Origin
 from untaught.features.pretrained import DownloadError, MediaOptions, Pretrained
 from untaught.features.sentences import TEXT, embed_texts
-from untaught.features.terms import count_words, languages_of
+from untaught.features.terms import Counts, count_words, languages_of
 from untaught.features.vocabulary import Vocabulary, fit_vocabulary
 from untaught.tables.table import Column
 
@@ -67,15 +68,29 @@ class TextCoder:
         cleaned = without_boilerplate(plain_text(texts), self.boilerplate)
         return without_non_answers(cleaned) if self.drops_non_answers else cleaned
 
-    def excerpts(self, texts: pl.Series) -> list[str]:
-        """How each text begins, once it is cleaned."""
-        return [clipped(text.replace("\n", " · "), EXCERPT) for text in self.cleaned(texts).str.head(2 * EXCERPT)]
+    def documents(self, column: Column) -> Documents:
+        """All of the column's texts, cleaned. They are kept with the column, as a model holds no rows."""
+        if (key := self._cleaning) not in column.memo:
+            column.memo[key] = Documents.of(self.cleaned(column.values))
+        return column.memo[key]
+
+    @property
+    def _cleaning(self) -> tuple[Any, ...]:
+        return Documents, self.boilerplate, self.drops_non_answers
+
+    def excerpts(self, column: Column, rows: list[int] | Indices) -> list[str]:
+        """How each of these texts begins, once it is cleaned."""
+        openings = self.documents(column).of_rows(rows).str.head(2 * EXCERPT)
+        return [clipped(text.replace("\n", " · "), EXCERPT) for text in openings]
 
     def vectors(self, column: Column) -> tuple[Matrix, Indices]:
         """A vector for each distinct text, and each row's place among them."""
-        texts, places = _distinct(self.cleaned(column.values))
-        counted_words = self.vocabulary.embed(texts) if self.vocabulary else np.empty((len(texts), 0))
-        return _vectors(texts, counted_words, self.model), places
+        documents = self.documents(column)
+        counted_words = np.empty((len(documents.texts), 0))
+        if vocabulary := self.vocabulary:
+            words = documents.words if vocabulary.has_short_names else count_words(documents.texts, short_names=False)
+            counted_words = vocabulary.embed(words)
+        return _vectors(documents.texts, counted_words, self.model), documents.places
 
     def encode(self, column: Column) -> Matrix:
         """One row for each origin."""
@@ -88,22 +103,18 @@ class TextCoder:
         return self.compaction.apply(vectors, places) * (self.weight * np.sqrt(len(self.sources)))
 
 
-def joined(columns: Sequence[Column]) -> pl.Series:
-    """The columns' texts, a line apart."""
-    return pl.select(pl.concat_str([each.values for each in columns], separator="\n", ignore_nulls=True)).to_series()
-
-
 def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) -> tuple[TextCoder, Matrix]:
     """The coder, and what its `encode` would give for these rows. Copies of a text count once."""
     sources = tuple(column.spec.name for column in columns)
-    source = max(columns, key=lambda column: column.values.str.len_bytes().cast(pl.Int64).sum()).spec.name
-    plain = plain_text(joined(columns))
-    boilerplate = find_boilerplate(plain.unique())
-    texts, places = _distinct(without_non_answers(without_boilerplate(plain, boilerplate)))
-    words = count_words(texts)
-    corpus = _Corpus.of(texts, words)
+    longest = max(columns, key=lambda column: column.values.str.len_bytes().cast(pl.Int64).sum())
+    source = longest.spec.name
+    column = joined(columns, longest)
+    boilerplate, own_texts = find_boilerplate(plain_text(column.values))
+    documents = Documents.of(without_non_answers(own_texts))
+    texts, places = documents.texts, documents.places
+    corpus = _Corpus.of(documents.words)
     model, advice = _choose_model(corpus, options, len(texts))
-    vocabulary, counted_words = fit_vocabulary(words, len(texts), corpus.languages)
+    vocabulary, counted_words = fit_vocabulary(documents.words, corpus.languages)
     has_themes = bool(vocabulary and vocabulary.has_themes)
     if model and (not has_themes or corpus.typical < FEW_WORDS):
         vocabulary = None
@@ -116,6 +127,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     said = _route(model, has_themes, n_blank) if compaction else ["is not used, as its rows share no telling words."]
     note = " ".join([f"The text in {_quoted(sources)}", *said]) + (advice and " " + advice)
     coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note, drops_non_answers=True)
+    column.memo[coder._cleaning] = documents
     return coder, coder.place(vectors, places)
 
 
@@ -129,14 +141,14 @@ class _Corpus:
     is_english: bool
 
     @classmethod
-    def of(cls, texts: pl.Series, words: pl.DataFrame) -> "_Corpus":
-        lengths = np.bincount(words["row"].to_numpy(), words["count"].to_numpy(), minlength=max(len(texts), 1))
+    def of(cls, words: Counts) -> "_Corpus":
+        lengths = words.matrix.sum(axis=1)
         languages = languages_of(words)
-        foreign = words.filter(pl.col("word").str.contains("[^a-z0-9+#]"))["count"].sum()
+        foreign = words.matrix.sum(axis=0)[words.labels.str.contains("[^a-z0-9+#]").to_numpy()].sum()
         # Keywords and product names have no grammar to go by.
         is_english = languages[:1] in ((), ("English",)) and int(foreign) <= 0.05 * lengths.sum()
         languages = languages or (("English",) if is_english else ())
-        return cls(float(np.median(lengths)), int(lengths.sum()), languages, is_english)
+        return cls(float(np.median(lengths)) if len(lengths) else 0.0, int(lengths.sum()), languages, is_english)
 
     def suits_model(self, options: MediaOptions) -> bool:
         if options.text != "auto" or options.text_model:
@@ -185,12 +197,6 @@ def _vectors(texts: pl.Series, counted_words: Matrix, model: Pretrained | None) 
     if model is None:
         return counted_words
     return unit_length(np.c_[unit_length(embed_texts(model, tuple(texts))), WORDS_SAY * unit_length(counted_words)])
-
-
-def _distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:
-    """The different texts in order, and each row's place among them; -1 for an empty one."""
-    filled = texts.replace("", None)
-    return filled.drop_nulls().unique().sort(), filled.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
 
 
 def _quoted(names: Sequence[str]) -> str:

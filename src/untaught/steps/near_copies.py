@@ -1,13 +1,13 @@
 """Texts that are the same, or differ in a few words."""
 
 import numpy as np
-import polars as pl
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix
 from untaught.core.wording import clipped, counted
 from untaught.features.compaction import unit_length
+from untaught.features.documents import Documents
 from untaught.features.encoding import column_for
-from untaught.features.terms import count_words
+from untaught.features.terms import Counts
 from untaught.features.texts import TextCoder
 from untaught.findings.topics import CopySet, NearCopies
 from untaught.metrics.clusters import members_of
@@ -28,8 +28,8 @@ def add_near_copies(draft: Draft) -> Draft:
     at = next((at for at, coder in enumerate(dataset.coders) if isinstance(coder, TextCoder)), None)
     if at is None or dataset.share_at_hand < 1 or not isinstance(coder := dataset.coders[at], TextCoder):
         return draft
-    texts = coder.cleaned(column_for(coder, dataset.table).values)
-    sets = copy_sets(texts, dataset.rows[:, dataset.starts[at] :][:, : len(coder.origins)])
+    documents = coder.documents(column_for(coder, dataset.table))
+    sets = copy_sets(documents, dataset.rows[:, dataset.starts[at] :][:, : len(coder.origins)])
     if not sets:
         return draft
     n_rows = sum(map(len, sets))
@@ -43,15 +43,15 @@ def add_near_copies(draft: Draft) -> Draft:
     return draft.add(near_copies=NearCopies(sentence, coder.source, n_rows, listed))
 
 
-def copy_sets(texts: pl.Series, vectors: Matrix) -> list[Indices]:
+def copy_sets(documents: Documents, vectors: Matrix) -> list[Indices]:
     """The rows of each set, largest first. Near `vectors` propose the pairs, and their words decide."""
-    filled = np.flatnonzero((texts != "").to_numpy())
+    filled = np.flatnonzero(documents.places >= 0)
     if len(filled) < 2:
         return []
-    codes = texts.gather(filled).rank("dense").to_numpy().astype(np.int32) - 1
+    codes = documents.places[filled]
     firsts = filled[np.unique(codes, return_index=True)[1]]
     first, second = _near_pairs(vectors[firsts])
-    alike = _share_words(texts.gather(firsts), first, second)
+    alike = _share_words(documents.words, first, second)
     roots = connect(len(firsts), first[alike], second[alike])[0][codes]
     is_copied = np.bincount(roots)[roots] > 1
     if not is_copied.any():
@@ -69,13 +69,9 @@ def _near_pairs(vectors: Matrix) -> tuple[Labels, Labels]:
     return rows.astype(np.int32), near.indices[rows, ranks].astype(np.int32)
 
 
-def _share_words(texts: pl.Series, first: Labels, second: Labels) -> Array:
+def _share_words(words: Counts, first: Labels, second: Labels) -> Array:
     """For each pair, whether the Jaccard index of their word counts is high enough."""
-    from scipy.sparse import csr_array
-
-    words = count_words(texts)
-    cells = words["row"].to_numpy(), words["word"].rank("dense").to_numpy()
-    counts = csr_array((words["count"].to_numpy(), cells), (len(texts), len(words) + 1))
+    counts = words.matrix
     lengths = counts.sum(axis=1)
     shared = counts[first].minimum(counts[second]).sum(axis=1)
     return (shared > 0) & (shared >= LEAST_SHARED * (lengths[first] + lengths[second] - shared))

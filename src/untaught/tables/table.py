@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from untaught.core.errors import unknown_name
 
@@ -117,6 +117,11 @@ class Column:
         """Each `label`, and the `count` of the rows that have it."""
         labels = self.values.explode() if self.values.dtype.is_nested() else self.values
         return labels.drop_nulls().alias("label").value_counts()
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What later steps work out from the values and would need again, each under a key of its own."""
+        return {}
 
     def label_counts(self, fewest: int = 1) -> dict[str, int]:
         """How many rows have each label, of those that at least `fewest` have."""

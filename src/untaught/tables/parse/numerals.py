@@ -37,6 +37,7 @@ DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?0\."
 LOOKALIKES = dict(zip("０１２３４５６７８９．，％＋－−–’\xa0\u2009\u202f", "0123456789.,%+---'   ", strict=True))
 MULTIPLE_WORDS = "thousand|[mb]illion|trillion|[mbt]n|[mb]ln|trn|tsd|mio|mrd"
 LETTER_WORDS = {"k": "thousand", "mm|mil|m": "mn", "bil|b": "bn", "t": "tn"}
+LONGEST_SPELLED = 200  # bytes: a longer cell is a text, which the patterns would be slow to read
 SPELLED = (
     r"^(?<rough>(?:[<>]=?|[≤≥~≈]|(?i:about|approx\.?|ca\.)) ?)?(?<open>\()?(?<sign>[-+])? ?"
     rf"(?<currency>{CURRENCY})? ?(?<inner>[-(])?(?<digits>[0-9](?:[0-9.,' ]*[0-9])?|[.,][0-9]+)"
@@ -229,7 +230,9 @@ def _grouped(mark: str, decimal: str) -> str:
 
 def _spelled(distinct: pl.Series) -> pl.DataFrame:
     """Value, flags, unit and multiple of cells with signs, units and thousands marks."""
-    cell = distinct.str.replace_many(LOOKALIKES).str.strip_chars(PADDING)
+    cell = distinct.str.strip_chars(PADDING)
+    cell = cell.set(cell.str.len_bytes() > LONGEST_SPELLED, "text")
+    cell = cell.str.replace_many(LOOKALIKES).str.strip_chars(PADDING)
     for form, plain in RESPELLINGS:
         cell = cell.str.replace_all(form, plain)
     parts = pl.concat(
