@@ -22,8 +22,7 @@ def compare(workload: Workload) -> str:
     peers = {name: measurement for name, measurement in tried.items() if measurement}
     if ours is None or (tried and not peers):
         raise SystemExit(f"{workload.name}: {'no peer ran' if ours else 'untaught failed'}.")
-    failed = "; ".join(f"{name} did not run" for name in tried if name not in peers)
-    return page.row(workload, ours, peers).removesuffix("|") + (f"({failed}) |" if failed else "|")
+    return page.row(workload, ours, peers, failed=[name for name in tried if name not in peers])
 
 
 def main() -> None:

@@ -12,12 +12,10 @@ import numpy as np
 import polars as pl
 
 from benchmarks.commands import run_command, run_python
+from benchmarks.page import ratio_cell
 from benchmarks.workload import public_data
 
-HEADER = [
-    "| Table | `explore` | The recipe | Ratio | Target | ARI: ours, theirs |",
-    "|---|---|---|---|---|---|",
-]
+HEADER = ["| Table | `explore` | The recipe | Ratio | ARI: ours, theirs |", "|---|---|---|---|---|"]
 RECIPE = Path(__file__).with_name("recipe.py")
 N_RUNS = 3  # the first may compile kernels
 
@@ -54,8 +52,7 @@ class Race:
             quality = "" if truth is None else ", ".join(apart.map(partial(_agreement, truth), results))
         ratio = min(theirs)[0] / min(ours)[0]
         costs = [f"{seconds:.3g} s, {peak / 1e6:,.0f} MB" for seconds, peak in (min(ours), min(theirs))]
-        target = f"{self.target:g}x" + (", missed" if ratio < self.target else "")
-        return f"| {' | '.join([self.name, *costs, f'**{ratio:.1f}x**', target, quality])} |"
+        return f"| {' | '.join([self.name, *costs, ratio_cell(ratio, self.target), quality])} |"
 
 
 def _agreement(truth: np.ndarray, rows_file: Path) -> str:

@@ -10,33 +10,44 @@ from benchmarks.measure import Measurement
 from benchmarks.workload import Quality, Workload
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-HEADER = [
-    "| Workload | untaught | Fastest peer at equal quality | Ratio | Target | Quality: ours, theirs | Other peers |",
-    "|---|---|---|---|---|---|---|",
-]
+HEADER = ["| Workload | untaught | Fastest peer at equal quality | Ratio | Quality |", "|---|---|---|---|---|"]
+EQUAL = 0.0005  # a smaller difference in quality would be printed as 0.0%
 
 
-def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement]) -> str:
-    """Compare with the fastest peer of equal quality or, where there is none, with the closest."""
+def row(workload: Workload, ours: Measurement, peers: Mapping[str, Measurement], failed: Iterable[str] = ()) -> str:
+    """Compare with the fastest peer of equal quality or, where there is none, with the closest.
+
+    Another peer is named only if it is quicker than that one, or `failed` to run.
+    """
     own = f"{_duration(ours)}, {ours.extra_bytes / 1e6:,.0f} MB"
+    quality = f"{workload.quality.name} {np.median(ours.quality):.6g}"
     if not peers:
-        quality = f"{workload.quality.name} {np.median(ours.quality):.6g}"
-        return f"| {workload.name} | {own} | none at this size | | | {quality} | |"
+        return f"| {workload.name} | {own} | none | | {quality} |"
     shortfalls = {name: _shortfall(workload.quality, ours, peer) for name, peer in peers.items()}
     ratios = {name: float(np.median(peer.seconds / ours.seconds)) for name, peer in peers.items()}
     equals = [name for name in peers if shortfalls[name] <= workload.quality.tolerance]
     rival = min(equals, key=ratios.get) if equals else min(peers, key=shortfalls.get)
-    missed = workload.target is not None and ratios[rival] < workload.target
+    quicker = [name for name in peers if ratios[name] < ratios[rival]]
+    named = [
+        f"{rival} {_duration(peers[rival])}" + ("" if equals else " (closest)"),
+        *(f"{name} {_duration(peers[name])}, {shortfalls[name]:.1%} worse" for name in quicker),
+        *(f"{name} did not run" for name in failed),
+    ]
+    is_equal = abs(shortfalls[rival]) < EQUAL
     cells = [
         workload.name,
         own,
-        f"{rival} {_duration(peers[rival])}" + ("" if equals else " (the closest)"),
-        f"**{ratios[rival]:.1f}x**",
-        "" if workload.target is None else f"{workload.target:g}x" + (", missed" if missed else ""),
-        f"{workload.quality.name} {np.median(ours.quality):.6g}, {np.median(peers[rival].quality):.6g}",
-        "; ".join(f"{name} {_duration(peers[name])}{_gap(shortfalls[name])}" for name in peers if name != rival),
+        "; ".join(named),
+        ratio_cell(ratios[rival], workload.target),
+        "equal" if is_equal else f"{quality}, {np.median(peers[rival].quality):.6g}",
     ]
     return f"| {' | '.join(cells)} |"
+
+
+def ratio_cell(ratio: float, target: float | None) -> str:
+    """The ratio, with its target if it falls short."""
+    missed = target is not None and ratio < target
+    return f"**{ratio:.1f}x**" + (f", misses {target:g}x" if missed else "")
 
 
 def record(topic: str, names: list[str], new_row: str, header: list[str], page: Path = PAGE) -> None:
@@ -61,10 +72,6 @@ def _shortfall(quality: Quality, ours: Measurement, peer: Measurement) -> float:
     """By what share the peer's result is worse than ours."""
     excess = float(np.median((peer.quality - ours.quality) / np.maximum(np.abs(ours.quality), 1e-300)))
     return -excess if quality.higher_is_better else excess
-
-
-def _gap(shortfall: float) -> str:
-    return "" if abs(shortfall) < 0.0005 else f", {abs(shortfall):.1%} {'worse' if shortfall > 0 else 'better'}"
 
 
 def _duration(measurement: Measurement) -> str:

@@ -89,9 +89,7 @@ def cell(pairs: list[tuple[float, float]]) -> str:
     if not pairs:
         return ""
     ratios, loss = [theirs / ours for ours, theirs in pairs], max(ours - theirs for ours, theirs in pairs)
-    return f"{min(ratios):.1f}x to {max(ratios):.1f}x" + (
-        f", **{loss * 1000:.0f} ms lost**" if loss > NOTICEABLE else ""
-    )
+    return f"{min(ratios):.1f}-{max(ratios):.1f}x" + (f", **{loss * 1000:.0f} ms lost**" if loss > NOTICEABLE else "")
 
 
 def main() -> None:
@@ -99,14 +97,14 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="CLASS")
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES)
     arguments = parser.parse_args()
-    lines = ["| Class | Method | " + " | ".join(f"{size:,} rows" for size in SIZES) + " |", "|---" * 5 + "|"]
+    lines = ["| Method | " + " | ".join(f"{size:,} rows" for size in SIZES) + " |", "|---" * 4 + "|"]
     for name in arguments.names or JOBS:
         timed = compare(name, arguments.rows)
         for (method, case), (ours, theirs) in timed.items():
             print(f"{name}.{method} {case}: {ours * 1000:.3f} ms, {theirs / ours:.1f}x", flush=True)
         for method in dict.fromkeys(method for method, _ in timed):
             cells = [cell([pair for key, pair in timed.items() if (key[0], key[1][0]) == (method, n)]) for n in SIZES]
-            lines.append(f"| `{name}` | `{method}` | {' | '.join(cells)} |")
+            lines.append(f"| `{name}.{method}` | {' | '.join(cells)} |")
     if not arguments.names and arguments.rows is SIZES:
         page.fill(page.PAGE, "sizes", lines)
 
