@@ -176,10 +176,10 @@ def test_two_kinds_of_node_may_share_numbers(names, kinds, n_nodes):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_neighbours_on_a_map_are_not_distinct(seed):
+def test_neighbours_on_a_map_are_no_communities(seed):
     points = np.random.default_rng(seed).random((300, 2))
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, 1:9]
-    assert untaught.find_communities(np.c_[np.arange(300).repeat(8), nearest.ravel()]).verdict.kind == "overlapping"
+    assert untaught.find_communities(np.c_[np.arange(300).repeat(8), nearest.ravel()]).verdict.kind == "none"
 
 
 @pytest.mark.parametrize(("n_fields", "kind"), [(1, "none"), (4, "distinct")])

@@ -43,17 +43,20 @@ def verdict_on(found: Communities, network: Network, split: Partition, chance: N
             f"{teams.modularities.mean():z.2f} with each team's members drawn at random."
         )
         notes.append("The network is made of teams in which all are linked, as the authors of a paper are.")
-    elif is_firm and not is_like_a_map(network, split, found.resolution, seed):
+    elif is_like_a_map(network, split, found.resolution, seed):
+        kind = "none"
+        sentence = (
+            f"No evidence of communities beyond nearness: modularity is {found.modularity:z.2f}, and evenly scattered "
+            "points that link to their neighbours split as well."
+        )
+        notes.append(f"The {n_groups:,} groups here are regions, as on a map, and their borders are arbitrary.")
+    elif is_firm:
         kind = "distinct"
         sentence = f"{n_groups:,} communities, well beyond chance: {figures}."
         notes.append(f"{inside}, and separate searches draw much the same borders.")
     else:
         kind = "overlapping"
         sentence = f"{n_groups:,} communities that blend: {figures}."
-        if is_firm:
-            notes.append(
-                "Evenly scattered points that link to their neighbours split as well, so borders may be arbitrary."
-            )
         if found.share_inside < LEAST_INSIDE:
             notes.append(f"Only {inside}.")
         if found.steadiness < LEAST_STEADINESS:
