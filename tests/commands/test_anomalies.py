@@ -160,7 +160,7 @@ def test_explore_has_the_unusual_rows(clean):
     assert "No unusual rows." in str(explore(clean))
     found = explore(pl.concat([clean, pl.DataFrame({"age": [400.0], "spend": [20.0]})]))
     assert flagged(found) == [600]
-    assert "row 601: age 400; most rows have" in str(found)
+    assert "row 601: age 400; most rows have" in found.to_text(verbose=True)
 
 
 def test_the_command(cards, by_card, tmp_path, capsys):

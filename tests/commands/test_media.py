@@ -103,7 +103,7 @@ def test_news_keeps_its_broad_topics_when_not_told_k(public_data):
     found = untaught.find_groups(news.drop("topic"), text="words")
     assert normalized_mutual_info_score(news["topic"], found.rows["group"]) >= 0.8 * 0.51
     assert "8 broad ones are drawn" in found.elbow.note
-    assert "Driven most by" not in str(found)
+    assert "Driven most by" not in found.to_text(verbose=True)
 
 
 @needs_text

@@ -198,7 +198,7 @@ def test_apply_shows_where_the_customers_went(log, n_lines):
     found = untaught.apply(fitted, log)
     assert str(found).startswith(f"Customers of the table: {log['who'].n_unique()} rows")
     for segment in fitted.segments:
-        assert f"Segment {segment.id}: {segment.name} (" in str(found)
+        assert f"Segment {segment.id}: {segment.name} (" in found.to_text(verbose=True)
         assert f"<h3>{segment.name}</h3>" in found.to_html()
 
 

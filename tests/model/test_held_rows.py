@@ -196,7 +196,11 @@ def test_a_common_stem_is_not_shown_as_one_row_spells_it(tmp_path):
     notes = [f"{note} account{at}" if at % 2 else note for at, note in enumerate(people(100)["note"])]
     found = untaught.explore(pl.DataFrame({"note": notes}), text="words", roles={"note": "text"}, no_rows=True)
     found.save(tmp_path)
-    for text in str(found), (tmp_path / "summary.json").read_text(), contents(found.model, tmp_path)[0]:
+    for text in (
+        found.to_text(verbose=True),
+        (tmp_path / "summary.json").read_text(),
+        contents(found.model, tmp_path)[0],
+    ):
         assert re.search("invoice|refund|billing|payment|charge", text)
         assert not re.search(r"account\d", text)
 

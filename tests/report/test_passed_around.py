@@ -76,7 +76,7 @@ def test_text_stays_text_and_ids_stay_out(run, people, log, open_report, tmp_pat
     assert any(cell.startswith(f"'{FORMULA}") for cell in cells)
     assert not any(cell.startswith("=") for cell in cells)
 
-    shared = [found.to_html().encode(), found.to_json().encode(), str(found).encode()]
+    shared = [found.to_html().encode(), found.to_json().encode(), found.to_text(verbose=True).encode()]
     if found.model:
         with zipfile.ZipFile(tmp_path / "model.untaught") as model:
             shared += map(model.read, model.namelist())

@@ -76,6 +76,14 @@ def test_each_outcome_is_judged_and_the_first_keeps_its_keys(found):
     assert len(summary["profile"]["lines"]) == len(found.profile)
 
 
+def test_an_outcome_s_shares_agree_with_its_intervals_where_it_has_blanks():
+    frame = customers().with_columns(secret=pl.when(pl.col("luck").is_not_null()).then("secret"))
+    found = untaught.find_groups(frame, k=3, use=["age", "spend"], outcome="secret")
+    level = found.outcome.measure.split()[-1]
+    assert figures(found, "secret", "share", level)[1:] == pytest.approx([each.outcome.value for each in found.groups])
+    assert line(found, "secret", "share", "(missing)")["total"] == pytest.approx(0.1)
+
+
 def test_weights_count():
     found = untaught.find_groups(customers(), k=3, row_weight="w", use=["age", "spend"], outcome="plan")
     w = pl.col("w")

@@ -17,15 +17,17 @@ if TYPE_CHECKING:
 MORE_FLAGGED = 20
 
 
-def next_step(result: "Result", options: type[Options], values: Mapping[str, Any], folder: Path) -> list[str]:
+def next_step(
+    result: "Result", options: type[Options], values: Mapping[str, Any], folder: Path, format: str | None
+) -> list[str]:
     """What it would do, and then the command. `values` are those that were typed for `options`."""
     values = {name: encodable(str(value)) if isinstance(value, Path) else value for name, value in values.items()}
-    purpose, words = _suggestion(result, options, values, str(folder))
+    purpose, words = _suggestion(result, options, values, str(folder), format)
     return [f"Add --verbose for more. Next, to {purpose}:", f"    {shlex.join(['untaught', *words])}"]
 
 
 def _suggestion(
-    result: "Result", options: type[Options], values: Mapping[str, Any], folder: str
+    result: "Result", options: type[Options], values: Mapping[str, Any], folder: str, format: str | None
 ) -> tuple[str, list[str]]:
     command = result.command
 
@@ -59,6 +61,6 @@ def _suggestion(
     elif command in ("validate", "segment-models"):
         outcome = values.get("labels") or values["target"]
         return "compare this with the table's own groups", explore(outcome=[outcome])
-    elif command in ("reduce", "cluster"):
+    if command in ("reduce", "cluster") or (format == "xlsx" and "source" in values):
         return "see what else is in the table", explore()
     return "get a workbook", [*again(), "--format", "xlsx"]

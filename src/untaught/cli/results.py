@@ -76,7 +76,7 @@ def result_command(
         from untaught.report.terminal import render_text
 
         closing: list[str] = [Verbatim(f"Wrote {listed(names)} to {folder}")]
-        closing += [] if output.verbose else next_step(result, options, values, folder)
+        closing += [] if output.verbose else next_step(result, options, values, folder, output_values.get("format"))
         print(render_text(findings, closing, verbose=output.verbose))
 
     return command_for(run, options, outputs)

@@ -35,6 +35,7 @@ class Slices:
     weights: Vector | None = None
     design_effect: float = 1.0
     fewest: int = 1
+    counts_blanks: bool = True  # in the rows that a level's share is of
 
     @cached_property
     def bins(self) -> Indices:
@@ -110,7 +111,7 @@ def column_figures(column: Column, slices: Slices, most_levels: int) -> list[Fig
 
 
 def period_figures(column: Column, slices: Slices) -> list[Figures]:
-    """For dates, the share of all rows in each month or year."""
+    """For dates, the share in each month or year."""
     months = column.values.dt.truncate("1mo")
     is_short = np.nanmax(days := measurements(column)) - np.nanmin(days) < MOST_MONTHS * DAYS_A_YEAR / 12
     periods = months.dt.strftime("%Y-%m" if is_short else "%Y")
@@ -136,6 +137,9 @@ def _shares(
     """Of each level and, if they are given a name, of the `other` levels and of the `blank` cells."""
     codes = values.cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Int64).fill_null(len(levels))
     sums = slices.level_sums((codes + values.is_null()).to_numpy(), len(levels) + 2)
+    if not slices.counts_blanks:
+        for own in sums[:-1]:
+            own[[0, 3]] -= sums[-1][[1, 4]]
     named = zip((*levels, other, blank), sums, strict=True)
     return [_share(name, level, own, slices) for level, own in named if level]
 

@@ -30,11 +30,12 @@ def add_profile(draft: Draft, beside: tuple[Dataset, Labels] | None = None) -> D
         return draft.add(profile=None)
     slices = _slices(dataset, draft.slice_labels, n_slices)
     held_out = {column.spec.name: column for column in dataset.held_out.values()}
+    of_known = replace(slices, counts_blanks=False)  # as in the outcomes' intervals
     figures = []
     for column in (held_out[outcome.column] for outcome in findings.outcomes or ()):
-        figures += column_figures(column, slices, MOST_LEVELS)
+        figures += column_figures(column, of_known, MOST_LEVELS)
         if column.spec.role == "date":
-            figures += period_figures(column, slices)
+            figures += period_figures(column, of_known)
     columns = _profiled(dataset)
     remarks = []
     if len(columns) > MOST_COLUMNS:
