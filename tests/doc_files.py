@@ -1,4 +1,4 @@
-"""Small files under the names that the manual's commands use."""
+"""The files that the manual's commands name: small made-up ones, and public data."""
 
 import gzip
 import shutil
@@ -55,12 +55,6 @@ def _monthly():
     return pl.DataFrame(trends * rng.lognormal(5, 1, (90, 1)), schema=month_abbr[1:], orient="row")
 
 
-def _baskets(path):
-    rng = np.random.default_rng(0)
-    pairs = [("flour", "sugar"), ("tea", "milk"), ("bread", "jam")]
-    path.write_text("".join(",".join((*pairs[at % 3], *"abcdefg"[: rng.integers(4)])) + "\n" for at in range(300)))
-
-
 def _folder(path, contents, write):
     path.mkdir()
     for number, content in enumerate(contents):
@@ -90,17 +84,26 @@ OTHERS = {
     "counts.tsv": lambda path: _counts().write_csv(path, separator="\t"),
     "events.csv.gz": lambda path: path.write_bytes(gzip.compress(_numbers().write_csv().encode())),
     "exports/": lambda path: _folder(path, _numbers().iter_slices(60), lambda part, to: part.write_csv(f"{to}.csv")),
-    "groceries.csv": _baskets,
     "next-month.parquet": lambda path: _numbers().write_parquet(path),
     "penguins.csv": lambda path: shutil.copy(Path(untaught.__file__).parent / "data" / "penguins.csv", path),
     "photos/": lambda path: _folder(path, range(12), lambda at, to: draw(at % 3, at).save(f"{to}.png")),
 }
+PUBLIC = {
+    "bank.csv": "tables/bank_marketing.csv.gz",
+    "groceries.csv": "baskets/groceries.csv",
+}
 
 
-def provide(words):
-    """Write, into the working folder, each file that `words` name and that is not there yet."""
+def provide(words, public_data=None):
+    """Write, into the working folder, each file that `words` name and that is not there yet.
+
+    `public_data` gives the folder of public data. It is called only for a file from there.
+    """
     for word in words:
         if word in TABLES and not Path(word).exists():
             TABLES[word]().write_csv(word)
         elif word in OTHERS and not Path(word).exists():
             OTHERS[word](Path(word))
+        elif word in PUBLIC:
+            content = (public_data() / PUBLIC[word]).read_bytes()
+            Path(word).write_bytes(gzip.decompress(content) if PUBLIC[word].endswith(".gz") else content)
