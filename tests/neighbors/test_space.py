@@ -54,9 +54,9 @@ def test_haversine_equals_scikit_learn():
 def test_a_norm_on_the_points_gives_the_distance(metric):
     space = make_space(sample(metric, 50, 4), metric)
     lengths = cdist(space.points, space.points, space.norm.replace("manhattan", "cityblock"))
-    np.testing.assert_allclose(space.to_distance(lengths), space.block(), atol=1e-12)
-    np.testing.assert_allclose(space.from_distance(space.block()), lengths, atol=1e-12)
-    assert space.to_distance(np.inf) == space.from_distance(np.inf) == np.inf
+    np.testing.assert_allclose(space.metric.to_distance(lengths), space.block(), atol=1e-12)
+    np.testing.assert_allclose(space.metric.from_distance(space.block()), lengths, atol=1e-12)
+    assert space.metric.to_distance(np.inf) == space.metric.from_distance(np.inf) == np.inf
 
 
 def test_gower_equals_its_definition_on_new_rows_too():

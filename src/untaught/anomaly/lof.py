@@ -40,8 +40,8 @@ class Densities:
         listed = self.index.nearest(rows, min(self.k + 1, len(self.counts)))
         around = _Neighbourhoods(listed, self.counts, np.full(len(rows), float(self.k)))
         around.follow_ties(self.index, rows, np.arange(len(rows)), self.k, skip=0)
-        (reach, held) = around.sums(self.cutoffs, reach=True)
-        (density, _) = around.sums(self.densities, reach=False)
+        reach, held = around.sums(self.cutoffs, reach=True)
+        density, _ = around.sums(self.densities, reach=False)
         return (reach / held) * (density / held)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
+from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix, require_width
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
 from untaught.core.pool import run_blocks, run_rows
@@ -85,7 +85,7 @@ class Mixture:
     def sample(self, n_rows: int, seed: Seed = 0) -> tuple[Matrix, Labels]:
         """Random rows, in the order of their components, and those components."""
         rng = generator(seed)
-        (_, factors, _) = self.terms
+        _, factors, _ = self.terms
         counts = rng.multinomial(require_count("n_samples", n_rows), self.weights / self.weights.sum())
         noise = np.split(rng.standard_normal((n_rows, self.means.shape[1])), counts.cumsum()[:-1])
         with serial_blas():
@@ -109,8 +109,7 @@ class Mixture:
 
     def _score(self, data: Any, read: Any) -> Array:
         rows = as_matrix(data)
-        if rows.shape[1] != self.means.shape[1]:
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.means.shape[1]:,}.")
+        require_width(rows, self.means.shape[1])
 
         def work(start: int, stop: int, _: int) -> Array:
             return read(Block(rows[start:stop]).under(self), stop - start)

@@ -10,6 +10,7 @@ from untaught.core.errors import require_choice, require_count, require_number
 from untaught.core.pool import run_rows
 from untaught.kernels.condense import CondensedTree, choose_stable, condense, lift, pass_down, pass_up
 from untaught.kernels.union_find import flatten, label_sets, unite_pairs
+from untaught.metrics.clusters import members_of
 from untaught.neighbors.space import Space
 from untaught.neighbors.spanning import linkage_matrix, spanning_tree
 
@@ -117,7 +118,7 @@ def _density_share(levels: Vector, densest: Array) -> Vector:
 
 def centroids(rows: Matrix, fit: StableGroups) -> Matrix:
     """The mean of each group's `rows`, weighted by strength."""
-    means = [np.average(rows[group], axis=0, weights=fit.strengths[group]) for group in _members(fit)]
+    means = [np.average(rows[group], axis=0, weights=fit.strengths[group]) for group in members_of(fit.labels)]
     return np.array(means).reshape(-1, rows.shape[1])
 
 
@@ -130,8 +131,4 @@ def medoid_rows(space: Space, fit: StableGroups) -> Indices:
 
         return group[np.concatenate(run_rows(sums, len(group), space.block_rows(len(group)))).argmin()]
 
-    return np.array([medoid(group) for group in _members(fit)], np.int64)
-
-
-def _members(fit: StableGroups) -> list[Indices]:
-    return np.split(np.argsort(fit.labels, kind="stable"), np.bincount(fit.labels + 1).cumsum())[1:-1]
+    return np.array([medoid(group) for group in members_of(fit.labels)], np.int64)

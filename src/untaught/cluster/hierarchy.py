@@ -9,7 +9,7 @@ import numpy as np
 from untaught.cluster.chain import chain_merges
 from untaught.cluster.ward import ward_merges
 from untaught.core.arrays import Indices, Labels, Matrix, Vector
-from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.errors import InputError, require_choice, require_count, require_enough_rows, require_number
 from untaught.core.stored import is_within
 from untaught.kernels.genie import order_edges
 from untaught.kernels.union_find import flatten, unite_pairs
@@ -73,7 +73,7 @@ class Hierarchy:
     def cut(self, k: int | None = None, *, height: float | None = None) -> Cut:
         """`k` clusters, or `most_clusters` if that is fewer; or the clusters made by the merges below `height`."""
         n_rows = len(self.heights) + 1
-        k = require_cut(k, height, len(self.heights) + 1)
+        k = require_cut(k, height, n_rows)
         if k is None:
             k = n_rows - int(np.count_nonzero(self.heights < float(height or 0)))
         k = min(k, self.most_clusters)
@@ -129,8 +129,7 @@ def require_cut(k: int | None, height: float | None, n_rows: int) -> int | None:
     if k is None:
         require_number("distance_threshold", height)
         return None
-    if require_count("n_clusters", k) > n_rows:
-        raise InputError(f"There are too few rows (n_samples={n_rows:,}) for n_clusters={k:,}.")
+    require_enough_rows(n_rows, "n_clusters", require_count("n_clusters", k))
     return int(k)
 
 

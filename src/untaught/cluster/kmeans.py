@@ -13,8 +13,18 @@ from untaught.cluster.lloyd.prepare import prepare
 from untaught.cluster.lloyd.seeding import plus_plus, random_rows
 from untaught.cluster.lloyd.starts import merged_starts
 from untaught.cluster.lloyd.summaries import Totals
-from untaught.core.arrays import Labels, Matrix, Vector, as_matrix, as_rows, as_weights, is_sparse, require_finite
-from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.arrays import (
+    Labels,
+    Matrix,
+    Vector,
+    as_matrix,
+    as_rows,
+    as_weights,
+    is_sparse,
+    require_finite,
+    require_width,
+)
+from untaught.core.errors import InputError, require_choice, require_count, require_enough_rows, require_number
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.core.progress import stage
@@ -93,8 +103,7 @@ class Centroids:
 
     def _checked(self, data: Any) -> Any:
         rows = as_rows(data, check_finite=False)
-        if rows.shape[1] != self.centres.shape[1]:
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.centres.shape[1]:,}.")
+        require_width(rows, self.centres.shape[1])
         return rows
 
     def _prepare(self, data: Any) -> tuple[Points, Matrix]:
@@ -102,7 +111,7 @@ class Centroids:
         return points, points.pad(self.centres * points.scale)
 
     def is_sound(self) -> bool:
-        return are_finite(self.centres) and self.metric in ("euclidean", "cosine", "manhattan")
+        return are_finite(self.centres) and self.metric in METRICS
 
 
 @dataclass(frozen=True)
@@ -213,8 +222,7 @@ def checked_points(data: Any, k: int, metric: str, weights: Any = None) -> Point
 def require_fit(shape: tuple[int, int], k: int, metric: str) -> None:
     """Refuse a fit that rows of this shape do not allow."""
     require_choice("metric", metric, METRICS)
-    if require_count("The number of clusters", k) > shape[0]:
-        raise InputError(f"There are too few rows (n_samples={shape[0]}) for n_clusters={k}. Ask for fewer clusters.")
+    require_enough_rows(shape[0], "n_clusters", require_count("The number of clusters", k))
     require_memory(_COPIES_OF_CENTRES * 8 * int(k) * shape[1], "k-means", "Use fewer clusters or fewer columns.")
 
 

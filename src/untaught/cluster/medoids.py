@@ -7,10 +7,11 @@ import numpy as np
 
 from untaught.cluster.importance import importance_sample
 from untaught.cluster.swaps import swap_until_settled
-from untaught.core.arrays import Indices, Labels, Matrix, Vector, as_weights
-from untaught.core.errors import InputError, require_count
+from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector, as_weights
+from untaught.core.errors import InputError, require_count, require_enough_rows
 from untaught.core.pool import run_rows
 from untaught.core.seeds import Seed, generator
+from untaught.metrics.clusters import members_of
 from untaught.neighbors.core_distance import Sites
 from untaught.neighbors.metric import Metric
 from untaught.neighbors.space import Anchors, Space
@@ -79,8 +80,7 @@ def kmedoids(
     >>> fit.medoids, fit.inertia
     (array([1, 4]), 6.0)
     """
-    if require_count("n_clusters", k) > len(space):
-        raise InputError(f"There are too few rows (n_samples={len(space):,}) for n_clusters={k:,}.")
+    require_enough_rows(len(space), "n_clusters", require_count("n_clusters", k))
     max_iter = require_count("max_iter", max_iter, 0)
     n_init = require_count("n_init", n_init)
     rng = generator(seed)
@@ -140,9 +140,9 @@ def _sample_size(asked: int | str | None, k: int, metric: Metric) -> float:
 def _stored(space: Space) -> Space:
     """The same distances, as a matrix where they are dear to measure and few enough to keep."""
     dear = space.metric.function is not None or (space.metric.measure is not None and space.points.shape[1] >= _WIDE)
-    return (
-        Space(Metric("precomputed", len(space)), space.matrix()) if dear and len(space) ** 2 <= _MOST_STORED else space
-    )
+    if dear and len(space) ** 2 <= _MOST_STORED:
+        return Space(Metric("precomputed", len(space)), space.matrix())
+    return space
 
 
 def _search_sample(
@@ -159,14 +159,11 @@ def _search_sample(
 
 def _refined(space: Space, mass: Vector, medoids: Indices) -> Indices:
     """Move each medoid to the best of the rows nearest to it, as judged by its whole cluster."""
-    counted = np.flatnonzero(mass)
     n_candidates = _REFINING_CANDIDATES // (1 if space.metric.function is None else 16)
     for _ in range(_REFINING_ROUNDS):
-        (labels, distances) = space.keep(medoids).nearest(space)
+        labels, distances = space.keep(medoids).nearest(space)
         before = medoids.copy()
-        by_label = counted[np.argsort(labels[counted], kind="stable")]
-        stops = np.bincount(labels[counted]).cumsum()
-        for label, members in enumerate(np.split(by_label, stops[:-1])):
+        for label, members in enumerate(members_of(np.where(mass > 0, labels, NOISE))):
             if len(members) > 1:
                 near = np.argpartition(distances[members], min(n_candidates, len(members)) - 1)[:n_candidates]
                 medoids[label] = _most_central(space, np.sort(members[near]), members, mass)

@@ -11,7 +11,7 @@ from untaught.cluster.importance import importance_sample
 from untaught.cluster.kmeans import Centroids
 from untaught.cluster.mixture_sums import RowSums
 from untaught.core.arrays import Array, Labels, Matrix, Vector, as_weights
-from untaught.core.errors import InputError, require_number
+from untaught.core.errors import InputError, require_enough_rows, require_number
 from untaught.core.limits import require_memory
 
 _FLOOR_SHARE = 1e-6  # of a column's squared spread
@@ -32,8 +32,7 @@ class MixturePasses(ABC):
 
     def __init__(self, shape: tuple[int, int], n_counted: int, k: int, covariance: str, floor: Any) -> None:
         self.n_rows, self.n_columns = shape
-        if n_counted < k:
-            raise InputError(f"There are too few rows (n_samples={n_counted:,}) for n_components={k:,}.")
+        require_enough_rows(n_counted, "n_components", k)
         if covariance not in DIAGONAL:
             job = f"A mixture with {covariance} covariances of {shape[1]:,} columns"
             require_memory(80 * k * shape[1] ** 2, job, 'Use covariance_type="diag", or reduce the columns with PCA.')

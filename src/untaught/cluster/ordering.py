@@ -46,7 +46,7 @@ def _on_tree(sites: Sites, min_samples: int, max_eps: float) -> Ordering:
     core[sites.tree.order] = core_lengths(sites.tree, sites.distinct.counts[sites.tree.order], min_samples)[0]
     core[core > limit] = np.inf
     tree = build_tree(sites.rows.metric, sites.rows.points)  # it has the sites' scale, so reduced lengths carry over
-    (n_rows, n_columns) = tree.nodes.rows.shape
+    n_rows, n_columns = tree.nodes.rows.shape
     n_leaves = len(tree.nodes.cuts)
     spare = 0, n_leaves * STRIP - n_rows
     leaves = np.pad(tree.nodes.rows, ((0, -n_rows % STRIP), (0, 0))).reshape(-1, STRIP, n_columns)

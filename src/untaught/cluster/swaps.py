@@ -31,8 +31,8 @@ def swap_until_settled(
         while n_quiet < len(candidates) and n_tried < max_iter * len(candidates):
             size = min(size, len(candidates) - n_quiet)
             batch = candidates.take(np.arange(n_tried, n_tried + size), mode="wrap")
-            n_tried = n_tried + size
-            n_quiet = n_quiet + size
+            n_tried += size
+            n_quiet += size
             if search.improve(batch):
                 n_quiet = 0
                 search.settle(int(len(candidates) * _SHORTLIST_SHARE))

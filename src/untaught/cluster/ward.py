@@ -82,7 +82,7 @@ class _WardClusters:
         """Find the cheapest merge of those stale clusters that may soon make it."""
         slots = self.slots
         limit = _DEAREST
-        (n_slots, n_columns) = self.slots.centres.shape
+        n_slots, n_columns = self.slots.centres.shape
         if n_slots > _FEW_SLOTS:
             sample = np.sort(slots.cost[:: n_slots // _FEW_SLOTS])
             limit = min(sample[int(len(sample) * _ASKED_SHARE)], limit)

@@ -68,6 +68,12 @@ def require_finite(values: Array) -> None:
     )
 
 
+def require_width(rows: Any, n_columns: int, remark: str = "") -> None:
+    """Refuse new rows that have another number of columns than a model was fitted on."""
+    if rows.shape[1] != n_columns:
+        raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {n_columns:,}{remark}.")
+
+
 def as_matrix(data: Any, *, check_finite: bool = True) -> Matrix:
     """Rows as a read-only, C-ordered float32 or float64 matrix; a copy only where the layout needs one.
 

@@ -74,6 +74,12 @@ def require_number(name: str, value: object, least: float = 0.0, most: float = f
     return float(value)
 
 
+def require_enough_rows(n_rows: int, name: str, k: int) -> None:
+    """Refuse more groups than rows. scikit-learn's estimator checks look for "n_samples=1"."""
+    if n_rows < k:
+        raise InputError(f"There are too few rows (n_samples={n_rows:,}) for {name}={k:,}. Ask for fewer.")
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest ones that do."""
     by_folded = {other.casefold(): other for other in known}

@@ -3,7 +3,6 @@
 from copy import copy
 from typing import Any, Self
 
-from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from untaught.cluster.hierarchy import agglomerate, require_cut
@@ -14,7 +13,7 @@ from untaught.estimators.connected import connected_hierarchy
 from untaught.estimators.measured import MeasuredClusterer
 
 
-class AgglomerativeClustering(ClusterMixin, MeasuredClusterer):
+class AgglomerativeClustering(MeasuredClusterer):
     """Merge the nearest two clusters until one is left, then cut the tree.
 
     Parameters

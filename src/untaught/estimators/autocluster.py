@@ -26,7 +26,7 @@ class AutoCluster(ClusterMixin, Estimator):
     random_state : int, RandomState or None, default=0
         Draws the sample on more than 10,000 rows. Up to there, the result depends on the rows alone.
     n_jobs : int or None, default=None
-        Threads; all cores by default. It never changes the result.
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------

@@ -1,8 +1,7 @@
-"""What the scikit-learn classes share: reading rows as scikit-learn does, and refusing what we do not support."""
+"""What the scikit-learn classes share: reading rows as scikit-learn does, and checking its parameters."""
 
 import warnings
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any
 
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
@@ -10,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from untaught.core.arrays import Labels, as_matrix, as_rows, refuse_dask
-from untaught.core.errors import InputError, require_choice, require_count, require_number
+from untaught.core.errors import require_choice, require_count, require_number
 from untaught.core.wording import counted
 
 
@@ -46,12 +45,6 @@ class Estimator(BaseEstimator):
             return validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
         return validate_data(self, X, skip_check_array=True) if fitting else X
 
-    def _refuse_unless(self, **supported: Any) -> None:
-        """Raise if a parameter that exists only to match scikit-learn's signature has any other value."""
-        for name, value in supported.items():
-            if (given := getattr(self, name)) is not value and not (isinstance(given, str | Real) and given == value):
-                raise InputError(f"{type(self).__name__} supports only {name}={value!r}; got {given!r}.")
-
 
 class WeightedClusterMixin(ClusterMixin):
     """A clusterer whose `fit` takes weights."""
@@ -83,6 +76,12 @@ def require_solver_options(tol: float, normalizer: str) -> None:
     """These only let scikit-learn's solvers be rougher. Ours meet any `tol`, and stay orthonormal."""
     require_number("tol", tol)
     require_choice("power_iteration_normalizer", normalizer, ("auto", "QR", "LU", "none"))
+
+
+def require_search_options(algorithm: str, leaf_size: int) -> None:
+    """Each of scikit-learn's searches is exact and gives the same result, so ours serves for all of them."""
+    require_choice("algorithm", algorithm, ("auto", "ball_tree", "kd_tree", "brute"))
+    require_count("leaf_size", leaf_size)
 
 
 def tell(verbose: int, lines: Iterable[str]) -> None:

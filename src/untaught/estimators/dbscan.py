@@ -5,11 +5,11 @@ from typing import Any, Self
 from untaught.cluster.dbscan import dbscan
 from untaught.core.arrays import as_rows, is_sparse
 from untaught.core.pool import threads
-from untaught.estimators.base import WeightedClusterMixin
-from untaught.estimators.density import DensityEstimator
+from untaught.estimators.base import WeightedClusterMixin, require_search_options
+from untaught.estimators.measured import MeasuredClusterer
 
 
-class DBSCAN(WeightedClusterMixin, DensityEstimator):
+class DBSCAN(WeightedClusterMixin, MeasuredClusterer):
     """Find dense groups of any shape, and leave the sparse rows out as noise. Exact, and in linear memory.
 
     Parameters
@@ -47,6 +47,8 @@ class DBSCAN(WeightedClusterMixin, DensityEstimator):
     (array([ 0,  0, -1,  1,  1], dtype=int32), array([ 1, -1], dtype=int32))
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
         eps: float = 0.5,
@@ -70,7 +72,7 @@ class DBSCAN(WeightedClusterMixin, DensityEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the groups of `X`. A row counts as `sample_weight` rows; `y` is not used."""
-        self._check_search()
+        require_search_options(self.algorithm, self.leaf_size)
         with threads(self.n_jobs):
             fit = dbscan(self._space(X), self.eps, self.min_samples, sample_weight)
         self.labels_ = fit.labels

@@ -56,10 +56,8 @@ class OutlierEstimator(OutlierMixin, Estimator):
     def _settle(self, scores: Vector, calibrated: Callable[[Vector], float], counted: Any = slice(None)) -> None:
         """Keep the training rows' scores, and set the threshold from the `counted` ones."""
         self.anomaly_scores_ = scores
-        is_auto = self.contamination == "auto"
-        self.offset_ = -(
-            calibrated(scores[counted]) if is_auto else share_threshold(scores[counted], self.contamination)
-        )
+        own = scores[counted]
+        self.offset_ = -(calibrated(own) if self.contamination == "auto" else share_threshold(own, self.contamination))
 
 
 class TrainingScores:

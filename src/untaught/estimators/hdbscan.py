@@ -10,7 +10,8 @@ from untaught.cluster.hdbscan import centroids, hdbscan, medoid_rows
 from untaught.core.arrays import Array, Labels, as_matrix, is_sparse
 from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
-from untaught.estimators.density import DensityEstimator
+from untaught.estimators.base import require_search_options
+from untaught.estimators.measured import MeasuredClusterer
 
 # scikit-learn's labels for the rows that cannot be measured
 INFINITE = -2
@@ -19,7 +20,7 @@ _TAKEN_WHOLE = ("gower", "precomputed")  # under these, no row is set aside
 _MERGE = np.dtype([("left_node", np.intp), ("right_node", np.intp), ("value", float), ("cluster_size", np.intp)])
 
 
-class HDBSCAN(DensityEstimator):
+class HDBSCAN(MeasuredClusterer):
     """Find dense groups of any shape, each at a density of its own. Row order does not change them.
 
     Parameters
@@ -72,6 +73,8 @@ class HDBSCAN(DensityEstimator):
     (array([ 0,  0,  0,  1,  1,  1, -1], dtype=int32), array([ 0, -1], dtype=int32))
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
         min_cluster_size: int = 5,
@@ -111,8 +114,9 @@ class HDBSCAN(DensityEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the groups of `X`; `y` is not used."""
-        self._check_search()
-        self._refuse_unless(alpha=1.0)
+        require_search_options(self.algorithm, self.leaf_size)
+        if self.alpha != 1:
+            raise InputError(f"HDBSCAN supports only alpha=1.0; got {self.alpha!r}.")
         if self.store_centers is not None:
             require_choice("store_centers", self.store_centers, ("centroid", "medoid", "both"))
             if self.metric == "precomputed" or is_sparse(X):

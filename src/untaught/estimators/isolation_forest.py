@@ -126,13 +126,9 @@ class IsolationForest(OutlierEstimator):
         tell(self.verbose, [f"Grew {self.n_estimators:,} trees, each on {self.max_samples_:,} rows."])
 
         def calibrated(own: Vector) -> float:
+            own_rows = rows if weights is None else rows[counted]
             with threads(self.n_jobs):
-                return doubtful_threshold(
-                    rows[counted] if weights is not None else rows,
-                    own,
-                    forest_threshold(own),
-                    generator(self.random_state),
-                )
+                return doubtful_threshold(own_rows, own, forest_threshold(own), generator(self.random_state))
 
         self._settle(scores, calibrated, counted)
         return self

@@ -153,7 +153,7 @@ class KMeans(KeepsPrecisionMixin, WeightedClusterMixin, PartsEstimator):
             self._stream, first_loss = add_batch(stream, rows, weights, self.random_state)
         self.cluster_centers_ = self._stream.model.centres.astype(self.cluster_centers_.dtype)
         self.n_iter_ = 1
-        self.n_steps_ = self.n_steps_ + 1
+        self.n_steps_ += 1
         self._defer((rows.copy(), None if weights is None else weights.copy(), first_loss))
         return self
 
@@ -173,11 +173,8 @@ class KMeans(KeepsPrecisionMixin, WeightedClusterMixin, PartsEstimator):
         n_init = (10 if haphazard else 1) if self.n_init == "auto" else require_count("n_init", self.n_init)
         if not callable(self.init):
             return run(self.init, n_init)
-        state = (
-            self.random_state
-            if isinstance(self.random_state, np.random.Generator)
-            else check_random_state(self.random_state)
-        )
+        seed = self.random_state
+        state = seed if isinstance(seed, np.random.Generator) else check_random_state(seed)
         fits = (run(self.init(rows, self.n_clusters, random_state=state), 1) for _ in range(n_init))
         return min(fits, key=lambda fit: fit.inertia)
 

@@ -8,8 +8,9 @@ from sklearn.utils.metaestimators import available_if
 from untaught.anomaly.lof import local_factors
 from untaught.anomaly.threshold import local_factor_threshold
 from untaught.core.arrays import Array, Vector
-from untaught.core.errors import InputError, require_choice, require_count
+from untaught.core.errors import InputError, require_count
 from untaught.core.pool import threads
+from untaught.estimators.base import require_search_options
 from untaught.estimators.detector import OutlierEstimator
 from untaught.estimators.measured import MeasuredEstimator
 from untaught.neighbors.links import Links
@@ -105,8 +106,7 @@ class LocalOutlierFactor(OutlierEstimator, MeasuredEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find each row's neighbours, and its factor."""
         self._require_contamination()
-        require_choice("algorithm", self.algorithm, ("auto", "ball_tree", "kd_tree", "brute"))
-        require_count("leaf_size", self.leaf_size)
+        require_search_options(self.algorithm, self.leaf_size)
         k = require_count("n_neighbors", self.n_neighbors)
         with threads(self.n_jobs):
             space = self._space(X)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_distances
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -96,7 +97,7 @@ class MeasuredEstimator(Estimator):
         return as_matrix(pairwise_distances(rows, kept, self._sparse_metric))
 
 
-class MeasuredClusterer(MeasuredEstimator):
+class MeasuredClusterer(ClusterMixin, MeasuredEstimator):
     """A clusterer whose fit leaves a `_model` that places new rows."""
 
     _model: Any

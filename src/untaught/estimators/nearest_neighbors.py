@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from untaught.core.arrays import Array
 from untaught.core.errors import require_choice, require_count, require_number
 from untaught.core.pool import threads
+from untaught.estimators.base import require_search_options
 from untaught.estimators.on_graph import GraphEstimator
 from untaught.neighbors.approximate import StripIndex
 from untaught.neighbors.graph import MOST_NEIGHBOURS, Index, exact_index, nearest_graph, nearest_in, within_radius
@@ -28,9 +29,9 @@ class NearestNeighbors(GraphEstimator):
     radius : float, default=1.0
         How far `radius_neighbors` looks. That search is always exact.
     algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
-        Checked, for compatibility. The search chooses its own route.
+        Changes nothing: the search chooses its own route.
     leaf_size : int, default=30
-        Checked, for compatibility.
+        Changes nothing, like `algorithm`.
     metric : str or callable, default="minkowski"
         The distance. `recall` speeds up "euclidean", "cosine" and "correlation" between dense rows.
     p : float, default=2
@@ -40,7 +41,7 @@ class NearestNeighbors(GraphEstimator):
     random_state : int, RandomState or None, default=0
         Seeds an approximate search.
     n_jobs : int or None, default=None
-        The number of threads; by default every core.
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
@@ -87,8 +88,7 @@ class NearestNeighbors(GraphEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Index the rows of `X`. With a `recall`, that finds their own neighbours too. `y` is not used."""
-        require_choice("algorithm", self.algorithm, ("auto", "ball_tree", "kd_tree", "brute"))
-        require_count("leaf_size", self.leaf_size)
+        require_search_options(self.algorithm, self.leaf_size)
         self._fitted_rows, self._metric = self._training_rows(X)
         self.n_samples_fit_ = self._fitted_rows.shape[0]
         self.effective_metric_ = self._metric.name

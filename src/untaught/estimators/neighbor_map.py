@@ -31,7 +31,7 @@ class NeighborMap(KeepsPrecisionMixin, GraphEstimator):
     random_state : int, RandomState or None, default=None
         The same seed gives the same map on any number of threads.
     n_jobs : int or None, default=None
-        The number of threads; by default every core.
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------

@@ -8,11 +8,12 @@ import numpy as np
 from untaught.cluster.optics import optics
 from untaught.core.arrays import is_sparse
 from untaught.core.pool import threads
-from untaught.estimators.density import DensityEstimator
+from untaught.estimators.base import require_search_options
+from untaught.estimators.measured import MeasuredClusterer
 from untaught.neighbors.links import UNLINKED
 
 
-class OPTICS(DensityEstimator):
+class OPTICS(MeasuredClusterer):
     """Order the rows so that dense groups are valleys in the plot of `reachability_[ordering_]`, and label those.
 
     Parameters
@@ -65,6 +66,8 @@ class OPTICS(DensityEstimator):
     (array([0, 1, 0, 1, 0, 1], dtype=int32), array([inf,  1.,  1., 18.,  1.,  1.]))
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
         *,
@@ -100,7 +103,7 @@ class OPTICS(DensityEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Order the rows of `X` and find their groups; `y` is not used."""
-        self._check_search()
+        require_search_options(self.algorithm, self.leaf_size)
         is_graph = self.metric == "precomputed" and is_sparse(X)
         with threads(self.n_jobs):
             fit = optics(

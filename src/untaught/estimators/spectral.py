@@ -19,7 +19,7 @@ from untaught.core.errors import InputError, require_choice, require_count, requ
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows, threads
 from untaught.core.seeds import generator
-from untaught.estimators.base import Estimator
+from untaught.estimators.base import Estimator, tell
 from untaught.neighbors.graph import nearest_graph
 from untaught.reduce.laplacian import TOLERANCE, spectral_embedding
 
@@ -36,7 +36,7 @@ class SpectralClustering(ClusterMixin, Estimator):
     n_clusters : int, default=8
         The number of groups.
     eigen_solver : {"arpack", "lobpcg", "amg"} or None, default=None
-        Checked, for compatibility. The solver chooses its own route.
+        Changes nothing: the solver chooses its own route.
     n_components : int or None, default=None
         The number of eigenvectors; by default `n_clusters`.
     random_state : int, RandomState or None, default=None
@@ -61,7 +61,7 @@ class SpectralClustering(ClusterMixin, Estimator):
     kernel_params : dict or None, default=None
         The parameters of a kernel that is a function.
     n_jobs : int or None, default=None
-        The number of threads; by default every core.
+        Threads; None is every allowed core. The result does not depend on it.
     verbose : bool, default=False
         Print when the eigenvectors are found.
 
@@ -142,8 +142,7 @@ class SpectralClustering(ClusterMixin, Estimator):
                 message = f"The graph falls into {n_parts:,} parts, and which of them share a group is arbitrary."
                 warnings.warn(f"{message} Link more neighbours, or ask for more groups.", stacklevel=2)
             embedding = spectral_embedding(graph, n, tolerance, rng)
-            if self.verbose:
-                print(f"Found {n} eigenvectors. Assigning labels by {self.assign_labels}.")
+            tell(self.verbose, [f"Found {n} eigenvectors. Assigning labels by {self.assign_labels}."])
             if self.assign_labels == "kmeans":
                 self.labels_ = kmeans(embedding, k, init="k-means++", n_init=self.n_init, seed=rng).labels
             else:
@@ -154,9 +153,8 @@ class SpectralClustering(ClusterMixin, Estimator):
         if self.affinity == "precomputed":
             return check_symmetric(rows)
         if self.affinity == "precomputed_nearest_neighbors":
-            links = (
-                NearestNeighbors(n_neighbors=self.n_neighbors, metric="precomputed").fit(rows).kneighbors_graph(rows)
-            )
+            search = NearestNeighbors(n_neighbors=self.n_neighbors, metric="precomputed")
+            links = search.fit(rows).kneighbors_graph(rows)
         elif self.affinity == "nearest_neighbors":
             k = require_count("n_neighbors", self.n_neighbors, 2, rows.shape[0])
             others = nearest_graph(rows, k - 1, recall=RECALL, seed=rng).neighbours.indices

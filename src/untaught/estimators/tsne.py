@@ -6,7 +6,7 @@ from untaught.core.arrays import Matrix, as_matrix
 from untaught.core.errors import InputError, require_choice, require_count, require_number
 from untaught.core.pool import threads
 from untaught.core.seeds import generator
-from untaught.estimators.base import KeepsPrecisionMixin
+from untaught.estimators.base import KeepsPrecisionMixin, tell
 from untaught.estimators.on_graph import GraphEstimator
 from untaught.reduce.layout.descent import Schedule
 from untaught.reduce.layout.neighbour_map import DEFAULT_SCHEDULE, neighbour_map
@@ -34,13 +34,13 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
     early_exaggeration : float, default=12.0
         The attraction at the start. It falls to 1 over the first half of the steps.
     learning_rate : float or "auto", default="auto"
-        Checked, for compatibility. Each row's step is set by its own links.
+        Changes nothing: each row's step is set by its own links.
     max_iter : int, default=1000
         The effort, of which less than 250 counts as 250. One of our steps stands for four iterations.
     n_iter_without_progress : int, default=300
-        Not used: every step is taken.
+        Changes nothing: every step is taken.
     min_grad_norm : float, default=1e-7
-        Not used.
+        Changes nothing, like `n_iter_without_progress`.
     metric : str or callable, default="euclidean"
         The distance.
     metric_params : dict or None, default=None
@@ -56,7 +56,7 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
     angle : float, default=0.5
         From 0 to 1: a larger one sums the repulsion faster and more roughly.
     n_jobs : int or None, default=None
-        The number of threads; by default every core.
+        Threads; None is every allowed core. The result does not depend on it.
 
     Attributes
     ----------
@@ -133,8 +133,7 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
         self.embedding_ = fit.places[:, :n_axes].astype(rows.dtype)
         self.kl_divergence_ = fit.loss
         self.n_iter_ = schedule.n_steps * ITERATIONS_A_STEP
-        if self.verbose:
-            print(f"KL divergence after {self.n_iter_} iterations: {fit.loss:.6f}")
+        tell(self.verbose, [f"KL divergence after {self.n_iter_} iterations: {fit.loss:.6f}"])
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:  # ty: ignore[incompatible-method-override]

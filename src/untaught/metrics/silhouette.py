@@ -141,7 +141,7 @@ def _cells(labellings: Sequence[Labels]) -> _Strata:
             key = np.unique(key, return_inverse=True)[1]
             n_keys = len(key)
         key = key * n_clusters + labels[kept]
-        n_keys = n_keys * n_clusters
+        n_keys *= n_clusters
     order = np.argsort(key, kind="stable")
     starts = np.flatnonzero(np.diff(key[order], prepend=-1))
     rows = kept[order]

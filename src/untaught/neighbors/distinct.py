@@ -49,8 +49,8 @@ def dictionary_order(rows: Array) -> tuple[Indices, Array]:
         while column < rows.shape[1] and n_keys * len(tied) < _KEY_LIMIT and n_levels <= _FEW_LEVELS:
             n_levels, codes = _codes(rows[tied, column])
             key = key * n_levels + codes
-            n_keys = n_keys * n_levels
-            column = column + 1
+            n_keys *= n_levels
+            column += 1
         by_key = np.argsort(key)
         order[places] = tied[by_key]
         starts[places] = _changes(key[by_key])

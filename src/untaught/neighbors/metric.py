@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Array, Matrix, Vector, as_matrix, read_only, require_finite
+from untaught.core.arrays import Array, Matrix, Vector, as_matrix, read_only, require_finite, require_width
 from untaught.core.errors import InputError, unknown_name
 from untaught.kernels.buffers import padded
 from untaught.neighbors.scipy_metric import SCIPY_METRICS, fit_scipy_metric
@@ -86,9 +86,7 @@ class Metric:
     def prepare(self, data: Any) -> Matrix:
         """Rows as read-only, padded float64 points. Precomputed distances to the training rows stay as they are."""
         rows = as_matrix(data, check_finite=self.name != "gower")
-        if rows.shape[1] != self.n_columns:
-            each = ", one for each training row" if self.name == "precomputed" else ""
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.n_columns:,}{each}.")
+        require_width(rows, self.n_columns, ", one for each training row" if self.name == "precomputed" else "")
         if self.name == "precomputed":
             return _not_negative(rows)
         return as_points(self._transform(rows))

@@ -41,14 +41,6 @@ class Space:
         """The norm between `points` that rises with the distance, so that a tree can serve it; or None."""
         return self.metric.norm
 
-    def to_distance(self, length: Any) -> Any:
-        """The distance between rows whose points are `length` apart in `norm` (not squared)."""
-        return self.metric.to_distance(length)
-
-    def from_distance(self, distance: Any) -> Any:
-        """The reverse of `to_distance`."""
-        return self.metric.from_distance(distance)
-
     def block(self, rows: Selection = ALL, others: Selection = ALL) -> Matrix:
         """A new float64 matrix of the distances from `rows` to `others`, computed on the calling thread."""
         if self.metric.name == "precomputed":

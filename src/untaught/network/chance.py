@@ -6,7 +6,7 @@ import numpy as np
 
 from untaught.core.arrays import Vector
 from untaught.core.seeds import Seed, generator
-from untaught.network.leiden import leiden
+from untaught.network.leiden import quick_modularity
 from untaught.network.links import Network
 from untaught.network.repeats import n_repeats, repeat
 from untaught.network.rewiring import Activities, rewired
@@ -37,7 +37,7 @@ def chance_modularity(network: Network, resolution: float = 1.0, seed: Seed = 0)
         other = rewired(network, random)
         if activities:
             other = replace(other, weights=activities.shuffled_weights(network, other, random))
-        return other.modularity(leiden(other, random, resolution), resolution)
+        return quick_modularity(other, random, resolution)
 
     n = n_repeats(network, FEWEST_REWIRINGS, MOST_REWIRINGS)
     return NullModularity(np.array(repeat(once, n, generator(seed), network, "Rewiring")))

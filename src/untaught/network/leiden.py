@@ -39,6 +39,11 @@ def leiden(
         homes = parts[homes]
 
 
+def quick_modularity(network: Network, random: np.random.Generator, resolution: float) -> float:
+    """What one pass finds."""
+    return network.modularity(leiden(network, random, resolution), resolution)
+
+
 def renumbered(labels: Array) -> Labels:
     """The same partition with no number unused."""
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from untaught.core.arrays import Array, Labels, Vector
 from untaught.core.seeds import Seed, generator
 from untaught.network.chance import NullModularity
-from untaught.network.leiden import leiden
+from untaught.network.leiden import leiden, quick_modularity
 from untaught.network.links import Network
 from untaught.network.partition import Partition
 from untaught.network.repeats import n_repeats, repeat
@@ -110,7 +110,7 @@ def team_modularity(
     def once(random: np.random.Generator) -> float:
         first, second = _teammates(rewired(seats, random))
         other = replace(network, first=first, second=second, weights=random.choice(network.weights, len(first)))
-        return _modularity(other, resolution, random)
+        return quick_modularity(other, random, resolution)
 
     n = n_repeats(network, FEWEST_DRAWS, MOST_DRAWS)
     return NullModularity(np.array(repeat(once, n, random, network, "Drawing teams")))
@@ -151,7 +151,3 @@ def _teammates(seats: Network) -> Array:
     holds = csr_array((seats.weights, (seats.first, seats.second)), shape=(seats.n_nodes,) * 2)
     pairs = np.array((holds @ holds.T).nonzero(), np.int32)
     return np.ascontiguousarray(pairs[:, pairs[0] < pairs[1]])
-
-
-def _modularity(network: Network, resolution: float, random: np.random.Generator) -> float:
-    return network.modularity(leiden(network, random, resolution), resolution)

@@ -54,7 +54,7 @@ def partition(network: Network, resolution: float = 1.0, seed: Seed = 0) -> Part
     best, labels = max([*starts, scored(random, renumbered(cores))], key=lambda found: found[0])
     for _ in range(MOST_PASSES):
         before = best
-        (best, labels) = scored(random, labels)
+        best, labels = scored(random, labels)
         if best - before < LEAST_GAIN:
             break
     labels = renumbered(network.pieces(network.within(labels)))

@@ -42,7 +42,7 @@ def reasons_for(signals: Signals, blend: Blend, users: Indices, items: Labels) -
         terms = signal.terms(users, items)
         added = weight * terms.sums.clip(0).astype(float)
         leads = added > most
-        total = total + added
+        total += added
         most = np.maximum(most, added)
         methods[leads] = METHODS.index(signal.method)
         sources[leads] = terms.sources[leads] if signal.crowd is None else -1

@@ -49,13 +49,16 @@ class Signal:
     def terms(self, users: Indices, items: Labels) -> Terms:
         """Score a row of different `items` for each of `users`. -1 is no item."""
         shape = items.shape
-        (left, right) = self._parts
+        left, right = self._parts
         found = Terms(np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.full(shape, -1, np.int32))
         slots = np.full((n_workers(), self.right.shape[1] + 1), -1, np.int32)
 
         def work(start: int, stop: int, worker: int) -> None:
             given = users[start:stop], items[start:stop], left, right, tuple(each[start:stop] for each in found)
-            score_dense(*given) if self.is_dense else score_sparse(*given, slots[worker])
+            if self.is_dense:
+                score_dense(*given)
+            else:
+                score_sparse(*given, slots[worker])
 
         run_rows(work, len(users), USERS_A_BLOCK)
         return found

@@ -121,7 +121,7 @@ def _with_overshadowed(
     """
     shares = chance.shares
     first = chance.n_needed
-    (n_columns, n_rows) = columns.shape
+    n_columns, n_rows = columns.shape
     ahead = np.arange(first, min(first + LOOK_AHEAD, 2 * len(shares) // 3))
     cliffs = ahead[(shares[ahead] > CLIFF * shares[ahead + 1]) & (shares[ahead] > ROUNDING)]
     if not first or not len(cliffs):

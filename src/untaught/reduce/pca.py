@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from untaught.core.arrays import Array, Matrix, Vector, as_rows, is_sparse, require_finite
+from untaught.core.arrays import Array, Matrix, Vector, as_rows, is_sparse, require_finite, require_width
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
 from untaught.core.pool import run_rows
@@ -38,8 +38,7 @@ class Components:
         """The rows' coordinates along the components, as `dtype`. The rows are centred in float64."""
         rows: Any = as_rows(data, check_finite=False)
         axes = np.ascontiguousarray(self.components.T)
-        if rows.shape[1] != len(axes):
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {len(axes):,}.")
+        require_width(rows, len(axes))
         if not is_sparse(rows):
             return dense_product(rows, axes.astype(dtype, copy=False), Frame(self.mean, 1.0))
         with serial_blas():

@@ -142,7 +142,7 @@ def _krylov(table: Centred, count: int, block: Matrix, dtype: np.dtype) -> Spect
         if len(block) == 0:
             break
         new = slice(size, size + len(block))
-        size = size + len(block)
+        size += len(block)
         basis[new] = block
         images[new] = table.times_scatter(block.astype(dtype))
         if not np.isfinite(block := images[new]).all():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Matrix, Vector, as_rows, is_sparse
+from untaught.core.arrays import Matrix, Vector, as_rows, is_sparse, require_width
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
 from untaught.core.seeds import Seed, generator
@@ -25,8 +25,7 @@ class Singular:
     def transform(self, data: Any) -> Matrix:
         """The rows' coordinates along the directions, in the rows' own precision."""
         rows: Any = as_rows(data, check_finite=False)
-        if rows.shape[1] != (n_columns := self.directions.shape[1]):
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {n_columns:,}.")
+        require_width(rows, self.directions.shape[1])
         if is_sparse(rows):
             return sparse_product(rows, self.directions.T)
         return dense_product(rows, np.ascontiguousarray(self.directions.T, rows.dtype))

@@ -132,12 +132,10 @@ def make(
     if name not in SIMULATIONS:
         raise unknown_name("simulation", name, SIMULATIONS)
     kind = SIMULATIONS[name]
-    n_groups = require_count("The number of groups", kind.n_groups if n_groups is None else n_groups)
+    n_groups = require_count("The number of groups", kind.n_groups if n_groups is None else n_groups, most=MOST_GROUPS)
     n_rows = require_count("The number of rows", kind.n_rows if n_rows is None else n_rows, n_groups)
     n_columns = kind.n_columns if n_columns is None else n_columns
-    require_count("The number of columns", n_columns, kind.fewest_columns)
-    require_number("The number of columns", n_columns, kind.fewest_columns, MOST_COLUMNS)
-    require_number("The number of groups", n_groups, 1, MOST_GROUPS)
+    require_count("The number of columns", n_columns, kind.fewest_columns, MOST_COLUMNS)
     require_number("scale", scale, 0.001, 1000)
     require_memory(64 * n_rows * n_columns, f"Simulating {n_rows:,} rows", "Ask for fewer rows or columns.")
     if name in STRUCTURELESS:

@@ -51,7 +51,8 @@ class LinearLearner:
 
 
 def fit_linear(inputs: Matrix, target: Target, start: Linear | None = None) -> Linear:
-    """
+    """Ridge regression for numbers, and logistic for classes, which may set out from `start`.
+
     >>> fit_linear(np.array([[0.0], [2.0], [4.0]]), Target(np.array([1.0, 10.0, 19.0]))).slopes.round(6).tolist()
     [[4.0]]
     """

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from untaught.cluster.gaussians import Block, Mixture
-from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix
+from untaught.core.arrays import Array, Labels, Matrix, Vector, as_matrix, require_width
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
-from untaught.core.errors import InputError
 from untaught.core.pool import run_rows
 from untaught.core.stored import is_within
 from untaught.verdict.prepare.projections import Projection
@@ -64,7 +63,8 @@ class PieceModel:
 
     def place(self, data: Any) -> tuple[Labels, Vector]:
         """`predict` and `confidence`, in one pass."""
-        rows = self._checked(data)
+        rows = as_matrix(data)
+        require_width(rows, self.n_columns)
         if not self.groups.any():
             return np.zeros(len(rows), np.int32), np.ones(len(rows))
         order = np.argsort(self.groups, kind="stable")
@@ -100,12 +100,6 @@ class PieceModel:
         kept = wanted[self.groups]
         mixture = Mixture.of(whole.covariance, whole.weights[kept], whole.means[kept], whole.covariances[kept])
         return replace(self, mixture=mixture, groups=self.groups[kept])
-
-    def _checked(self, data: Any) -> Matrix:
-        rows = as_matrix(data)
-        if rows.shape[1] != self.n_columns:
-            raise InputError(f"The data has {rows.shape[1]:,} columns, but the model needs {self.n_columns:,}.")
-        return rows
 
     def is_sound(self) -> bool:
         k, d = self.mixture.means.shape

@@ -54,7 +54,7 @@ def read_friends(given: Any, user_column: str, known: Ids, tables: list[tuple[Id
             given, options, *_ends(read_records(given, options).cells.columns, user_column), like=known.names
         )
     notes = side_notes(option("friends"), links.records.notes)
-    (first, second) = links.ends
+    first, second = links.ends
     users = links.sources
     others = links.targets
     if match_names([user_column], [second]):

@@ -110,7 +110,7 @@ class Dips:
     def _adjoining(self, first: Indices, second: Indices) -> Array:
         """Whether no third piece, other than a low one, rules the pass between each pair."""
         means = self.mixture.means
-        (_, factors, heights) = self.mixture.terms
+        _, factors, heights = self.mixture.terms
         steps = means[second] - means[first]
         reach_first, reach_second = (
             np.linalg.norm(steps[:, None] @ factors[each], axis=(1, 2)) for each in (first, second)

@@ -79,8 +79,8 @@ def regions_between(passes: list[Passes], least: float) -> Regions:
 
 def _passes(graph: Graph, scale: int) -> Passes:
     n_rows = len(graph.near)
-    (first, second, radii) = graph.edges(scale)
-    (links, order, places) = np.empty((3, n_rows), np.int64)
+    first, second, radii = graph.edges(scale)
+    links, order, places = np.empty((3, n_rows), np.int64)
     joins = np.empty((n_rows, 4), np.int64)
     joins = joins[: join_rows(first, second, links, np.empty((n_rows, 3), np.int64), joins, order)]
     places[order] = np.arange(n_rows)
