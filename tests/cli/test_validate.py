@@ -53,3 +53,11 @@ def test_columns_named_by_number_can_be_labels_outcomes_and_weights():
         for name in (0, "0")
     )
     assert by_number.rows.equals(by_text.rows)
+
+
+def test_labels_or_a_truth_of_minus_one_and_one_are_two_groups():
+    table = untaught.simulate.make("moons").to_frame().with_columns(sign=2 * pl.col("truth") - 1)
+    assert untaught.validate(table.drop("truth"), labels="sign").verdict.kind == "distinct"
+    table = table.with_columns(side=pl.col("x1") > pl.col("x1").median())
+    found = untaught.validate(table, labels="side", truth="sign", ignore="truth")
+    assert found.agreement["ari"].value == pytest.approx(adjusted_rand_score(table["sign"], table["side"]))

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tests.neighbors.test_graph import sheet
 from tests.reduce.test_layout import DIGIT, DIGITS, keeps_apart, kept
 from tests.samples import UNIX_TIME, blobs
-from untaught import TSNE, InputError, LocalOutlierFactor, NearestNeighbors, NeighborMap, SpectralClustering
+from untaught import DBSCAN, TSNE, InputError, LocalOutlierFactor, NearestNeighbors, NeighborMap, SpectralClustering
 from untaught.reduce.laplacian import spectral_embedding
 
 MOONS, MOON = datasets.make_moons(700, noise=0.07, random_state=0)
@@ -164,3 +164,25 @@ def test_a_graph_in_more_parts_than_groups_is_warned_of():
     with pytest.warns(UserWarning, match="falls into 5 parts"):
         found = SpectralClustering(2, affinity="nearest_neighbors").fit_predict(rows)
     assert len(np.unique(np.c_[labels, found], axis=0)) == 5
+
+
+def test_a_sparse_graph_gives_no_neighbour_that_it_does_not_store():
+    graph = neighbors.kneighbors_graph(MOONS[:60], 3, mode="distance")
+    search = NearestNeighbors(n_neighbors=3, metric="precomputed").fit(graph)
+    assert np.array_equal(search.kneighbors()[0], np.sort(graph.data.reshape(-1, 3)))
+    assert abs(search.radius_neighbors_graph(radius=np.inf, mode="distance") - graph.maximum(graph.T)).max() == 0
+    with pytest.raises(InputError, match="has 3 neighbours, but 4 are needed"):
+        search.kneighbors(graph, 4)
+    for estimator in NeighborMap(metric="precomputed"), TSNE(metric="precomputed"):
+        with pytest.raises(InputError, match="but 15 are needed"):
+            estimator.fit(graph)
+
+
+def test_under_cosine_wide_sparse_zero_rows_are_as_near_as_dense_ones():
+    rows = np.random.default_rng(0).poisson(0.1, (20, 400)).astype(float)
+    rows[:3] = 0
+    for estimator, answer in (
+        (NearestNeighbors(n_neighbors=2, metric="cosine"), lambda fitted: fitted.kneighbors()[0]),
+        (DBSCAN(0.1, min_samples=3, metric="cosine"), lambda fitted: fitted.labels_),
+    ):
+        assert np.allclose(answer(estimator.fit(sparse.csr_array(rows))), answer(estimator.fit(rows)))

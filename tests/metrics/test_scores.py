@@ -113,3 +113,8 @@ def test_readings_follow_the_values_and_admit_a_sample():
     assert "no nearer" in bad["silhouette"].reading
     assert "not denser" in bad["dbcv"].reading
     assert "sample" not in bad["dbcv"].reading
+
+
+@pytest.mark.parametrize("truth", [[-1, -1, 1, 1, np.nan], [-1, -1, 1, 1, None], np.array([-1, -1, 1, 1, None])])
+def test_minus_one_stays_a_class_beside_one_where_some_labels_are_missing(truth):
+    assert metrics.compare(truth, [0, 1, 2, 2, 2]) == metrics.compare([0, 0, 1, 1], [0, 1, 2, 2])

@@ -118,6 +118,7 @@ def test_aliases(alias, p, name):
         ([[1.0]], {"metric": "euclidian"}, 'Did you mean "euclidean"'),
         ([[1.0]], {"metric": "minkowski", "p": 0}, "p must be a number"),
         ([[1.0]], {"params": {"w": [1]}}, "no parameter 'w'"),
+        (np.eye(3), {"metric": "mahalanobis", "params": {"VI": np.eye(2)}}, r"shape \(3, 3\)"),
         ([[1.0, np.nan]], {}, "NaN"),
         ([[1e200]], {}, "too large"),
         ([[1.0, np.inf]], {"metric": "gower"}, "infinity"),

@@ -29,7 +29,6 @@ from untaught.verdict.judge import verdict_on
 from untaught.verdict.search import gather_evidence
 
 MOST_LABELS = 1000
-NOISE_LABEL = "-1"
 
 
 @command(ValidateOptions)
@@ -73,7 +72,7 @@ def validate(options: ValidateOptions) -> Answer:
 
 def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels, tuple[str, ...]]:
     """The sample's codes, numbered by the labels' sizes in all rows; and a note on labels that the sample lacks."""
-    count = partial(_count, column.spec.name, whole.row_weight)
+    count = partial(_count, column.spec.name, _noise_labels(column), whole.row_weight)
     counts = pl.concat(whole.tables.map(count, name="Counting the labels", small=True)).group_by("label").sum()
     counts = counts.with_columns(share=pl.col("weight") / pl.col("weight").sum()).drop_nulls("label")
     sampled = column.values.gather([int(members[0]) for members in members_of(codes)]).to_frame("label")
@@ -89,16 +88,21 @@ def _by_size_in_all(whole: Whole, column: Column, codes: Labels) -> tuple[Labels
     return ranks[codes], (note,) if len(missed) else ()
 
 
-def _count(name: str, row_weight: str | None, batch: Table) -> pl.DataFrame:
+def _count(name: str, noise: list[str], row_weight: str | None, batch: Table) -> pl.DataFrame:
     """Each label's rows and their weight. Noise has a null label."""
-    labels = batch.column(name).values.replace(NOISE_LABEL, None).to_frame("label")
+    labels = batch.column(name).values.replace(noise, None).to_frame("label")
     weights = 1.0 if row_weight is None else batch.column(row_weight).values
     return labels.with_columns(size=pl.lit(1, pl.Int64), weight=weights).group_by("label").sum()
 
 
+def _noise_labels(column: Column) -> list[str]:
+    """Beside blanks. Labels of only -1 and 1 are two groups, as classifiers and detectors write them."""
+    return [] if set(column.values.drop_nulls().unique()) == {"-1", "1"} else ["-1"]
+
+
 def _codes(column: Column) -> Labels:
-    """Numbered by size. A blank and -1 are noise."""
-    ranks = column.values.replace(NOISE_LABEL, None).rank("dense").cast(int).fill_null(0).to_numpy()
+    """Numbered by size."""
+    ranks = column.values.replace(_noise_labels(column), None).rank("dense").cast(int).fill_null(0).to_numpy()
     codes = (ranks - 1).astype(np.int32)
     if codes.max() == NOISE:
         raise InputError(f'Column "{column.spec.name}" has no labels: every cell is blank or -1.')

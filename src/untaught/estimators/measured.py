@@ -2,16 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_distances
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from untaught.core.arrays import Labels, as_matrix, is_sparse
 from untaught.core.errors import InputError
-from untaught.core.limits import require_memory
 from untaught.core.pool import threads
 from untaught.estimators.base import Estimator
-from untaught.neighbors.links import Links
+from untaught.neighbors.graph import dense, require_room_to_compare
+from untaught.neighbors.links import Links, too_few_links
 from untaught.neighbors.metric import metric_name, needs_scipy
 from untaught.neighbors.space import Space, make_space
 
@@ -77,10 +78,7 @@ class MeasuredEstimator(Estimator):
         links = Links.of(graph, are_mutual=fitting)
         n_links = links.counts - fitting  # a training row has a link to itself
         if n_links.min() < (n_needed := self._n_links_needed(graph.shape[1])):
-            raise InputError(
-                f"Row {n_links.argmin():,} of the sparse distances has {n_links.min():,} neighbours, but {n_needed:,} "
-                "are needed. Store more neighbours for each row, or ask for fewer."
-            )
+            raise too_few_links(int(n_links.argmin()), int(n_links.min()), n_needed)
         return links
 
     def _measurable(self, rows: Any) -> Any:
@@ -89,12 +87,13 @@ class MeasuredEstimator(Estimator):
             return rows
         if self.metric == "precomputed":
             return self._links(rows, fitting=False)
-        n_cells = rows.shape[0] * (rows.shape[1] if kept is None else kept.shape[0])
-        require_memory(24 * n_cells, "Comparing these sparse rows", "Make fewer columns first, with TruncatedSVD.")
         if kept is None:
-            return as_matrix(rows.toarray())
+            return dense(rows)
+        require_room_to_compare(rows.shape[0] * kept.shape[0])
         kept, rows = (kept.astype(float),) * 2 if rows is kept else (kept.astype(float), rows.astype(float))
-        return as_matrix(pairwise_distances(rows, kept, self._sparse_metric))
+        distances = pairwise_distances(rows, kept, self._sparse_metric)
+        distances[np.ix_(abs(rows).sum(axis=1) == 0, abs(kept).sum(axis=1) == 0)] = 0  # under cosine too
+        return as_matrix(distances)
 
 
 class MeasuredClusterer(ClusterMixin, MeasuredEstimator):

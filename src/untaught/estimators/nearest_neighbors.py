@@ -13,6 +13,7 @@ from untaught.estimators.base import require_search_options
 from untaught.estimators.on_graph import GraphEstimator
 from untaught.neighbors.approximate import StripIndex
 from untaught.neighbors.graph import MOST_NEIGHBOURS, Index, exact_index, nearest_graph, nearest_in, within_radius
+from untaught.neighbors.links import UNLINKED, too_few_links
 from untaught.neighbors.nearest import Neighbours
 
 
@@ -115,6 +116,9 @@ class NearestNeighbors(GraphEstimator):
         k = require_count("n_neighbors", self.n_neighbors if n_neighbors is None else n_neighbors)
         with threads(self.n_jobs):
             near = self._among_own(k) if X is None else self._nearest(self._query_rows(X), k)
+        if self.metric == "precomputed" and (is_short := near.distances[:, -1] == UNLINKED).any():
+            row = int(is_short.argmax())
+            raise too_few_links(row, int(np.count_nonzero(near.distances[row] < UNLINKED)), k)
         return (near.distances, near.indices) if return_distance else near.indices
 
     def radius_neighbors(
@@ -128,7 +132,7 @@ class NearestNeighbors(GraphEstimator):
             found = within_radius(self._exact_index(), rows, self.n_samples_fit_, radius)
         distances, indices = np.empty((2, len(found)), object)
         for row, near in enumerate(found):
-            is_other = near.indices != (row if X is None else -1)
+            is_other = (near.indices != (row if X is None else -1)) & (near.distances != UNLINKED)
             distances[row] = near.distances[is_other]
             indices[row] = near.indices[is_other]
         return (distances, indices) if return_distance else indices

@@ -92,3 +92,6 @@ class NeighborMap(KeepsPrecisionMixin, GraphEstimator):
         rows = self._query_rows(X)
         with threads(self.n_jobs):
             return self._model.place(rows).astype(rows.dtype)
+
+    def _n_links_needed(self, n_rows: int) -> int:
+        return min(self.n_neighbors, n_rows - 1)

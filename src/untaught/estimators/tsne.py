@@ -113,8 +113,9 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
         """Lay out the rows of `X`. `y` is not used."""
         n_axes = self._n_features_out = require_count("n_components", self.n_components)
         schedule = self._schedule()
+        perplexity = require_number("perplexity", self.perplexity, 1e-9)
         rows, metric = self._training_rows(X)
-        if require_number("perplexity", self.perplexity, 1e-9) >= rows.shape[0]:
+        if perplexity >= rows.shape[0]:
             raise InputError(f"perplexity ({self.perplexity}) must be less than n_samples = {rows.shape[0]}.")
         if n_axes > 2:
             return self._fit_by_scikit_learn(rows)
@@ -123,7 +124,7 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
             fit = neighbour_map(
                 rows,
                 metric,
-                n_neighbours=FEWEST_NEIGHBOURS + round(self.perplexity / PERPLEXITY_A_NEIGHBOUR),
+                n_neighbours=self._n_links_needed(rows.shape[0]),
                 schedule=schedule,
                 start=self._start((rows.shape[0], n_axes), rng),
                 n_axes=n_axes,
@@ -139,6 +140,9 @@ class TSNE(KeepsPrecisionMixin, GraphEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:  # ty: ignore[incompatible-method-override]
         """Fit, and return `embedding_`."""
         return self.fit(X).embedding_
+
+    def _n_links_needed(self, n_rows: int) -> int:
+        return min(FEWEST_NEIGHBOURS + round(self.perplexity / PERPLEXITY_A_NEIGHBOUR), n_rows - 1)
 
     def _schedule(self) -> Schedule:
         if self.learning_rate != "auto":

@@ -19,18 +19,22 @@ def as_labels(labels: Any, n_rows: int) -> Labels:
     if given.shape not in ((n_rows,), (n_rows, 1)):
         raise InputError(f"There must be one label a row: got labels of shape {given.shape} for {n_rows:,} rows.")
     given = given.ravel()
-    if given.dtype.kind in "if" and n_rows and given.max() == 1 and (np.abs(given) == 1).all() and given.min() == -1:
-        return (given == 1).astype(np.int32)
     if given.dtype.kind == "O":
         numbers: dict[Any, int] = {}
-        codes = [NOISE if _is_noise(label) else numbers.setdefault(label, len(numbers)) for label in given]
-        return np.array(codes, np.int32)
-    clustered = (given == given) & (given != NOISE if given.dtype.kind in "if" else True)
-    codes = np.full(n_rows, NOISE, np.int32)
-    codes[clustered] = np.unique(given[clustered], return_inverse=True)[1]
-    return codes
+        codes = np.array([NOISE if _is_missing(each) else numbers.setdefault(each, len(numbers)) for each in given])
+        names = list(numbers)
+    else:
+        is_known = given == given
+        distinct, known_codes = np.unique(given[is_known], return_inverse=True)
+        codes = np.full(n_rows, NOISE)
+        codes[is_known] = known_codes
+        names = distinct.tolist()
+    if NOISE in names and set(names) != {NOISE, 1}:
+        noise = names.index(NOISE)
+        codes = np.where(codes == noise, NOISE, codes - (codes > noise))
+    return codes.astype(np.int32)
 
 
-def _is_noise(label: Any) -> bool:
+def _is_missing(label: Any) -> bool:
     equals_itself = label == label  # False for NaN; pandas' NA gives NA
-    return label is None or not (equals_itself is True or equals_itself is np.True_) or label == NOISE
+    return label is None or not (equals_itself is True or equals_itself is np.True_)

@@ -117,9 +117,13 @@ def dense(rows: Any) -> Any:
     """Sparse rows as dense ones, if there is room for them."""
     if not is_sparse(rows):
         return rows
-    job = "Comparing these sparse rows"
-    require_memory(24 * rows.shape[0] * rows.shape[1], job, "Make fewer columns first, with TruncatedSVD.")
+    require_room_to_compare(rows.shape[0] * rows.shape[1])
     return as_rows(rows.toarray(), check_finite=False)
+
+
+def require_room_to_compare(n_cells: int) -> None:
+    """For the dense matrix that stands in for sparse rows, and the two copies that a search makes of it."""
+    require_memory(24 * n_cells, "Comparing these sparse rows", "Make fewer columns first, with TruncatedSVD.")
 
 
 def _suits_strips(rows: Any, k: int, metric: Metric) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from untaught.core.arrays import Indices, Matrix, Vector
+from untaught.core.errors import InputError
 from untaught.neighbors.metric import Metric
 from untaught.neighbors.space import ALL, Selection, Space
 
@@ -82,3 +83,11 @@ class Links(Space):
         indices[rows[kept], ranks[kept]] = ends[order[kept]]
         distances[rows[kept], ranks[kept]] = lengths[order[kept]]
         return indices, distances
+
+
+def too_few_links(row: int, n_links: int, n_needed: int) -> InputError:
+    """The error for a graph that stores fewer of a row's neighbours than are asked for."""
+    return InputError(
+        f"Row {row:,} of the sparse distances has {n_links:,} neighbours, but {n_needed:,} are needed. "
+        "Store more neighbours for each row, or ask for fewer."
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from untaught.core.arrays import Array, Matrix, Vector, as_matrix, read_only, require_finite, require_width
 from untaught.core.errors import InputError, unknown_name
 from untaught.kernels.buffers import padded
-from untaught.neighbors.scipy_metric import SCIPY_METRICS, fit_scipy_metric
+from untaught.neighbors.scipy_metric import SCIPY_METRICS, fit_scipy_metric, require_known
 
 # The norm of which a distance is a rising function, if there is one, and the kernel that measures it.
 _KINDS: dict[str, tuple[str | None, str]] = {
@@ -148,16 +148,13 @@ def fit_metric(rows: Matrix, metric: Any, p: float | None = None, params: Mappin
         given = params | {"p": p} if metric == "minkowski" else params
         return Metric(metric, rows.shape[1], function=fit_scipy_metric(rows, metric, given))
     name = metric_name(metric, p)
-    known = {"weights", "categorical"} if name == "gower" else set()
-    if unknown := sorted(params.keys() - known):
-        raise InputError(f"The {name} distance takes no parameter {unknown[0]!r} in metric_params.")
+    require_known(name, params)
     if name == "haversine" and rows.shape[1] != 2:
         raise InputError(f"The haversine distance needs two columns, latitude and longitude; got {rows.shape[1]}.")
     if name == "euclidean" and np.abs(rows[0]).max() <= np.float64(_SMALLEST_CELL):
         largest = max(float(rows.max()), -float(rows.min()))
-        return Metric(
-            name, rows.shape[1], zoom=0.5 ** max(math.frexp(largest)[1], -1000) if largest <= _SMALLEST_CELL else 1.0
-        )
+        if largest <= _SMALLEST_CELL:
+            return Metric(name, rows.shape[1], zoom=0.5 ** max(math.frexp(largest)[1], -1000))
     return _fit_gower(rows, **params) if name == "gower" else Metric(name, rows.shape[1])
 
 
@@ -167,13 +164,11 @@ def needs_scipy(metric: Any, p: float | None = None) -> bool:
 
 
 def metric_name(metric: Any, p: float | None = None) -> str:
-    """The name in `METRICS` for which `metric` stands. `p` is read only for "minkowski"."""
+    """The name in `METRICS` for which `metric` stands, unless it `needs_scipy`. Only "minkowski" reads `p`."""
     if not isinstance(metric, str):
         raise InputError(f"metric must be a function or one of {', '.join(METRICS)}; got {metric!r}.")
     if metric == "minkowski":
-        if (name := _MINKOWSKI.get(2 if p is None else p)) is None:
-            raise InputError(f"The minkowski distance takes p = 1, 2 or inf; got {p!r}. For others, pass a function.")
-        return name
+        return _MINKOWSKI[2 if p is None else p]
     if (name := _ALIASES.get(metric, metric)) not in METRICS:
         raise unknown_name("metric", metric, METRICS)
     return name

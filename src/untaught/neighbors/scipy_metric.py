@@ -13,7 +13,12 @@ _ON_NUMBERS = ("braycurtis", "canberra", "mahalanobis", "minkowski", "seuclidean
 _ON_FLAGS = ("dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 SCIPY_METRICS = _ON_NUMBERS + _ON_FLAGS
 
-_PARAMETERS = {"mahalanobis": {"V", "VI"}, "minkowski": {"p", "w"}, "seuclidean": {"V"}}
+_PARAMETERS = {
+    "gower": {"weights", "categorical"},
+    "mahalanobis": {"V", "VI"},
+    "minkowski": {"p", "w"},
+    "seuclidean": {"V"},
+}
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,20 @@ class ScipyMetric:
         return distances
 
 
-def fit_scipy_metric(rows: Matrix, name: str, params: Mapping[str, Any]) -> ScipyMetric:
-    """Variances and covariances that are not given are those of `rows`."""
+def require_known(name: str, params: Mapping[str, Any]) -> None:
+    """Refuse a parameter that the distance does not take."""
     if unknown := sorted(params.keys() - _PARAMETERS.get(name, set())):
         raise InputError(f"The {name} distance takes no parameter {unknown[0]!r} in metric_params.")
+
+
+def fit_scipy_metric(rows: Matrix, name: str, params: Mapping[str, Any]) -> ScipyMetric:
+    """Variances and covariances that are not given are those of `rows`."""
+    require_known(name, params)
     require_finite(rows)
+    shape = (rows.shape[1],) * (2 if name == "mahalanobis" else 1)
+    for key in params.keys() - {"p"}:  # SciPy reads past the end of a VI that is too small
+        if params[key] is not None and np.shape(params[key]) != shape:
+            raise InputError(f"{key} in metric_params must have the shape {shape}; got {np.shape(params[key])}.")
     if name == "minkowski":
         require_number("p", params["p"], np.finfo(float).eps)
     if name == "seuclidean":

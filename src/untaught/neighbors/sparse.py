@@ -50,6 +50,7 @@ class SparseIndex:
         terms = 1.0 if self.metric == "cosine" else (squares[:, None] + self.squares) / 2
         halves = np.subtract(terms, products, out=products)
         halves[halves < _CANCELLED * terms] = 0
+        halves[np.ix_(squares == 0, self.squares == 0)] = 0  # zero rows are equal, under cosine too
         return halves if self.metric == "cosine" else np.sqrt(2 * halves)
 
 

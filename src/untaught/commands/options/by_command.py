@@ -93,7 +93,9 @@ class ValidateOptions(VerdictOptions):
 
     source: Source
     _: KW_ONLY
-    labels: Annotated[str, column("The column of groups to judge. -1 or a blank is no group.")]
+    labels: Annotated[
+        str, column("The column of groups to judge. A blank is no group, nor is -1 unless beside 1 alone.")
+    ]
     truth: Annotated[str | None, column("A column of true classes to compare them with.")] = None
 
 
