@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import untaught
-from untaught.cli.main import COMMANDS
+from untaught.cli.app import COMMANDS
 
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# Reference

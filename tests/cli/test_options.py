@@ -61,7 +61,7 @@ def test_a_column_gets_one_weight(command):
 
 
 def test_help_imports_no_numpy():
-    code = "import sys, untaught.cli.main; sys.exit('numpy' in sys.modules)"
+    code = "import sys, untaught.cli.app; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

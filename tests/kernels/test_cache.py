@@ -17,6 +17,17 @@ def times(x):
     return x * factor()
 print(times(7), "warm" if times.stats.cache_hits else "cold")
 """
+OUTER = """
+import os
+from untaught.kernels.jit import kernel
+@kernel
+def inner(x):
+    return x * 2
+@kernel
+def outer(x):
+    return inner(x) + 1
+print((outer if "OUTER" in os.environ else inner)(7), len(inner.stats.cache_hits), len(outer.stats.cache_hits))
+"""
 STRAY = """
 import numpy as np
 from untaught.kernels.jit import kernel
@@ -58,6 +69,14 @@ def test_first_runs_at_once_then_damage_then_an_edited_callee(kernels):
     assert printed(start(kernels)) == ["14", "cold"]
     (kernels / "callee.py").write_text(CALLEE.format(3))
     assert printed(start(kernels)) == ["21", "cold"]
+
+
+def test_a_kernel_from_the_cache_can_be_compiled_into_another(kernels, monkeypatch):
+    (kernels / "caller.py").write_text(OUTER)
+    assert printed(start(kernels)) == ["14", "0", "0"]
+    monkeypatch.setenv("OUTER", "")
+    assert printed(start(kernels)) == ["15", "1", "0"]
+    assert printed(start(kernels)) == ["15", "0", "1"]
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(kernels):

@@ -9,13 +9,14 @@ import hashlib
 import os
 import pickle
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
@@ -48,11 +49,30 @@ class KernelCache(NullCache):
         # Numba would refresh the context first, which imports its whole library of implementations. Kernels are
         # compiled without its runtime, so loading one needs none of that.
         if payload := read_cached(self._path(sig, target_context.codegen())):
-            return CompileResult._rebuild(target_context, *pickle.loads(payload))
+            return _rebuild(target_context, *pickle.loads(payload))
         announce_compiling()
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:
             raise TypeError(f"Kernel {self._name} holds an address of this process, so it cannot be cached.")
-        write_cached(self._path(sig, cres.codegen), serialize.dumps(cres._reduce()))
+        module = cres.library._get_module_for_linking()
+        symbols = {each.name for each in (*module.functions, *module.global_variables) if not each.is_declaration}
+        write_cached(self._path(sig, cres.codegen), serialize.dumps((symbols, *cres._reduce())))
+
+
+def _rebuild(target_context: Any, symbols: set[str], library: Any, *rest: Any) -> CompileResult:
+    """Numba would parse the kernel's bitcode to list its `symbols`, which is most of the time that loading takes.
+
+    Here it is parsed only if a kernel that calls this one has to be compiled.
+    """
+    name, kind, (machine_code, bitcode) = library
+    target_context.codegen()._engine._defined_symbols |= symbols
+    rebuilt = CompileResult._rebuild(target_context, (name, kind, (machine_code, _empty_bitcode())), *rest)
+    rebuilt.library._get_module_for_linking = partial(binding.parse_bitcode, bitcode)
+    return rebuilt
+
+
+@cache
+def _empty_bitcode() -> bytes:
+    return binding.parse_assembly("").as_bitcode()

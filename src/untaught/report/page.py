@@ -30,7 +30,7 @@ def render_page(findings: Findings) -> str:
     """The whole page. Plotly is included only where there is a chart."""
     values = page_values(findings)
     plotly = plotly_script() if values["drawn"]["charts"] else ""
-    return environment().get_template("page.html").render(values, plotly=Markup(plotly))
+    return environment().get_template("page.html").render(values, plotly=plotly)
 
 
 def page_values(findings: Findings) -> dict[str, Any]:
