@@ -2,10 +2,11 @@
 
 import sys
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+from untaught.commands.compiling_ahead import CompilingAhead
 from untaught.core.progress import Advance, RowCount, listening
 
 if TYPE_CHECKING:
@@ -15,8 +16,9 @@ COMPILING = "Compiling for this machine. This happens once, and takes under half
 
 
 class _Display:
-    def __init__(self, bars: "Progress | None") -> None:
+    def __init__(self, bars: "Progress | None", ahead: CompilingAhead) -> None:
         self._bars = bars
+        self._ahead = ahead
         self._announced = False
 
     @contextmanager
@@ -42,13 +44,15 @@ class _Display:
         if not self._announced:
             self._announced = True
             print(COMPILING, file=sys.stderr, flush=True)
+            self._ahead.start()
 
 
 @contextmanager
-def showing_progress() -> Generator[None]:
-    """Show the progress of whatever runs inside."""
+def showing_progress(later_steps: Sequence[str] = ()) -> Generator[None]:
+    """Show the progress of whatever runs inside. If that has to compile, spare cores compile the `later_steps`."""
     with ExitStack() as stack:
-        stack.enter_context(listening(_Display(stack.enter_context(_bars()) if sys.stderr.isatty() else None)))
+        bars = stack.enter_context(_bars()) if sys.stderr.isatty() else None
+        stack.enter_context(listening(_Display(bars, stack.enter_context(CompilingAhead(later_steps)))))
         yield
 
 

@@ -18,6 +18,7 @@ from untaught.cli.flags import as_typed, typed
 from untaught.cli.next_step import next_step
 from untaught.cli.piped import piped_names, pipes_as_files
 from untaught.cli.progress import showing_progress
+from untaught.commands.compiling_ahead import STEPS_OF
 from untaught.commands.options.declaration import Option, Options, choice
 from untaught.core.progress import stage
 from untaught.core.sheet_size import bound_for_sheet
@@ -64,7 +65,7 @@ def result_command(
         if output.out:
             require_folder(output.out)
         with _tidy_on_termination() if piped_names(values) else nullcontext(), pipes_as_files(values) as inputs:
-            with showing_progress(), bound_for_sheet(output_values.get("format") == "xlsx"):
+            with showing_progress(STEPS_OF.get(function, ())), bound_for_sheet(output_values.get("format") == "xlsx"):
                 result = getattr(untaught, function)(**inputs)
             findings = as_typed(options, result.findings, values, *typed(outputs, output_values))
             file = inputs.get("edges") or inputs["source"]

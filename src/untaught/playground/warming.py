@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from threading import Thread
 
+from untaught.commands.compiling_ahead import VERDICT, CompilingAhead
 from untaught.core.progress import listening
 from untaught.playground import archery, shapes
 from untaught.playground.fields import Fields
@@ -21,6 +22,7 @@ class Warming:
         self._thread = Thread(target=self._warm)
         self._news: News = {"compiling": False, "share": 0}
         self._is_stopped = False
+        self._ahead = CompilingAhead(VERDICT)
 
     def start(self) -> None:
         """Begin."""
@@ -39,14 +41,16 @@ class Warming:
     def _warm(self) -> None:
         steps: list[Callable[[], None]] = [partial(_range, 90), partial(_range, archery.MOST_ARROWS)]
         steps += [partial(_shape, name) for name in ("rings", "balls", "box")]
-        with suppress(Stopped), listening(Watcher(self._hear, lambda: self._is_stopped)):
+        with suppress(Stopped), self._ahead, listening(Watcher(self._hear, lambda: self._is_stopped)):
             for done, step in enumerate(steps, 1):
                 step()
                 self._news["share"] = done / len(steps)
             self._then()
 
     def _hear(self, news: News) -> None:
-        self._news["compiling"] |= "compiling" in news
+        if "compiling" in news:
+            self._news["compiling"] = True
+            self._ahead.start()
 
 
 def _range(n_arrows: int) -> None:
