@@ -3,13 +3,13 @@ VENV ?= .venv
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 BOUNDED = $(addprefix tests/,anomaly cluster kernels metrics neighbors recommender reduce rules verdict/test_auto.py)
 
-.PHONY: demo extras test bounds lint bench pictures reference
+.PHONY: demo extras test bounds lint bench docs pictures reference
 
 demo: $(VENV)/installed
 	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
 
 # Without these, the tests of the extras skip. PyTorch is large, so `test` does not ask for them.
-extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-sql $(VENV)/installed-stats $(VENV)/installed-dask
+extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-sql $(VENV)/installed-stats $(VENV)/installed-dask $(VENV)/installed-docs
 
 test: $(VENV)/installed-test
 	$(VENV)/bin/python -m pytest --numprocesses logical --maxprocesses 4 --dist loadfile
@@ -27,6 +27,12 @@ lint: $(VENV)/installed-test $(VENV)/installed-lint
 # Those two settings would hold the peers' BLAS to a slower kernel.
 bench: .venv-bench/installed
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE .venv-bench/bin/python -m benchmarks $(ONLY)
+
+# A broken link or anchor is a warning, as is a page that docs/index.md does not list.
+docs: $(VENV)/installed-docs
+	rm -rf site
+	$(VENV)/bin/python -m sphinx --quiet --fail-on-warning --conf-dir docs . site
+	@echo "Open site/docs/index.html"
 
 pictures: $(VENV)/installed-test
 	$(VENV)/bin/python docs/draw_pictures.py

@@ -1,4 +1,6 @@
 import doctest
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -7,7 +9,7 @@ import pytest
 from docs import write_reference
 from tests.doc_files import provide
 from tests.tables.databases.test_reading import customers
-from tests.transcripts import blocks, examples, not_printed
+from tests.transcripts import blocks, examples, listed_files, not_printed
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -32,13 +34,15 @@ def run(command, request):
 def follow(name, run):
     """Run a page's commands in order, and then its Python."""
     provide(["penguins.csv"])
+    for file, content in listed_files(PAGES[name]).items():
+        Path(file).write_text(content, encoding="utf-8")
     for example in examples(PAGES[name]):
         if "--scheduler" not in example.words:
             run(example)
     exec("\n".join(blocks(PAGES[name], "python")), {})
     for block in blocks(PAGES[name], "pycon"):
         session = doctest.DocTestParser().get_doctest(block, {}, name, None, 0)
-        assert not doctest.DocTestRunner().run(session).failed
+        assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed
 
 
 @pytest.mark.parametrize("name", [name for name in WITH_EXAMPLES if name not in TESTED_APART])
@@ -90,6 +94,25 @@ def test_from_the_banks_first_cut_to_named_segments_in_a_workbook(run):
 )
 def test_shown_output_may_differ_only_by_elisions_spaces_and_rounding(shown, is_printed):
     assert (not not_printed(shown, "3 groups.\n  Group 0: 1,204 rows (35%), stability 0.91")) == is_printed
+
+
+def test_the_site_is_refused_for_a_broken_link_or_anchor_or_an_unlisted_page(tmp_path):
+    pytest.importorskip("sphinx")
+    broken = ["gone.md", "index.md#nowhere", "#not-here", "../gone.py"]
+    links = " ".join(f"[link]({target})" for target in ["index.md#start", "#guide", *broken])
+    pages = {
+        "index": "# Manual\n\n## Start\n\n[Guide](guide.md)",
+        "guide": f"# Guide\n\n{links} ![picture](gone.png)",
+        "unlisted": "# Unlisted",
+    }
+    (tmp_path / "docs").mkdir()
+    for name, text in pages.items():
+        (tmp_path / "docs" / f"{name}.md").write_text(text)
+    sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning", "--conf-dir", ROOT / "docs", ".", "site"]
+    built = subprocess.run(sphinx, cwd=tmp_path, capture_output=True, text=True)
+    assert built.returncode == 1
+    assert built.stderr.count("WARNING") == len(broken) + 2
+    assert all(fault in built.stderr for fault in ["nowhere", "not-here", "gone.py", "gone.png", "unlisted"])
 
 
 def test_the_reference_is_what_make_reference_writes():

@@ -37,6 +37,11 @@ def examples(text):
     return found
 
 
+def listed_files(text):
+    """By name, the contents that a page gives under `$ cat NAME`, for its reader to save."""
+    return dict(re.findall(r"^\$ cat (\S+)\n(.*?)(?=^\$ |^```)", text, re.MULTILINE | re.DOTALL))
+
+
 def not_printed(shown, printed):
     """The passages of `shown` that `printed` lacks, or has in another order."""
     rest, missing = TOKEN.findall(printed), []
