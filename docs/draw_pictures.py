@@ -15,6 +15,7 @@ from untaught.steps.methods import registry
 
 IMAGES = Path(__file__).parent / "images"
 PENGUINS = Path(untaught.__file__).parent / "data" / "penguins.csv"
+MARGIN = 12  # pixels
 SHAPES = {"rings": "rings", "moons": "moons", "blobs": "balls", "noise": "box"}
 METHODS = {name: {"method": name} for name in registry.METHODS if name != "hierarchical"} | {
     linkage: {"method": "hierarchical", "linkage": linkage} for linkage in ("ward", "genie")
@@ -69,13 +70,29 @@ def draw_playground(page: Page) -> None:
             server.terminate()
 
 
+def open_report(page: Page, result: untaught.Result) -> None:
+    page.goto("about:blank")
+    page.set_content(result.to_html())
+    page.wait_for_selector("body[data-ready]")
+
+
+def draw_reports(page: Page) -> None:
+    """The README's result, and the tutorial's."""
+    page.set_viewport_size({"width": 1200, "height": 900})
+    open_report(page, untaught.explore(PENGUINS, ignore=["species"]))
+    top, rules = page.locator("#verdict").bounding_box(), page.locator(".rule").first.bounding_box()
+    opening = {"x": 0, "y": top["y"] - MARGIN, "width": 1200, "height": rules["y"] - top["y"]}
+    page.screenshot(path=IMAGES / "report.png", clip=opening, full_page=True)
+    first = untaught.explore(PENGUINS, outcome=["species", "sex"], ignore=["year"])
+    open_report(page, first)
+    page.locator("#map").screenshot(path=IMAGES / "map.png")
+    open_report(page, first.split(1))
+    page.locator("#profile").screenshot(path=IMAGES / "profile.png")
+
+
 with sync_playwright() as playwright:
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
     page.set_content(methods_page())
     page.locator("table").screenshot(path=IMAGES / "methods.png")
-    page.set_viewport_size({"width": 1100, "height": 1110})
-    page.goto("about:blank")
-    page.set_content(untaught.explore(PENGUINS, ignore=["species"]).to_html())
-    page.wait_for_selector("body[data-ready]")
-    page.screenshot(path=IMAGES / "report.png")
+    draw_reports(page)
     draw_playground(page)
