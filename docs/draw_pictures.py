@@ -76,18 +76,26 @@ def open_report(page: Page, result: untaught.Result) -> None:
     page.wait_for_selector("body[data-ready]")
 
 
+def draw_section(page: Page, section: str, name: str, bottom: float | None = None) -> None:
+    """A section of the open report, with a margin. It ends at `bottom`, if that is given."""
+    box = page.locator(section).bounding_box()
+    left, top = box["x"] - MARGIN, box["y"] - MARGIN
+    bottom = bottom or box["y"] + box["height"] + MARGIN
+    clip = {"x": left, "y": top, "width": box["width"] + 2 * MARGIN, "height": bottom - top}
+    page.screenshot(path=IMAGES / f"{name}.png", clip=clip, full_page=True)
+
+
 def draw_reports(page: Page) -> None:
-    """The README's result, and the tutorial's."""
+    """The README's result, down to the cards' rules, and the tutorial's."""
     page.set_viewport_size({"width": 1200, "height": 900})
     open_report(page, untaught.explore(PENGUINS, ignore=["species"]))
-    top, rules = page.locator("#verdict").bounding_box(), page.locator(".rule").first.bounding_box()
-    opening = {"x": 0, "y": top["y"] - MARGIN, "width": 1200, "height": rules["y"] - top["y"]}
-    page.screenshot(path=IMAGES / "report.png", clip=opening, full_page=True)
+    highest_rule = min(rule.bounding_box()["y"] for rule in page.locator(".rule").all())
+    draw_section(page, "#verdict", "report", bottom=highest_rule)
     first = untaught.explore(PENGUINS, outcome=["species", "sex"], ignore=["year"])
     open_report(page, first)
-    page.locator("#map").screenshot(path=IMAGES / "map.png")
+    draw_section(page, "#map", "map")
     open_report(page, first.split(1))
-    page.locator("#profile").screenshot(path=IMAGES / "profile.png")
+    draw_section(page, "#profile", "profile")
 
 
 with sync_playwright() as playwright:
