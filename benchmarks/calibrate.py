@@ -20,7 +20,7 @@ from scipy.stats import beta
 import untaught
 from tests.verdict import surveys
 from untaught import simulate
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.verdict import calibration
 from untaught.verdict.prepare.sample import draw_sample

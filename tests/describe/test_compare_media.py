@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import untaught
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.describe.compare_media import off_core
 from untaught.describe.phrases import commonest_phrases

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from untaught.core.order import rank_labels
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.describe.profiles import Profiler
 from untaught.steps.methods.choose_k import kmeans_elbow

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import untaught
 from untaught.cli.flags import flag
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.steps.groupings import beyond, find_groupings
 

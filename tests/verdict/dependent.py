@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.signal import lfilter
 
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.verdict.auto import auto_cluster
 

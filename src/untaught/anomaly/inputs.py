@@ -18,7 +18,7 @@ from untaught.core.disclosure import concealed
 from untaught.core.errors import unknown_name
 from untaught.features.block_coders import SetCoder, VectorCoder
 from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
-from untaught.features.encoding import Coder, ContentCoder, is_encoded, measurements
+from untaught.features.coders import Coder, ContentCoder, is_encoded, measurements
 from untaught.features.familiarity import Familiarity, fit_familiarity
 from untaught.features.levels import MISSING
 from untaught.features.remoteness import Remoteness

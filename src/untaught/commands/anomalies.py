@@ -11,7 +11,8 @@ from untaught.commands.options.by_command import AnomaliesOptions
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError, OptionError, require_count, require_number
 from untaught.core.messages import option
-from untaught.dataset.dataset import Dataset, open_dataset
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Answer
 from untaught.findings.whole import ColumnReading
 from untaught.steps.anomalies import AnomalySettings, add_anomalies

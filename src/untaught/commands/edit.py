@@ -18,7 +18,7 @@ from untaught.core.messages import Assumption
 from untaught.core.progress import stage
 from untaught.core.wording import listed
 from untaught.dataset.dataset import Dataset
-from untaught.dataset.meaning import WEIGHTS_NOTE
+from untaught.dataset.meaning import SUBJECT_NOTE, WEIGHTS_NOTE
 from untaught.dataset.options import Answer
 from untaught.dataset.reopen import reopen_dataset
 from untaught.dataset.result_columns import placed_by
@@ -81,7 +81,7 @@ def edit(options: EditOptions) -> Answer:
     else:
         if options.people is not None:
             raise OptionError("{people} describes the customers of rfm, which did not make this model. Leave it out.")
-        reasons = {recipe.row_weight: WEIGHTS_NOTE, recipe.subject: "It says whose row each is."}
+        reasons = {recipe.row_weight: WEIGHTS_NOTE, recipe.subject: SUBJECT_NOTE}
         hold_out = {name: why for name, why in reasons.items() if name is not None} | held_out(recipe.outcome)
         with model.blaming_the_file():
             dataset = reopen_dataset(request, model, hold_out)

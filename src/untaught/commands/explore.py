@@ -10,7 +10,8 @@ from untaught.commands.options.by_command import ClusterOptions, ExploreOptions
 from untaught.commands.options.shared import GroupOptions
 from untaught.commands.publish_options import publish_options
 from untaught.core.pool import run_tasks
-from untaught.dataset.dataset import Dataset, open_dataset
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Answer
 from untaught.model.recipe import Recipe
 from untaught.model.table_model import model_of

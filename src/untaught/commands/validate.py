@@ -14,7 +14,7 @@ from untaught.core.messages import Message
 from untaught.core.order import rank_labels
 from untaught.core.progress import stage
 from untaught.core.wording import clipped, counted
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Answer
 from untaught.dataset.whole import Whole
 from untaught.metrics.clusters import members_of

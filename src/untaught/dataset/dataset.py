@@ -1,8 +1,8 @@
 """A table that is ready to work on: read, checked and encoded."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -10,34 +10,25 @@ from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.errors import InputError
 from untaught.core.messages import Assumption, joined
 from untaught.core.progress import stage
-from untaught.core.sheet_size import expect_rows
 from untaught.core.wording import clipped, counted, with_unit
-from untaught.dataset import meaning
-from untaught.dataset.column_names import resolved, resolved_reading, resolved_weights
+from untaught.dataset.column_names import resolved_weights
 from untaught.dataset.options import Request
 from untaught.dataset.result_columns import Part
-from untaught.dataset.row_weights import checked_weights_note, weights_in
+from untaught.dataset.row_weights import weights_in
 from untaught.dataset.whole import Streamed, Whole
 from untaught.features.block_coders import CircleCoder, VectorCoder
-from untaught.features.encoding import Coder, Encoding, NumberCoder, column_for, encode_table, sources_of
+from untaught.features.coders import Coder, NumberCoder, column_for, sources_of
+from untaught.features.encoding import Encoding, encode_table
 from untaught.features.per_row import PerRow
 from untaught.features.texts import TextCoder
 from untaught.features.trust import trusted_rows
 from untaught.findings.whole import ColumnReading, Findings
 from untaught.stream.encoding import encode_sample
-from untaught.stream.first_pass import first_pass_over, needs_streaming
 from untaught.stream.parts import one_part
-from untaught.stream.values import values_alone
 from untaught.stream.visiting import Parts
-from untaught.tables.formats.folder import is_folder
-from untaught.tables.formats.sources import read_records, source_name
-from untaught.tables.hints import column_named
-from untaught.tables.options import ReadOptions
 from untaught.tables.plain import place_name
-from untaught.tables.read import read_table
 from untaught.tables.roles.panel import Design, find_design
-from untaught.tables.roles.results import result_columns, result_role
-from untaught.tables.table import Column, ColumnSpec, Table
+from untaught.tables.table import Column, Table
 
 INSIDE_NOTE = "These are the {n:,} rows of {title}, out of {of:,}. They are scaled, grouped and numbered afresh."
 
@@ -61,7 +52,7 @@ class Dataset:
     @classmethod
     def of(cls, request: Request, table: Table) -> "Dataset":
         """For a table that a workflow has read or made by itself."""
-        request = replace(request, weights=resolved_weights(request.weights, _names(table)))
+        request = replace(request, weights=resolved_weights(request.weights, table.names))
         return cls(request, table, {}, *encode_table(table, request.weights, pool_rare=True, media=request.media))
 
     @cached_property
@@ -152,7 +143,7 @@ class Dataset:
         n_rows = table.n_rows if batches is None else batches.n_rows
         note = Assumption(INSIDE_NOTE, n=n_rows, of=self.whole.n_rows, title=title)
         table = replace(table, notes=(*table.notes, note))
-        encoding, rows = _encoded(self.request, table, batches, pool_rare=True)
+        encoding, rows = encoded_rows(self.request, table, batches, pool_rare=True)
         if first_pass is not None and batches is not None:
             streamed = Streamed(batches, rows, encoding.transform, first_pass, row_weight=self.request.row_weight)
         held_out = {name: Column(each.spec, each.values.gather(members)) for name, each in self.held_out.items()}
@@ -199,78 +190,10 @@ class Dataset:
         return Findings(command, self.table.name, self.table.n_rows, columns, (*self.table.notes, *self.encoding.notes))
 
 
-def open_dataset(
-    request: Request,
-    hold_out: Mapping[str, str] | None = None,
-    *,
-    labels: Collection[str] = (),
-    pool_rare: bool = True,
-    may_sample: bool = False,
-    for_groups: bool = True,
-) -> Dataset:
-    """Read and encode. `hold_out` maps each column that must have no say, as the user spells it, to the reason.
-
-    Those of them that are `labels` are categories, however few they are and even if they are numbers.
-    A workflow that `may_sample` gets a sample of a large file, and must make its rows.csv by parts alone.
-    One that is not `for_groups` or components looks at each row's level, and has no use for the rows' weights.
-    """
-    hold_out = dict(hold_out or {})
-    if request.row_weight is not None:
-        hold_out.setdefault(request.row_weight, meaning.WEIGHTS_NOTE)
-        request = _reading_weights(request, request.row_weight)
-    if request.subject:
-        hold_out.setdefault(request.subject, "It says whose row each is.")
-    reading = request.reading
-    first_pass = None
-    name = source_name(request.source)
-    if may_sample and needs_streaming(request.source, reading, request.scheduler):
-        first_pass = first_pass_over(
-            request.source, reading, seed=request.seed, scheduler=request.scheduler, sought=labels
-        )
-        request = replace(request, source=first_pass.sample)
-    if first_pass is None or first_pass.is_all:
-        batches = None
-        with stage("Reading"):
-            table = _read(request, hold_out, labels)
-    else:
-        columns = first_pass.sample.cells.columns
-        work = partial(values_alone, shown=resolved(request, columns).show)
-        table, batches = first_pass.read(_options(reading, columns, hold_out, labels), work, "Reading the values")
-    table = replace(table, name=name)
-    expect_rows(table.n_rows if batches is None else batches.n_rows, table.cells.width)
-    if table.n_rows < 2:
-        raise InputError(f"The table has only {counted(table.n_rows, 'row')}. Comparing rows takes at least two.")
-    request = resolved(request, _names(table))
-    held_out = {given: table.column(column_named(given, _names(table))) for given in hold_out}
-    reasons = {held_out[given].spec.name: reason for given, reason in hold_out.items()}
-    table = _without(table, reasons)
-    if request.row_weight is not None:
-        every_row = one_part(table, table.n_rows) if batches is None else batches
-        table = replace(table, notes=(*table.notes, checked_weights_note(request.row_weight, every_row)))
-    reasons, notes = meaning.set_aside(table, request, for_groups=for_groups)
-    as_read = _without(table, reasons)
-    per_row, more_notes = meaning.choose_per_row(as_read, request, for_groups=for_groups)
-    table = per_row.apply(as_read) if per_row else as_read
-    if per_row and batches is not None:
-        batches = batches.then(per_row.apply)
-    encoding, rows = _encoded(request, table, batches, pool_rare=pool_rare)
-    notes += [*more_notes, *(meaning.proportion_notes(table, encoding) if for_groups else ())]
-    table = replace(table, notes=(*table.notes, *notes))
-    streamed = None
-    if first_pass is not None and batches is not None:
-        streamed = Streamed(batches, rows, encoding.transform, first_pass, row_weight=request.row_weight)
-    return Dataset(request, table, held_out, encoding, rows, streamed, per_row, as_read)
-
-
-def _reading_weights(request: Request, name: str) -> Request:
-    """Weights are numbers, even if they are all the same or look like codes."""
-    return replace(request, reading=replace(request.reading, roles={**request.reading.roles, name: "number"}))
-
-
-def _encoded(
+def encoded_rows(
     request: Request, table: Table, batches: Parts[Table] | None, *, pool_rare: bool
 ) -> tuple[Encoding, Matrix]:
-    """The census of all `batches` is also what weighs the rows, so a weighted table in memory is one batch."""
+    """The census of all `batches` also weighs the rows, so a weighted table in memory is one batch."""
     if batches is None and request.row_weight is None:
         with stage("Encoding"):
             return encode_table(table, request.weights, pool_rare=pool_rare, media=request.media)
@@ -278,36 +201,6 @@ def _encoded(
     return encode_sample(
         table, batches, request.weights, pool_rare=pool_rare, media=request.media, row_weight=request.row_weight
     )
-
-
-def _read(request: Request, kept: Collection[str], labels: Collection[str]) -> Table:
-    if is_folder(request.source):
-        return read_table(request.source, request.reading)
-    reading = request.reading
-    named = (*reading.use, *reading.ignore, *kept, *request.show)  # a sheet's hidden columns are read only if named
-    records = read_records(request.source, replace(reading, use=named, ignore=()))
-    return read_table(records, _options(reading, records.cells.columns, kept, labels))
-
-
-def _options(reading: ReadOptions, columns: list[str], kept: Collection[str], labels: Collection[str]) -> ReadOptions:
-    reading = resolved_reading(reading, columns, kept)
-    ours = result_columns(columns) & {column_named(name, columns) for name in kept}
-    roles = {name: result_role(name) for name in ours}
-    roles |= {**reading.roles, **{column_named(name, columns): "category" for name in labels}}
-    return replace(reading, roles=roles, transpose=False)
-
-
-def _names(table: Table) -> list[str]:
-    return [spec.name for spec in table.specs]
-
-
-def _without(table: Table, reasons: Mapping[str, str]) -> Table:
-    """The table with these columns ignored. They keep their values."""
-    specs = {name: ColumnSpec(name, "ignored", reason) for name, reason in reasons.items()}
-    columns = (
-        Column(specs[each.spec.name], each.values) if each.spec.name in specs else each for each in table.columns
-    )
-    return replace(table, columns=tuple(columns))
 
 
 def _why_unused(request: Request, name: str) -> str:

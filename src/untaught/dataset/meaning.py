@@ -6,7 +6,8 @@ from untaught.core.errors import OptionError
 from untaught.core.messages import Assumption, Message
 from untaught.core.wording import clipped, counted, listed
 from untaught.dataset.options import Request
-from untaught.features.encoding import Encoding, NumberCoder
+from untaught.features.coders import NumberCoder
+from untaught.features.encoding import Encoding
 from untaught.features.per_row import PerRow
 from untaught.features.proportions import SHAPE_UNIT
 from untaught.tables.hints import match_names
@@ -20,11 +21,12 @@ FEWEST_COLUMNS = {"share": 2, "shape": 3}
 MOSTLY = 0.8  # of the used columns: a few labels beside the counts do not make it another kind of table
 QUIET = 0.5  # of a column's usual say: less is worth a note
 WEIGHTS_NOTE = Message("The rows' weights, as {row_weight} says.")
+SUBJECT_NOTE = "It says whose row each is."
 
 
 def set_aside(table: Table, request: Request, *, for_groups: bool) -> tuple[dict[str, str], list[str]]:
     """The columns that say nothing about their row, each with the reason; and notes. One that the user named stays."""
-    names = [spec.name for spec in table.specs]
+    names = table.names
     named = match_names([*request.reading.use, *request.reading.roles, *request.weights], names).values()
     numbers = [spec.name for spec in table.specs if spec.role == "number"]
     reasons: dict[str, str] = {}

@@ -12,7 +12,7 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.wording import listed
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.whole import Whole
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.gower import GowerCoding, fit_gower
 from untaught.features.origin import Origin
 from untaught.features.plain import Codes, Marks, PlainNumbers, fit_marks

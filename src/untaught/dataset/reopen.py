@@ -51,11 +51,11 @@ def reopen_dataset(request: Request, model: "TableModel", hold_out: Mapping[str,
     else:
         work = partial(values_alone, shown=resolved(request, first_pass.sample.cells.columns).show)
         table, batches = first_pass.read(reading, work, "Reading the values", specs)
-    names = [spec.name for spec in table.specs]
+    names = table.names
     held_out = {given: table.column(column_named(given, names)) for given in hold_out}
     reasons = {column.spec.name: hold_out[given] for given, column in held_out.items() if column.spec.name not in used}
     as_read = replace(table, columns=_all_columns(table, reasons), name=source_name(request.source))
-    request = resolved(request, [spec.name for spec in as_read.specs])
+    request = resolved(request, as_read.names)
     table = model.compared(as_read)
     rows = model.encode(table)
     streamed = None
@@ -77,7 +77,7 @@ def _specs_of(
         return []
     roles = {} if request.row_weight is None else {request.row_weight: "number"}
     table = read_table(request.source if records is None else records, replace(reading, use=tuple(names), roles=roles))
-    return [table.column(column_named(name, [spec.name for spec in table.specs])).spec for name in names]
+    return [table.column(column_named(name, table.names)).spec for name in names]
 
 
 def _with_specs(specs: Sequence[ColumnSpec], extra: Sequence[ColumnSpec]) -> list[ColumnSpec]:

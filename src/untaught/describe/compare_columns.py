@@ -9,7 +9,7 @@ from untaught.core.arrays import Indices, Vector
 from untaught.core.days import FEW_DAYS, spelled
 from untaught.core.sorted_columns import sorted_median
 from untaught.core.wording import clipped, decimals_for, number, percent, with_unit
-from untaught.features.encoding import CategoryCoder, NumberCoder, measurements, stand_ins
+from untaught.features.coders import CategoryCoder, NumberCoder, measurements, stand_ins
 from untaught.findings.groups import Difference
 from untaught.tables.table import Column
 

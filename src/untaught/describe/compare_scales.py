@@ -8,7 +8,7 @@ from untaught.core.arrays import Array, Indices, Vector
 from untaught.core.wording import clipped, listed, percent
 from untaught.describe.compare_columns import SLIGHT_EXCESS, SLIGHT_SHIFT, Backdrop, Trait, share_trait, trait_of_share
 from untaught.features.block_coders import CircleCoder, SetCoder, label_marks
-from untaught.features.encoding import NumberCoder
+from untaught.features.coders import NumberCoder
 from untaught.findings.groups import Difference
 from untaught.tables.plain import N_SECTORS, place_name, places_of
 from untaught.tables.table import Column

@@ -8,7 +8,7 @@ from untaught.core.messages import Message
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed
 from untaught.dataset.dataset import Dataset
-from untaught.features.encoding import column_for
+from untaught.features.coders import column_for
 from untaught.features.stop_words import STOP_WORDS
 from untaught.features.terms import count_words
 from untaught.features.texts import TextCoder

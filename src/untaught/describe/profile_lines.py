@@ -11,7 +11,7 @@ from untaught.core.arrays import NOISE, Array, Indices, Labels, Matrix, Vector
 from untaught.core.days import spelled
 from untaught.core.wording import number, percent, with_unit
 from untaught.describe.compare_columns import MOST_MEASURED, typical_spread
-from untaught.features.encoding import measurements, stand_ins
+from untaught.features.coders import measurements, stand_ins
 from untaught.features.levels import MISSING, OTHER
 from untaught.findings.profile import ProfileLine, Statistic
 from untaught.tables.plain import place_name, quietest_place, unrolled

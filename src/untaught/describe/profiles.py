@@ -15,7 +15,7 @@ from untaught.describe.compare_columns import Backdrop, CategoryComparer, Number
 from untaught.describe.compare_media import LikenessComparer, TextComparer, off_core
 from untaught.describe.compare_scales import ArcComparer, SetComparer, StepComparer
 from untaught.describe.shapes import with_shape
-from untaught.features.encoding import NumberCoder, column_for
+from untaught.features.coders import NumberCoder, column_for
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
 from untaught.metrics.clusters import members_of
 

@@ -115,7 +115,8 @@ class AutoAnomaly(OutlierEstimator):
     def _fit_frame(self, X: Any) -> Cells:
         from untaught.anomaly.inputs import fit_sources  # only frames need Polars
         from untaught.features.block_coders import SetCoder, VectorCoder
-        from untaught.features.encoding import is_encoded, nothing_to_use
+        from untaught.features.coders import is_encoded
+        from untaught.features.encoding import nothing_to_use
         from untaught.features.pretrained import NO_MEDIA_OPTIONS
         from untaught.features.texts import fit_text
         from untaught.tables.read import read_table

@@ -8,7 +8,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.disclosure import shared_at
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.tables.table import Column, Table
 
 # In days. A wrong year puts a date at least this far from the other dates of a file of half a year or so.

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from untaught.core.arrays import Vector
-from untaught.features.encoding import CategoryCoder, Coder, NumberCoder, flag_height, measurements, stand_ins
+from untaught.features.coders import CategoryCoder, Coder, NumberCoder, flag_height, measurements, stand_ins
 from untaught.features.levels import level_counts, levels_of
 from untaught.features.numbers import Scaling, fences_of
 from untaught.tables.table import Table

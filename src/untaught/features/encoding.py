@@ -3,107 +3,44 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
-import polars as pl
 
 from untaught.core import messages
-from untaught.core.arrays import Indices, Matrix, Vector, as_slice
+from untaught.core.arrays import Matrix
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError, OptionError, require_number
-from untaught.core.limits import require_memory
-from untaught.core.pool import run_blocks, run_rows
-from untaught.features.block_coders import BlockCoder, CircleCoder, SetCoder, VectorCoder, vectors_of
-from untaught.features.documents import joined
+from untaught.features.block_coders import CircleCoder, SetCoder, VectorCoder
+from untaught.features.coders import (
+    CategoryCoder,
+    Coder,
+    ContentCoder,
+    NumberCoder,
+    flag_height,
+    is_compared,
+    measurements,
+    sources_of,
+    stand_ins,
+)
 from untaught.features.filling import Filling, fit_filling
-from untaught.features.levels import Levels, fit_levels, indicator_height
-from untaught.features.numbers import Scaling, Scalings, fit_scalings, fit_shared_scalings
+from untaught.features.levels import fit_levels
+from untaught.features.matrix import encode_columns
+from untaught.features.numbers import Scaling, fit_scalings, fit_shared_scalings
 from untaught.features.origin import Origin
-from untaught.features.pictures import PictureCoder, fit_pictures
+from untaught.features.pictures import fit_pictures
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.features.proportions import in_proportion
-from untaught.features.texts import TextCoder, fit_text
+from untaught.features.texts import fit_text
 from untaught.tables.hints import column_named
-from untaught.tables.plain import places_of
 from untaught.tables.roles.advice import better_questions
 from untaught.tables.table import Column, ColumnSpec, Table
 
-ROWS_AT_A_TIME = 2**16
-TURNED_ROWS = 2000  # few enough to stay in the cache, and no power of two, whose strides would share its sets
-TILE_CELLS = 2**17
 MOST_WEIGHT = 1e6
 # The widths of the vectors that language and picture models give.
 FEWEST_IN_EMBEDDING = 32
 MOST_IN_EMBEDDING = 4096
 ROUNDED_LENGTH = 0.01  # how far from 1 a length is once its coordinates have three decimals, with room to spare
 ROWS_FOR_LENGTHS = 100
-
-
-@dataclass(frozen=True)
-class NumberCoder:
-    """A number, a date or the steps of a scale. A stand-in value gets a flag, which takes half of the column's say."""
-
-    source: str
-    weight: float
-    scaling: Scaling
-    flag_height: float = 0.0
-    is_date: bool = False
-    in_embedding: bool = False
-
-    @cached_property
-    def origins(self) -> tuple[Origin, ...]:
-        if self.in_embedding:
-            return (Origin(self.source, "coordinate", self.source, self.weight, in_embedding=True),)
-        number = Origin(self.source, "number", self.source, self.weight, is_date=self.is_date)
-        return (
-            (number, Origin(self.source, "flag", f"{self.source} is a stand-in", self.weight))
-            if self.flag_height
-            else (number,)
-        )
-
-    @property
-    def treatment(self) -> str:
-        if self.in_embedding:
-            return "Part of an embedding, as each row has a length of 1 in these columns."
-        if self.scaling.shared or self.scaling.common_spread:
-            return "Scaled together with the other columns in its unit."
-        return "Logged, as it is skewed, then scaled." if self.scaling.log_knee else "Scaled."
-
-    def encode(self, column: Column) -> Matrix:
-        """One row for each origin."""
-        scaled = self.scaling.apply(measurements(column))
-        if not self.flag_height:
-            return (scaled * self.weight)[None]
-        flagged = stand_ins(column)
-        return np.array([np.where(flagged, 0.0, scaled), flagged * self.flag_height]) * (self.weight / np.sqrt(2))
-
-
-@dataclass(frozen=True)
-class CategoryCoder:
-    """A category."""
-
-    source: str
-    weight: float
-    levels: Levels
-
-    @property
-    def origins(self) -> tuple[Origin, ...]:
-        return tuple(
-            Origin(self.source, "level", f"{self.source}={level}", self.weight) for level in self.levels.coded_names
-        )
-
-    @property
-    def treatment(self) -> str:
-        return f"Its {self.levels.n_pooled:,} rarest levels are pooled." if self.levels.n_pooled else ""
-
-    def encode(self, column: Column) -> Matrix:
-        """One row for each origin."""
-        return (self.levels.coordinates().T * self.weight).take(self.levels.codes(column.values), axis=1)
-
-
-ContentCoder = TextCoder | PictureCoder
-Coder = NumberCoder | CategoryCoder | BlockCoder | ContentCoder
 
 
 @dataclass(frozen=True)
@@ -125,7 +62,7 @@ class Encoding:
 
     def transform(self, table: Table) -> Matrix:
         """The rows of `table` as a finite float64 matrix."""
-        rows = _encode(self.coders, table, {})
+        rows = encode_columns(self.coders, table, {})
         self.filling.fill(rows)
         return rows
 
@@ -171,7 +108,7 @@ def encode_table(
     coders = refit(coders) if refit else coders
     if pool_rare and table.n_rows >= fewest_rows:
         coders = _without_rare_levels(coders, (fewest_rows - 0.5) / table.n_rows)
-    rows = _encode(coders, table, {coder.source: coordinates for coder, coordinates in contents})
+    rows = encode_columns(coders, table, {coder.source: coordinates for coder, coordinates in contents})
     filling = fit_filling(rows)
     filling.fill(rows)
     return Encoding(coders, filling), rows
@@ -206,50 +143,6 @@ def _without_rare_levels(coders: tuple[Coder, ...], fewest_share: float) -> tupl
         for coder in coders
     )
     return pooled if any(coder.origins for coder in pooled) else coders
-
-
-def sources_of(coder: Coder) -> tuple[str, ...]:
-    """The columns that a coder reads."""
-    return coder.sources if isinstance(coder, TextCoder) else (coder.source,)
-
-
-def column_for(coder: Coder, table: Table) -> Column:
-    """What `coder` encodes: its column or, for several text columns, their texts joined."""
-    column = table.column(coder.source)
-    if isinstance(coder, TextCoder):
-        return joined([table.column(name) for name in coder.sources], column)
-    return column
-
-
-def is_encoded(column: Column) -> bool:
-    """Whether a column is compared, and each cell holds one value."""
-    return is_compared(column) and not column.values.dtype.is_nested()
-
-
-def is_compared(column: Column) -> bool:
-    """Whether a column of this role gets coordinates straight from its cells, as texts and pictures do not."""
-    return column.spec.role not in ("text", "image", "ignored")
-
-
-def measurements(column: Column) -> Vector:
-    """Numbers, days since 1970, places on a scale or whole vectors, with NaN where missing or a stand-in."""
-    if column.spec.has_scale:
-        return places_of(column)
-    if column.spec.role == "vector":
-        return vectors_of(column)
-    if column.spec.role == "date":
-        return column.values.dt.epoch("ms").cast(pl.Float64).to_numpy() / 86_400_000
-    return column.numbers if column.spec.stand_in is None else np.where(stand_ins(column), np.nan, column.numbers)
-
-
-def stand_ins(column: Column) -> np.ndarray:
-    """Which rows of a number column hold its stand-in value."""
-    return column.numbers == column.spec.stand_in
-
-
-def flag_height(share: float) -> float:
-    """The height of the flag for a stand-in value that this share of the rows hold."""
-    return float(np.sqrt(2) * indicator_height(np.array([share, 1 - share])))
 
 
 def _fit_scalings(columns: list[Column]) -> dict[str, Scaling]:
@@ -287,62 +180,6 @@ def _fit_contents(
             yield fit_pictures(column, weight_of[column.spec.name], media)
     for weight, alike in texts.items():
         yield fit_text(alike, weight, media)
-
-
-def _encode(coders: tuple[Coder, ...], table: Table, known: Mapping[str, Matrix]) -> Matrix:
-    """Coordinates, with NaN where a cell is missing. Those that fitting gave are `known`, as they are slow to get."""
-    n_rows = table.n_rows
-    width = sum(len(coder.origins) for coder in coders)
-    advice = messages.Message("Pick fewer columns with {use}, or fewer rows.")
-    require_memory(9 * n_rows * width, f"Encoding {n_rows:,} rows", advice)
-    rows = np.empty((n_rows, width))
-    places = np.cumsum([0, *(len(coder.origins) for coder in coders)])
-    plain = {at: coder for at, coder in enumerate(coders) if isinstance(coder, NumberCoder) and not coder.flag_height}
-    _encode_numbers(rows, places[list(plain)], list(plain.values()), table)
-    others = [at for at, coder in enumerate(coders) if at not in plain and coder.origins]
-    columns = [column_for(coders[at], table) for at in others]
-    rest = np.setdiff1d(np.arange(width), places[list(plain)])
-    for start in range(0, n_rows if others else 0, ROWS_AT_A_TIME):
-        part = slice(start, start + ROWS_AT_A_TIME)
-        some = [Column(each.spec, each.values[part]) for each in columns]
-        parts_known = {source: own[:, part] for source, own in known.items()}
-        _encode_others(rows[part], rest, [coders[at] for at in others], some, parts_known)
-    return rows
-
-
-def _encode_numbers(rows: Matrix, places: Indices, coders: list[NumberCoder], table: Table) -> None:
-    """A tile of columns and rows at a time, into those `places` of the rows."""
-    columns = [measurements(table.column(coder.source)) for coder in coders]
-    n_columns = TILE_CELLS // min(max(len(rows), 1), TURNED_ROWS)
-    bands = [slice(start, start + n_columns) for start in range(0, len(coders), n_columns)]
-    scalings = [Scalings.of([coder.scaling for coder in coders[band]]) for band in bands]
-    weights = np.array([coder.weight for coder in coders])[:, None]
-    tiles = list(product(range(0, len(rows), TURNED_ROWS), zip(bands, scalings, strict=True)))
-
-    def encode(tile: int, _: int) -> None:
-        start, (band, scaling) = tiles[tile]
-        part = slice(start, start + TURNED_ROWS)
-        scaled = scaling.apply(np.array([column[part] for column in columns[band]]))
-        rows[part, as_slice(places[band])] = (scaled * weights[band]).T
-
-    run_blocks(encode, len(tiles))
-
-
-def _encode_others(
-    rows: Matrix, places: Indices, coders: list[Coder], columns: list[Column], known: Mapping[str, Matrix]
-) -> None:
-    """Texts and pictures share out their own work. The other columns go to a thread each."""
-    contents = {
-        at: known[coder.source] if coder.source in known else coder.encode(columns[at])
-        for at, coder in enumerate(coders)
-        if isinstance(coder, ContentCoder)
-    }
-    pieces = run_blocks(lambda at, _: contents[at] if at in contents else coders[at].encode(columns[at]), len(coders))
-
-    def turn(start: int, stop: int, _: int) -> None:
-        rows[start:stop, as_slice(places)] = np.concatenate([piece[:, start:stop] for piece in pieces]).T
-
-    run_rows(turn, len(rows), TURNED_ROWS)
 
 
 def checked_weights(

@@ -9,8 +9,8 @@ from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING, near_groups
 from untaught.core.pool import run_rows
 from untaught.core.seeds import generator
+from untaught.features.coders import ContentCoder, column_for
 from untaught.features.compaction import Compaction
-from untaught.features.encoding import ContentCoder, column_for
 from untaught.tables.table import Table
 
 MOST_AVERAGED = 8000

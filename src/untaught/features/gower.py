@@ -11,7 +11,8 @@ from untaught.core.arrays import Array, Matrix, Vector
 from untaught.core.disclosure import revealed
 from untaught.core.errors import InputError, unknown_name
 from untaught.features.block_coders import label_marks
-from untaught.features.encoding import checked_weights, is_compared, measurements, nothing_to_use
+from untaught.features.coders import is_compared, measurements
+from untaught.features.encoding import checked_weights, nothing_to_use
 from untaught.features.levels import MOST_LEVELS
 from untaught.neighbors.metric import Metric, category_mask, fit_metric
 from untaught.neighbors.space import make_space

@@ -8,7 +8,7 @@ import polars as pl
 
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import OptionError
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.proportions import SHAPE_UNIT
 from untaught.tables.table import Column, Table
 

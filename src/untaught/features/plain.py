@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from untaught.core.arrays import Array, Matrix, Vector
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.gower import GowerCoding
 from untaught.tables.parse.labels import TRUTHS
 from untaught.tables.table import Column, Table

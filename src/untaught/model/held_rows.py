@@ -6,7 +6,7 @@ from typing import Any
 
 from untaught.anomaly.column_names import NumberName
 from untaught.core.messages import Message
-from untaught.features.encoding import NumberCoder
+from untaught.features.coders import NumberCoder
 from untaught.neighbors.space import Anchors
 from untaught.tables.table import ColumnSpec
 

@@ -15,7 +15,8 @@ from untaught.core.stored import NOT_STORED, is_within, stored_as
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
 from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
-from untaught.features.encoding import CategoryCoder, Encoding, specs_for
+from untaught.features.coders import CategoryCoder
+from untaught.features.encoding import Encoding, specs_for
 from untaught.features.per_row import PerRow
 from untaught.model.classifiers import Classifier
 from untaught.model.drift.reference import BLANK, Baseline, baseline_of

@@ -13,8 +13,8 @@ from untaught.core.arrays import NOISE, Labels
 from untaught.core.errors import InputError, require_choice
 from untaught.core.order import rank_labels
 from untaught.core.wording import counted, percent
-from untaught.dataset.dataset import open_dataset
 from untaught.dataset.metric import Geometry
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.findings.verdict import Verdict
 from untaught.playground.colours import matching_colours

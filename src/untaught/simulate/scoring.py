@@ -40,8 +40,8 @@ def score_methods(data: Simulated, *, seed: int = 0) -> pl.DataFrame:
     # Drawing data needs none of these.
     import polars as pl
 
-    from untaught.dataset.dataset import open_dataset
     from untaught.dataset.metric import Geometry
+    from untaught.dataset.opening import open_dataset
     from untaught.dataset.options import Request
     from untaught.metrics.agreement import compare
     from untaught.steps.methods.registry import AUTO, METHODS

@@ -48,7 +48,7 @@ class Order:
 def find_order(dataset: Dataset, options: OrderOptions) -> Order | None:
     """A series has a row at each step of time, for each key if there is one. Other dated rows with a key are a log."""
     table = dataset.table
-    names = [spec.name for spec in table.specs]
+    names = table.names
     used = [table.column(coder.source) for coder in dataset.coders]
     amount, counterparty = (name and column_named(name, names) for name in (options.amount, options.counterparty))
     place = [column_named(name, names) for name in options.place]
@@ -80,15 +80,18 @@ def find_order(dataset: Dataset, options: OrderOptions) -> Order | None:
     left_out = set(match_names(reading.ignore, names).values()) | {each.spec.name for each in dataset.held_out.values()}
     left_out |= set(names) - set(match_names(reading.use, names).values()) if reading.use else set()
     left_out |= {name for name, weight in dataset.request.weights.items() if weight == 0}
-    if unread := [name for name in (amount, *place[: 2 * (len(place) == 2)]) if name in left_out]:
+    if unread := [name for name in (amount, *_coordinates(place)) if name in left_out]:
         raise OptionError('Column "{name}" is left out, so it cannot be part of the log.', name=unread[0])
     with stage("Following each history"):
         found = find_columns(table, options.within, times[0], left_out, amount, counterparty, place)
         history, signals = fit_log(table, found, salt)
     # Everyone travels and tries new shops now and then, which row by row would look odd.
-    return Order(
-        history, signals, frozenset(filter(None, (found.counterparty, *found.place[: 2 * (len(found.place) == 2)])))
-    )
+    return Order(history, signals, frozenset(filter(None, (found.counterparty, *_coordinates(found.place)))))
+
+
+def _coordinates(place: Sequence[str]) -> Sequence[str]:
+    """The columns of a latitude and a longitude. A place that is a label has none."""
+    return place if len(place) == 2 else ()
 
 
 def _times(dataset: Dataset, asked: str | None) -> list[str]:
@@ -103,7 +106,7 @@ def _times(dataset: Dataset, asked: str | None) -> list[str]:
             if dates[1:]
             else dates
         )
-    name = column_named(asked, [spec.name for spec in dataset.table.specs])
+    name = column_named(asked, dataset.table.names)
     if name not in dates:
         raise OptionError(
             'Column "{name}" is not used as dates. If it holds them, pass {roles:{name}=date}.', name=name

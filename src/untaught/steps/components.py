@@ -15,7 +15,8 @@ from untaught.core.messages import option
 from untaught.core.pool import run_rows
 from untaught.core.stored import are_finite
 from untaught.core.wording import clipped, counted, listed, percent
-from untaught.dataset.dataset import Dataset, open_dataset
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Answer, Request
 from untaught.findings.reduction import Component, KeyColumn, Reduction, Scree
 from untaught.reduce.centred import piece_size

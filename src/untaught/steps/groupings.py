@@ -15,7 +15,7 @@ from untaught.core.wording import clipped, listed
 from untaught.dataset.dataset import Dataset
 from untaught.describe.profiles import Profiler
 from untaught.features.blocks import MOST_COLUMNS, column_blocks, has_humps
-from untaught.features.encoding import Coder, NumberCoder, measurements, sources_of
+from untaught.features.coders import Coder, NumberCoder, measurements, sources_of
 from untaught.features.origin import Origin
 from untaught.findings.groups import Grouping, Share
 from untaught.findings.verdict import LEAST_ALPHA

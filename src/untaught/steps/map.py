@@ -10,7 +10,7 @@ from untaught.core.arrays import Indices, Matrix
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, listed, percent
 from untaught.dataset.dataset import Dataset
-from untaught.features.encoding import is_encoded
+from untaught.features.coders import is_encoded
 from untaught.findings.pictures import TORN, Colouring, RowMap
 from untaught.metrics.clusters import sample_of_each
 from untaught.reduce.layout.faithfulness import unmixed_share

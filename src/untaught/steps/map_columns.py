@@ -7,7 +7,7 @@ import numpy as np
 from untaught.core.arrays import Indices, Vector
 from untaught.core.days import spelled
 from untaught.core.wording import clipped
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.levels import fit_levels
 from untaught.findings.pictures import Colouring
 from untaught.steps.draft import Draft

@@ -4,9 +4,9 @@ import numpy as np
 
 from untaught.core.arrays import Array, Indices, Labels, Matrix
 from untaught.core.wording import clipped, counted
+from untaught.features.coders import column_for
 from untaught.features.compaction import unit_length
 from untaught.features.documents import Documents
-from untaught.features.encoding import column_for
 from untaught.features.terms import Counts
 from untaught.features.texts import TextCoder
 from untaught.findings.topics import CopySet, NearCopies
@@ -25,9 +25,10 @@ MOST_SETS = 1000
 def add_near_copies(draft: Draft) -> Draft:
     """Those of the first text that is used. A sample would show too few, so a file read in pieces gets none."""
     dataset = draft.dataset
-    at = next((at for at, coder in enumerate(dataset.coders) if isinstance(coder, TextCoder)), None)
-    if at is None or dataset.share_at_hand < 1 or not isinstance(coder := dataset.coders[at], TextCoder):
+    texts = [(at, coder) for at, coder in enumerate(dataset.coders) if isinstance(coder, TextCoder)]
+    if not texts or dataset.share_at_hand < 1:
         return draft
+    at, coder = texts[0]
     documents = coder.documents(column_for(coder, dataset.table))
     sets = copy_sets(documents, dataset.rows[:, dataset.starts[at] :][:, : len(coder.origins)])
     if not sets:

@@ -13,7 +13,7 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.seeds import generator
 from untaught.core.wording import clipped, number, percent, with_unit
 from untaught.dataset.row_weights import effective_size
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.levels import MISSING, fit_levels
 from untaught.findings.groups import Estimate, Group, Outcome
 from untaught.metrics.clusters import members_of

@@ -9,7 +9,7 @@ import polars as pl
 from untaught.core.arrays import NOISE, Labels, Matrix
 from untaught.core.seeds import generator
 from untaught.dataset.dataset import Dataset
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.features.per_row import FEWEST_FOR_JITTER, PerRow, jitters_of
 from untaught.steps.draft import Draft
 from untaught.tables.table import Column

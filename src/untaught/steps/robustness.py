@@ -7,7 +7,7 @@ import numpy as np
 from untaught.core.arrays import NOISE, Indices, Labels
 from untaught.core.wording import clipped, counted, listed
 from untaught.dataset.dataset import Dataset
-from untaught.features.encoding import CategoryCoder
+from untaught.features.coders import CategoryCoder
 from untaught.model.presenting import AboutGroups, GroupNumbers
 
 # of the rows in either, the share that are in both

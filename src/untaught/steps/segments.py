@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from untaught.cluster.kmeans import Centroids
 from untaught.core.arrays import NOISE, Indices, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
@@ -24,21 +23,18 @@ from untaught.metrics.clusters import members_of, sample_of_each
 from untaught.model.table_model import TableModel
 from untaught.neighbors.distinct import dictionary_order
 from untaught.steps.consensus import Agreed, Cutter, agreed_cut, continued_cut, n_pieces
-from untaught.steps.cutting import MOST_FITTED_ROWS, Cut, cut_segments, fitted_rows
+from untaught.steps.cutting import MOST_FITTED_ROWS, fitted_rows
 from untaught.steps.draft import Draft
 from untaught.steps.like import Placement, is_edited
+from untaught.steps.refining import MOST, USABLE_SHARE, Refiner, choose_cuts
 from untaught.steps.stability import FIXED_SEED, group_stability
 from untaught.tables.table import Table
 from untaught.verdict.auto import auto_cluster
 from untaught.verdict.judge import verdict_on
 
-FEWEST = 3
-MOST = 8
 MOST_ASKED = 100
 DOMINANT_SHARE = 0.6  # of the rows: a group this large is too coarse to work with
-USABLE_SHARE = 0.03  # of the rows: a smaller piece is not worth cutting off
 LEAST_WEIGHT = 1e-9  # of the mean, so that a resample of weightless rows can still be cut
-MOST_REFITS = 5  # each sets some far rows aside; past that, the cut is given up
 
 
 @dataclass(frozen=True)
@@ -115,7 +111,7 @@ def cut_further(draft: Draft, members: Indices, k: int | None, title: str) -> Ag
     if len(sample) >= wanted * FEWEST_SHARING:
         if draft.evidence and (real := _real_groups(dataset, members[some], sample, origins, k)):
             return real
-        refiner = _Refiner(sample, 1, 0, is_asked=False)
+        refiner = Refiner(sample, 1, 0, is_asked=False)
         for _ in range(wanted - 1):
             refiner.advance()
         if refiner.cut and len(refiner.cut.centres) == wanted:
@@ -160,7 +156,7 @@ def _agreed_cuts(draft: Draft, asked: int | None, may_cut: bool) -> list[Agreed 
             return kept
     if not (asked or is_coarse):
         return kept
-    drafts = _choose_cuts([rows[some] for some in samples], [len(own) for own in members], asked)
+    drafts = choose_cuts([rows[some] for some in samples], [len(own) for own in members], asked)
     return [
         agreed_cut(rows[some], origins, cut, USABLE_SHARE * len(rows) / len(own), _weights(dataset, some))
         if cut
@@ -205,74 +201,3 @@ def pieces_of(cuts: tuple[Cutter | None, ...], rows: Matrix, groups: Labels) -> 
         if cut and len(members):
             pieces[members] += cut.predict(rows if len(members) == len(rows) else rows[members])
     return pieces
-
-
-class _Refiner:
-    """One group's present cut, and the next finer one."""
-
-    def __init__(self, sample: Matrix, rows_each: float, fewest_rows: float, *, is_asked: bool) -> None:
-        self._sample = sample
-        self._rows_each = rows_each
-        self._fewest_rows = fewest_rows
-        self._smallest = 1 if is_asked else FEWEST_SHARING
-        self.cut: Centroids | None = None
-        self.inertia = float(sample.var(axis=0).sum()) * len(sample) * rows_each
-        self._next = self._fit(2)
-
-    @property
-    def merit(self) -> tuple[bool, float]:
-        """Whether the next cut's pieces are all usable, and the spread that it removes."""
-        if self._next is None:
-            return False, -np.inf
-        usable = self._next.sizes.min() * self._rows_each >= self._fewest_rows
-        return bool(usable), self.inertia - self._next.inertia * self._rows_each
-
-    def advance(self) -> None:
-        if finer := self._next:
-            self.cut = finer.centroids
-            self.inertia = finer.inertia * self._rows_each
-            self._next = self._fit(len(finer.sizes) + 1)
-
-    def _fit(self, k: int) -> Cut | None:
-        """A centre of very few rows would give them away, so they are set aside, and later join their nearest."""
-        sample = self._sample
-        for _ in range(MOST_REFITS):
-            if k * self._smallest > len(sample) or len((cut := cut_segments(sample, k, seed=FIXED_SEED)).sizes) < k:
-                break
-            is_large = cut.sizes >= self._smallest
-            if is_large.all():
-                self._sample = sample
-                return cut
-            sample = sample[is_large[cut.labels]]
-        return None
-
-
-def _choose_cuts(samples: list[Matrix], sizes: list[int], asked: int | None) -> tuple[Centroids | None, ...]:
-    """Add one segment at a time where it removes the most spread, then stop at the elbow of that curve."""
-    fewest_rows = max(USABLE_SHARE * sum(sizes), 2)
-    refiners = [
-        _Refiner(sample, size / len(sample), fewest_rows, is_asked=bool(asked))
-        for sample, size in zip(samples, sizes, strict=True)
-    ]
-    plans = []
-    spreads = []
-    for total in range(len(sizes), (asked or MOST + 2) + 1):
-        plans.append(tuple(refiner.cut for refiner in refiners))
-        spreads.append(sum(refiner.inertia for refiner in refiners))
-        best = max(refiners, key=lambda refiner: refiner.merit)
-        usable, gain = best.merit
-        if total == asked or gain == -np.inf or not (usable or asked or total < FEWEST):
-            break
-        best.advance()
-    totals = len(sizes) + np.arange(len(plans))
-    if asked and totals[-1] < asked:
-        raise OptionError(
-            "There are only {rows}, too few for {segments:{asked}}.",
-            rows=counted(totals[-1], "distinct row"),
-            asked=asked,
-        )
-    allowed = (totals >= max(FEWEST, len(sizes) + 1)) & (totals <= MOST)
-    if asked or not allowed.any():
-        return plans[-1]
-    below_chord = np.linspace(spreads[0], spreads[-1], len(spreads)) - spreads
-    return plans[int(np.where(allowed, below_chord, -np.inf).argmax())]

@@ -97,12 +97,13 @@ def _found_again(
     has_topics = fit.draws_themes and len(fit.model.groups) > k
     if has_topics and (model := themes_of_topics(rows[some], origins, k)):
         return model.predict(rows)
+    points = placed(by_kmeans)
     if by_kmeans:
-        return kmeans(placed(by_kmeans)[some], k).model.predict(placed(by_kmeans))
+        return kmeans(points[some], k).model.predict(points)
     measured = Measurements(evidence.view.rows[some])
     regions = regions_between(measured.passes, BESIDE_GAPS.valley)
     if len(regions.strengths) == k:  # valleys alone part as many, which spares the search for pieces
         mixture, groups = tiles(measured, regions.labels)
     else:
         (mixture, groups), _ = with_k(find_groups(measured), k, rows[some])
-    return groups[mixture.predict(placed(by_kmeans))]
+    return groups[mixture.predict(points)]

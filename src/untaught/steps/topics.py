@@ -20,8 +20,8 @@ from untaught.metrics.agreement import best_jaccards
 from untaught.metrics.clusters import members_of
 from untaught.neighbors.distinct import dictionary_order
 from untaught.steps.draft import Draft
-from untaught.steps.segments import SegmentPart
-from untaught.steps.stability import RESAMPLED_SHARE
+from untaught.steps.segments import SegmentPart, pieces_of
+from untaught.steps.stability import FIXED_SEED, RESAMPLED_SHARE
 from untaught.verdict.topics import REACH, find_topics
 
 LEAST_AT_HOME = 0.6  # of the rows, in the group that holds most of their topic: with fewer, the groups are no themes
@@ -41,9 +41,7 @@ def with_topics(draft: Draft) -> Draft | None:
     cuts = _cuts(dataset.rows, axes, draft.topics, groups)
     if not any(cuts):
         return None
-    n_pieces = sum(len(cut.centres) if cut else 1 for cut in cuts)
-    unranked = SegmentPart(cuts, np.append(np.arange(n_pieces, dtype=np.int32), np.int32(NOISE)))
-    pieces = unranked.place(dataset.table, dataset.rows, draft.placed)["segment"]
+    pieces = pieces_of(cuts, dataset.rows, groups)
     part = dataset.whole.by_size(draft.parts, SegmentPart(cuts, rank_labels(pieces)))
     segments = part.ranks[pieces]
     with stage("Finding topics again"):
@@ -103,7 +101,7 @@ def _stability(rows: Matrix, topics: Labels) -> Vector:
     in_order = dictionary_order(rows)[0]
     in_order = in_order[topics[in_order] != NOISE]
     size = min(int(RESAMPLED_SHARE * len(in_order)), max(MOST_ROWS, ROWS_A_TOPIC * (topics.max() + 1)))
-    rng = generator(0)
+    rng = generator(FIXED_SEED)
     stability = np.zeros(topics.max() + 1)
     for _ in range(N_RESAMPLES):
         again = find_topics(rows[rng.choice(in_order, size, replace=False)])

@@ -10,7 +10,8 @@ from untaught.core.arrays import Matrix
 from untaught.core.errors import InputError
 from untaught.core.seeds import generator
 from untaught.features.census import Census, CensusForm
-from untaught.features.encoding import Coder, Encoding, encode_table
+from untaught.features.coders import Coder
+from untaught.features.encoding import Encoding, encode_table
 from untaught.features.pretrained import MediaOptions
 from untaught.stream.values import RecordsInParts, values_alone
 from untaught.stream.visiting import Parts

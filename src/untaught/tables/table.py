@@ -156,6 +156,11 @@ class Table:
         """How each column was read: what `reread` takes."""
         return tuple(column.spec for column in self.columns)
 
+    @property
+    def names(self) -> list[str]:
+        """Those of the columns."""
+        return [spec.name for spec in self.specs]
+
     def column(self, name: str) -> Column:
         """The column called `name`. An unknown name raises an `InputError` that lists the nearest ones."""
         if name not in self._by_name:

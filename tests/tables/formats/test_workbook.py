@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 
-from untaught.dataset.dataset import open_dataset
+from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.tables.read import read_table, reread
 

@@ -7,7 +7,7 @@ import pytest
 
 from untaught.core.errors import InputError
 from untaught.core.messages import Assumption
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse.saved import saved_spec
 from untaught.tables.read import read_table, reread

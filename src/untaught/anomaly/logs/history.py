@@ -10,7 +10,7 @@ from untaught.anomaly.logs.columns import LogColumns
 from untaught.anomaly.logs.judge import judge_log
 from untaught.anomaly.logs.log import Events, Log
 from untaught.core.arrays import Array, Indices, Vector
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.tables.table import Table
 
 MOST_KEPT = 300  # rows of one key

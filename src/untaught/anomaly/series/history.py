@@ -10,7 +10,7 @@ from untaught.anomaly.keys import hashed_keys, order_by, seconds_of
 from untaught.anomaly.series.judge import FEWEST_READINGS, Series
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.wording import clipped, listed
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.tables.table import Table
 
 MOST_KEPT = 10_000  # readings of one series: five weeks of one every five minutes

@@ -23,7 +23,7 @@ from untaught.dataset.dataset import Dataset
 from untaught.dataset.options import Answer
 from untaught.dataset.result_columns import with_answers
 from untaught.describe.profiles import Profiler
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.findings.groups import Group
 from untaught.findings.segment_models import Comparison, ModelledSegment
 from untaught.findings.whole import ColumnReading

@@ -13,7 +13,7 @@ from untaught.core.pool import run_blocks
 from untaught.core.sorted_columns import SortedColumns, by_columns
 from untaught.core.stored import are_finite, is_within
 from untaught.features.block_coders import VectorCoder
-from untaught.features.encoding import measurements
+from untaught.features.coders import measurements
 from untaught.tables.table import Column, ColumnSpec, Table
 
 # the places of a column's counts

@@ -12,7 +12,8 @@ from typing import Any
 from untaught.commands.function import request_for
 from untaught.commands.result import Result
 from untaught.core.errors import InputError
-from untaught.dataset.dataset import Dataset, open_dataset
+from untaught.dataset.dataset import Dataset
+from untaught.dataset.opening import open_dataset
 from untaught.playground.workbench.names import Slices
 from untaught.playground.workbench.plan import Call, Plan
 from untaught.playground.workbench.survey import Survey, survey

@@ -31,14 +31,8 @@ def by_dbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     eps, curve = _eps(geometry, settings, min_samples, chosen)
     fit = dbscan(geometry.space, eps, min_samples)
     method = described("DBSCAN", geometry, settings, chosen, eps=curve.eps, min_samples=min_samples)
-    return Clustering(
-        fit.labels,
-        fit.model,
-        method,
-        None,
-        curve,
-        refit=_refit(geometry, partial(dbscan, eps=eps), min_samples=min_samples),
-    )
+    refit = _refit(geometry, partial(dbscan, eps=eps), min_samples=min_samples)
+    return Clustering(fit.labels, fit.model, method, diagram=curve, refit=refit)
 
 
 def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -63,7 +57,7 @@ def by_optics(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     order = fit.ordering.order
     plot = reachability_plot(fit.ordering.reachability[order] * geometry.scale, fit.labels[order])
     method = described("OPTICS", geometry, settings, chosen, min_samples=min_samples, **used)
-    return Clustering(fit.labels, fit.model, method, None, plot, refit=_refit(geometry, run, **counts))
+    return Clustering(fit.labels, fit.model, method, diagram=plot, refit=_refit(geometry, run, **counts))
 
 
 def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -74,7 +68,7 @@ def by_hdbscan(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     fit = run(geometry.space, **counts)
     method = described("HDBSCAN", geometry, settings, chosen, min_samples=min_samples, min_size=size)
     diagram = dendrogram(fit.linkage, fit.labels, least=size)
-    return Clustering(fit.labels, fit.model, method, None, diagram, refit=_refit(geometry, run, **counts))
+    return Clustering(fit.labels, fit.model, method, diagram=diagram, refit=_refit(geometry, run, **counts))
 
 
 def _refit(geometry: Geometry, run: Callable[..., Any], **counts: int) -> Refit:

@@ -37,11 +37,7 @@ def by_kmeans(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     at_once = partial(kmeans, weights=geometry.weights, **asked)
     model = geometry.whole.fit(at_once, partial(kmeans_in_parts, **asked) if adds_up else None).model
     method = _told("k-means", geometry, settings, elbow)
-
-    def refit(some: Indices) -> Labels:
-        return at_once(geometry.rows[some], weights=_weights_of(geometry, some)).labels
-
-    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=refit)
+    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=partial(_refit, geometry, at_once))
 
 
 def by_kmedoids(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -75,11 +71,7 @@ def by_mixture(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
     )
     in_parts = partial(mixture_in_parts, k=elbow.chosen, covariance=covariance, start=fit.model, floor=floor)
     model = geometry.whole.fit(lambda _: fit, in_parts if geometry.weights is None else None).model
-
-    def refit(some: Indices) -> Labels:
-        return at_once(geometry.rows[some], weights=_weights_of(geometry, some)).labels
-
-    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=refit)
+    return Clustering(model.predict(geometry.rows), model, method, elbow, refit=partial(_refit, geometry, at_once))
 
 
 def by_hierarchical(geometry: Geometry, settings: Settings, seed: int) -> Clustering:
@@ -107,10 +99,11 @@ def rounding_variances(rows: Matrix) -> Vector | None:
     return np.array([np.median(np.diff(own)) if len(own) > 1 else 1.0 for own in levels]) ** 2 / 12
 
 
-def _weights_of(geometry: Geometry, some: Indices) -> Vector | None:
-    """None where there are none, or these rows have no weight at all."""
+def _refit(geometry: Geometry, run: Callable[..., Any], some: Indices) -> Labels:
+    """Unweighted where these rows have no weight at all."""
     weights = geometry.weights
-    return weights[some] if weights is not None and weights[some].any() else None
+    own = weights[some] if weights is not None and weights[some].any() else None
+    return run(geometry.rows[some], weights=own).labels
 
 
 def _by_silhouette(geometry: Geometry, some: Indices, labels_for: Callable[[int], Labels], k: int | None) -> Elbow:

@@ -7,7 +7,7 @@ import numpy as np
 
 from untaught.core.arrays import Labels, Matrix
 from untaught.core.errors import InputError, require_count
-from untaught.features.encoding import sources_of
+from untaught.features.coders import sources_of
 from untaught.features.pretrained import NO_MEDIA_OPTIONS, MediaOptions
 from untaught.metrics.clusters import members_of
 from untaught.steps.segmented.cuts import Cutter, Segmenter

@@ -8,7 +8,8 @@ import numpy as np
 from untaught.core.arrays import Matrix, Vector
 from untaught.core.errors import LimitError
 from untaught.core.messages import Message
-from untaught.features.encoding import Encoding, NumberCoder, encode_table, measurements
+from untaught.features.coders import NumberCoder, measurements
+from untaught.features.encoding import Encoding, encode_table
 from untaught.features.numbers import Scaling, fit_scaling
 from untaught.features.pretrained import MediaOptions
 from untaught.tables.table import Table
