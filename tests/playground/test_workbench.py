@@ -116,6 +116,8 @@ def test_links_and_baskets_are_known_for_what_they_are(server, command):
     assert command_of(server, step) == "untaught communities table.csv --source source --target target"
     baskets = "tea,milk\njam\nbread,egg,jam\nmilk,tea,egg,bread\n" * 30
     assert command_of(server, server.upload(baskets)) == "untaught rules table.csv"
+    grid = "x,y,side\n" + "".join(f"{at % 19},{at * 7 % 23},{'in' if at % 3 else 'out'}\n" for at in range(60))
+    assert command_of(server, server.upload(grid)) == "untaught explore table.csv"
 
 
 def test_a_question_waits_for_the_columns_that_it_needs(server, birds):

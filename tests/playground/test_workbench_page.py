@@ -96,6 +96,7 @@ def test_groups_are_compared_merged_split_opened_and_lassoed(birds):
     page.click("#undo")
     page.get_by_label("Open group 1").click()
     expect(page.locator("#found header")).to_contain_text("124 rows")
+    expect(page.locator(".slice-tools").first).to_have_text("Select")
     page.get_by_role("button", name="Back to all rows").click()
     expect(page.locator("#found header")).to_contain_text("344 rows")
     page.click("#lasso")
@@ -110,7 +111,7 @@ def test_groups_are_compared_merged_split_opened_and_lassoed(birds):
 
 def test_an_edit_that_cannot_be_made_is_said_and_taken_back(page):
     choose(page, "same.csv", b"a,b\n" + b"1,1\n" * 40 + b"9,9\n" * 30)
-    page.get_by_label("Split group 1").click()
+    page.get_by_label("Split segment 1").click()
     expect(page.locator("#file-problem")).to_contain_text("split")
     expect(page.locator("#found[aria-busy=false] #command")).to_have_text("untaught explore same.csv")
 

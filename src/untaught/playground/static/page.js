@@ -7,7 +7,7 @@ export const colour = (label) =>
 
 // An element with nothing to say is hidden.
 export function say(element, text) {
-  if (element.textContent !== (text ?? "")) element.textContent = text ?? "";
+  if (element.textContent !== (text || "")) element.textContent = text || "";
   element.hidden = !text;
 }
 

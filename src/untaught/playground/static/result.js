@@ -8,6 +8,7 @@ const tidied = (text) => text.trim().split(/\s+/).join(" ");
 const keyOf = (element) => element.closest("[data-slice]").dataset.slice;
 
 export function resultIn(found, { name, named, edit, mark, compare }) {
+  let edits = []; // those that the result allows
   const ticked = () => all(".slice-tools :checked", found).map(keyOf);
   const typing = () => (document.activeElement.matches(".slice-name") ? document.activeElement : null);
 
@@ -17,14 +18,14 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
     return heirs.includes(keyOf(input)) || !input.value.trim() ? keyOf(input) : heirs[0];
   }
 
-  function addSliceTools(card, { slices, edits }) {
+  function addSliceTools(card, { slices }) {
     const key = card.dataset.slice;
     if (!(key in slices)) return;
     const tools = copyOf("#slice-tools");
     Object.assign(one(".slice-name", tools), { value: slices[key], ariaLabel: `Name of ${key}` });
     for (const control of all("[type=checkbox], button", tools)) {
       control.ariaLabel = `${control.textContent || "Select"} ${key}`;
-      if (!edits.includes(control.dataset.edit ?? "merge")) control.closest("label, button").remove();
+      if (control.dataset.edit ? !edits.includes(control.dataset.edit) : !edits.length) control.closest("label, button").remove();
     }
     (one("h3", card) ?? one("p", card)).after(tools);
     tools.addEventListener("click", (event) => {
@@ -52,8 +53,8 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
     const keys = ticked();
     one("#ticked").hidden = !keys.length;
     say(one("#ticked span"), `Selected: ${keys.join(", ")}`);
-    say(one("#compare"), keys.length < 3 && (keys.length === 1 ? "Compare with the rest" : "Compare"));
-    one("#merge").hidden = keys.length < 2;
+    say(one("#compare"), edits.includes("compare") && keys.length < 3 && (keys.length === 1 ? "Compare with the rest" : "Compare"));
+    one("#merge").hidden = keys.length < 2 || !edits.includes("merge");
   }
 
   async function showContrast(sides) {
@@ -82,9 +83,10 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
       const input = typing();
       const [typed, caret] = [input?.value, [input?.selectionStart, input?.selectionEnd]];
       const focused = input ? `Name of ${heirOf(input, view)}` : found.contains(document.activeElement) && document.activeElement.ariaLabel;
-      const stillTicked = view.plan === found.dataset.plan ? ticked() : [];
+      const stillTicked = String(view.plan) === found.dataset.plan ? ticked() : [];
       input?.removeEventListener("change", named);
       found.dataset.plan = view.plan;
+      ({ edits } = view);
       const wasInside = Boolean(one("[data-back]", found));
       fill(found, view.html);
       if (wasInside !== Boolean(one("[data-back]", found))) one("#workbench").scrollIntoView(); // these are other rows
@@ -94,7 +96,7 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
       for (const card of all("[data-slice]", found)) addSliceTools(card, view);
       for (const cell of view.marks ? all("#anomalies [data-row]", found) : []) addMarkTools(cell, view.marks);
       if (view.is_explore && one("#anomalies [data-row]", found)) one("#anomalies .lead", found).after(copyOf("#review"));
-      if (view.edits.includes("compare") && one("#map", found)) lassoOn(one("#map", found), (rows) => showContrast({ rows }));
+      if (edits.includes("compare") && one("#map", found)) lassoOn(one("#map", found), (rows) => showContrast({ rows }));
       for (const box of all(".slice-tools [type=checkbox]", found)) box.checked = stillTicked.includes(keyOf(box));
       showTicked();
       const again = focused && all("[aria-label]", found).find((element) => element.ariaLabel === focused);

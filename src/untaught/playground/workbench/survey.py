@@ -64,11 +64,14 @@ def read_once(path: Path, **reading: Any) -> ReadFile:
 def survey(path: Path, reading: Mapping[str, Any]) -> Survey:
     """Read the table by the options in `reading`, and type its first rows."""
     found = Survey()
+    may_be_baskets = True
     try:
         options = ReadOptions(**reading)
         found = replace(found, sheets=_sheets(path), sheet=reading.get("sheet"))
         records = read_once(path, **reading).records
         cells = records.cells
+        is_padded = 2 * cells.to_series(-1).null_count() > len(cells)
+        may_be_baskets = cells.width > 1 and (is_padded or not records.has_names)
         chosen = (getattr(note, "facts", {}).get("chosen") for note in records.notes)
         top_rows = cells[:N_TOP_ROWS, :MOST_COLUMNS_SHOWN].rows()
         found = replace(
@@ -83,7 +86,7 @@ def survey(path: Path, reading: Mapping[str, Any]) -> Survey:
         )
     except InputError as error:
         found = replace(found, problem=message_for(error))
-    if found.fitting[0] == "explore" and len(found.columns) != 1 and _holds_baskets(path, reading):
+    if may_be_baskets and found.fitting[0] == "explore" and _holds_baskets(path, reading):
         return replace(found, fitting=("rules",), problem="")
     return found
 
