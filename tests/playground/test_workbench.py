@@ -94,7 +94,7 @@ def test_the_downloads_are_the_files_of_the_command_that_is_shown(server, birds,
     [
         (None, "rfm log.csv --customer customer --date date --amount amount"),
         ("rules", "rules log.csv --basket invoice --item product"),
-        ("recommend", "recommend log.csv --user customer --item product"),
+        ("recommend", "recommend log.csv --user customer --item product --date date"),
     ],
 )
 def test_a_sales_log_gets_its_own_questions_with_the_columns_filled_in(server, command, question, words):

@@ -61,7 +61,7 @@ def test_the_headings_lead_to_their_sections(open_report, report):
     page = open_report(report)
     page.click("nav >> text=How the columns were read")
     page.wait_for_function("() => document.getElementById('columns').getBoundingClientRect().top < innerHeight")
-    assert page.locator("#drivers code").all_inner_texts() == ["ignore"]  # as Python spells it
+    assert page.locator("#verdict code").all_inner_texts() == ["ignore"]  # as Python spells it
 
 
 def test_many_columns_read_alike_share_a_line(open_report, tmp_path):

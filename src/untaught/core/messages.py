@@ -108,7 +108,7 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
 
 def worded(value: Any, spell: Speller) -> Any:
     """`value` with every message in it worded by `spell`, through dataclasses, tuples, lists and dictionaries."""
-    return _each_message(value, lambda message: message.worded(spell))
+    return each_message(value, lambda message: message.worded(spell))
 
 
 def without_examples(value: Any) -> Any:
@@ -123,21 +123,22 @@ def without_examples(value: Any) -> Any:
             return message.facts.get("instead", "")
         return type(message)(message.template, **without_examples(message.facts))
 
-    return _each_message(value, without)
+    return each_message(value, without)
 
 
-def _each_message(value: Any, change: Callable[[Message], str]) -> Any:
+def each_message(value: Any, change: Callable[[Message], str]) -> Any:
+    """`value` with `change` of each message in its place."""
     if isinstance(value, str):
         return change(value) if isinstance(value, Message) else value
     if type(value) in (tuple, list):
         if set(map(type, value)) <= {str}:  # as a map's thousands of cells are
             return value
-        return type(value)(_each_message(item, change) for item in value)
+        return type(value)(each_message(item, change) for item in value)
     if type(value) is dict:
-        return {key: _each_message(item, change) for key, item in value.items()}
+        return {key: each_message(item, change) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
         held = {each.name: getattr(value, each.name) for each in fields(value)}
-        changed = {name: new for name, own in held.items() if (new := _each_message(own, change)) is not own}
+        changed = {name: new for name, own in held.items() if (new := each_message(own, change)) is not own}
         return replace(value, **changed) if changed else value
     return value
 

@@ -1,6 +1,9 @@
 """The options that the page has a control for, and what it calls each."""
 
-from untaught.core.messages import SEVERAL
+import re
+from typing import Any
+
+from untaught.core.messages import SEVERAL, Message, each_message, worded
 
 READING = {
     "sheet": "Sheet",
@@ -11,7 +14,8 @@ READING = {
     "dates": "Dates",
 }
 # These name files. Their values are uploads, and never text from the page.
-FILES = {"model": "Saved model", "people": "Table of people", "friends": "Table of friends"}
+MODELS = {"model": "Saved model", "like": "Earlier model"}
+FILES = MODELS | {"people": "Table of people", "friends": "Table of friends"}
 # No other option can be reached from the page. Keep out any that names a path, an address, a database or a query.
 CHOICES = {
     "k": "Number of groups",
@@ -79,16 +83,40 @@ _IN_WORDS = {
 }
 
 
+# How a template reads where options are controls. Users' text is never in a template.
+_REWORDINGS = {
+    r"\bPass (?=\{)": "Set ",
+    r"\bpass (?=\{)": "set ",
+    r"(?<=\. )(?=\{(ignore|roles):)": "Setting ",
+}
+
+
+def on_the_page(value: Any) -> Any:
+    """`value` with every message in it speaking of controls.
+
+    >>> on_the_page(Message("{cell} is odd. Pass {roles:COL=text}.", cell="Pass {k}"))
+    'Pass {k} is odd. Set the role "text".'
+    """
+
+    def reworded(message: Message) -> Message:
+        template = message.template
+        for pattern, words in _REWORDINGS.items():
+            template = re.sub(pattern, words, template)
+        return type(message)(template, **each_message(message.facts, reworded))
+
+    return worded(each_message(value, reworded), control)
+
+
 def control(option: str, value: str = "") -> str:
     """An option, and its value if there is one, by the page's control for it.
 
     >>> control("dates", "dmy"), control("roles", "zip=category"), control("ignore", "id"), control("source", "COL")
     ('"Dates: dmy"', 'the role "category" for "zip"', 'the role "ignored" for "id"', '"From"')
     """
-    value = "" if value == "COL" else value.replace(SEVERAL, ", ")
+    value = "" if value in ("COL", "MODEL") else value.replace(SEVERAL, ", ")
     if option == "roles" and value:
         column, _, role = value.rpartition("=")
-        return f'the role "{role}" for "{column}"'
+        return f'the role "{role}"' if column == "COL" else f'the role "{role}" for "{column}"'
     if option in _IN_WORDS:
         return f'{_IN_WORDS[option]} for "{value}"' if value else _IN_WORDS[option]
     if option in LABELS:

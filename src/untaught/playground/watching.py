@@ -11,13 +11,12 @@ from typing import Any
 from untaught.core.errors import InputError
 from untaught.core.progress import Advance
 from untaught.core.wording import clipped
-from untaught.playground.controls import control
+from untaught.playground.controls import on_the_page
 
 News = dict[str, Any]
 
 SECONDS_BETWEEN_NEWS = 0.1
 _FOLDERS = re.compile(r'[^"]*untaught-play-\w+[/\\][0-9a-f]{32}[/\\]')  # users know their files by name alone
-_PASS = re.compile(r'\b([Pp])ass (?="|the role|a role|the slider)')
 
 
 class Stopped(BaseException):
@@ -66,8 +65,7 @@ class Watcher:
 def message_for(error: BaseException) -> str:
     """A user's mistake is worded for the page. Anything else is ours, and gets one line."""
     if isinstance(error, InputError):
-        message = _FOLDERS.sub("", error.worded(control))
-        return _PASS.sub(lambda found: "Set " if found[1] == "P" else "set ", message)
+        return _FOLDERS.sub("", str(InputError(on_the_page(error.args[0]))))
     if isinstance(error, Stopped):
         return "The playground was stopped."
     detail = error.strerror if isinstance(error, OSError) else str(error)  # an OSError also names a path

@@ -70,9 +70,10 @@ def keys_named(names: Iterable[str], vocabulary: str) -> list[str]:
     ['Kundennummer', 'ID do cliente', 'Email']
     """
     known = set(vocabulary.split())
+    fillers = KEY_FILLERS - known
     ending = re.compile(f"({KEY_ENDINGS.replace(' ', '|')})$")
     stems = {
-        name: [word if word in known else ending.sub("", word) for word in plain_words(name) if word not in KEY_FILLERS]
+        name: [word if word in known else ending.sub("", word) for word in plain_words(name) if word not in fillers]
         for name in names
     }
     return _ranked({name: words for name, words in stems.items() if known.issuperset(words)}, vocabulary)

@@ -7,6 +7,13 @@ const copyOf = (template) => one(template).content.firstElementChild.cloneNode(t
 const tidied = (text) => text.trim().split(/\s+/).join(" ");
 const keyOf = (element) => element.closest("[data-slice]").dataset.slice;
 
+// In the place of a command that the report names.
+function askingFor(question) {
+  const button = Object.assign(document.createElement("button"), { className: "row-link", textContent: one(`#ask-${question} b`).textContent });
+  button.dataset.question = question;
+  return button;
+}
+
 export function resultIn(found, { name, named, edit, mark, compare }) {
   let edits = []; // those that the result allows
   const ticked = () => all(".slice-tools :checked", found).map(keyOf);
@@ -96,6 +103,7 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
       for (const card of all("[data-slice]", found)) addSliceTools(card, view);
       for (const cell of view.marks ? all("#anomalies [data-row]", found) : []) addMarkTools(cell, view.marks);
       if (view.is_explore && one("#anomalies [data-row]", found)) one("#anomalies .lead", found).after(copyOf("#review"));
+      for (const code of all("[data-command]", found)) code.replaceWith(askingFor(code.dataset.command));
       if (edits.includes("compare") && one("#map", found)) lassoOn(one("#map", found), (rows) => showContrast({ rows }));
       for (const box of all(".slice-tools [type=checkbox]", found)) box.checked = stillTicked.includes(keyOf(box));
       showTicked();

@@ -26,9 +26,13 @@ LISTS = {
     "by": {way: way for way in ("behaviour", "people", "friends")},
     "form": {form: form for form in get_args(Form)},
 }
-FOR_DEVELOPERS = re.compile(
-    r" In Python, .*|, or the folder of results that holds one| \{use\} picks its columns\.|; or a column of groups"
-)
+# Where the declaration speaks of what only a terminal or Python can give.
+HELP = {
+    "sheet": "The workbook's sheet to read.",
+    "model": "A model.untaught that you downloaded from an earlier result.",
+    "like": "A model.untaught whose numbers and names the groups keep.",
+}
+FOR_DEVELOPERS = re.compile(r" In Python, .*| \{use\} picks its columns\.|; or a column of groups")
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ def _control(parameter: Parameter, declaration: Option, plan: Plan, survey: Surv
     texts = _texts(plan.values.get(name))
     if declaration.shape != "one" or not texts:
         texts.append("")
-    help = Message(FOR_DEVELOPERS.sub("", declaration.help)).worded(control)
+    help = Message(HELP.get(name) or FOR_DEVELOPERS.sub("", declaration.help)).worded(control)
     made = Control(name, LABELS[name], help, "text", texts, {}, _blank(parameter, declaration))
     if declaration.shape == "switch" or declaration.is_input:
         return replace(made, kind="file" if declaration.is_input else "switch", texts=texts[:1])

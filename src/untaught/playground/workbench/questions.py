@@ -52,7 +52,12 @@ QUESTIONS = {
         ("customer", "date", "amount", "quantity", "segments"),
     ),
     "anomalies": Question(
-        "Unusual rows", "Which rows stand out?", "find_anomalies", by_command.AnomaliesOptions, ("within", "top"), _BOTH
+        "Unusual rows",
+        "Which rows stand out?",
+        "find_anomalies",
+        by_command.AnomaliesOptions,
+        ("within", "top", "show"),
+        _BOTH,
     ),
     "rules": Question(
         "What goes with what",

@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from untaught.commands.options.declaration import Options
 from untaught.commands.result import Result
 from untaught.core.errors import InputError, require_choice
-from untaught.core.messages import worded
 from untaught.core.wording import counted
+from untaught.describe.contrast import contrast
 from untaught.features.encoding import encode_table
 from untaught.findings.advice import Advice
 from untaught.findings.whole import Findings
-from untaught.playground.controls import control
+from untaught.playground.controls import control, on_the_page
 from untaught.playground.views import render
 from untaught.playground.workbench.bench import Run
 from untaught.playground.workbench.plan import Plan, step_folder
@@ -56,8 +57,8 @@ def result_view(run: Run, work: Work, as_typed: AsTyped) -> dict[str, Any]:
     plan = run.plan
     names = _names(run, work)
     result = run.result.named(names) if names else run.result
-    found = worded(result.findings, control)
-    found = replace(found, spell=control, advice=found.advice and tuple(map(_on_the_page, found.advice)))
+    found = on_the_page(result.findings)
+    found = replace(found, spell=control, advice=found.advice and tuple(map(_as_a_question, found.advice)))
     values = page_values(found)
     marks = work.marks.get(plan.table, {}) if plan.command == "anomalies" else None
     html = render(
@@ -90,15 +91,15 @@ def downloads(result: Result) -> Writers:
 
 def possible_edits(run: Run) -> list[str]:
     """A command repeats an edit from a model and the table, so none can follow the opening of a segment."""
-    if not run.slices.sizes:
-        return []
-    return [*(() if run.plan.opened else EDITS), *["compare"] * (run.result.sampling is None)]
+    has_sides = bool(run.slices.sizes or run.result.findings.map)
+    may_edit = run.slices.sizes and not run.plan.opened
+    return [*(EDITS if may_edit else ()), *["compare"] * (has_sides and run.result.sampling is None)]
 
 
 def contrast_html(run: Run, work: Work, sides: Sequence[Any]) -> str:
     """What sets apart two groups or segments; or one of them, or a list of rows, and the rest."""
     require_choice("The step", "compare", possible_edits(run))
-    found = run.result.compare(*sides)
+    found = _telling(run.result.compare(*sides) if run.slices.sizes else _against_the_rest(run, sides[0]))
     names = _names(run, work)
     titles = [f"{side} ({names[side]})" if side in names else side for side in sides if isinstance(side, str)]
     first, second, *_ = *(titles or [f"these {counted(len(sides[0]), 'row')}"]), "the rest"
@@ -106,11 +107,28 @@ def contrast_html(run: Run, work: Work, sides: Sequence[Any]) -> str:
     return render("workbench/contrast.html", first=first, second=second, lines=lines, n_more=len(found) - len(lines))
 
 
+def _against_the_rest(run: Run, rows: Sequence[int]) -> pl.DataFrame:
+    """For a result with a map and no groups."""
+    chosen = np.array(rows, np.int64) - 1
+    others = np.setdiff1d(np.arange(run.result.n_rows), chosen)
+    if not (chosen.size and others.size):
+        raise InputError("There is nothing to compare: draw round some of the dots, and not all.")
+    return contrast(run.dataset, {"these rows": chosen, "the rest": others})
+
+
+def _telling(differences: pl.DataFrame) -> pl.DataFrame:
+    """Each column's largest difference, as its others mostly repeat that. Of yes and no, the commoner here."""
+    ordered = differences.sort(
+        pl.col("effect").abs().round(9), "effect", descending=True, nulls_last=True, maintain_order=True
+    )
+    return ordered.filter(pl.col("column").is_first_distinct() | (pl.col("measure") == "content"))
+
+
 def _names(run: Run, work: Work) -> dict[str, str]:
     return {key: name.text for key, name in run.slices.matched(work.names).items()}
 
 
-def _on_the_page(advice: Advice) -> Advice:
+def _as_a_question(advice: Advice) -> Advice:
     if advice.command is None:
         return advice
     return Advice(f'{advice.sentence} choose "{QUESTIONS[advice.command.split()[1]].title}" above.')

@@ -14,10 +14,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
 from untaught.core.errors import InputError, require_choice, require_count
-from untaught.core.messages import worded
 from untaught.core.wording import listed
 from untaught.playground import uploads
-from untaught.playground.controls import FILES, LABELS, READING, control
+from untaught.playground.controls import FILES, LABELS, MODELS, READING, on_the_page
 from untaught.playground.fields import Fields, chunks_of, read_fields
 from untaught.playground.following import Tell, followed
 from untaught.playground.workbench import results
@@ -120,7 +119,7 @@ class Workbench:
                 raise InputError(found.problem)
             return
         run = self._bench.run(plan, do)
-        columns = worded(self._bench.run(replace(plan, edits=()), do).result.columns, control)
+        columns = on_the_page(self._bench.run(replace(plan, edits=()), do).result.columns)
         tell({"form": form_html(work, found, plan, columns), "result": results.result_view(run, work, self._as_typed)})
 
     def _compare(self, fields: Fields) -> dict[str, str]:
@@ -157,7 +156,7 @@ def _warm_up() -> None:
 
 
 def _check(use: str, path: Path) -> None:
-    load(path) if use == "model" else refuse_database(path)
+    load(path) if use in MODELS else refuse_database(path)
 
 
 def _with_file(work: Work | None, use: str, path: Path) -> Work:

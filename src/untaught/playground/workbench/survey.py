@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from untaught.core.errors import InputError
-from untaught.core.messages import worded
 from untaught.core.wording import clipped
 from untaught.findings.whole import ColumnReading
-from untaught.playground.controls import control
+from untaught.playground.controls import on_the_page
 from untaught.playground.watching import message_for
 from untaught.rules.read.sources import read_baskets
-from untaught.tables.databases.address import FILE_MARKS
+from untaught.tables.databases.address import FILE_MARKS, file_dialect
 from untaught.tables.formats.files import read_bytes
 from untaught.tables.formats.sources import ReadFile, read_records
+from untaught.tables.log_names import mentions
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table
 from untaught.tables.roles.advice import MOST_ROWS, holds_links, log_columns
@@ -51,7 +51,7 @@ class Survey:
 def refuse_database(path: Path) -> None:
     """A database may hold views onto other files and onto the network, so none is opened. Packing does not hide one."""
     content, _ = read_bytes(path)
-    if any(re.match(mark, content) for mark in FILE_MARKS.values()):
+    if file_dialect(path) or any(re.match(mark, content) for mark in FILE_MARKS.values()):
         raise InputError(f'"{path.name}" is a database, and this page opens none. Export its table as CSV or Parquet.')
 
 
@@ -68,6 +68,7 @@ def survey(path: Path, reading: Mapping[str, Any]) -> Survey:
     try:
         options = ReadOptions(**reading)
         found = replace(found, sheets=_sheets(path), sheet=reading.get("sheet"))
+        may_be_baskets = not found.sheets  # ragged lines may be no table, but a sheet is one unless it is empty
         records = read_once(path, **reading).records
         cells = records.cells
         is_padded = 2 * cells.to_series(-1).null_count() > len(cells)
@@ -104,7 +105,7 @@ def _sheets(path: Path) -> tuple[str, ...]:
 
 def _with_roles(found: Survey, table: Table, has_names: bool) -> Survey:
     columns = {
-        spec.name: ColumnReading(spec.role, worded(spec.note, control), spec.role != "ignored") for spec in table.specs
+        spec.name: ColumnReading(spec.role, on_the_page(spec.note), spec.role != "ignored") for spec in table.specs
     }
     guesses = log_columns(table)
     of_log = [name for name, picked in guesses.items() if all(picked.values())]
@@ -119,6 +120,8 @@ def _with_roles(found: Survey, table: Table, has_names: bool) -> Survey:
         fitting = ["explore", "anomalies", "rules", *["reduce"] * (n_used >= FEWEST_TO_REDUCE)]
     if "rfm" in of_log:
         guesses["anomalies"] = {"within": guesses["rfm"]["customer"]}
+        if mentions(guesses["rfm"]["customer"], "card"):  # a log of cards is kept to catch their abuse
+            fitting = ["anomalies", *of_log]
     if "rules" not in of_log:  # an item with no basket would be taken for a list of items
         del guesses["rules"]
     return replace(found, columns=columns, fitting=tuple(fitting), guesses=guesses)

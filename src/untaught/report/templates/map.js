@@ -176,11 +176,5 @@ function enableMap(section) {
     if (caught.length) choose(caught, `${counted(caught.length, "row")} in the lasso`);
     return caught.map((at) => rows[at]);
   };
-  // For the playground's lasso: picks out the dots at some pixels of the map, and gives their rows.
-  section.chooseDots = (isCaught) => {
-    const caught = everyDot.filter((at) => isCaught(...field.spot(at)));
-    if (caught.length) choose(caught, `Lassoed ${counted(caught.length, "row")}`);
-    return caught.map((at) => rows[at]);
-  };
   recolour();
 }

@@ -22,6 +22,7 @@ MOST_LINK_COLUMNS = 5
 MOST_UNNAMED_COLUMNS = 6  # in a wider table, some columns would look like a log's by luck
 MOST_LOG_COLUMNS = 500  # the widest exports of shops have a few hundred
 MOST_DISTINCT = 0.97  # of a key's cells: in a young shop, few customers have come back
+ONE_FOR_ONE = 0.9  # of the pairs of a code and a name: over the years, a few products are renamed
 NOT_THE_SALE = "tax vat shipping discount refund refunded fee fees cost tip outstanding compare balance quantity qty"
 NOT_ITS_DAY = "ship shipped shipping delivery delivered due updated modified cancelled signup joined registered"
 CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
@@ -84,10 +85,11 @@ def log_columns(table: Table) -> dict[str, dict[str, str]]:
     def first_key(names: list[str]) -> str:
         return next((name for name in names if _holds_names(table.column(name), cells, MOST_DISTINCT)), "")
 
-    person = first_key(keys_named(cells.columns, f"{log_names.CUSTOMERS} subject person employee student"))
+    person = first_key(keys_named(cells.columns, f"{log_names.CUSTOMERS} subject person employee student card"))
     item = first_key(
         [*keys_named(cells.columns, log_names.ITEMS), *match_names(["description"], cells.columns).values()]
     )
+    item = _readable(item, cells) if item else ""
     basket = (order_column(cells, None) or "") if item else ""
     dates = [spec.name for spec in table.specs if spec.role == "date" and not names_birth(spec.name)]
     date = min(dates, key=lambda name: (mentions(name, NOT_ITS_DAY), cells[name].null_count()), default="")
@@ -99,8 +101,17 @@ def log_columns(table: Table) -> dict[str, dict[str, str]]:
     return {
         "rfm": {"customer": person, "date": date, "amount": "", **money},
         "rules": {"basket": basket, "item": item},
-        "recommend": {"user": person, "item": item},
+        "recommend": {"user": person, "item": item} | ({"date": date} if date else {}),
     }
+
+
+def _readable(item: str, cells: pl.DataFrame) -> str:
+    """The column that names the same items in words, if there is one: nobody can read a rule about codes."""
+    for name in mentioning(cells.columns, "description name title"):
+        pairs = cells.select({item, name}).drop_nulls()
+        if 0 < ONE_FOR_ONE * pairs.n_unique() <= min(column.n_unique() for column in pairs):
+            return name
+    return item
 
 
 def _for_frequencies(table: Table) -> tuple[Advice, ...]:
