@@ -1,3 +1,5 @@
+from hashlib import sha256
+from pathlib import Path
 from types import SimpleNamespace
 
 import polars as pl
@@ -23,7 +25,7 @@ def folder(tmp_path):
 def hub(monkeypatch, folder):
     """A hub that has every model, and an empty cache. Nothing leaves the process."""
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: SimpleNamespace(size=9e7))
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: SimpleNamespace(size=23e6))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: folder / "model.onnx")
     monkeypatch.setattr(pretrained, "_paths_by_digest", {})
     return monkeypatch
@@ -31,7 +33,7 @@ def hub(monkeypatch, folder):
 
 def test_a_download_is_announced(hub, caplog):
     assert TEXT.choose(None).name == TEXT.default
-    assert caplog.messages == [f"Downloading the text model {TEXT.default} (90 MB). This happens once."]
+    assert caplog.messages == [f"Downloading the text model {TEXT.default} (23 MB). This happens once."]
 
 
 @pytest.mark.parametrize("step", ["get_hf_file_metadata", "hf_hub_download"])
@@ -50,6 +52,28 @@ def test_only_the_default_is_pinned(hub, folder):
     TEXT.choose(None)
     TEXT.choose("someone/else")
     assert asked == [TEXT.revision, TEXT.revision, None, None]
+
+
+def test_a_new_fit_fetches_the_quantised_weights_and_an_old_model_its_own(hub, folder):
+    def download(name, file, revision):
+        (path := folder / Path(file).name).write_text(file)
+        return path
+
+    hub.setattr("huggingface_hub.hf_hub_download", download)
+    old = Pretrained(TEXT.default, sha256(b"onnx/model.onnx").hexdigest())
+    assert TEXT.paths(old)[-1].name == "model.onnx"
+    assert not (folder / "model_quantized.onnx").exists()
+    new = TEXT.choose(None)
+    pretrained._paths_by_digest.clear()
+    assert TEXT.paths(new)[-1].name == "model_quantized.onnx"
+    assert TEXT.paths(TEXT.choose("someone/else"))[-1].name == "model.onnx"
+
+
+def test_a_folder_gives_its_quantised_weights_if_it_has_no_others(hub, folder):
+    (folder / "model_quantized.onnx").write_text("smaller")
+    assert TEXT.paths(TEXT.choose(folder))[-1].name == "model.onnx"
+    (folder / "model.onnx").unlink()
+    assert TEXT.paths(TEXT.choose(folder))[-1].name == "model_quantized.onnx"
 
 
 def test_offline_short_texts_get_word_counts_unless_a_model_was_asked_for(hub):

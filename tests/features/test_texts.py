@@ -126,6 +126,18 @@ def test_the_model_takes_a_text_of_any_length():
     assert np.array_equal(vectors[0], vectors[2])
 
 
+@needs_text
+def test_texts_of_one_length_get_the_vectors_that_they_get_alone():
+    texts = (
+        "My puppy barks all night",
+        "Shares fell sharply on Monday",
+        "The soup needs more salt",
+        "Night all my dog is",
+    )
+    model = TEXT.choose(None)
+    assert np.array_equal(embed_texts(model, texts), np.concatenate([embed_texts(model, (text,)) for text in texts]))
+
+
 def test_news_by_word_counts(public_data):
     news = pl.read_csv(public_data / "text" / "ag_news.csv.gz")
     rows = encoder().fit_transform(news.drop("topic"))

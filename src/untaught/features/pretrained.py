@@ -45,6 +45,7 @@ class Pretrained:
 
     name: str
     digest: str
+    is_quantised: bool = False
 
     @property
     def title(self) -> str:
@@ -60,6 +61,7 @@ class ModelKind:
     default: str
     revision: str  # the default's commit, as a saved model demands the very weights that it was fitted with
     files: tuple[str, ...]  # the weights come last
+    quantised: str = ""  # the default's weights in 8 bits, which a new fit takes
     or_else: str = ""  # how to go on with no model
 
     @property
@@ -73,12 +75,17 @@ class ModelKind:
     def choose(self, given: str | os.PathLike[str] | None) -> Pretrained:
         """The model for a new fit: the name or folder `given`, or else the environment's, or else the default."""
         source = Path(given or os.getenv(self.variable) or self.default).as_posix()
-        return Pretrained("" if Path(source).expanduser().is_dir() else source, self._fetch(source))
+        if (folder := Path(source).expanduser()).is_dir():
+            is_quantised = _found(folder, self.quantised).is_file() and not _found(folder, self.files[-1]).is_file()
+            return Pretrained("", self._fetch(source, is_quantised), is_quantised)
+        is_quantised = bool(self.quantised) and source == self.default
+        return Pretrained(source, self._fetch(source, is_quantised), is_quantised)
 
     def paths(self, model: Pretrained) -> Sequence[Path]:
         """The files of the model that a fit chose. A saved model can ask for no download but the default one."""
         source = os.getenv(self.variable) or (self.default if model.name == self.default else "")
-        if model.digest not in _paths_by_digest and (not source or self._fetch(source) != model.digest):
+        is_known = model.digest in _paths_by_digest
+        if not is_known and (not source or self._fetch(source, model.is_quantised) != model.digest):
             raise InputError(
                 f"The rows were fitted with the {self.noun} model {model.title}. "
                 f"Set {self.variable} to that same model, or fit again."
@@ -96,35 +103,36 @@ class ModelKind:
             choice=option(f"{self.noun}_model"),
         )
 
-    def _fetch(self, source: str) -> str:
+    def _fetch(self, source: str, is_quantised: bool) -> str:
         """Find the files, and return the digest by which `paths` knows them."""
         require_extra(self.extra, f"The {self.noun} model", self.or_else)
         folder = Path(source).expanduser().absolute()
-        paths = self._in_folder(folder) if folder.is_dir() else self._downloaded(source)
+        files = (*self.files[:-1], self.quantised) if is_quantised and self.quantised else self.files
+        paths = self._in_folder(folder, files) if folder.is_dir() else self._downloaded(source, files)
         with paths[-1].open("rb") as weights:
             digest = hashlib.file_digest(weights, "sha256").hexdigest()
         _paths_by_digest[digest] = paths
         return digest
 
-    def _in_folder(self, folder: Path) -> list[Path]:
-        paths = [folder / name if (folder / name).is_file() else folder / Path(name).name for name in self.files]
+    def _in_folder(self, folder: Path, files: Sequence[str]) -> list[Path]:
+        paths = [_found(folder, name) for name in files]
         if missing := [path.name for path in paths if not path.is_file()]:
             raise self.unusable(f"its folder has no {missing[0]}")
         return paths
 
-    def _downloaded(self, name: str) -> list[Path]:
+    def _downloaded(self, name: str, files: Sequence[str]) -> list[Path]:
         import huggingface_hub as hub
         from huggingface_hub.errors import HFValidationError
 
         revision = self.revision if name == self.default else None
         try:
-            cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in self.files]
+            cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in files]
             if all(isinstance(path, str) for path in cached):
                 return [Path(str(path)) for path in cached]
             # Unlike a download, which retries for half a minute, this fails at once where there is no connection.
-            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, self.files[-1], revision=revision)).size or 0
+            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, files[-1], revision=revision)).size or 0
             _log.warning(f"Downloading the {self.noun} model {name} ({size / 1e6:,.0f} MB). This happens once.")
-            return [Path(hub.hf_hub_download(name, file, revision=revision)) for file in self.files]
+            return [Path(hub.hf_hub_download(name, file, revision=revision)) for file in files]
         except HFValidationError:
             raise InputError(f'There is no folder "{name}", and it is not the name of a model.') from None
         except Exception as error:  # the client passes on whatever its transport raises
@@ -137,3 +145,8 @@ class ModelKind:
                 folder=Message(f"{{{self.noun}_model:FOLDER}}"),
                 or_else=self.or_else,
             ) from error
+
+
+def _found(folder: Path, name: str) -> Path:
+    """A file where the hub has it, or else at the top of the folder."""
+    return folder / name if (folder / name).is_file() else folder / Path(name).name

@@ -17,6 +17,7 @@ TEXT = ModelKind(
     default="Xenova/all-MiniLM-L6-v2",
     revision="751bff37182d3f1213fa05d7196b954e230abad9",
     files=("tokenizer.json", "onnx/model.onnx"),
+    quantised="onnx/model_quantized.onnx",
     or_else=Message(", or pass {text:words}"),
 )
 MOST_TOKENS = 256
@@ -27,7 +28,7 @@ TOKENS_AT_A_TIME = 256
 @lru_cache(4)  # grouping and the search for anomalies ask for the same texts
 def embed_texts(model: Pretrained, texts: tuple[str, ...]) -> Matrix:
     """The average of the model's vectors for each text's first tokens."""
-    tokenizer, session = _load(model)
+    tokenizer, session, takes_batches = _load(model)
     if not texts:
         return embed_texts(model, ("",))[:0]
     tokens = [np.array(tokenizer.encode(text[:MOST_CHARACTERS]).ids, np.int64) for text in texts]
@@ -37,7 +38,7 @@ def embed_texts(model: Pretrained, texts: tuple[str, ...]) -> Matrix:
         batch
         for length in np.unique(lengths)
         for alike in [np.flatnonzero(lengths == length)]
-        for batch in np.array_split(alike, -(-len(alike) * length // TOKENS_AT_A_TIME))
+        for batch in np.array_split(alike, -(-len(alike) * length // TOKENS_AT_A_TIME) if takes_batches else len(alike))
     ]
     vectors = run_blocks(
         lambda at, _: _run(session, np.array([tokens[row] for row in batches[at]])), len(batches), "Reading the texts"
@@ -50,8 +51,17 @@ def _run(session: Any, ids: np.ndarray) -> Matrix:
     return session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})[0].mean(axis=1)
 
 
+def _takes_batches(session: Any, ids: list[int]) -> bool:
+    """Whether texts get together what they get alone. Dynamic quantisation takes its scales from the whole batch."""
+    pair = np.array([ids, ids[::-1]], np.int64)
+    alone = np.concatenate([_run(session, one[None]) for one in pair])
+    if alone.ndim != 2:
+        raise ValueError("it gives no vector for each token")
+    return np.allclose(_run(session, pair), alone, atol=1e-5)
+
+
 @cache
-def _load(model: Pretrained) -> tuple[Any, Any]:
+def _load(model: Pretrained) -> tuple[Any, Any, bool]:
     vocabulary, weights = TEXT.paths(model)
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it starts an uploader
     import onnxruntime
@@ -66,8 +76,6 @@ def _load(model: Pretrained) -> tuple[Any, Any]:
         settings.truncation = Truncation(MOST_TOKENS)
         tokenizer = settings.compile()
         session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-        if _run(session, np.array([tokenizer.encode("a").ids], np.int64)).ndim != 2:
-            raise ValueError("it gives no vector for each token")
+        return tokenizer, session, _takes_batches(session, tokenizer.encode("One short text.").ids)
     except Exception as error:  # both libraries raise plain exceptions
         raise TEXT.unusable(error) from error
-    return tokenizer, session
