@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from untaught.cli.flags import typed
-from untaught.commands.options.by_command import EditOptions, ExploreOptions
+from untaught.commands.options.by_command import ApplyOptions, EditOptions, ExploreOptions
 from untaught.commands.options.declaration import Options, declared
 from untaught.commands.options.shared import StreamOptions, TableOptions
 from untaught.core.wording import encodable
@@ -45,11 +45,14 @@ def _suggestion(
             return "fit these rows and keep the numbers and names", explore(like=values["model"])
     elif result.model and len(result.slices) > 1:
         noun = "segment" if result.is_cut else "group"
-        largest = max(result.slices, key=lambda each: each.size).id
-        if command == "edit":
-            return f"name a {noun}", ["name", folder, f"{noun} {largest}=Regulars"]
-        edit = those_of(StreamOptions) | {"model": folder, "split": [largest]}
-        return f"split the largest {noun} (or --merge some)", ["edit", *typed(EditOptions, edit)]
+        by_size = sorted(result.slices, key=lambda each: -each.size)
+        if command != "edit":
+            edit = those_of(StreamOptions) | {"model": folder, "split": [by_size[0].id]}
+            return f"split the largest {noun} (or --merge some)", ["edit", *typed(EditOptions, edit)]
+        if unnamed := [each.id for each in by_size if each.description is None]:
+            return f"name a {noun}", ["name", folder, f"{noun} {unnamed[0]}=Regulars"]
+        placing = those_of(StreamOptions) | {"model": folder}
+        return "place new rows, give their file to", ["apply", *typed(ApplyOptions, placing)]
     elif command == "anomalies":
         top = (result.n_flagged or 0) + MORE_FLAGGED
         if top < result.n_rows:

@@ -76,7 +76,7 @@ def new_anomalies(part: AnomalyPart, table: Table) -> tuple[dict[str, Any], Anom
         table, gathered(table.n_rows, [(rows, own.judge()) for rows, own in series]) if series else None
     )
     columns, summary = _caught(part, judged, np.full(table.n_rows, -1, np.int32))
-    anomalies = anomalies_of(part, judged, summary, summary.listed(MOST_LISTED), _no_cells)
+    anomalies = anomalies_of(part, judged, summary, summary.listed(MOST_LISTED), _no_cells, are_new=True)
     return columns, replace(anomalies, bands=tuple(bands_of(series, judged.scores, part.threshold, _no_cells)))
 
 
@@ -87,7 +87,7 @@ def new_piece(part: AnomalyPart, piece: Table) -> tuple[dict[str, Any], AnomalyS
 
 def pieces_anomalies(part: AnomalyPart, summary: AnomalySummary) -> Anomalies:
     """The findings for all the pieces."""
-    return anomalies_of(part, None, summary, summary.listed(MOST_LISTED), _no_cells)
+    return anomalies_of(part, None, summary, summary.listed(MOST_LISTED), _no_cells, are_new=True)
 
 
 def _no_cells(_: Indices) -> dict[str, list[str]]:

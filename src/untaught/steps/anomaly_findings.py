@@ -42,6 +42,8 @@ def anomalies_of(
     summary: AnomalySummary,
     shown: Sequence[Candidate],
     printer: Printer | None,
+    *,
+    are_new: bool = False,
 ) -> Anomalies:
     """All but the clumps and the charts. Of rows that came in pieces, and so have no order, none is `judged` here."""
     n_beyond = len(summary.beyond)
@@ -55,9 +57,12 @@ def anomalies_of(
         notes.append(f"{counted(summary.n_doubtful, 'unflagged row')} {verb} worth a look.")
     if part.reviews:
         notes.append(f"The order and the flags follow {counted(len(part.reviews.answers), 'reviewed row')}.")
+    sentence = _sentence(summary.n_flagged, n_beyond, summary.n_rows)
+    if summary.n_rows < FEWEST_ROWS and not are_new:  # new rows are judged by the fitted ones, however few they are
+        sentence = f"{summary.n_rows} rows are too few to say what is ordinary."
     return Anomalies(
         headline=_headline(summary.n_flagged, part.threshold),
-        sentence=" ".join([_sentence(summary.n_flagged, n_beyond, summary.n_rows), *notes]),
+        sentence=" ".join([sentence, *notes]),
         threshold=part.threshold,
         n_beyond=n_beyond,
         within=part.sources.names.within,
@@ -118,8 +123,6 @@ def _headline(n_flagged: int, threshold: float) -> str:
 
 
 def _sentence(n_flagged: int, n_beyond: int, n_rows: int) -> str:
-    if n_rows < FEWEST_ROWS:
-        return f"{n_rows} rows are too few to say what is ordinary."
     beyond = "beyond the ordinary variation of this table"
     if n_beyond == 0:
         return f"No row lies {beyond}{'; these are only the highest ranked' if n_flagged else ''}."
