@@ -6,7 +6,7 @@ BOUNDED = $(addprefix tests/,anomaly cluster kernels metrics neighbors recommend
 .PHONY: demo extras test bounds lint bench docs pictures reference
 
 demo: $(VENV)/installed
-	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv
+	$(VENV)/bin/untaught explore src/untaught/data/penguins.csv --ignore species
 
 # Without these, the tests of the extras skip. PyTorch is large, so `test` does not ask for them.
 extras: $(VENV)/installed-text $(VENV)/installed-images $(VENV)/installed-sql $(VENV)/installed-stats $(VENV)/installed-dask $(VENV)/installed-docs
