@@ -1,4 +1,4 @@
-"""How well the detectors rank and flag. `python -m benchmarks.anomaly_study` rewrites the tables of docs/anomalies.md.
+"""How well the detectors rank and flag. `python -m benchmarks.anomaly_study` rewrites docs/anomaly-methods.md.
 
 Name some of public, taught, planted and clean to run only those. The first two need the public data sets.
 """
@@ -21,7 +21,7 @@ from untaught.anomaly.detector import detect
 from untaught.anomaly.features import Cells
 from untaught.anomaly.reviews import fit_reviews
 
-PAGE = Path(__file__).parents[1] / "docs" / "anomalies.md"
+PAGE = Path(__file__).parents[1] / "docs" / "anomaly-methods.md"
 SEEDS = (200, 201, 202)
 DETECTORS: dict[str, Callable[[int], Any]] = {
     "`AutoAnomaly`": lambda seed: AutoAnomaly(random_state=seed),

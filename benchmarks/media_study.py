@@ -1,4 +1,4 @@
-"""How well texts and pictures are grouped. Rewrites the tables of docs/text.md and docs/images.md.
+"""How well texts and pictures are grouped. Rewrites the tables of docs/text-methods.md.
 
 `python -m benchmarks.media_study [news] [sentences] [lengths] [pictures]` needs both extras, and UNTAUGHT_DATA.
 """
@@ -74,10 +74,10 @@ def pictures() -> Iterator[str]:
 
 
 def main() -> None:
-    for study, page in ((news, "text.md"), (sentences, "text.md"), (lengths, "text.md"), (pictures, "images.md")):
+    for study in (news, sentences, lengths, pictures):
         if study.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(*(lines := list(study())), sep="\n", flush=True)
-            fill(DOCS / page, study.__name__, lines)
+            fill(DOCS / "text-methods.md", study.__name__, lines)
 
 
 if __name__ == "__main__":

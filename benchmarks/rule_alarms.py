@@ -1,6 +1,6 @@
 """How often `find_rules` shows a rule where there is none, and how often it finds one that was planted.
 
-Run with `python -m benchmarks.rule_alarms [WORD]`. The figures are those of docs/rules.md.
+Run with `python -m benchmarks.rule_alarms [WORD]`. The figures are those of docs/rule-methods.md.
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How often `segment_models` says that segments help: where they do not, and where they do.
 
-Run with `python -m benchmarks.segment_study [END OF A NAME ...]`. The figures are those of docs/segment-models.md.
+Run with `python -m benchmarks.segment_study [END OF A NAME ...]`. The figures are in docs/segment-model-methods.md.
 """
 
 import sys

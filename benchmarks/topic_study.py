@@ -1,4 +1,4 @@
-"""How well topics are found, not told their number. Rewrites a table of docs/text.md.
+"""How well topics are found, not told their number. Rewrites a table of docs/text-methods.md.
 
 `python -m benchmarks.topic_study` needs the text extra, and UNTAUGHT_DATA.
 """
@@ -48,4 +48,4 @@ def rows() -> Iterator[str]:
 
 if __name__ == "__main__":
     print(*(lines := [HEADER, *rows()]), sep="\n")
-    fill(DOCS / "text.md", "topics", lines)
+    fill(DOCS / "text-methods.md", "topics", lines)

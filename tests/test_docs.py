@@ -1,4 +1,5 @@
 import doctest
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 from docs import write_reference
-from tests.doc_files import provide
+from tests.doc_files import is_public, provide
 from tests.tables.databases.test_reading import customers
 from tests.transcripts import blocks, examples, listed_files, not_printed
 
@@ -15,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 WITH_EXAMPLES = [name for name, text in PAGES.items() if blocks(text, "py(?:thon|con)") or examples(text)]
 TESTED_APART = {"databases.md", "editing.md"}
-NEEDS = {"dask.md": "distributed", "images.md": "torch"}
+NEEDS = {"dask.md": "distributed", "images.md": "torch", "text.md": "onnxruntime"}
 
 
 @pytest.fixture
@@ -32,17 +33,26 @@ def run(command, request):
 
 
 def follow(name, run):
-    """Run a page's commands in order, and then its Python."""
-    provide(["penguins.csv"])
+    """Run a page's commands in order, and then its Python.
+
+    A lone command on public data comes last, so that the rest are checked where that data is missing.
+    """
+    code = "\n".join(blocks(PAGES[name], "python"))
+    provide(["penguins.csv", *(word for word in re.findall(r'"(\S+)"', code) if not is_public(word))])
     for file, content in listed_files(PAGES[name]).items():
         Path(file).write_text(content, encoding="utf-8")
-    for example in examples(PAGES[name]):
-        if "--scheduler" not in example.words:
+    commands = [each for each in examples(PAGES[name]) if "--scheduler" not in each.words]
+    on_public_data = [each for each in commands if any(map(is_public, each.words))]
+    last = on_public_data if len(on_public_data) == 1 else []
+    for example in commands:
+        if example not in last:
             run(example)
-    exec("\n".join(blocks(PAGES[name], "python")), {})
+    exec(code, {})
     for block in blocks(PAGES[name], "pycon"):
         session = doctest.DocTestParser().get_doctest(block, {}, name, None, 0)
         assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed
+    for example in last:
+        run(example)
 
 
 @pytest.mark.parametrize("name", [name for name in WITH_EXAMPLES if name not in TESTED_APART])

@@ -32,8 +32,8 @@ def checked_weights_note(name: str, tables: Parts[Table]) -> str:
         if is_found:
             raise OptionError('Column "{name}", the {row_weight}, {fault}.', name=name, fault=fault)
     return (
-        f'Rows are weighted by "{name}" in shares, profiles, intervals, components, k-means and mixtures. '
-        "Sizes, rules, the cutting of segments, the other methods and the evidence of what is real count each row once."
+        f'Rows are weighted by "{name}" in shares, profiles, intervals, components, segments, k-means and mixtures. '
+        "Sizes, rules, the other methods and the evidence of what is real count each row once."
     )
 
 

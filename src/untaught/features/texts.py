@@ -22,7 +22,7 @@ from untaught.features.terms import Counts, count_words, languages_of
 from untaught.features.vocabulary import Vocabulary, fit_vocabulary
 from untaught.tables.table import Column
 
-# In words. docs/text.md has the measurements behind them.
+# In words. docs/text-methods.md has the measurements behind them.
 SHORT = 80  # a typical text up to this length is read better by the sentence model
 # a typical text, and all together: under both, word counts find little
 TOO_SHORT = 25
