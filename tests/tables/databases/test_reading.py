@@ -5,7 +5,7 @@ import socket
 import sqlite3
 import zipfile
 from contextlib import closing
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -18,6 +18,7 @@ import untaught
 from tests.databases import PASSWORD, free_port
 from untaught import InputError
 from untaught.tables.databases import drivers
+from untaught.tables.databases.address import address_of
 from untaught.tables.formats import fetched
 from untaught.tables.options import ReadOptions
 from untaught.tables.read import read_table
@@ -126,6 +127,35 @@ def test_the_types_of_postgresql(database):
     )
 
 
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_cells_of_postgresql_that_python_has_no_value_for(database):
+    query = """SELECT CASE WHEN n < 300 THEN date '2020-12-31' + n ELSE 'infinity' END AS until,
+        CASE WHEN n < 300 THEN timestamptz '2021-01-01 00:00Z' + n * interval '1 h' ELSE '-infinity' END AS since,
+        CASE WHEN n <= 200 THEN n * 1000 ELSE n * 1e-36 END AS ratio, ARRAY[n / 8.0, 0.5, n] AS place
+        FROM generate_series(1, 300) n"""
+    table = read_table(database.source, ReadOptions(query=query, use=("until", "since", "ratio", "place")))
+    assert {column.spec.name: column.values.gather([0, 298, 299]).to_list() for column in table.columns} == {
+        "until": [datetime(2021, 1, 1), datetime(2021, 10, 26), None],
+        "since": [datetime(2021, 1, 1, 1), datetime(2021, 1, 13, 11), None],
+        "ratio": [1000, 299e-36, 300e-36],
+        "place": [[0.125, 0.5, 1], [37.375, 0.5, 299], [37.5, 0.5, 300]],
+    }
+
+
+@pytest.mark.parametrize("database", ["duckdb", "postgres", "mysql"], indirect=True)
+def test_a_time_is_a_time_of_day(database):
+    database.load("t", frame := pl.DataFrame({"bedtime": [time(at % 24, 30) for at in range(300)]}))
+    table = read_table(database.source)
+    assert table.cells.equals(frame)
+    assert table.specs[0].period == 24
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_times_of_mysql_beyond_a_day_are_hours(database):
+    table = read_table(database.source, ReadOptions(query="SELECT sec_to_time(seq * 360) AS t FROM seq_1_to_300"))
+    assert table.column("t").numbers == pytest.approx(np.arange(1, 301) / 10)
+
+
 @on_sqlite
 def test_commands_on_logs_and_a_second_table_beside_them(database, command):
     rng = np.random.default_rng(0)
@@ -216,6 +246,23 @@ def test_no_password_is_in_an_error(database, command, penguins):
     with pytest.raises(InputError) as raised:
         untaught.apply(database.source, penguins)
     assert "Zq7x" not in f"{raised.value} {raised.value!r}"
+
+
+@on_servers
+@pytest.mark.parametrize("password", ["ana", "e"])
+def test_stars_in_an_error_do_not_spell_out_a_password(database, password, command):
+    scheme = database.source.split(":")[0]
+    assert "*" not in command("explore", f"{scheme}://ana:{password}@127.0.0.1:{database.port}/shop", expect=2).err
+
+
+def test_a_password_that_a_server_repeats_is_masked():
+    with pytest.raises(InputError, match=r"no \*\*\* here"), drivers.explained(address_of("mysql://a:Zq7x@db/shop"), ""):
+        raise OSError("no Zq7x here")
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_an_unknown_parameter_is_not_part_of_the_name(database, command):
+    assert "takes only these parameters" in command("explore", f"{database.source}?ssl-mode=x", expect=2).err
 
 
 @pytest.mark.parametrize("scheme", ["postgresql", "mysql"])

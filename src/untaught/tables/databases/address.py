@@ -33,7 +33,7 @@ SERVER = re.compile(
     r"(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
     r"(?:\[(?P<ipv6>[\w:.%]+)\]|(?P<host>[^:/]*))(?::(?P<port>\d{1,5}))?(?:/(?P<database>.*))?"
 )
-PARAMETERS = re.compile(r"\?(?=\w+=)")
+PARAMETERS = re.compile(r"\?(?=[\w-]+=)")
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,13 @@ class Address:
         """Whether the `connection` is a DuckDB relation, which is its own query."""
         return hasattr(type(self.connection), "sql_query")
 
-    @property
-    def passwords(self) -> list[str]:
-        """What no message may hold."""
-        return [value for key, value in self.settings.items() if "pass" in key.lower() and value]
+    def masked(self, message: str) -> str:
+        """With stars for a password. Stars inside a word, or in the place of the user's name, would give it away."""
+        for key, value in self.settings.items():
+            whole = rf"(?<!\w){re.escape(value)}(?!\w)"
+            if "pass" in key.lower() and value and not re.search(whole, self.name):
+                message = re.sub(whole, "***", message)
+        return message
 
 
 def address_of(source: Any) -> Address | None:

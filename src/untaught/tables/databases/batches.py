@@ -12,7 +12,7 @@ import polars as pl
 
 from untaught.core.errors import OptionError
 from untaught.tables import limits
-from untaught.tables.databases.address import package_of
+from untaught.tables.databases.address import DIALECTS, package_of
 from untaught.tables.databases.catalogue import as_tuples, plain_cursor, undone
 from untaught.tables.hints import distinct_names
 
@@ -36,16 +36,20 @@ def batches(connection: Any, query: str | None) -> Generator[pl.DataFrame]:
         yield from _from_duckdb(connection if query is None else connection.sql(query))
         return
     with undone(connection), ExitStack() as stack:
-        if package_of(connection) == "psycopg":  # or a large table starts wherever another reader has got to
-            connection.execute("SET LOCAL synchronize_seqscans = off")
         cursor = plain_cursor(connection, "untaught_rows")
+        if package_of(connection) == "psycopg":
+            # Or a large table starts wherever another reader has got to.
+            connection.execute("SET LOCAL synchronize_seqscans = off")
+            _spell_out_of_range(cursor)
         if package_of(connection) != "pymysql":  # which would first fetch all the rest
             stack.callback(cursor.close)
         cursor.execute(query)
         size = FIRST_ROWS
         while rows := as_tuples(cursor.fetchmany(size)):
             names, _ = distinct_names([column[0] for column in cursor.description])
-            batch = pl.DataFrame(dict(zip(names, map(_column, zip(*rows, strict=True)), strict=True)))
+            columns = zip(*rows, strict=True)
+            columns = map(_with_clocks, columns) if DIALECTS.get(package_of(connection)) == "mysql" else columns
+            batch = pl.DataFrame(dict(zip(names, map(_column, columns), strict=True)))
             row_bytes = batch.estimated_size() / batch.height + 1
             size = int(BATCH_SHARE * min(limits.PIECE_CELLS / batch.width, limits.PIECE_BYTES / row_bytes)) + 1
             yield batch
@@ -65,6 +69,41 @@ def _from_duckdb(relation: Any) -> Generator[pl.DataFrame]:
         )
 
 
+def _spell_out_of_range(cursor: Any) -> None:
+    """PostgreSQL has the date infinity and the time 24:00, and Python has not. Such a cell comes as its text."""
+    import psycopg.adapt
+
+    class OrText(psycopg.adapt.Loader):
+        def __init__(self, oid: int, context: Any = None) -> None:
+            usual: Any = psycopg.adapters.get_loader(oid, self.format)
+            self._load = usual(oid, context).load
+
+        def load(self, data: Any) -> Any:
+            try:
+                return self._load(data)
+            except psycopg.DataError:
+                return bytes(data).decode()
+
+    for kind in "date", "timestamp", "timestamptz", "time":
+        cursor.adapters.register_loader(kind, OrText)
+
+
+def _with_clocks(cells: Sequence[Any]) -> Sequence[Any]:
+    """MySQL's drivers give a TIME as a duration, since it may pass 24:00. Its CSV would have clock times.
+
+    >>> _with_clocks([timedelta(hours=7.5), timedelta(hours=-30), None])
+    [datetime.time(7, 30), '-30:00:00', None]
+    """
+    if not isinstance(next((cell for cell in cells if cell is not None), None), timedelta):
+        return cells
+
+    def clock(span: timedelta) -> time | str:
+        shown = (datetime.min + abs(span)).time()
+        return f"{'-' * (span.days < 0)}{abs(span) // timedelta(hours=1):02}:{shown:%M:%S}" if span.days else shown
+
+    return [None if cell is None else clock(cell) for cell in cells]
+
+
 def _column(cells: Sequence[Any]) -> pl.Series:
     """Values of one plain type keep it. Others become text, which is then read as a CSV's is.
 
@@ -74,12 +113,12 @@ def _column(cells: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {int, float}:
         return pl.Series(cells, dtype=pl.Float64)
-    if kinds == {datetime}:
-        cells = [cell.astimezone(UTC) if cell and cell.tzinfo else cell for cell in cells]
     if kinds == {Decimal}:
         cells = [cell if cell is not None and cell.is_finite() else None for cell in cells]
     if len(kinds) <= 1 and kinds <= {*NATIVE}:
         with suppress(TypeError, OverflowError, RuntimeError, pl.exceptions.PolarsError):  # of over 38 digits
+            if kinds == {datetime}:
+                cells = [cell.astimezone(UTC) if cell and cell.tzinfo else cell for cell in cells]
             return pl.Series(cells)
     return pl.Series([None if cell is None else _text(cell) for cell in cells], dtype=pl.String)
 
@@ -87,4 +126,9 @@ def _column(cells: Sequence[Any]) -> pl.Series:
 def _text(cell: Any) -> str:
     if isinstance(cell, bytes | memoryview):
         return cell.hex()
-    return json.dumps(cell, default=str, ensure_ascii=False) if isinstance(cell, list | dict) else str(cell)
+    return json.dumps(cell, default=_in_json, ensure_ascii=False) if isinstance(cell, list | dict) else str(cell)
+
+
+def _in_json(item: Any) -> float | str:
+    """In quotes, the decimals of an array would be labels."""
+    return float(item) if isinstance(item, Decimal) else str(item)

@@ -7,6 +7,8 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
+from polars.exceptions import PanicException
+
 from untaught.core.errors import InputError
 from untaught.core.extras import require_extra
 from untaught.core.wording import clipped
@@ -43,11 +45,9 @@ def explained(address: Address, failure: str) -> Generator[None]:
         yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # the drivers' errors have no common base
+    except (Exception, PanicException) as error:  # the drivers' errors have no common base
         said = error.args[-1] if error.args and isinstance(error.args[0], int) else error  # MySQL's come numbered
-        reason = str(said).strip().partition("\n")[0] or "the connection was lost"
-        for password in address.passwords:
-            reason = reason.replace(password, "***")
+        reason = address.masked(str(said)).strip().partition("\n")[0] or "the connection was lost"
         raise InputError(f"{failure}: {clipped(reason, 300).rstrip('.')}.") from None
 
 

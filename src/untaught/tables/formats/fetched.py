@@ -2,6 +2,7 @@
 
 import os
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from untaught.tables.databases.batches import batches, require_reading
 from untaught.tables.databases.catalogue import Catalogue, quoted
 from untaught.tables.databases.drivers import connected, explained
 from untaught.tables.formats.chunks import Batch, ColumnarPiece, Opened, Piece, Reader
+from untaught.tables.formats.columnar import MOST_DIGITS
 from untaught.tables.formats.frames import from_frame
 from untaught.tables.formats.glance import Bulk
 from untaught.tables.formats.scan import TOP_RECORDS, File, FileScan
@@ -40,6 +42,7 @@ class Fetched:
         weakref.finalize(self, stack.close)
         spill = None
         types = pl.DataFrame()
+        n_digits = Counter[str]()  # by column of decimals, the most before the point
         for frame in frames:
             start = int(self.bulk.n_rows)
             packed = np.frombuffer(frame.write_ipc_stream(None, compression="zstd").getvalue(), np.uint8)
@@ -48,9 +51,13 @@ class Fetched:
                 spill = stack.enter_context(spill_file())
             self._batches.append((start, start + frame.height, spill(packed) if spill else partial(np.asarray, packed)))
             types = pl.concat([types, frame.clear()], how="diagonal_relaxed")
+            n_digits |= Counter({own.name: len(f"{own.abs().max() or 0:.0f}") for own in frame if own.dtype.is_decimal()})
         if not self.bulk.n_rows:
             raise InputError("The table has no rows.")
         self._types = types.schema
+        for name, kind in types.schema.items():  # one batch's large numbers may not fit beside another's decimals
+            if isinstance(kind, pl.Decimal) and n_digits[name] + kind.scale > MOST_DIGITS:
+                self._types[name] = pl.String()
 
     def records(self, start: int = 0, stop: int | None = None) -> Records:
         """The rows from `start` to `stop`, or all."""
