@@ -67,6 +67,15 @@ def test_each_kind_of_column_gets_the_stated_accuracy(database):
             assert_as_stated(fitted(case, dialect), database, case)
 
 
+@pytest.mark.parametrize("database", ["duckdb", "postgres", "mysql"], indirect=True)
+def test_single_precision_cells_that_lie_on_a_bound(database):
+    rates = pl.DataFrame({"rate": picked(0.5, 0.6, 0.7, 0.8, 0.9, 1.0), "n": np.arange(N_ROWS)})
+    database.load("t", rates, rate="FLOAT4")
+    options = {"method": "kmeans", "k": 3, "map": "pca", "use": ["rate"], "sql": True, "dialect": database.dialect}
+    for source in rates, database.source:
+        assert_as_stated(untaught.find_groups(source, **options), database, "t")
+
+
 @pytest.mark.parametrize("database", ["mysql"], indirect=True)
 def test_mysql_refuses_what_was_not_written_for_it(database):
     database.load("t", pl.DataFrame({ODD: NUMBERS}))

@@ -27,6 +27,7 @@ TRUTHS = (
 )
 NOT_FINITE = ("NaN", "nan", "Infinity", "-Infinity", "inf", "-inf", "Inf", "-Inf")
 EXACT_UP_TO = 2**53
+SINGLE_STEP = 2**-23  # between single-precision numbers, relative to their size
 SECONDS_AN_HOUR = 3600
 
 
@@ -146,6 +147,15 @@ class _Number(SqlColumn):
         self.unit = "a fraction: 45% is stored as 0.45"
         self.unreadable += [f"ABS({value}) > 1"] * bool((sizes <= 100).all())
         return f"({value} * 100 + 1e-9)"
+
+    def _literal(self, span: Span, bound: float) -> str:
+        """A single-precision column holds 0.7 as 0.69999999, so a bound that cells lie on is set a hair lower."""
+        values = self._known["value"]
+        unit = 100 if self._column.spec.unit == "%" else 1
+        is_rounded_down = abs(bound) < EXACT_UP_TO and float(np.float32(bound / unit)) < bound / unit
+        lower = float(f"{bound - abs(bound) * SINGLE_STEP:.8g}")
+        is_free = bound in values and not values.is_between(lower, bound, closed="left").any()
+        return span.literal(lower if is_free and is_rounded_down else bound)
 
 
 class _Date(SqlColumn):
