@@ -66,4 +66,4 @@ def _suggestion(
         return "compare this with the table's own groups", explore(outcome=[outcome])
     if command in ("reduce", "cluster") or (format == "xlsx" and "source" in values):
         return "see what else is in the table", explore()
-    return "get a workbook", [*again(), "--format", "xlsx"]
+    return "get a workbook", [*again(write_table=None), "--format", "xlsx"]

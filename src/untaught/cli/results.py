@@ -62,8 +62,7 @@ def result_command(
 
     def run(values: dict[str, Any], output_values: dict[str, Any]) -> None:
         output = outputs(**output_values)
-        if output.out:
-            require_folder(output.out)
+        require_folder(output.out or Path())
         with _tidy_on_termination() if piped_names(values) else nullcontext(), pipes_as_files(values) as inputs:
             with showing_progress(STEPS_OF.get(function, ())), bound_for_sheet(output_values.get("format") == "xlsx"):
                 result = getattr(untaught, function)(**inputs)

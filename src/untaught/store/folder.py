@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from uuid import uuid4
 
 from untaught.core.errors import OptionError
@@ -29,9 +30,11 @@ _ABANDONED_SECONDS = 24 * 3600  # for a run that cannot be asked after, as it is
 
 
 def require_folder(folder: Path) -> Path:
-    """The nearest folder that exists, from `folder` up. Refuses a file in the way."""
+    """The nearest folder that exists, from `folder` up. Refuses a file in the way, and a place that takes no files."""
     with _explained(folder):
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if existing.is_dir():
+            TemporaryFile(dir=existing).close()
     if not existing.is_dir():
         raise OptionError('"{path}" is a file, so results cannot go in it. Pass another {out}.', path=existing)
     return existing

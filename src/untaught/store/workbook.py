@@ -13,6 +13,7 @@ from untaught.core.sheet_size import require_room
 from untaught.store.csv_file import as_written
 from untaught.store.rows_file import our_column
 from untaught.stream.many_rows import ManyRows
+from untaught.tables.parse.labels import as_strings, has_endless_dates
 
 if TYPE_CHECKING:
     from untaught.findings.profile import ProfileLine, ProfileTable
@@ -129,10 +130,11 @@ def _for_excel(column: pl.Series) -> pl.Series:
     if kind.is_integer() or kind.is_decimal():
         is_lossy = (column.cast(pl.String).str.count_matches("[0-9]") > MOST_DIGITS).any()
     elif kind in (pl.Date, pl.Datetime):
-        is_lossy = getattr(kind, "time_zone", None) or not column.dt.year().is_between(1901, 9999).all()
+        is_lossy = has_endless_dates(column) or getattr(kind, "time_zone", None)
+        is_lossy = is_lossy or not column.dt.year().is_between(1901, 9999).all()
     else:
         return column.cast(pl.String).cast(pl.Float64) if kind == pl.Float32 else as_written(column)
-    return column.cast(pl.String) if is_lossy else column
+    return as_strings(column) if is_lossy else column
 
 
 def _numbers(column: pl.Series) -> pl.Series:

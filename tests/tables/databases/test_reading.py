@@ -150,6 +150,15 @@ def test_a_time_is_a_time_of_day(database):
     assert table.specs[0].period == 24
 
 
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ"])
+def test_the_infinite_dates_of_duckdb_are_missing_and_keep_their_text(kind):
+    with pytest.importorskip("duckdb").connect() as connection:
+        cells = "'2021-03-04 00:00Z', '2021-03-09 00:00Z', NULL, 'infinity', '-infinity'"
+        table = read_table(connection.sql(f"SELECT unnest([{cells}])::{kind} AS until"), ReadOptions(use=("until",)))
+    assert table.cells["until"][2:].to_list() == [None, "infinity", "-infinity"]
+    assert table.column("until").values.to_list() == [datetime(2021, 3, 4), datetime(2021, 3, 9), None, None, None]
+
+
 @pytest.mark.parametrize("database", ["mysql"], indirect=True)
 def test_times_of_mysql_beyond_a_day_are_hours(database):
     table = read_table(database.source, ReadOptions(query="SELECT sec_to_time(seq * 360) AS t FROM seq_1_to_300"))
@@ -256,7 +265,10 @@ def test_stars_in_an_error_do_not_spell_out_a_password(database, password, comma
 
 
 def test_a_password_that_a_server_repeats_is_masked():
-    with pytest.raises(InputError, match=r"no \*\*\* here"), drivers.explained(address_of("mysql://a:Zq7x@db/shop"), ""):
+    with (
+        pytest.raises(InputError, match=r"no \*\*\* here"),
+        drivers.explained(address_of("mysql://a:Zq7x@db/shop"), ""),
+    ):
         raise OSError("no Zq7x here")
 
 

@@ -1,3 +1,4 @@
+import sys
 from contextlib import closing
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -6,7 +7,7 @@ import polars as pl
 import pytest
 
 import untaught
-from tests.tables.databases.test_reading import ODD, customers, kmeans
+from tests.tables.databases.test_reading import ODD, customers, kmeans, on_sqlite
 from untaught import InputError
 from untaught.tables.databases.address import address_of
 from untaught.tables.databases.writing import write_table
@@ -86,6 +87,25 @@ def test_a_dot_parts_a_name_only_after_a_schema(database, fitted):
     untaught.apply(fitted, database.source, table="shop.new", write_table="c.d")
     new = "shop.shop.new" if database.dialect == "duckdb" else "shop.new"
     assert database.run(f'SELECT count(*) FROM {new} JOIN "c.d" USING (id)') == [(20,)]
+
+
+@on_sqlite
+def test_the_next_step_does_not_write_the_table_again(database, fitted, command):
+    database.load("t", customers())
+    untaught.save(fitted.model, "model")
+    said = command("apply", "model", database.source, "--table", "t", "--write-table", "new").out
+    assert "--format xlsx" in said
+    assert "--write-table" not in said
+
+
+@on_sqlite
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a folder in which not even root can write")
+def test_no_table_is_written_if_the_results_cannot_be(database, fitted, command):
+    database.load("t", customers(20))
+    untaught.save(fitted.model, "model")
+    ran = command("apply", "model", database.source, "--write-table", "new", "--out", "/proc/results", expect=2)
+    assert "Cannot write" in ran.err
+    assert database.tables() == {"t"}
 
 
 def test_a_file_has_no_database_to_write_to(fitted, penguins):

@@ -82,6 +82,16 @@ def test_what_is_no_table_is_refused(source, cause):
         read_table(source)
 
 
+def test_an_arrow_table_that_polars_cannot_hold_is_refused():
+    pa = pytest.importorskip("pyarrow")
+    with pytest.raises(InputError, match="Arrow table cannot be read"):
+        read_table(pa.table([[1, 2], [3, 4]], names=["a", "a"]))
+
+
+def test_a_record_may_hold_empty_objects():
+    assert read_table({"a": 1, "b": {}, "c": {"d": {}}}).cells.to_dicts() == [{"a": 1, "b": "{}", "c.d": "{}"}]
+
+
 @pytest.mark.parametrize("holder", [list, tuple, np.array, pd.Series, pl.Series])
 def test_a_series_or_a_list_of_texts_is_a_table(holder):
     texts = ["the parcel came late", "my card was charged twice"]

@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from untaught.core.errors import LimitError
+from untaught.core.errors import InputError, LimitError
 from untaught.core.messages import Assumption
 
 PEOPLE = {"age": [31.5, None, 45.0, 27.0], "town": ["Ely", 'a "[{" b\\', None, "Zoë"], "n": [1, 2, 3, 4]}
@@ -45,3 +45,16 @@ def test_deep_nesting_is_refused(read, opening, closing):
     with pytest.raises(LimitError, match="nested 33 deep"):
         read(lines(33))
     assert read((json.dumps({"text": '\\"' + opening * 99}) + "\n") * 2).n_rows == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('{"a": 1}\n{"a": 2,}\n{"a": 3}', "line 2 has"),
+        ('// people\n{"a": 1}\n{"a": 2}', 'line 1 has "// people"'),
+        ('[{"a": 1},\n{"a": 2},\n{"a":', "line 3 ends too early"),
+    ],
+)
+def test_a_fault_is_given_with_its_line(read, text, said):
+    with pytest.raises(InputError, match=said):
+        read(text)

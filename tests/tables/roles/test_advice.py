@@ -85,8 +85,9 @@ def test_a_sales_log_is_known_in_any_language(names):
 
 def test_the_reading_options_are_carried_over(tmp_path):
     sales().write_csv(tmp_path / "log.txt", separator="\t", date_format="%d/%m/%Y")
-    advice = untaught.explore(tmp_path / "log.txt", separator="tab", dates="dmy").findings.advice
-    assert [each.command.endswith(" --separator tab --dates dmy") for each in advice] == [True, True]
+    advice = untaught.explore(tmp_path / "log.txt", separator="tab", dates="dmy", where="qty > 0").findings.advice
+    flags = " --separator tab --dates dmy --where 'qty > 0'"
+    assert [each.command.endswith(flags) for each in advice] == [True, True]
 
 
 def test_daily_readings_of_sensors_are_no_sales():

@@ -15,6 +15,7 @@ from untaught.tables import limits
 from untaught.tables.databases.address import DIALECTS, package_of
 from untaught.tables.databases.catalogue import as_tuples, plain_cursor, undone
 from untaught.tables.hints import distinct_names
+from untaught.tables.parse.labels import as_strings, has_endless_dates
 
 READS = re.compile(r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:select|with|values|table|from|pivot|unpivot)\b")
 FIRST_ROWS = 200  # their size says how many make a batch
@@ -64,6 +65,7 @@ def _from_duckdb(relation: Any) -> Generator[pl.DataFrame]:
         )
     for batch in relation.to_arrow_reader(int(BATCH_SHARE * limits.PIECE_CELLS) // len(names) + 1):
         frame = pl.DataFrame(batch.rename_columns(names)).cast(dict.fromkeys(intervals, pl.Duration("us")))
+        frame = frame.with_columns(as_strings(column) for column in frame if has_endless_dates(column))
         yield frame.with_columns(
             pl.col(pl.Binary).bin.encode("hex"), pl.selectors.datetime(time_zone="*").dt.convert_time_zone("UTC")
         )

@@ -51,7 +51,9 @@ class Fetched:
                 spill = stack.enter_context(spill_file())
             self._batches.append((start, start + frame.height, spill(packed) if spill else partial(np.asarray, packed)))
             types = pl.concat([types, frame.clear()], how="diagonal_relaxed")
-            n_digits |= Counter({own.name: len(f"{own.abs().max() or 0:.0f}") for own in frame if own.dtype.is_decimal()})
+            n_digits |= Counter(
+                {own.name: len(f"{own.abs().max() or 0:.0f}") for own in frame if own.dtype.is_decimal()}
+            )
         if not self.bulk.n_rows:
             raise InputError("The table has no rows.")
         self._types = types.schema

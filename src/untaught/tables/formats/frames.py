@@ -12,6 +12,7 @@ import polars as pl
 
 from untaught.core.arrays import Array, is_sparse, refuse_dask
 from untaught.core.errors import InputError
+from untaught.core.wording import clipped
 from untaught.tables.grid import Records
 from untaught.tables.hints import distinct_names
 from untaught.tables.limits import require_short_cells, require_size
@@ -67,7 +68,13 @@ def collected(source: Any) -> Any:
     if isinstance(source, pl.LazyFrame):
         return source.collect()
     is_arrow = type(source).__module__.startswith("pyarrow") and hasattr(source, "schema")
-    return pl.DataFrame(source) if is_arrow and hasattr(source, "__arrow_c_stream__") else source
+    if not (is_arrow and hasattr(source, "__arrow_c_stream__")):
+        return source
+    try:
+        return pl.DataFrame(source)
+    except UNREADABLE as error:
+        why = clipped(str(error).partition("\n")[0], 120)
+        raise InputError(f"The Arrow table cannot be read ({why}). Rename, cast or drop that column.") from error
 
 
 def _from_dicts(source: Any) -> Any:
@@ -92,7 +99,11 @@ def _from_values(values: Sequence[Any]) -> pl.Series:
     types = set(map(type, cells)) - {type(None)}
     if types == {int, float}:
         return pl.Series(cells, dtype=pl.Float64)
-    if len(types) == 1 and not types & {list, tuple, np.ndarray, set, frozenset, str}:
+    if (
+        len(types) == 1
+        and (types != {dict} or any(cells))
+        and not types & {list, tuple, np.ndarray, set, frozenset, str}
+    ):
         with suppress(TypeError, OverflowError, *UNREADABLE):
             return pl.Series(cells) if types != {dict} else _from_dicts([cell or {} for cell in cells]).to_struct()
     return _from_objects(cells)
@@ -159,9 +170,9 @@ def _as_array(source: Any) -> Array:
     if isinstance(source, np.ma.MaskedArray):
         array = np.array(source.tolist(), dtype=object)
     if array.ndim != 2:
+        how = f" with {array.ndim} dimensions. Reshape your data, with X.reshape(-1, 1) for one column"
         raise InputError(
-            f"Expected a path, a data frame or a 2D array; got {type(source).__name__} with {array.ndim} dimensions. "
-            "Reshape your data, with X.reshape(-1, 1) for one column."
+            f"Expected a path, a data frame or a 2D array; got {type(source).__name__}{how if array.ndim else ''}."
         )
     return array
 

@@ -16,10 +16,12 @@ from untaught.tables.formats.frames import UNREADABLE, from_frame
 from untaught.tables.grid import Records
 from untaught.tables.hints import distinct_names
 from untaught.tables.limits import MAX_JSON_DEPTH, MAX_LINE_LENGTH, require_short_lines, require_size
+from untaught.tables.parse.words import quoted
 
 JSON_START = re.compile(r'(?:(?://|```).*\n)*\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[)')
 ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 NEXT_OBJECT = re.compile(r"\}\s*\n\s*\{")  # one document would have a comma between them
+NOT_BLANK = re.compile(r"\S")
 KEY = r'"[^"\\]*"\s*:'
 NOT_FINITE = re.compile(r'(?<=":) ?(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
 NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
@@ -55,10 +57,22 @@ def read_json(text: str, name: str) -> Records:
     except InputError:
         raise
     except (*UNREADABLE, ValueError) as error:
-        raise InputError(
-            f'"{name}" cannot be read as JSON or JSON Lines ({str(error).splitlines()[0][:80]}). '
-            "Each row must be whole, and each key must keep one shape."
-        ) from error
+        why = _first_fault(text) or f"{str(error).splitlines()[0][:80]}. Each key must keep one shape"
+        raise InputError(f'"{name}" cannot be read as JSON or JSON Lines: {why}.') from error
+
+
+def _first_fault(text: str) -> str:
+    """Where the text stops being JSON, which Polars does not say; empty if it never does."""
+    decoder = json.JSONDecoder(object_pairs_hook=len, parse_int=len)  # which keeps nothing
+    at = 0
+    try:
+        while start := NOT_BLANK.search(text, at):
+            _, at = decoder.raw_decode(text, start.start())
+    except json.JSONDecodeError as fault:
+        rest = text[fault.pos : fault.pos + 100].partition("\n")[0]
+        found = f"has {quoted(rest)} at character {fault.colno:,}" if rest else "ends too early"
+        return f"line {fault.lineno:,} {found} ({fault.msg.removesuffix(' at').lower()})"
+    return ""
 
 
 def _require_modest(text: str, name: str) -> None:

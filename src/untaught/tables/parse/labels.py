@@ -26,6 +26,8 @@ TRUTHS = dict.fromkeys(("true", "yes", "y", "wahr", "vrai", "verdadero", "verdad
 TRUTHS |= dict.fromkeys(("false", "no", "n", "falsch", "faux", "falso", "onwaar"), "0")
 
 
+TICKS_A_DAY = {"day": 1, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+MOST_DAYS = 250_000 * 365  # from 1970; Polars' calendar ends in the year 262,142
 MANY_SPELLINGS = 10_000
 PLAIN_CODE = r"^[A-Za-z0-9_/:@-]+$"  # is tidy, is no spelling of a whole number, and has its lower case as its key
 FILLED = "filled"  # the one trait of a text
@@ -74,9 +76,23 @@ def as_strings(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested():
         numbers = cells.cast(pl.List(pl.String)).list.eval(pl.element().fill_null("null"))
         return ("[" + numbers.list.join(", ") + "]").alias(cells.name)
+    if has_endless_dates(cells):
+        is_endless = _are_endless(cells)
+        signs = (cells.to_physical() > 0).replace_strict({True: "infinity", False: "-infinity"}, default=None)
+        return signs.zip_with(is_endless, cells.set(is_endless, None).cast(pl.String))
     if cells.dtype.is_float():
         cells = cells.set(~cells.is_finite().fill_null(True), None)
     return cells.dt.to_string("polars") if cells.dtype == pl.Duration else cells.cast(pl.String)
+
+
+def has_endless_dates(cells: pl.Series) -> bool:
+    """Whether some lie beyond any calendar, as DuckDB's infinity does. Polars panics when it is to spell those."""
+    return cells.dtype in (pl.Date, pl.Datetime) and _are_endless(cells).any()
+
+
+def _are_endless(cells: pl.Series) -> pl.Series:
+    days = cells.to_physical() // TICKS_A_DAY[getattr(cells.dtype, "time_unit", "day")]
+    return (days.cast(pl.Int64).abs() > MOST_DAYS).fill_null(False)
 
 
 def read_text(cells: pl.Series) -> pl.Series:

@@ -27,7 +27,7 @@ NOT_THE_SALE = "tax vat shipping discount refund refunded fee fees cost tip outs
 NOT_ITS_DAY = "ship shipped shipping delivery delivered due updated modified cancelled signup joined registered"
 CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
 SPELLED = {"\t": "tab", " ": "space"}
-CARRIED_OVER = (*FOR_FILES, "decimal", "dates")
+CARRIED_OVER = (*FOR_FILES, "decimal", "dates", "query", "where")
 
 PURPOSES = {
     "rfm": "To group its customers:",
