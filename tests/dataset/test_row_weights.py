@@ -154,3 +154,12 @@ def test_segments_are_cut_where_scikit_learns_weighted_k_means_cuts():
     expected = KMeans(2, n_init=10, random_state=0).fit_predict(age[:, None], sample_weight=frame["w"].to_numpy())
     unweighted = untaught.explore(frame.drop("w"), segments=2).rows["segment"]
     assert adjusted_rand_score(expected, weighted) > 0.9 > adjusted_rand_score(expected, unweighted)
+
+
+@pytest.mark.parametrize(("weight", "are_used"), [({"pspwght": RNG.gamma(4, 1, 300)}, False), ({}, True)])
+def test_the_design_of_a_weighted_survey_has_no_say(weight, are_used):
+    design = {"stratum": RNG.choice([1900, 1950, 2000], 300), "prob": RNG.uniform(0.001, 0.002, 300)}
+    frame = survey(300).drop("w").with_columns(pl.DataFrame(design | weight))
+    columns = untaught.find_components(frame).findings.columns
+    assert {columns[name].used for name in design | weight} == {are_used}
+    assert untaught.find_components(frame, roles={"prob": "number"}).findings.columns["prob"].used

@@ -108,3 +108,16 @@ def test_penguins_without_their_year_are_their_species(penguins):
     found = untaught.find_groups(penguins)
     assert "set aside: year" in str(found)
     assert adjusted_rand_score(found.rows["species"], found.rows["group"]) == 1
+
+
+@pytest.mark.parametrize("is_survey", [True, False])
+def test_a_pause_in_a_surveys_fieldwork_makes_no_groups(is_survey):
+    rng = np.random.default_rng(0)
+    minutes = rng.integers(20_000, size=400) + 300_000 * (np.arange(400) % 2)
+    started = np.datetime64("2024-01-01", "ms") + minutes.astype("m8[m]")
+    answers = 3 + rng.normal(size=(400, 1)) + rng.normal(size=(400, 5))
+    frame = pl.DataFrame(answers.round().clip(1, 5) if is_survey else answers, schema=list("abcde"))
+    frame = frame.with_columns(started=started, ended=started + rng.integers(5, 30, 400).astype("m8[m]"))
+    found = untaught.find_groups(frame)
+    assert len(found.groups) == (1 if is_survey else 2)
+    assert ("When a survey was answered" in str(found)) == is_survey

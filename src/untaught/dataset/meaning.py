@@ -14,7 +14,7 @@ from untaught.tables.hints import match_names
 from untaught.tables.layout.genes import gene_positions
 from untaught.tables.roles.counts import totals_drive
 from untaught.tables.roles.periods import run_of_periods
-from untaught.tables.roles.survey import weight_columns
+from untaught.tables.roles.survey import design_columns, weight_columns
 from untaught.tables.table import Table
 
 FEWEST_COLUMNS = {"share": 2, "shape": 3}
@@ -44,6 +44,10 @@ def set_aside(table: Table, request: Request, *, for_groups: bool) -> tuple[dict
                 else '"{name}" is read as a measurement. If it is a survey weight, pass {row_weight:{name}}.'
             )
             notes.append(Assumption(template, name=name))
+    if reasons or request.row_weight is not None:
+        template = "It says how the survey's sample was drawn. To use it, pass {roles:{name}={role}}."
+        for name in (name for name in design_columns(table) if name not in named):
+            reasons[name] = Message(template, name=name, role=table.column(name).spec.role)
     if positions := [name for name in gene_positions(names, numbers) if name not in named]:
         reasons |= dict.fromkeys(positions, "A gene's position or length, and no sample.")
         template = "Left out {columns}: facts about the genes, and no samples. To use one, pass {roles:COL=number}."

@@ -24,6 +24,7 @@ from untaught.metrics.clusters import members_of
 from untaught.neighbors.distinct import dictionary_order
 from untaught.steps.robustness import restating_columns
 from untaught.steps.stability import FIXED_SEED
+from untaught.tables.roles.survey import is_survey
 from untaught.verdict.auto import AutoFit, auto_cluster
 from untaught.verdict.prepare.sample import LEAST_FILLED
 
@@ -113,8 +114,8 @@ def find_groupings(dataset: Dataset, k: int | None) -> Groupings:
     in_order = dictionary_order(dataset.rows)[0]
     shuffled = in_order[generator(FIXED_SEED).permutation(len(in_order))]
     everything = Columns(dataset, np.arange(len(dataset.coders)))
-    days = [at for at in everything.places if _is_day_of_month(dataset, at)]
-    usable = everything.without(days) if len(days) < len(everything.places) else everything
+    incidental = [at for places in _incidental(everything).values() for at in places]
+    usable = everything.without(incidental) if len(incidental) < len(everything.places) else everything
     blocks, sliced = _blocks(usable, shuffled)
     related = Columns(dataset, np.sort(np.concatenate([block.places for block in blocks]))) if blocks else usable
     if k is not None:
@@ -153,16 +154,24 @@ def set_aside(groupings: Groupings) -> list[str]:
     aside = Columns(dataset, np.arange(len(dataset.coders)))
     for search in (groupings.strongest, *groupings.others):
         aside = aside.without(search.columns.places)
-    days = [at for at in aside.places if _is_day_of_month(dataset, at)]
-    reasons = {
-        "A day of the month is no reason for groups": Columns(dataset, np.array(days, int)),
-        "Unrelated to the columns that were searched for groups": aside.without(days),
-    }
+    reasons = _incidental(aside)
+    unrelated = aside.without([at for places in reasons.values() for at in places])
+    reasons["Unrelated to the columns that were searched for groups"] = unrelated.places.tolist()
     return [
-        f"{reason}, so set aside: {listed([clipped(name) for name in columns.names])}."
-        for reason, columns in reasons.items()
-        if len(columns.places)
+        f"{reason}, so set aside: {listed([clipped(name) for name in Columns(dataset, np.array(places)).names])}."
+        for reason, places in reasons.items()
+        if places
     ]
+
+
+def _incidental(columns: Columns) -> dict[str, list[int]]:
+    """Those whose gaps come from the calendar, and not from the rows, under the reason."""
+    dataset = columns.dataset
+    stamps = [at for at in columns.places if _is_timestamp(dataset, at)]
+    return {
+        "A day of the month is no reason for groups": [at for at in columns.places if _is_day_of_month(dataset, at)],
+        "When a survey was answered is no reason for groups": stamps if stamps and is_survey(dataset.table) else [],
+    }
 
 
 def _blocks(columns: Columns, shuffled: Indices) -> tuple[list[Columns], Columns]:
@@ -252,3 +261,10 @@ def _is_day_of_month(dataset: Dataset, at: int) -> bool:
     values = measurements(dataset.table.column(coder.source))
     values = values[~np.isnan(values)]
     return bool(np.isin(values, np.arange(1, 32)).all() and values.max(initial=0) >= 28)
+
+
+def _is_timestamp(dataset: Dataset, at: int) -> bool:
+    coder = dataset.coders[at]
+    if not isinstance(coder, NumberCoder) or not coder.is_date or coder.weight > 1:
+        return False
+    return dataset.table.column(coder.source).values.dt.minute().drop_nulls().n_unique() > 1
