@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import untaught
 from untaught.core.order import rank_labels
 from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
@@ -135,3 +136,14 @@ def test_a_name_is_true_of_most_of_its_rows():
     group = Profiler(study).describe(LABELS)[1]
     assert group.name == "rich = 0"
     assert group.differences[0].label.startswith("often delay at least")
+
+
+def test_a_wide_tables_groups_go_by_the_label_that_tells_them_apart():
+    rng = np.random.default_rng(0)
+    kinds = np.arange(90) % 3
+    genes = rng.normal(size=(90, 200)) + 3 * rng.normal(size=(3, 200))[kinds]
+    tissues = np.array(["colon", "liver", "skin"])[np.where(np.arange(90) < 12, 0, kinds)]
+    frame = pl.DataFrame(genes).with_columns(tissue=tissues, batch=rng.choice(["a", "b"], 90))
+    names = [group.name for group in untaught.find_groups(frame, k=3).groups]
+    assert {name.split(",")[0] for name in names} == {"tissue = colon", "tissue = liver", "tissue = skin"}
+    assert "batch" not in "".join(names)

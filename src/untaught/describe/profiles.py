@@ -15,7 +15,7 @@ from untaught.describe.compare_columns import Backdrop, CategoryComparer, Number
 from untaught.describe.compare_media import LikenessComparer, TextComparer, off_core
 from untaught.describe.compare_scales import ArcComparer, SetComparer, StepComparer
 from untaught.describe.shapes import with_shape
-from untaught.features.coders import NumberCoder, column_for
+from untaught.features.coders import CategoryCoder, NumberCoder, column_for
 from untaught.findings.groups import Difference, Driver, Group, TypicalRow
 from untaught.metrics.clusters import members_of
 
@@ -26,6 +26,9 @@ BULK = 0.8  # a group with this share of the rows all but is the table's average
 # the correlation from which one number only repeats another, and the rows that show it
 ECHO = 0.9
 ECHO_ROWS = 2000
+FEWEST_WIDE = 50  # columns, as for the heat map
+MOST_LABELS = 5
+TELLING = 0.3  # a category's squared shift where a level that half of all rows have is in about 77% of a group's
 MOST_TYPICAL_CELLS = 20
 MOST_DRIVERS = 30
 UNWEIGHTED = ("text", "image", "vector")  # the roles that are described by rows, and not by averages
@@ -113,6 +116,13 @@ class Profiler:
         return Backdrop(slice(None), self._dataset.centre)
 
     @cached_property
+    def _labels(self) -> list[int]:
+        """The few categories of a wide table. A reader knows a tissue, and not the genes that would outweigh it."""
+        coders = self._dataset.coders
+        found = [at for at, coder in enumerate(coders) if isinstance(coder, CategoryCoder)]
+        return found if len(coders) >= FEWEST_WIDE and len(found) <= MOST_LABELS else []
+
+    @cached_property
     def _copied(self) -> Indices | None:
         """Comparers know no weights. They are given each row as often as its weight says: this is each copy's row."""
         weights = self._dataset.row_weights
@@ -175,7 +185,9 @@ class Profiler:
         order = np.argsort(-strengths, kind="stable")[:MOST_CANDIDATES]
         order = order[strengths[order] >= SLIGHTEST * strengths.max()]
         found: dict[object, tuple[int, Trait]] = {}
-        for at in order[np.argsort(self._echoes(order, strengths[order]), kind="stable")].tolist():
+        order = order[np.argsort(self._echoes(order, strengths[order]), kind="stable")]
+        labels = [at for at in self._labels if strengths[at] >= TELLING * dataset.coders[at].weight ** 2]
+        for at in dict.fromkeys([*labels, *order.tolist()]):
             own = shift[dataset.starts[at] :][: len(dataset.coders[at].origins)]
             compared = members if dataset.table.column(dataset.coders[at].source).spec.role in UNWEIGHTED else copies
             trait = self._comparer(at).compare(compared, own, backdrop)
