@@ -64,3 +64,7 @@ def test_names_of_real_questions_are_true_of_their_rows(public_data):
         for part in [] if group.name.startswith("varied") else re.sub(r" \(\d+\)", "", group.name).split(", "):
             stem = part.replace(" ", "[ -]") if " " in part else part[: max(3, min(len(part) - 3, 7))]
             assert own.str.contains(stem).mean() >= 0.2, (group.name, part)
+
+
+def test_a_name_does_not_hold_a_word_and_its_plural():
+    assert names(["cookies"] * 120 + ["cookie"] * 80, ["crash"] * 600)[0] == "cookies"

@@ -153,3 +153,8 @@ def test_an_embedding_that_is_saved_as_columns_has_topics_too():
     found = untaught.explore(vectors.round(4))
     assert adjusted_rand_score(topics, found.rows["segment"]) > 0.9
     assert "embedding" in found.findings.columns["x0"].note
+
+
+def test_the_short_summary_names_the_largest_topics(found):
+    summary = " ".join(str(found).split())
+    assert all(f" {topic.name} (" in summary for topic in found.segments[:5])

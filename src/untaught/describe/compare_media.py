@@ -78,8 +78,8 @@ class TextComparer:
         if covered.mean() >= LEAST_COVERED:
             label = ", ".join(self._naming(list(compress(words, is_common)), counts[best[is_common]], members))
         else:
-            shares = (f"{word} {percent(here[code])}" for word, code in zip(words[:N_NAMING_WORDS], best, strict=False))
-            label = f"varied: {', '.join(shares)}"
+            shares = sorted(zip(words[:N_NAMING_WORDS], here[best], strict=False), key=lambda each: -each[1])
+            label = f"varied: {', '.join(f'{word} {percent(share)}' for word, share in shares)}"
         first = int(is_common.argmax())
         overall = self._totals[best[first]] / n_rows
         text = f'"{words.pop(first)}" in {percent(here[best[first]])}, against {percent(overall)} overall'
@@ -101,7 +101,7 @@ class TextComparer:
             said = {each for part in parts for each in part.split()}
             if len(parts) == N_NAMING_WORDS:
                 break
-            if word in said:
+            if not said.isdisjoint((word, f"{word}s", word.removesuffix("s"))):  # "cookies" and "cookie" have two stems
                 continue
             least = max(FEWEST_SHARING, len(read) * max(NAMING_SHARE, PHRASE_SHARE * count / len(members)))
             common = (phrase for phrase, n in commonest_phrases(texts, word, self._stop_words) if n >= least)

@@ -38,9 +38,8 @@ def group_table(findings: Findings) -> Iterator[str]:
     yield from table(rows or [_row(findings, f"Segment {each.id}", each, "") for each in findings.slices])
     yield from map(Key, _noise(findings))
     if shaky := [str(each.id) for each in findings.slices if each.stability is not None and each.stability < SHAKY]:
-        yield Caution(
-            f"Likely to change with new data (stability under {SHAKY}): {slice_noun(findings)} {listed(shaky)}."
-        )
+        which = f"{len(shaky):,} of the topics" if findings.topics else f"{slice_noun(findings)} {listed(shaky)}"
+        yield Caution(f"Likely to change with new data (stability under {SHAKY}): {which}.")
 
 
 def table(rows: Sequence[Mapping[str, str]]) -> Iterator[str]:

@@ -35,7 +35,7 @@ from untaught.report.overview_lines import (
 from untaught.report.recommendations import recommendation_lines
 from untaught.report.reduction import component_lines, key_column_lines
 from untaught.report.rule_lines import brief_rule_lines, rule_lines
-from untaught.report.topics import copy_lines, topic_lines
+from untaught.report.topics import brief_topic_lines, copy_lines, topic_lines
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ SECTIONS = (
     ),
     Section("groups", ("groups", "segments"), group_lines, brief=group_table),
     Section(brief=brief_outcome_lines),
-    Section("topics", ("topics",), topic_lines),
+    Section("topics", ("topics",), topic_lines, brief=brief_topic_lines),
     Section(lines=stability_lines),
     Section("profile", ("profile",)),
     Section("groupings", ("other_groupings",), grouping_lines),

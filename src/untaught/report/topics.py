@@ -7,7 +7,7 @@ from untaught.core.wording import clipped, counted, listed, percent
 from untaught.findings.groups import Group
 from untaught.findings.topics import Trend
 from untaught.findings.whole import Findings
-from untaught.report.lines import Aside
+from untaught.report.lines import Aside, Key
 
 MOST_TOPICS = 5  # of each theme, in the terminal
 MOST_THEMES = 10
@@ -46,7 +46,7 @@ def topic_lines(findings: Findings) -> Iterator[str]:
     """The largest topics of each theme, and those that rise or fall."""
     if findings.topics is None:
         return
-    yield Aside(findings.topics.sentence)
+    yield findings.topics.sentence
     nested = themes(findings)
     for group, topics in nested[:MOST_THEMES]:
         yield f"In group {group.id} ({group.name}), {counted(len(topics), 'topic')}:"
@@ -54,11 +54,25 @@ def topic_lines(findings: Findings) -> Iterator[str]:
             yield f"    segment {topic.id}: {topic.name} ({counted(topic.size, 'row')}, {percent(topic.share)})"
         if rest := topics[MOST_TOPICS:]:
             yield f"    and {len(rest):,} more, with {counted(sum(each.segment.size for each in rest), 'row')}"
+    yield from _trend_lines(findings)
+
+
+def brief_topic_lines(findings: Findings) -> Iterator[str]:
+    """The largest topics of all, and those that rise or fall."""
+    if findings.topics is None:
+        return
+    largest = sorted(findings.slices, key=lambda each: -each.size)[:MOST_TOPICS]
+    named = "; ".join(f"{each.name} ({percent(each.share)})" for each in largest)
+    n_topics = counted(len(findings.slices), "topic")
+    yield Key(f"These themes hold {n_topics}, which are the segments, and may blend. The largest: {named}.")
+    yield from _trend_lines(findings)
+
+
+def _trend_lines(findings: Findings) -> Iterator[str]:
+    shown = [each for _, topics in themes(findings) for each in topics]
     for trend in ("rising", "falling"):
-        moving = [each.segment for _, topics in nested for each in topics if each.trend == trend]
-        if moving:
-            named = listed([f"{each.id} ({each.name})" for each in moving])
-            yield Aside(f"{trend.capitalize()} over time: segment {named}.")
+        if moving := [f"{each.segment.id} ({each.segment.name})" for each in shown if each.trend == trend]:
+            yield Aside(f"{trend.capitalize()} over time: segment {listed(moving)}.")
 
 
 def copy_lines(findings: Findings) -> Iterator[str]:
