@@ -64,6 +64,13 @@ def test_segments_are_listed_once_inside_their_groups():
     assert found.to_text(verbose=True).count("(100 rows") == found.to_html().count("· 100 rows") == 1
 
 
+def test_explore_seeks_no_rules_among_amounts_alone():
+    amounts = np.random.default_rng(0).normal(size=(300, 3)).cumsum(axis=1)
+    rules = untaught.explore(amounts).rules
+    assert rules.best == ()
+    assert "amounts" in rules.sentence
+
+
 def test_explore_shows_only_rules_that_would_surprise():
     rng = np.random.default_rng(0)
     n = 6000

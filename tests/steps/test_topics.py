@@ -158,3 +158,19 @@ def test_an_embedding_that_is_saved_as_columns_has_topics_too():
 def test_the_short_summary_names_the_largest_topics(found):
     summary = " ".join(str(found).split())
     assert all(f" {topic.name} (" in summary for topic in found.segments[:5])
+
+
+def test_an_embeddings_coordinates_are_not_profiled_or_coloured_by_one_by_one():
+    vectors, topics = embeddings(600, 6)
+    found = untaught.explore(pl.DataFrame(vectors).with_columns(channel=pl.Series(np.where(topics % 2, "mail", "web"))))
+    assert {line.column for line in found.findings.profile.lines} == {"channel"}
+    assert found.findings.map.hovered == ("channel",)
+    assert "<h2>" in found.to_html()
+
+
+def test_a_dozen_sharp_topics_are_a_dozen_groups():
+    rng = np.random.default_rng(0)
+    topics = rng.integers(12, size=1000)
+    vectors = (0.45 * rng.normal(size=(12, 200))[topics] + rng.normal(size=(1000, 200))).astype(np.float32)
+    found = untaught.find_groups(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    assert adjusted_rand_score(topics, found.rows["group"]) > 0.95

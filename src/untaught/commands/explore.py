@@ -19,13 +19,13 @@ from untaught.steps.anomalies import AnomalySettings, add_anomalies, fit_anomali
 from untaught.steps.draft import Draft
 from untaught.steps.groups import add_groups
 from untaught.steps.heat_map import add_heat_map
-from untaught.steps.map import add_map
+from untaught.steps.map import add_map, fit_map
 from untaught.steps.methods.settings import Settings
 from untaught.steps.near_copies import add_near_copies
 from untaught.steps.outcome import add_outcome, held_out
 from untaught.steps.publish import PublishOptions
-from untaught.steps.rules import add_rules
 from untaught.steps.segments import add_segments
+from untaught.steps.surprising_rules import surprising_rules
 from untaught.steps.topics import with_topics
 from untaught.tables.roles.advice import better_questions
 
@@ -88,15 +88,19 @@ def _run(name: str, source: Any, options: GroupOptions, settings: Settings) -> A
 
 
 def _fit(draft: Draft, recipe: Recipe, settings: Settings, publishing: PublishOptions) -> Answer:
+    dataset = draft.dataset
+    needing_no_groups = [partial(fit_map, dataset), partial(model_of, dataset)]
     if recipe.command == "explore":
         slicing = partial(_with_segments, draft, recipe, settings, publishing)
-        draft, detector = run_tasks([slicing, partial(fit_anomalies, draft.dataset, AnomalySettings())])
+        searches = [slicing, partial(fit_anomalies, dataset, AnomalySettings()), partial(surprising_rules, dataset)]
+        draft, detector, rules, map_part, model = run_tasks([*searches, *needing_no_groups])
         draft = add_outcome(draft, recipe.outcome)
-        draft = add_near_copies(add_rules(add_anomalies(draft, fitted=detector)))
+        draft = add_near_copies(add_anomalies(draft, fitted=detector).add(rules=rules))
     else:
-        draft = add_outcome(add_groups(draft, settings), recipe.outcome)
+        draft, map_part, model = run_tasks([partial(add_groups, draft, settings), *needing_no_groups])
+        draft = add_outcome(draft, recipe.outcome)
     recipe = replace(recipe, has_topics=draft.findings.topics is not None)
-    draft = replace(add_map(add_heat_map(draft)), fitted=replace(model_of(draft.dataset), recipe=recipe))
+    draft = replace(add_map(add_heat_map(draft), map_part), fitted=replace(model, recipe=recipe))
     return TableEditor(draft, publishing, recipe, fit_by_recipe).published().answer()
 
 

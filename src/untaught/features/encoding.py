@@ -56,6 +56,11 @@ class Encoding:
         return tuple(origin for coder in self.coders for origin in coder.origins)
 
     @property
+    def embedding(self) -> set[str]:
+        """The columns that are one vector together, and mean nothing one by one."""
+        return {origin.source for origin in self.origins if origin.in_embedding}
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """How texts and pictures were compared."""
         return tuple(coder.note for coder in self.coders if isinstance(coder, ContentCoder))

@@ -17,7 +17,7 @@ from untaught.rules.derive import derive_rules
 from untaught.rules.eclat import eclat
 from untaught.rules.itemsets import Itemsets
 from untaught.rules.search import ANY_LENGTH, Search, as_written, least_count
-from untaught.rules.verdict import Judged, RuleTests, judge_rules
+from untaught.rules.verdict import Judged, RuleStatus, RuleTests, judge_rules
 
 ITEMSETS_TO_TEST = 300_000
 MOST_RULES_TO_TEST = MAX_RESULTS // 2
@@ -55,6 +55,11 @@ class Sifted:
     min_confidence: float
     max_length: int | None
     leaders: Indices
+
+    @property
+    def real(self) -> Judged:
+        """The rules that neither chance nor another rule explains."""
+        return self.rules.take(self.rules.verdicts == RuleStatus.REAL)
 
 
 Miner = Callable[[Search, int | None], Itemsets]

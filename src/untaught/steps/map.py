@@ -38,10 +38,10 @@ class MapPart:
         return {"map_x": points[:, 0].round(4) + 0.0, "map_y": points[:, 1].round(4) + 0.0}
 
 
-def add_map(draft: Draft) -> Draft:
+def add_map(draft: Draft, fitted: MapPart | NeighbourMapPart | None = None) -> Draft:
     """The map's columns, and its picture coloured by the finest partition so far."""
     dataset = draft.dataset
-    part = fit_map(dataset)
+    part = fitted or fit_map(dataset)
     return draw_map(draft.add(part, part.place(dataset.table, dataset.rows, {})))
 
 

@@ -27,7 +27,7 @@ def telling_columns(draft: Draft, weights: Vector | None) -> list[str]:
         named += [each.column for each in findings.reduction.key_columns]
         named += chain.from_iterable(zip_longest(*leaders))
     others = used if weights is None else [used[at] for at in np.argsort(-weights, kind="stable")]
-    are_columns = set(used)  # a loading may be that of a level
+    are_columns = set(used) - draft.dataset.encoding.embedding  # a loading may be that of a level
     return [name for name in dict.fromkeys([*named, *others]) if name in are_columns]
 
 

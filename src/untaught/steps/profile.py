@@ -62,7 +62,9 @@ def add_profile(draft: Draft, beside: tuple[Dataset, Labels] | None = None) -> D
 
 
 def _profiled(dataset: Dataset) -> list[Column]:
-    return [column for column in dataset.as_read.columns if column.spec.written_as in PROFILED]
+    embedding = dataset.encoding.embedding
+    columns = (column for column in dataset.as_read.columns if column.spec.name not in embedding)
+    return [column for column in columns if column.spec.written_as in PROFILED]
 
 
 def _figures(columns: Sequence[Column], slices: Slices) -> list[Figures]:

@@ -1,46 +1,24 @@
-"""`rules`: what goes with what, and the few strongest rules of a table for `explore`."""
+"""`rules`: what goes with what."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Message
 from untaught.core.progress import stage
-from untaught.core.seeds import generator
-from untaught.core.wording import counted, listed
+from untaught.core.wording import listed
 from untaught.dataset.options import Answer, Request
 from untaught.findings.sampling import Sampling
 from untaught.findings.whole import ColumnReading, Findings
-from untaught.rules.baskets import Baskets
-from untaught.rules.read.from_table import from_columns
 from untaught.rules.read.sources import Form, Reading, read_baskets
-from untaught.rules.sifting import Sifted, Thresholds, mine_in_memory, sift
-from untaught.rules.verdict import Judged, RuleStatus
-from untaught.steps.draft import Draft
+from untaught.rules.sifting import Thresholds, mine_in_memory, sift
 from untaught.steps.rule_graph import item_graph
 from untaught.steps.rule_wording import RuleWording
 from untaught.stream.baskets import read_many_baskets
 from untaught.stream.first_pass import needs_streaming
 from untaught.tables.formats.sources import source_name
 from untaught.tables.hints import column_named
-from untaught.tables.plain import plain_columns
-
-SURPRISING_LIFT = 1.25  # how many times as often as in all rows, for `explore` to show a rule
-SAME_ROWS = 0.99  # two sides that share this much of their rows say the same thing
-
-# `explore` bounds its search: the work grows with the rows times the square of the columns.
-N_STRONGEST = 5
-MOST_CANDIDATES = 2_000
-MOST_ROWS = 50_000
-MOST_COLUMNS = 500
-MOST_CELLS = 1_200_000
-MOST_PAIRS_OF_CELLS = 120_000_000
-MOST_ITEMSETS = 60_000
 
 
 def find_rules(
@@ -79,7 +57,7 @@ def find_rules(
         owners=reading.owners,
     )
 
-    shown = sifted.rules if everything else _real(sifted)
+    shown = sifted.rules if everything else sifted.real
     wording = RuleWording(baskets, sifted, is_table, code, joins_twins=not everything)
     found = wording.rule_set(shown, asked)
     found = replace(found, graph=item_graph(found.best, wording.counts_by_name()))
@@ -121,59 +99,3 @@ def _require_company(reading: Reading) -> None:
             "long": Message("Check that {basket} names the column that the rows of one basket share."),
         }.get(reading.form, "Rules need at least two columns.")
         raise InputError("No basket holds more than one item, so nothing goes with anything. " + way_out)
-
-
-def _real(sifted: Sifted) -> Judged:
-    return sifted.rules.take(sifted.rules.verdicts == RuleStatus.REAL)
-
-
-def add_rules(draft: Draft) -> Draft:
-    """The strongest rules of the table that would surprise, each on columns of its own."""
-    table = draft.dataset.table
-    random = generator(draft.dataset.request.seed)
-    used = {coder.source for coder in draft.dataset.coders}
-    columns = plain_columns((column for column in table.columns if column.spec.name in used), MOST_COLUMNS // 2)
-    if len(columns) < 2:
-        return draft
-    sampled = []
-    if len(columns) > MOST_COLUMNS:
-        columns = [columns[at] for at in np.sort(random.choice(len(columns), MOST_COLUMNS, replace=False))]
-        sampled.append(counted(MOST_COLUMNS, "column"))
-    n_rows = min(MOST_ROWS, MOST_CELLS // len(columns), MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2))
-    rows = None
-    if table.n_rows > n_rows:
-        rows = np.sort(random.choice(table.n_rows, n_rows, replace=False))
-        sampled.append(counted(n_rows, "row"))
-    with stage("Finding rules"):
-        baskets, column_of = from_columns(columns, rows)
-        sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
-    is_amount = np.array([each.spec.role != "category" and each.values.drop_nulls().n_unique() > 2 for each in columns])
-    surprising = _surprising(_real(sifted), baskets, is_amount[column_of])
-    strongest = _varied(surprising.take(slice(MOST_CANDIDATES)), baskets, column_of)
-    found = RuleWording(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, Thresholds())
-    if sampled:
-        found = replace(found, search=f"{found.search} Counts are from a random {' and '.join(sampled)}.")
-    return draft.add(rules=found)
-
-
-def _surprising(rules: Judged, baskets: Baskets, is_amount: Array) -> Judged:
-    """Without the rules that most rows would meet anyway, and those in which one amount follows another."""
-    lifts = rules.counts / rules.antecedent_counts * len(baskets) / baskets.counts[rules.consequents]
-    follows_amount = is_amount[rules.consequents] & np.append(is_amount, False)[rules.antecedents].any(axis=1)
-    return rules.take((lifts >= SURPRISING_LIFT) & ~follows_amount)
-
-
-def _varied(rules: Judged, baskets: Baskets, column_of: Indices) -> Judged:
-    """The best rules, on different columns as far as there are such. One that only restates a column comes last."""
-    restates = rules.counts >= SAME_ROWS * np.maximum(rules.antecedent_counts, baskets.counts[rules.consequents])
-    items = [set(codes) - {-1} for codes in np.column_stack((rules.antecedents, rules.consequents)).tolist()]
-    columns = [{column_of[code] for code in codes} for codes in items]
-    chosen: list[int] = []
-    for candidates, most_shared in ((~restates, 0), (~restates, 1), (restates, 1)):
-        for rule in np.flatnonzero(candidates).tolist():
-            if len(chosen) < N_STRONGEST and all(
-                items[rule].isdisjoint(items[other]) and len(columns[rule] & columns[other]) <= most_shared
-                for other in chosen
-            ):
-                chosen.append(rule)
-    return rules.take(np.array(sorted(chosen, key=lambda rule: (restates[rule], rule)), np.int64))

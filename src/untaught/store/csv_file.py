@@ -73,8 +73,8 @@ def _suspects(text: pl.Series) -> pl.Series:
     """The places of the cells that start like a formula, and are no plain number."""
     # By code, every start of a formula comes before "." or from "=" to "@". A comparison is far quicker than a pattern.
     places = ((text < ".") | ((text >= "=") & (text < "A"))).arg_true()
-    cells = text.gather(places)
-    return places.filter(cells.cast(pl.Float64, strict=False).is_null() & cells.str.contains(_FORMULA))
+    places = places.filter(text.gather(places).cast(pl.Float64, strict=False).is_null())
+    return places.filter(text.gather(places).str.contains(_FORMULA))
 
 
 def _guarded(text: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from tempfile import TemporaryFile
 from uuid import uuid4
 
 from untaught.core.errors import OptionError
+from untaught.core.pool import run_tasks
 
 Writer = Callable[[Path], object]
 Writers = Mapping[str, Writer]
@@ -110,8 +111,9 @@ def _written_aside(parent: Path, writers: Writers) -> Generator[Path]:
     new = aside / "new"
     try:
         new.mkdir(parents=True)
-        for name, write in writers.items():
-            write(new / name)
+        # A table takes longest, so it goes to this thread, which hears Ctrl-C.
+        names = sorted(writers, key=lambda name: not name.endswith(FORMATS))
+        run_tasks([partial(writers[name], new / name) for name in names])
         now = time.time_ns()
         for name in writers:
             with suppress(OSError):  # some network drives refuse

@@ -1,7 +1,7 @@
 """Groups among texts, pictures and vectors, whose themes nest in each other and spread over many axes.
 
 A view has too few axes to place such rows well, and its valleys lie around the narrowest themes, as one sport is in
-the news. So the evidence says whether there are groups and how many at most, and k-means on every axis draws them:
+the news. So the evidence says whether there are groups and how many at most, and k-means on the main axes draws them:
 from whole topics where those are sharp, and otherwise from the rows.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from untaught.cluster.gaussians import Mixture
 from untaught.cluster.kmeans import kmeans
-from untaught.core.arrays import Indices, Labels, Matrix
+from untaught.core.arrays import Indices, Labels, Matrix, as_slice
 from untaught.core.progress import stage
 from untaught.features.compaction import unit_length
 from untaught.features.origin import Origin
@@ -65,13 +65,13 @@ def find_themes(evidence: Evidence, origins: Sequence[Origin], k: int | None) ->
         return _of_rows(sample, everything, k)
     found = evidence.found
     axes = _axis_columns(origins)
-    if not (found and found.grouping.real) or _share_between(sample[:, axes], found.labels) <= LEAST_BETWEEN:
+    if not (found and found.grouping.real) or _share_between(sample[:, as_slice(axes)], found.labels) <= LEAST_BETWEEN:
         return None
     others = [origin.kind not in KINDS and not origin.is_date for origin in origins]
     is_mixed = _share_between(sample[:, others], found.labels) > MOST_BESIDE
-    projection = everything if is_mixed else _onto(axes, np.eye(len(axes)))
     with stage("Finding topics"):
-        topics = find_topics(evidence.rows[:, axes])
+        topics = find_topics(evidence.rows[:, as_slice(axes)])
+    projection = everything if is_mixed else _onto(axes, topics.axes if topics else np.eye(len(axes)))
     k = _n_themes(projection.transform(sample), found.grouping.n_groups, topics)
     if topics is None or len(topics.means) <= k:
         return _of_rows(sample, projection, k)
@@ -92,8 +92,11 @@ def themes_of_topics(sample: Matrix, origins: Sequence[Origin], k: int) -> Piece
 def _n_themes(rows: Matrix, n_found: int, topics: Topics | None) -> int:
     if n_found <= BROAD:
         return n_found
-    if topics and topics.sharpness >= SHARP and (n_families := _n_families(topics.means @ topics.whitening)):
-        return n_families
+    if topics and topics.sharpness >= SHARP:
+        if n_families := _n_families(topics.means @ topics.whitening):
+            return n_families
+        if max(n_found, len(topics.means)) <= MOST_BROAD:  # so few need no themes above them
+            return n_found
     if n_found > MOST_BROAD and topics and len(topics.means) > MOST_BROAD:
         return BROAD
     is_tight = kmeans(rows, n_found).inertia <= MOST_LEFT * len(rows) * rows.var(axis=0).sum()
@@ -141,6 +144,7 @@ def _onto(columns: Indices, axes: Matrix) -> Projection:
 
 def _share_between(rows: Matrix, labels: Labels) -> float:
     """The share of the variation that lies between the groups, less what chance puts there."""
-    total = rows.var(axis=0).sum() * len(rows)
-    within = sum(rows[members].var(axis=0).sum() * len(members) for members in members_of(labels) if len(members))
-    return float(1 - within / total - labels.max() / len(rows)) if total else 0.0
+    centred = rows - rows.mean(axis=0)
+    total = np.einsum("ij,ij->i", centred, centred).sum(dtype=np.float64)
+    between = sum(np.square(centred[own].sum(axis=0)).sum() / len(own) for own in members_of(labels) if len(own))
+    return float(between / total - labels.max() / len(rows)) if total else 0.0

@@ -21,8 +21,8 @@ from untaught.neighbors.distinct import distinct_rows
 from untaught.neighbors.graph import nearest_graph
 from untaught.network.leiden import leiden
 from untaught.network.links import Adjacency, Network
-from untaught.reduce.pca import pca
 from untaught.verdict.evidence.prior import FLOOR
+from untaught.verdict.prepare.main_axes import main_axes
 
 if TYPE_CHECKING:  # only tables with texts or vectors pay for this import
     from scipy.sparse import csr_array
@@ -34,8 +34,6 @@ JOINING_SHARE = 1 / 12  # of their links: two topics of average size that share 
 
 RECALL = 0.9  # a better graph gives no better topics
 MOST_ROWS = 100_000
-MOST_AXES = 96  # as for texts
-MOST_ROWS_FOR_AXES = 10_000
 MOST_NODES = 8000
 CRUMB_RESOLUTION = 0.01  # for each row
 MOST_ROUNDS = 8
@@ -56,6 +54,7 @@ class Topics:
     means: Matrix
     whitening: Matrix
     links: Matrix
+    axes: Matrix  # the main ones, among which the topics lie
 
     @property
     def sharpness(self) -> float:
@@ -84,8 +83,9 @@ def find_topics(rows: Matrix) -> Topics | None:
         return None
     chosen = distinct[:: -(-len(distinct) // MOST_ROWS)]
     with serial_blas():
-        axes = _main_axes(rows[chosen[:: -(-len(chosen) // MOST_ROWS_FOR_AXES)]])
-        points = unit_length(rows[chosen] @ axes.astype(rows.dtype)).astype(np.float32)
+        vectors = rows[chosen]
+        axes = main_axes(vectors)
+        points = unit_length(vectors @ axes.astype(rows.dtype)).astype(np.float32)
     network = _neighbour_network(points)
     labels = _communities(network)
     means = _averages(points, labels)
@@ -93,18 +93,12 @@ def find_topics(rows: Matrix) -> Topics | None:
     if not (n_topics := int(is_large.sum())):
         return None
     with serial_blas():
-        topics = Topics(means[is_large], _whitening(points - means.astype(np.float32)[labels]), np.empty(0))
+        whitening = _whitening(points - means.astype(np.float32)[labels])
+        topics = Topics(means[is_large], whitening, np.empty(0), np.eye(len(whitening)))
         placed = topics.predict(points).astype(np.int64)
         pairs = placed[network.first] * n_topics + placed[network.second]
         links = np.bincount(pairs, network.weights, n_topics**2).reshape(n_topics, n_topics)
-        return Topics(topics.means @ axes.T, axes @ topics.whitening, (links + links.T).astype(np.float64))
-
-
-def _main_axes(rows: Matrix) -> Matrix:
-    """A column for each. The faint axes of a long vector cost time, and hold little but noise."""
-    if rows.shape[1] <= MOST_AXES:
-        return np.eye(rows.shape[1])
-    return pca(rows, min(MOST_AXES, len(rows))).components.T.astype(np.float64)
+        return Topics(topics.means @ axes.T, axes @ whitening, (links + links.T).astype(np.float64), axes)
 
 
 def _neighbour_network(points: Matrix) -> Network:

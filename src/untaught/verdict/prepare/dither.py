@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from untaught.cluster.latent_classes import LatentClasses
-from untaught.core.arrays import Array, Indices, Matrix
+from untaught.core.arrays import Array, Indices, Matrix, as_slice
 from untaught.core.sorted_columns import by_columns
 from untaught.features.origin import Origin
 from untaught.verdict.prepare.dither_categories import LinearMap, is_banded, one_hot_blocks, smooth_category
 from untaught.verdict.prepare.dither_circles import cosines_of, cut_open, find_cuts, smooth_circle
 from untaught.verdict.prepare.dither_numbers import BELL, FEW_LEVELS, NumberMap, smooth_number
 from untaught.verdict.prepare.fine_numbers import FineNumbers, find_fine_numbers
+from untaught.verdict.prepare.main_axes import main_axes
 
 MAP_COLUMNS = 3
 EXACT = 0.999  # of a total's variance: a mean may have been rounded
@@ -71,7 +72,8 @@ def smooth(rows: Array, origins: Sequence[Origin] | None) -> Smoothed:
     flags = {origin.source: at for at, origin in enumerate(origins or ()) if origin.kind == "flag"}
     made: list[tuple[ColumnMap, Matrix]] = []
     for columns in _by_source(origins or (), n_values, ("axis", "coordinate")):  # an embedding's axes are in one unit
-        scaled = LinearMap(columns, BELL * np.eye(len(columns)), np.zeros(len(columns)))
+        axes = main_axes(rows[:, as_slice(columns)])
+        scaled = LinearMap(columns, BELL * axes, np.zeros(axes.shape[1]))
         block = scaled.apply(rows)
         # Texts that share a word by chance would make a single mode, and so would blanks.
         if (origins and origins[columns[0]].by_chance) or not block.any(axis=1).all():
