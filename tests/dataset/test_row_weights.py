@@ -75,7 +75,7 @@ def test_an_interval_covers_the_population_mean_as_often_as_it_says():
     for _ in range(400):
         is_rare = rng.random(300) < 0.2  # half of the population
         measure = Measure("v", "v", rng.normal(10 * is_rare), False, weights=np.where(is_rare, 4000.0, 1000.0))
-        estimate = measure.estimate(measure.values, measure.weights)
+        estimate = measure.estimate()
         covered.append(estimate.low < 5 < estimate.high)
     assert 0.92 < np.mean(covered) < 0.99
 

@@ -69,9 +69,9 @@ def test_a_group_that_restates_a_column_is_named():
 
 def test_outcome_intervals_equal_scipy():
     values = np.random.default_rng(0).normal(size=12)
-    mean = Measure("y", "", values, is_share=False).estimate(values)
+    mean = Measure("y", "", values, is_share=False).estimate()
     assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
-    share = Measure("y", "", values, is_share=True).estimate(np.r_[np.ones(3), np.zeros(17)])
+    share = Measure("y", "", np.r_[np.ones(3), np.zeros(17)], is_share=True).estimate()
     assert (share.low, share.high) == pytest.approx(stats.binomtest(3, 20).proportion_ci(method="wilson"))
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from untaught.core.arrays import Array, Labels, Vector
+from untaught.core.arrays import Array, Indices, Labels, Vector
 from untaught.core.days import spelled
 from untaught.core.errors import InputError, OptionError
 from untaught.core.seeds import generator
@@ -43,14 +44,33 @@ class Measure:
     weights: Vector | None = None
     levels: Labels | None = None
     is_date: bool = False
+    subjects: Indices | None = None
 
-    def of(self, rows: Any) -> tuple[Vector, Vector | None]:
-        """The values of some rows, and their weights."""
-        return self.values[rows], None if self.weights is None else self.weights[rows]
+    def moments(self, rows: Any) -> tuple[float, float, float]:
+        """How many independent, equal rows these are worth, their mean, and their variance about it."""
+        n, mean, variance = _moments(self.values[rows], None if self.weights is None else self.weights[rows])
+        return max(n / self.design_effect(rows), min(n, 2)), mean, variance
 
-    def estimate(self, values: Vector, weights: Vector | None = None) -> Estimate | None:
+    def design_effect(self, rows: Any) -> float:
+        """Kish's: how many of these rows are worth one, as those of a subject are alike."""
+        if self.subjects is None:
+            return 1.0
+        sizes = np.unique_counts(self.subjects[rows][~np.isnan(self.values[rows])]).counts
+        return 1 + self._intraclass_correlation * float(sizes @ (sizes - 1)) / max(int(sizes.sum()), 1)
+
+    @cached_property
+    def _intraclass_correlation(self) -> float:
+        """Over all pairs of rows of one subject, and from 0 to 1."""
+        assert self.subjects is not None
+        is_known = ~np.isnan(self.values)
+        offsets = self.values[is_known] - self.values[is_known].mean()
+        sizes, sums = (np.bincount(self.subjects[is_known], each) for each in (None, offsets))
+        if_equal = sizes @ (sizes - 1) * offsets.var()
+        return float(np.clip((sums @ sums - offsets @ offsets) / if_equal, 0, 1)) if if_equal else 0.0
+
+    def estimate(self, rows: Any = slice(None)) -> Estimate | None:
         """Wilson's interval for a share, and Student's for a mean. None for under two values."""
-        n, mean, variance = _moments(values, weights)
+        n, mean, variance = self.moments(rows)
         if round(n, 9) < 2:
             return None
         if self.is_share:
@@ -68,10 +88,7 @@ class Measure:
 
 
 def _moments(values: Vector, weights: Vector | None) -> tuple[float, float, float]:
-    """How many equal rows these are worth, their mean, and their variance about it.
-
-    Weighted rows are worth Kish's number or, where the heavy ones lie far out, what linearisation gives.
-    """
+    """Weighted rows are worth Kish's number or, where the heavy ones lie far out, what linearisation gives."""
     is_known = ~np.isnan(values)
     values = values[is_known]
     weights = None if weights is None else weights[is_known]
@@ -104,8 +121,10 @@ def add_outcome(draft: Draft, outcomes: Sequence[str]) -> Draft:
     """Compare the columns `outcomes` across the groups and the segments."""
     if not outcomes:
         return draft
-    columns = {draft.dataset.held_out[name].spec.name: draft.dataset.held_out[name] for name in outcomes}
-    measures = [replace(measure_of(column), weights=draft.dataset.row_weights) for column in columns.values()]
+    dataset = draft.dataset
+    columns = {dataset.held_out[name].spec.name: dataset.held_out[name] for name in outcomes}
+    subjects = dataset.design.subjects if dataset.design.has_subjects else None
+    measures = [replace(measure_of(each), weights=dataset.row_weights, subjects=subjects) for each in columns.values()]
     findings = draft.findings
     groups = with_outcomes(findings.groups or (), draft.placed["group"], *measures)
     segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], *measures)
@@ -152,20 +171,20 @@ def with_outcomes(groups: tuple[Group, ...], labels: Labels, *measures: Measure)
     """The same groups, each with its estimates."""
     described = []
     for group, members in zip(groups, members_of(labels), strict=True):
-        estimates = {each.column: found for each in measures if (found := each.estimate(*each.of(members)))}
+        estimates = {each.column: found for each in measures if (found := each.estimate(members))}
         described.append(replace(group, outcome=estimates.get(measures[0].column), outcomes=estimates))
     return tuple(described)
 
 
 def judge_outcome(measure: Measure, labels: Labels, noun: str) -> Outcome:
     """Whether the outcome differs between the groups by more than chance, at 1%."""
-    overall = measure.estimate(measure.values, measure.weights)
+    overall = measure.estimate()
     if overall is None:
         raise InputError(f'The outcome "{measure.column}" has fewer than two values to compare.')
     if measure.levels is None:
         explained, p_value = _analysis_of_variance(measure, labels)
     else:
-        explained, p_value = _independence_test(_cross_table(measure.levels, labels, measure.weights))
+        explained, p_value = _independence_test(_cross_table(measure, measure.levels, labels))
     name = clipped(measure.column)
     sentence = f"The {noun}s do not differ in {name} by more than chance would give."
     if p_value < ALPHA:
@@ -177,7 +196,7 @@ def _analysis_of_variance(measure: Measure, labels: Labels) -> tuple[float, floa
     """The share of variance between the groups, and the p-value of the F test."""
     from scipy.special import fdtrc
 
-    moments = np.array([_moments(*measure.of(members)) for members in members_of(labels)]).reshape(-1, 3)
+    moments = np.array([measure.moments(members) for members in members_of(labels)]).reshape(-1, 3)
     sizes, means, variances = moments[moments[:, 0] > 0].T
     if not (1 < len(sizes) < sizes.sum() and np.nanmax(measure.values) > np.nanmin(measure.values)):
         return 0.0, 1.0
@@ -187,14 +206,15 @@ def _analysis_of_variance(measure: Measure, labels: Labels) -> tuple[float, floa
     return 1 - left, fdtrc(*freedom, (1 - left) / max(left, 1e-300) * freedom[1] / freedom[0])
 
 
-def _cross_table(levels: Labels, labels: Labels, weights: Vector | None) -> Array:
+def _cross_table(measure: Measure, levels: Labels, labels: Labels) -> Array:
     """Counts of groups by levels, with no empty row or column. A group's weights add up to its effective size."""
     rows = []
     for members in members_of(labels):
         known = members[levels[members] >= 0]
-        own = np.ones(len(known)) if weights is None else weights[known]
+        own = np.ones(len(known)) if measure.weights is None else measure.weights[known]
         if own.any():
-            rows.append(np.bincount(levels[known], own, MOST_LEVELS + 1) * effective_size(own) / own.sum())
+            size = effective_size(own) / measure.design_effect(known)
+            rows.append(np.bincount(levels[known], own, MOST_LEVELS + 1) * size / own.sum())
     table = np.rint(rows).astype(np.int64).reshape(-1, MOST_LEVELS + 1)
     return table[table.any(axis=1)][:, table.any(axis=0)]
 

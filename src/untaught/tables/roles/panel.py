@@ -28,6 +28,11 @@ class Design:
     times: Indices | None = None
     is_given: bool = False  # the user named the subjects, so they count however few they are
 
+    @property
+    def has_subjects(self) -> bool:
+        """Whether they are subjects, and not the levels of a category."""
+        return self.subjects is not None and (self.is_given or self.subjects.max() + 1 >= FEWEST_SUBJECTS)
+
     def with_subjects(self, values: pl.Series) -> "Design":
         """The same times, and the subjects that the user named."""
         return Design(values.name, _subjects(values), self.times, is_given=True)

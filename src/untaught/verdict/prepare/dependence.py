@@ -4,7 +4,7 @@ Either leaves modes and valleys where there is one population. So groups that re
 rows that are independent: a few of each subject, or rows far apart in time.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from untaught.core.arrays import Array, Indices, Labels, Matrix, Vector
 from untaught.core.errors import InputError
 from untaught.metrics.labels import as_labels
-from untaught.tables.roles.panel import FEWEST_SUBJECTS, NO_DESIGN, Design
+from untaught.tables.roles.panel import NO_DESIGN, Design
 from untaught.verdict.prepare.sample import FEWEST_ROWS
 
 SLIGHT_LIKENESS = 0.1  # the correlation between a subject's rows, up to which they all count
@@ -51,8 +51,7 @@ def thinning(rows: Matrix, numbers: Indices, labels: Labels, design: Design) -> 
     """For a sample's `rows`, with their `numbers` in the table and their groups. None if they are independent."""
     subjects = np.zeros(len(rows), np.int64) if design.subjects is None else design.subjects[numbers]
     subjects = np.unique(subjects, return_inverse=True)[1]
-    has_subjects = design.is_given or subjects.max() + 1 >= FEWEST_SUBJECTS
-    if has_subjects and (found := _by_subject(subjects, labels, design.subject)):
+    if replace(design, subjects=subjects).has_subjects and (found := _by_subject(subjects, labels, design.subject)):
         return found
     by_time = [] if design.times is None else [np.lexsort((numbers, design.times[numbers], subjects))]
     for at, order in enumerate((*by_time, np.argsort(numbers))):
