@@ -153,6 +153,14 @@ def test_forest_does_not_flag_the_steep_ends_of_one_even_column():
         assert flags(IsolationForest(random_state=seed), np.random.default_rng(seed).random((2000, 1))).mean() <= 0.005
 
 
+@pytest.mark.parametrize("shape", [(50, 1), (50, 2), (100, 2), (200, 1)])
+@pytest.mark.parametrize("seed", range(4))
+def test_forest_flags_a_wild_row_of_a_small_table(shape, seed):
+    rows = np.random.default_rng(seed).normal(size=shape)
+    rows[7] = 100
+    assert np.flatnonzero(IsolationForest(random_state=seed).fit_predict(rows) == -1).tolist() == [7]
+
+
 def test_forest_takes_sparse_rows_and_weights():
     rows = CLOUD * (CLOUD > 0)
     dense, thin = (IsolationForest(random_state=0).fit(each) for each in (rows, sparse.csr_array(rows)))

@@ -14,6 +14,7 @@ GAP_RATIO = 6.0
 GAPS_COMPARED = 20
 UNSURE_ROWS = 20  # a step measured on this many rows is doubled
 CLEAR_FACTOR = 4.5  # even a lognormal tail seldom gives a local outlier factor this high
+CLEAR_SCORE = 0.86  # of a forest: under two cuts isolate the row, which Gaussian tables of 50 to 2,000 rows never show
 JOINING_STEPS = 3.3  # with fewer, a tail that steepens stops joining, and is flagged whole
 PILE_SHARE = 0.03
 _MOST_ROUNDS = 30
@@ -149,7 +150,8 @@ def count_threshold(scores: Vector, count: int) -> float:
 def forest_threshold(scores: Vector) -> float:
     """For an isolation forest, which gives 0.5 to a row that is as hard to isolate as any."""
     doubtful, certain = (3.2, 9.0) if _are_few(scores) else (2.2, 4.5)
-    return TailRule(doubtful, certain, doubtful_share=0.003, least_step=0.01).threshold(scores, floor=0.55)
+    rule = TailRule(doubtful, certain, doubtful_share=0.003, least_step=0.01)
+    return min(rule.threshold(scores, floor=0.55), CLEAR_SCORE)
 
 
 def local_factor_threshold(factors: Vector, n_columns: int) -> float:
