@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from untaught import PCA, InputError
+from untaught import PCA, InputError, TruncatedSVD
 
 ROWS = np.random.default_rng(0).normal(size=(200, 6)) @ np.random.default_rng(1).normal(size=(6, 6)) + 4
 
@@ -56,3 +56,14 @@ def test_works_in_a_pipeline_with_named_output():
 def test_bad_parameters_raise(options):
     with pytest.raises(InputError, match=next(iter(options))):
         PCA(2, **options).fit(ROWS)
+
+
+@pytest.mark.parametrize("model", [PCA(2), PCA(2, whiten=True), TruncatedSVD(2)], ids=str)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_sign_that_is_turned_by_hand_holds(model, dtype):
+    rows = ROWS.astype(dtype)
+    places = model.fit_transform(rows)
+    rebuilt = model.inverse_transform(places)
+    model.components_ = model.components_ * [[-1], [1]]
+    np.testing.assert_allclose(model.transform(rows), places * [-1, 1], atol=1e-4)
+    np.testing.assert_allclose(model.inverse_transform(model.transform(rows)), rebuilt, atol=1e-4)

@@ -4,11 +4,12 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from untaught.core.arrays import Labels, as_matrix, as_rows, refuse_dask
+from untaught.core.arrays import Array, Labels, as_matrix, as_rows, refuse_dask
 from untaught.core.errors import require_choice, require_count, require_number
 from untaught.core.wording import counted
 
@@ -70,6 +71,13 @@ def _collected(X: Any) -> Any:
     from untaught.tables.formats.frames import collected
 
     return collected(X)
+
+
+def fitted_or_edited(fitted: Array, shown: Any) -> Array:
+    """A fit's own array, unless the caller has changed the attribute that shows it, which may be rounded to float32."""
+    shown = np.asarray(shown)
+    is_same = shown.dtype.kind == "f" and np.array_equal(fitted.astype(shown.dtype), shown)
+    return fitted if is_same else shown.astype(fitted.dtype)
 
 
 def require_solver_options(tol: float, normalizer: str) -> None:

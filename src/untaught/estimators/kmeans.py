@@ -14,7 +14,7 @@ from untaught.cluster.kmeans import MAX_ITER, TOL, Centring, Centroids, kmeans
 from untaught.core.arrays import Labels, Matrix, as_matrix, as_weights, has_no_rows, is_dask, refuse_dask
 from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import KeepsPrecisionMixin, WeightedClusterMixin, tell, warn_of_few_rows
+from untaught.estimators.base import KeepsPrecisionMixin, WeightedClusterMixin, fitted_or_edited, tell, warn_of_few_rows
 from untaught.estimators.in_parts import PartsEstimator, lies_in_parts
 from untaught.stream.kmeans import kmeans_in_parts
 
@@ -180,11 +180,9 @@ class KMeans(KeepsPrecisionMixin, WeightedClusterMixin, PartsEstimator):
 
     def _model(self) -> Centroids:
         """The fit's float64 centres, unless the caller has put others in `cluster_centers_`."""
-        shown = np.asarray(self.cluster_centers_)
         fitted = self._stream.model
-        if np.array_equal(fitted.centres.astype(shown.dtype), shown):
-            return fitted
-        return Centroids(as_matrix(shown).astype(np.float64), fitted.metric)
+        centres = fitted_or_edited(fitted.centres, self.cluster_centers_)
+        return fitted if centres is fitted.centres else Centroids(as_matrix(centres), fitted.metric)
 
     def predict(self, X: Any) -> Labels:
         """Each row's nearest centre; of several, the first."""

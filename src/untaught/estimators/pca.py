@@ -1,6 +1,7 @@
 """PCA as a scikit-learn estimator."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from untaught.core.arrays import Array, Matrix, Vector, as_matrix, has_no_rows
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_choice, require_count
 from untaught.core.pool import threads
-from untaught.estimators.base import KeepsPrecisionMixin, require_solver_options
+from untaught.estimators.base import KeepsPrecisionMixin, fitted_or_edited, require_solver_options
 from untaught.estimators.in_parts import PartsEstimator, example_row, lies_in_parts
 from untaught.reduce.centred import Centred
 from untaught.reduce.pca import Components, components_of, how_many
@@ -184,6 +185,12 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         n_left = min(self.n_samples_, len(found.mean)) - self.n_components_
         self.noise_variance_ = left_over / n_left if n_left > 0 else 0.0
 
+    def _model(self) -> Components:
+        """The fit in float64, unless the caller has changed `components_` or `mean_`, as in turning a sign."""
+        fitted = self._fitted
+        components = fitted_or_edited(fitted.components, self.components_)
+        return replace(fitted, components=components, mean=fitted_or_edited(fitted.mean, self.mean_))
+
     def _scatter_of_components(self) -> Scatter:
         products = self._model_matrix(self._fitted.variances * (self.n_samples_ - 1), 0.0)
         return Scatter(self.n_samples_, self._fitted.mean, products)
@@ -195,7 +202,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def transform(self, X: Any) -> Matrix:
         """The rows' coordinates along the components."""
         check_is_fitted(self)
-        found = self._fitted
+        found = self._model()
         divisors = np.where(self._spreads() > 0, self._spreads(), np.inf) if self.whiten else None
 
         def coordinates(rows: Any) -> Matrix:
@@ -207,15 +214,15 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
     def inverse_transform(self, X: Any) -> Matrix:
         """The rows that have these coordinates."""
         check_is_fitted(self)
-        mean = self._fitted.mean
-        axes = self._fitted.components * (self._spreads()[:, None] if self.whiten else 1)
+        found = self._model()
+        axes = found.components * (self._spreads()[:, None] if self.whiten else 1)
 
         def rows_at(places: Matrix) -> Matrix:
             if as_matrix(places).shape[1] != len(axes):
                 raise InputError(f"The data has {places.shape[1]:,} columns, but there are {len(axes):,} components.")
             with serial_blas():
                 rows = places @ axes.astype(places.dtype)
-            rows += mean
+            rows += found.mean
             return rows
 
         if lies_in_parts(X):
@@ -242,7 +249,7 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
 
     def _log_density(self) -> Callable[[Any], Vector]:
         variances, noise = self._positive_variances()
-        found = self._fitted
+        found = self._model()
         n_columns = len(self.mean_)
         volume = np.log(variances).sum() + (n_columns - len(variances)) * np.log(noise) + n_columns * np.log(2 * np.pi)
 
@@ -264,6 +271,6 @@ class PCA(KeepsPrecisionMixin, PartsEstimator):
         return variances.clip(floor), max(variances[0] if complete else self.noise_variance_, floor)
 
     def _model_matrix(self, along: Array, elsewhere: float) -> Matrix:
-        axes = self._fitted.components
+        axes = self._model().components
         with serial_blas():
             return (axes.T * (along - elsewhere)) @ axes + elsewhere * np.eye(axes.shape[1])

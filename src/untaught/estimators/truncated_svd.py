@@ -11,7 +11,7 @@ from untaught.core.errors import InputError, require_choice
 from untaught.core.pool import threads
 from untaught.estimators.base import Estimator, KeepsPrecisionMixin, require_solver_options
 from untaught.reduce.centred import Centred
-from untaught.reduce.svd import truncated_svd
+from untaught.reduce.svd import Singular, truncated_svd
 
 
 class TruncatedSVD(KeepsPrecisionMixin, Estimator):
@@ -86,7 +86,7 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
         require_choice("algorithm", self.algorithm, ("randomized", "arpack"))
         rows = self._rows(X, fitting=True, check_finite=False)
         with threads(self.n_jobs):
-            self._fitted = found = truncated_svd(
+            found = truncated_svd(
                 rows,
                 self.n_components,
                 exact=self.algorithm == "arpack",
@@ -107,7 +107,7 @@ class TruncatedSVD(KeepsPrecisionMixin, Estimator):
         """The rows' coordinates along the components."""
         rows = self._rows(X, fitting=False, check_finite=False)
         with threads(self.n_jobs):
-            return self._fitted.transform(rows)
+            return Singular(self.singular_values_, np.asarray(self.components_)).transform(rows)
 
     def inverse_transform(self, X: Any) -> Matrix:
         """The dense rows that have these coordinates."""
