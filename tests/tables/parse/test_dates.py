@@ -171,3 +171,8 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused_and_an_honest_mix_i
         read_moments(pl.Series("day", swapped))
     mixed = [f"{day:%Y-%m-%d}" if day.month == 3 else f"{day:%d/%m/%Y}" for day in days]
     assert read_moments(pl.Series("day", mixed)).values.to_list() == days
+
+
+def test_codes_that_pass_for_dates_now_and_then_prove_no_order(read):
+    with pytest.raises(InputError, match="ambiguous"):
+        read("since,sort code\n03/04/2021,20-12-45\n05/06/2021,40-47-84\n07/08/2021,60-83-71\n", use=("since",))

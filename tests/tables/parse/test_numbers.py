@@ -153,3 +153,10 @@ def test_letters_for_debit_and_credit_are_neither_units_nor_left_out(cells):
 )
 def test_a_letter_multiplies_beside_a_currency_or_other_multiples(cells, numbers):
     assert column_of(cells, "amount").values.to_list() == pytest.approx(numbers)
+
+
+def test_columns_that_are_not_used_show_the_spelling_too(read):
+    text = "income\tscore\tsince\tuntil\n22.240\t1,5\t03/04/2021\t25/04/2021\n31.500\t2,25\t05/06/2021\t26/06/2021\n"
+    table = read(text, use=("income", "since"))
+    assert table.column("income").values.to_list() == [22240, 31500]
+    assert table.column("since").values.dt.month().to_list() == [4, 6]

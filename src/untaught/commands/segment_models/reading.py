@@ -63,8 +63,8 @@ def read_labelled(request: Request, name: str, role: str | None) -> Labelled:
     table = replace(read_table(records, others), name=source_name(request.source))
 
     def typed(wish: str | None) -> Column:
-        alone = replace(records, cells=pl.DataFrame([records.cells[name]]))
-        return read_table(alone, replace(others, use=(name,), ignore=(), roles={name: wish} if wish else {})).columns[0]
+        alone = replace(others, use=(name,), ignore=(), roles={name: wish} if wish else {})
+        return read_table(records, alone).column(name)
 
     column = typed(asked)
     if column.spec.has_scale:  # its labels are classes, "Don't know" too, unless the steps were asked for

@@ -19,10 +19,8 @@ from untaught.tables.logs.timestamps import by_local_clock, read_moments
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser, Parsed
 from untaught.tables.parse.ids import Ids, read_ids
-from untaught.tables.parse.numbers import are_numbers
-from untaught.tables.parse.numerals import COMMA, POINT, UNSURE, parsed_if_plain, plain_type, to_numerals
+from untaught.tables.parse.numerals import parsed_if_plain, plain_type, to_numerals
 from untaught.tables.parse.words import quoted
-from untaught.tables.roles.infer import SCREENED_ROWS
 from untaught.tables.table import Column, ColumnSpec, Table
 
 FEW_UNREAD = 0.02
@@ -74,7 +72,7 @@ def read_log(
     def read_values() -> dict[str, Column]:
         values = read_numbers_of(records, {name: spelled[name] for name in numbers}, options, before)
         if date is not None:
-            values[date] = read_moments(cells[spelled[date]], options, before.get(date), _tops(cells))
+            values[date] = read_moments(cells[spelled[date]], options, before.get(date), records)
         return values
 
     # Polars lets go of the GIL, and keeps most of these steps to one core.
@@ -119,19 +117,11 @@ def read_numbers_of(
         records = replace(records, stored_fractions=records.stored_fractions | pointed)
         cells = plain
     numerals = to_numerals(cells)
-    witnesses = list(numerals.values())
-    if any(own.seen & UNSURE and not own.seen & (POINT | COMMA) for own in witnesses):
-        witnesses += filter(are_numbers, to_numerals(_tops(records.cells)).values())
-    parser = ColumnParser(records, options, witnesses)
+    parser = ColumnParser(records, options, list(numerals.values()))
     return {
         name: _number_column(own, parser.parse(numerals[own], (earlier or {}).get(name)))
         for name, own in spelled.items()
     }
-
-
-def _tops(cells: pl.DataFrame) -> list[pl.Series]:
-    """The first cells of each column of strings. Those that are not read still show how the file is spelled."""
-    return [own.head(SCREENED_ROWS) for own in cells if own.dtype == pl.String]
 
 
 def _count_repeats(cells: pl.DataFrame) -> int:

@@ -1,7 +1,6 @@
 """The dates of a log: by the clock of the place where each event happened, and all of them readable."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,18 +11,9 @@ from untaught.core.messages import joined
 from untaught.tables.grid import Records
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser
-from untaught.tables.parse.dates import lacks_years, table_order
+from untaught.tables.parse.dates import lacks_years
 from untaught.tables.parse.numbers import FEW_STRAYS
-from untaught.tables.parse.stamps import (
-    MICROSECONDS,
-    MONTHS,
-    READ,
-    STRAY,
-    UNIX_SECONDS,
-    UNSURE,
-    UNSURE_YEAR,
-    scan_dates,
-)
+from untaught.tables.parse.stamps import MICROSECONDS, MONTHS, READ, STRAY, UNIX_SECONDS, scan_dates
 from untaught.tables.parse.words import quoted
 from untaught.tables.table import Column, ColumnSpec
 
@@ -36,7 +26,7 @@ def read_moments(
     cells: pl.Series,
     options: ReadOptions = NO_OPTIONS,
     earlier: ColumnSpec | None = None,
-    beside: Iterable[pl.Series] = (),
+    beside: Records | None = None,
 ) -> Column:
     """A column of dates. A time keeps its own zone, since a late purchase belongs to the day on its receipt.
 
@@ -57,9 +47,7 @@ def read_moments(
         raise InputError(
             f'Column "{cells.name}" should hold dates, but has {held}. Write them as 2021-03-04, 20210304 or Unix time.'
         )
-    is_open = seen.total((UNSURE, UNSURE_YEAR)) and not table_order([seen])
-    witnesses = [scan_dates(own) for own in beside if own.name != cells.name] if is_open else []
-    parsed = ColumnParser(Records(cells.to_frame()), options, witnesses).parse(stamps, earlier)
+    parsed = ColumnParser(beside or Records(cells.to_frame()), options).parse(stamps, earlier)
     spec = replace(parsed.spec, name=cells.name, note=joined(("Dates.", *parsed.remarks)))
     return Column(spec, parsed.values.alias(cells.name))
 

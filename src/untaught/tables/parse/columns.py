@@ -20,12 +20,16 @@ from untaught.tables.parse.labels import Spellings, Texts
 from untaught.tables.parse.numerals import Numerals, to_numerals
 from untaught.tables.parse.saved import with_rare_levels, with_rare_stand_in
 from untaught.tables.parse.sets import LabelLists
-from untaught.tables.parse.stamps import Stamps, scan_dates
+from untaught.tables.parse.stamps import READ, STRAY, Stamps, scan_dates
 from untaught.tables.parse.vectors import NumberLists
 from untaught.tables.parse.words import quoted, such_as
 from untaught.tables.table import Column, ColumnSpec
 
 Scan = Numerals | Stamps | Spellings | Texts | LabelLists | NumberLists
+
+# Enough to show a spelling, and quick to read in any table
+TOP_ROWS = 1000
+TOP_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,10 @@ def convert(scanned: Scan, spec: ColumnSpec) -> Column:
 
 @dataclass(frozen=True)
 class ColumnParser:
-    """Reads the columns of some records. The `witnesses` among them show how the file spells numbers and dates."""
+    """Reads the columns of some records. The `witnesses` among them show how the file spells numbers and dates.
+
+    Where they leave a doubt, the tops of the other columns are asked too, whether those are used or not.
+    """
 
     records: Records
     options: ReadOptions
@@ -99,10 +106,12 @@ class ColumnParser:
         evidence = self.evidence(scanned)
         match scanned:
             case Numerals():
-                clues = numbers.DecimalClues(self.options.decimal, self._decimal_mark, self.records)
+                mark = self._decimal_mark or (self._mark_in_tops if numbers.is_open(evidence) else "")
+                clues = numbers.DecimalClues(self.options.decimal, mark, self.records)
                 spec, found = numbers.settle(name, evidence, clues, earlier)
             case Stamps():
-                spec, found = dates.settle(name, evidence, self.options.dates, self._date_order, earlier)
+                order = self._date_order or (self._order_in_tops if dates.is_open(evidence) else "")
+                spec, found = dates.settle(name, evidence, self.options.dates, order, earlier)
             case Spellings() if earlier and earlier.places:
                 spec, found = steps.settle(name, evidence, earlier)
             case Spellings():
@@ -140,6 +149,20 @@ class ColumnParser:
     @cached_property
     def _date_order(self) -> str:
         return dates.table_order(self._shown_by(Stamps))
+
+    @cached_property
+    def _mark_in_tops(self) -> str:
+        tops = filter(numbers.are_numbers, to_numerals(self._tops()).values())
+        return numbers.table_mark([*self._shown_by(Numerals), *(each.evidence for each in tops)])
+
+    @cached_property
+    def _order_in_tops(self) -> str:
+        tops = (scan_dates(each).evidence for each in self._tops())
+        dated = (seen for seen in tops if seen.counts[STRAY] <= numbers.FEW_STRAYS * seen.counts[READ])
+        return dates.table_order([*self._shown_by(Stamps), *dated])
+
+    def _tops(self) -> list[pl.Series]:
+        return [own for own in self.records.cells[:TOP_ROWS, :TOP_COLUMNS] if own.dtype == pl.String]
 
     def _shown_by(self, kind: type) -> Iterable[Evidence]:
         return (self.evidence(each) for each in self.witnesses if isinstance(each, kind))

@@ -32,6 +32,11 @@ LONGEST_TERM = 30  # years, as of a mortgage
 FEWEST_CONVERTED = 5  # of each spelling: by chance, five dates fall before the 13th and five after it once in 1,000
 
 
+def is_open(seen: Evidence) -> bool:
+    """Whether a column's dates depend on an order that its own cells do not prove."""
+    return bool(seen.total((UNSURE, UNSURE_YEAR))) and not table_order([seen])
+
+
 def table_order(columns: Iterable[Evidence]) -> str:
     """The order in a table's columns of dates, if all that prove one agree."""
     orders = {own[0] for own in map(_possible_orders, columns) if len(own) == 1}

@@ -71,6 +71,11 @@ def are_numbers(numerals: Numerals) -> bool:
     return share <= FEW_STRAYS or len(strays) <= 3
 
 
+def is_open(seen: Evidence) -> bool:
+    """Whether a column's numbers depend on a decimal mark that its own cells do not prove."""
+    return bool(seen.total((UNSURE_POINT, UNSURE_COMMA))) and not _own_mark(seen)
+
+
 def table_mark(columns: Collection[Evidence]) -> str:
     """The decimal mark of a table's columns of numbers, if they all agree."""
     marks = (set(map(_own_mark, columns)) - {""}) or (set(map(_implied_mark, columns)) - {""})
