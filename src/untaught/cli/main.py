@@ -10,6 +10,7 @@ import click
 from untaught.cli.class_cache import cached_dataclass_methods
 from untaught.cli.flags import flag
 from untaught.core.errors import InputError
+from untaught.core.frame_room import with_frame_room
 from untaught.core.urls import without_passwords
 from untaught.core.wording import printable
 
@@ -46,6 +47,6 @@ def program() -> None:
     gc.set_threshold(1_000_000)
     try:
         with cached_dataclass_methods():
-            main()
+            with_frame_room(main)
     finally:
         gc.freeze()
