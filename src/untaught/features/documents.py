@@ -7,17 +7,19 @@ from operator import is_
 
 import polars as pl
 
-from untaught.core.arrays import Indices
+from untaught.core.arrays import Indices, Matrix
 from untaught.features.terms import Counts, count_words
+from untaught.features.vocabulary import Vocabulary
 from untaught.tables.table import Column
 
 
-@dataclass(frozen=True)
+@dataclass
 class Documents:
     """The different `texts` in order, and each row's place among them; -1 for an empty one."""
 
     texts: pl.Series
     places: Indices
+    last_embedded: tuple[Vocabulary | None, Matrix] | None = None
 
     @classmethod
     def of(cls, cleaned: pl.Series) -> "Documents":
@@ -29,6 +31,14 @@ class Documents:
     def words(self) -> Counts:
         """Those of each different text."""
         return count_words(self.texts)
+
+    def embedded(self, vocabulary: Vocabulary) -> Matrix:
+        """A vector for each different text. The groups and the detector ask for the same."""
+        last = self.last_embedded
+        if last is None or last[0] is not vocabulary:
+            words = self.words if vocabulary.has_short_names else count_words(self.texts, short_names=False)
+            last = self.last_embedded = vocabulary, vocabulary.embed(words)
+        return last[1]
 
     def of_rows(self, rows: list[int] | Indices) -> pl.Series:
         """The texts of these rows."""

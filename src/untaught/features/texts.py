@@ -18,7 +18,7 @@ from untaught.features.non_answers import without_non_answers
 from untaught.features.origin import Origin
 from untaught.features.pretrained import DownloadError, MediaOptions, Pretrained
 from untaught.features.sentences import TEXT, embed_texts
-from untaught.features.terms import Counts, count_words, languages_of
+from untaught.features.terms import Counts, languages_of
 from untaught.features.vocabulary import Vocabulary, fit_vocabulary
 from untaught.tables.table import Column
 
@@ -86,10 +86,7 @@ class TextCoder:
     def vectors(self, column: Column) -> tuple[Matrix, Indices]:
         """A vector for each distinct text, and each row's place among them."""
         documents = self.documents(column)
-        counted_words = np.empty((len(documents.texts), 0))
-        if vocabulary := self.vocabulary:
-            words = documents.words if vocabulary.has_short_names else count_words(documents.texts, short_names=False)
-            counted_words = vocabulary.embed(words)
+        counted_words = documents.embedded(self.vocabulary) if self.vocabulary else np.empty((len(documents.texts), 0))
         return _vectors(documents.texts, counted_words, self.model), documents.places
 
     def encode(self, column: Column) -> Matrix:
@@ -127,6 +124,7 @@ def fit_text(columns: Sequence[Column], weight: float, options: MediaOptions) ->
     said = _route(model, has_themes, n_blank) if compaction else ["is not used, as its rows share no telling words."]
     note = " ".join([f"The text in {_quoted(sources)}", *said]) + (advice and " " + advice)
     coder = TextCoder(source, sources, weight, boilerplate, vocabulary, model, compaction, note, drops_non_answers=True)
+    documents.last_embedded = vocabulary, counted_words
     column.memo[coder._cleaning] = documents
     return coder, coder.place(vectors, places)
 

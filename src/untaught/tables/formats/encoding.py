@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import string
 from collections.abc import Iterable, Iterator
 from statistics import mode
 from typing import IO
@@ -14,6 +15,7 @@ from untaught.tables.formats.files import FORMATS
 from untaught.tables.parse.words import quoted
 
 SEARCHED_BYTES = 2**26  # a fraction of a second, even in a packed file
+PLAIN_BYTES = string.printable.encode()
 MARKUP = re.compile(r"(?i)\s*<(?:!doctype|html|table|\?xml)\b")
 ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
 
@@ -33,9 +35,11 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
 
 def guess_encoding(stream: IO[bytes], name: str) -> tuple[str, tuple[Assumption, ...]]:
     """The likeliest encoding, and unless that is Unicode, an assumption that shows a word in it."""
-    import chardet
-
     sample = _sample(stream)
+    if not sample.translate(None, PLAIN_BYTES):
+        return "utf-8", ()
+    import chardet  # only now, as it takes as long as reading a small table
+
     found = chardet.detect(sample, max_bytes=len(sample) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     if found is None:
         raise OptionError(
