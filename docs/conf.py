@@ -12,6 +12,7 @@ myst_heading_anchors = 4
 smartquotes = False  # they would turn the two hyphens of an option into a dash
 
 html_theme = "furo"
+html_static_path = html_css_files = ["site.css"]
 html_copy_source = False
 html_show_copyright = False
 html_show_search_summary = False  # a page that is opened from disk may not fetch the others
