@@ -35,7 +35,7 @@ LARGEST = 1e15  # in the frame, so that a squared distance stays finite in float
 BLUR = 1e-3  # the share of a neighbourhood's radius that float32 may get wrong
 _TIE = 1 + 1e-5
 _BLOCK_CELLS = 2**17
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 1024
 
 
 class _Search:
@@ -48,7 +48,7 @@ class _Search:
         self.k = k
         self.ballots = ballots
         self.lists = Lists.blank(len(queries), k)
-        self.visited = np.empty((len(queries), 0), np.int32)
+        self.probed: list[Array] = []  # the strips of each round
         n_probes = FIRST_PROBES + k // STRIP
         if ballots is None:
             self._probe(np.arange(len(queries), dtype=np.int32)[:, None] // STRIP)
@@ -68,7 +68,8 @@ class _Search:
         def work(start: int, stop: int, _: int) -> None:
             some = slice(start, stop)
             scratch = np.zeros(len(self.strips) + 1, np.int32), np.empty((LANES + N_FOLLOWERS) * LANES + 1, np.int64)
-            vote(found[some], ballots, followers[some], n_followers[some], self.visited[some], probes[some], *scratch)
+            visited = np.hstack([earlier[some] for earlier in self.probed])
+            vote(found[some], ballots, followers[some], n_followers[some], visited, probes[some], *scratch)
 
         run_rows(work, len(found), _BLOCK_ROWS)
         self._probe(probes)
@@ -93,7 +94,7 @@ class _Search:
 
     def _probe(self, probes: Array) -> None:
         self.strips.probe(self.queries, probes, self.lists)
-        self.visited = np.hstack([self.visited, probes])
+        self.probed.append(probes)
 
 
 @dataclass(frozen=True)

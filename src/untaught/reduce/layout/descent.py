@@ -25,7 +25,7 @@ LAST_MOMENTUM = 0.6  # for the last tenth of the steps, in which the rows come t
 SIMILARITY_A_STEP = 100
 MOST_STEPS_A_PUSH = 4
 STEPS_A_SORT = 2  # after more the leaves have mingled, and each must be opened by many others
-BLOCK_GROUPS = 512  # groups of 16 rows in one block of the pool
+BLOCK_GROUPS = 256  # groups of 16 rows in one block of the pool
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def divergence(links: Links, places: Matrix, masses: Vector, similarity: float) 
         return float(np.sum(weight * masses[own] * np.log(weight * spread * similarity / masses[other])))
 
     points = as_complex(places)
-    return sum(run_rows(work, len(others), 8 * BLOCK_GROUPS)) / float(masses.sum())
+    return sum(run_rows(work, len(others), 16 * BLOCK_GROUPS)) / float(masses.sum())
 
 
 def _spread(places: Array) -> float:
