@@ -10,12 +10,14 @@ import polars as pl
 from untaught.core.errors import OptionError
 from untaught.core.wording import clipped
 from untaught.tables.hints import hint, words_of
+from untaught.tables.orders import is_constant_within
 from untaught.tables.roles.panel import is_plain
 from untaught.tables.table import Column, Table
 
 SAMPLED_ROWS = 30_000  # of whole histories
 FEWEST_COUNTERPARTIES = 12  # fewer are the levels of a category
 LEAST_STAYING = 0.75  # the share of a key's rows that are at the place of the row before
+ITEMISED_SHARE = 0.2  # of rows, at the very time of their key's row before: such a log lists the lines of receipts
 _LATITUDE = {"lat", "latitude"}
 _LONGITUDE = {"lon", "lng", "long", "longitude"}
 _MONEY = {"amount", "amt", "total", "value", "price", "cost", "sum"}
@@ -72,6 +74,9 @@ def find_columns(
     numbers = [column for column in free if column.spec.role == "number" and frame[column.spec.name].count()]
     place = tuple(place) or _coordinates(frame, key, [column.spec.name for column in numbers])
     amount = amount or _amount(frame, key, [column for column in numbers if column.spec.name not in place])
+    if _is_itemised(frame, key, time):  # what was bought is no party to a visit
+        free = [each for each in free if is_constant_within(frame, [key, time], each.spec.name)]
+        frame = frame.unique([key, time], maintain_order=True)
     labels = [each.spec.name for each in free if each.spec.name not in (amount, *place) and _is_label(frame, key, each)]
     labels.sort(key=lambda name: -frame[name].n_unique())
     staying = [name for name in labels if _is_place(frame, key, name)]
@@ -89,11 +94,19 @@ def _some_keys(keys: pl.Series) -> pl.Series:
     return distinct.gather_every(max(min(len(keys) // SAMPLED_ROWS, len(distinct) // 50), 1))
 
 
+def _is_itemised(frame: pl.DataFrame, key: str, time: str) -> bool:
+    dated = frame.select(key, time).drop_nulls()
+    return dated[time].dt.time().n_unique() > 1 and dated.n_unique() <= (1 - ITEMISED_SHARE) * len(dated)
+
+
 def _restlessness(frame: pl.DataFrame, key: str, name: str) -> float:
     """How far a number moves from one of a key's rows to the next: 1 if as far as between any two rows."""
     known = frame.select(key, pl.col(name).rank()).drop_nulls()
     steps = known.select(pl.col(name).diff().over(key).abs().mean()).item()
-    return (steps or 0) / max(len(known) / 3, 1)
+    # Gini's mean difference: a third of the count if no ranks tie, and far less in a column that is mostly 0.
+    ranks = np.sort(known[name].to_numpy())
+    between_any = 2 * ranks @ (2 * np.arange(len(ranks)) - len(ranks) + 1) / max(len(ranks), 1) ** 2
+    return (steps or 0) / max(between_any, 1)
 
 
 def _coordinates(frame: pl.DataFrame, key: str, numbers: list[str]) -> tuple[str, ...]:
@@ -124,7 +137,7 @@ def _amount(frame: pl.DataFrame, key: str, numbers: list[Column]) -> str | None:
         is_named = bool(_MONEY & set(words_of(name))) or column.spec.unit in ("$", "£", "€", "¥")
         is_skewed = sizes.mean() > 1.1 * np.median(sizes)
         if has_cents or is_named or is_skewed:
-            marks[name] = has_cents + is_named + is_skewed + 2 * min(_restlessness(frame, key, name), 1)
+            marks[name] = np.sum([has_cents, is_named, is_skewed]) + 2 * min(_restlessness(frame, key, name), 1)
             marks[name] += np.log(np.median(sizes)) / 100  # a total, rather than the tax on it
     return max(marks, key=marks.__getitem__, default=None)
 

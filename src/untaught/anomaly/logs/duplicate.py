@@ -27,7 +27,7 @@ def duplicate(log: Log) -> Suspicion:
         same = " and ".join(clipped(name) for name in (log.columns.amount, log.columns.counterparty) if name)
         when = "on the same day" if log.resolution == DAY else "at the same moment"
         when = f"{duration(waits[rows[0]])} before" if waits[rows[0]] else when
-        return f"the same {same} as a row of {log.owner} {when}{f', {len(rows):,} times over' * (len(rows) > 1)}"
+        return f"the same {same} as a {log.noun} of {log.owner} {when}{f', {len(rows):,} times over' * (len(rows) > 1)}"
 
     chances = _chance_of_revisit(log, waits) * _chance_of_amount(log, amounts, prices, charges)
     cents = np.nan_to_num(np.abs(log.events.amounts) % 1 * 100).round().astype(np.int64)

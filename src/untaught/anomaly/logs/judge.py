@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from untaught.anomaly.episodes import Incident, Signals, merged
+from untaught.anomaly.episodes import DAY, Incident, Signals, merged
 from untaught.anomaly.logs.burst import burst
 from untaught.anomaly.logs.dormant import dormant
 from untaught.anomaly.logs.duplicate import duplicate
@@ -16,6 +16,7 @@ from untaught.anomaly.logs.runs import Suspicion
 from untaught.anomaly.logs.split import split
 from untaught.anomaly.logs.stranger import stranger
 from untaught.anomaly.logs.travel import travel
+from untaught.anomaly.logs.visits import Visits, visits_of
 from untaught.core.arrays import Vector
 from untaught.core.pool import run_blocks
 
@@ -52,13 +53,13 @@ ABOVE_ROUTINE = 4.0  # nats
 def judge_log(log: Log, n_rows: int) -> Signals:
     """A run is an episode where its evidence is more than chance would give once in `n_rows`."""
     tests = [(kind, test) for kind, test in TESTS.items() if getattr(log.columns, test.needs)]
-    suspicions = run_blocks(lambda at, _: tests[at][1].run(log), len(tests))
-    by_chance = np.log(max(n_rows, len(log), FEWEST_ROWS))
+    visits = visits_of(log)
+    suspicions = run_blocks(lambda at, _: _suspicion(tests[at][1], log, visits, max(n_rows, len(log))), len(tests))
     evidence = np.zeros(len(log))
     worst = np.zeros(len(log), np.int8)
     found = []
-    for at, ((kind, test), suspicion) in enumerate(zip(tests, suspicions, strict=True)):
-        own = suspicion.nats / max(test.caution * by_chance, _routine(suspicion) + ABOVE_ROUTINE)
+    for at, ((kind, _), suspicion) in enumerate(zip(tests, suspicions, strict=True)):
+        own = suspicion.nats
         worst[own > evidence] = at
         evidence = np.fmax(evidence, own)
         found += _episodes(kind, suspicion, own)
@@ -66,6 +67,16 @@ def judge_log(log: Log, n_rows: int) -> Signals:
     if log.columns.amount:
         episodes = [replace(each, total=round(float(np.nansum(log.events.amounts[each.rows])), 8)) for each in episodes]
     return Signals(evidence, tuple(episodes), lambda row: f"may be {tests[worst[row]][1].words}, but within chance")
+
+
+def _suspicion(test: LogTest, log: Log, visits: Visits | None, n_rows: float) -> Suspicion:
+    """The evidence, as a multiple of what an episode takes."""
+    # The rows of one day need not be one purchase, so there only the tests of pace take them together.
+    if visits and (log.resolution < DAY or test.needs == "time"):
+        return visits.by_line(_suspicion(test, visits.log, None, n_rows * len(visits.log) / len(log)))
+    found = test.run(log)
+    by_chance = np.log(max(n_rows, FEWEST_ROWS))
+    return replace(found, nats=found.nats / max(test.caution * by_chance, _routine(found) + ABOVE_ROUTINE))
 
 
 def _routine(suspicion: Suspicion) -> float:

@@ -10,7 +10,7 @@ from untaught.anomaly.episodes import DAY, duration
 from untaught.anomaly.keys import order_by
 from untaught.anomaly.logs.columns import LogColumns
 from untaught.core.arrays import Array, Indices, Matrix, Vector
-from untaught.core.wording import clipped
+from untaught.core.wording import clipped, counted
 
 EARTH_KM = 6371
 NEAR_KM = 100  # within this, two places may be one town, or one address badly located
@@ -69,10 +69,11 @@ def medians(groups: Indices, values: Vector) -> Vector:
 
 @dataclass(frozen=True)
 class Log:
-    """`events` are in their `order`, and all have a key and a time."""
+    """`events` are in their `order`, and all have a key and a time. `noun` is what one is called."""
 
     events: Events
     columns: LogColumns
+    noun: str = "row"
 
     def __len__(self) -> int:
         return len(self.events)
@@ -176,12 +177,13 @@ class Log:
 
     def lasting(self, rows: Indices) -> str:
         """As in "9 rows in 11 minutes"."""
+        some = counted(len(rows), self.noun)
         if len(rows) == 1:
-            return "1 row"
+            return some
         seconds = float(np.ptp(self.events.seconds[rows]))
         if self.resolution == DAY:
-            return f"{len(rows):,} rows in {duration(seconds + DAY)}"
-        return f"{len(rows):,} rows in {duration(seconds)}" if seconds else f"{len(rows):,} rows at one moment"
+            return f"{some} in {duration(seconds + DAY)}"
+        return f"{some} in {duration(seconds)}" if seconds else f"{some} at one moment"
 
     def habit(self, row: int) -> str:
         """The key's usual pace."""

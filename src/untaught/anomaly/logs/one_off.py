@@ -18,7 +18,8 @@ def one_off(log: Log) -> Suspicion:
 
     def describe(rows: Indices) -> str:
         key = clipped(log.columns.key)
-        return f"{len(rows):,} rows with one {clipped(log.columns.counterparty or '')}, to which no {key} ever returns"
+        party = clipped(log.columns.counterparty or "")
+        return f"{len(rows):,} {log.noun}s with one {party}, to which no {key} ever returns"
 
     parties = log.counterparties
     visitors = 1 / totals(log.pairs)

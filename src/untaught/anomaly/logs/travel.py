@@ -39,7 +39,7 @@ def travel(log: Log) -> Suspicion:
         where = where or f"at another {clipped(log.columns.place[0])} than"
         wait = duration(abs(log.events.seconds[row[0]] - log.events.seconds[other[0]]))
         which = f"{log.lasting(rows)}, " if len(rows) > 1 else ""
-        return f"{which}{where} a row of {log.owner} {wait} {'earlier' if other[0] < row[0] else 'later'}"
+        return f"{which}{where} a {log.noun} of {log.owner} {wait} {'earlier' if other[0] < row[0] else 'later'}"
 
     has_leapt = (others >= 0) & (np.count_nonzero(others >= 0) <= ROUTINE_SHARE * len(placed) + FEWEST_ROUTINE)
     for groups in (log.counterparties, log.kinds):
