@@ -107,3 +107,28 @@ def test_a_year_later_nobody_has_woken():
     first = find_anomalies(rows.filter(pl.col("at") < MIDDLE), within="wallet")
     later = rows.filter(pl.col("at") >= MIDDLE).with_columns(pl.col("at") + dt.timedelta(364))
     assert apply(first, later).n_flagged <= 0.001 * len(later)
+
+
+def itemised():
+    """Each payment as five lines of a receipt, with a product, a rare coupon and the shop's rebate on it."""
+    random = np.random.default_rng(0)
+    lines = ROWS.with_row_index("payment").select(pl.all().gather(np.arange(5 * len(ROWS)) // 5))
+    cents = (ROWS["c"].to_numpy() * 100).round().astype(int)
+    parts = random.multinomial(np.abs(cents), random.dirichlet(np.ones(5), len(ROWS))) * np.sign(cents)[:, None]
+    coupons = random.lognormal(size=len(lines)).round(2) * (random.random(len(lines)) < 0.02)
+    products = random.integers(3000, size=len(lines)).astype(str)
+    return lines.with_columns(c=parts.ravel() / 100, product_id=products, coupon=coupons, rebate=(coupons / 3).round(2))
+
+
+def test_the_lines_of_receipts_show_the_episodes_that_their_totals_do(fitted):
+    lines = itemised()
+    found = find_anomalies(lines.drop("payment").rename({"c": "amount"}), within="wallet").anomalies
+    assert found.reading == fitted.anomalies.reading.replace("amount: c", "amount: amount")
+    payments = {(each.kind, lines["payment"][each.rows[0] - 1] + 1, each.size // 5) for each in found.episodes}
+    assert payments == {(each.kind, each.rows[0], each.size) for each in fitted.anomalies.episodes}
+
+
+def test_a_log_that_is_judged_row_by_row_says_how_to_follow_it():
+    log = ROWS.head(2000).rename({"wallet": "card_id"})
+    assert 'within="card_id"' in "".join(find_anomalies(log).findings.assumptions)
+    assert "within" not in "".join(find_anomalies(log, time="none").findings.assumptions)

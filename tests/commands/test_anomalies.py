@@ -178,3 +178,14 @@ def test_a_few_blank_categories_are_not_flagged_but_a_rare_level_is():
     plans = [None] * 5 + ["odd"] + rng.choice(["a", "b"], 1994).tolist()
     found = find_anomalies(pl.DataFrame({"plan": plans, "size": rng.normal(size=2000)}))
     assert found.rows["flagged"].arg_true().to_list() == [5]
+
+
+@pytest.mark.parametrize("is_fuel", [True, False])
+def test_a_level_that_most_flagged_rows_share_is_pointed_out(is_fuel):
+    random = np.random.default_rng(0)
+    quantities = np.r_[random.lognormal(14, 2, 40), random.normal(10, 1, 3960)]
+    departments = np.repeat(["fuel", "food", "drink"], [60, 1940, 2000])
+    frame = pl.DataFrame(
+        {"quantity": quantities, "department": departments if is_fuel else random.permutation(departments)}
+    )
+    assert ("have department fuel" in find_anomalies(frame).anomalies.sentence) == is_fuel

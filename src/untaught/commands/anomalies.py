@@ -10,7 +10,7 @@ from untaught.commands.function import command, filled, request_for
 from untaught.commands.options.by_command import AnomaliesOptions
 from untaught.core.arrays import Array, Indices
 from untaught.core.errors import InputError, OptionError, require_count, require_number
-from untaught.core.messages import option
+from untaught.core.messages import Assumption, option
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Answer
@@ -20,6 +20,8 @@ from untaught.steps.anomaly_order import NO_TIME, Order, OrderOptions, find_orde
 from untaught.steps.draft import Draft
 from untaught.tables.parse.ids import id_keys
 from untaught.tables.parse.words import quoted
+from untaught.tables.roles.advice import MOST_LOG_COLUMNS, log_columns
+from untaught.tables.table import Table
 
 ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 NEED_ALL_ROWS = ("within", "time", "labels", "real", "fine", "clean")
@@ -58,8 +60,20 @@ def find_anomalies(options: AnomaliesOptions) -> Answer:
     order = find_order(dataset, replace(filled(OrderOptions, options), within=within))
     settings = filled(AnomalySettings, options, within=within, order=order, reviewed=_reviewed(dataset, options))
     draft = add_anomalies(Draft.start(dataset, "anomalies"), settings)
+    if not (order or within or options.time):
+        draft = draft.add(notes=(*draft.findings.notes, *_log_note(dataset.table)))
     answer = draft.add(columns=_readings(draft, within, order)).finish()
     return replace(answer, model=answer.model and replace(answer.model, encoding=None))
+
+
+def _log_note(table: Table) -> list[str]:
+    """Row by row, a log shows none of its episodes."""
+    columns = log_columns(table)["rfm"] if table.cells.width <= MOST_LOG_COLUMNS else {}
+    template = (
+        "This seems to be a log, and its rows were judged one by one. "
+        "To find duplicates, bursts and the like in each history, pass {within:{name}}."
+    )
+    return [Assumption(template, name=columns["customer"])] if columns.get("customer") and columns["date"] else []
 
 
 def _require_one_threshold(options: AnomaliesOptions) -> None:

@@ -25,6 +25,8 @@ MOST_EPISODE_ROWS = 100
 MOST_BANDS = 4
 MOST_POINTS = 2000  # of a band
 MOST_PATTERNS = 8
+FEWEST_ALIKE = 20  # flagged rows, for what most of them share to be no accident
+FEW = 0.25  # of all rows: a commoner level sets no rows apart
 _PATTERN_WORDS = {
     "extreme": "an extreme {}",
     "relation": "{} at odds with the rest of the row",
@@ -49,6 +51,8 @@ def anomalies_of(
     n_beyond = len(summary.beyond)
     episodes = _flagged_episodes(part, judged) if judged else []
     notes = _history_note(part.sources, judged.cells) if judged and part.history is None else []
+    if judged and summary.patterns.total() >= FEWEST_ALIKE:
+        notes += _common_level_note(part.sources, judged.cells.codes, judged.scores > part.threshold)
     if episodes:
         n_rows = sum(len(each.rows) for each in episodes)
         notes.insert(0, f"Their order shows {counted(len(episodes), 'episode')}, with {counted(n_rows, 'row')}.")
@@ -140,6 +144,21 @@ def _history_note(sources: Sources, cells: Cells) -> list[str]:
     return [f"Each row is compared with the rows of its own {clipped(within)}{short}."]
 
 
+def _common_level_note(sources: Sources, codes: Array, is_flagged: Array) -> list[str]:
+    """Where most flagged rows share a level that few others have, it may only be recorded in another way."""
+    found = []
+    for category, own in zip(sources.names.categories, codes.T, strict=False):
+        levels, counts = np.unique(own[is_flagged], return_counts=True)
+        if counts.sum() >= FEWEST_ALIKE and (share := counts.max() / counts.sum()) > 0.5:
+            level = levels[counts.argmax()]
+            found += [(float(np.mean(own == level)), share, category.cell(level))] if level >= 0 else []
+    return [
+        f"Of those flagged, {percent(share)} have {cell}, against {percent(overall)} of all rows."
+        for overall, share, cell in sorted(found)[:1]
+        if overall < FEW
+    ]
+
+
 def clumps_of(
     part: AnomalyPart, cells: Cells, labels: Labels, summary: AnomalySummary, *, no_rows: bool
 ) -> Iterator[Clump]:
@@ -164,7 +183,7 @@ def _shared_levels(sources: Sources, codes: Array, members: Indices) -> list[str
     """What all of `members` have, and few other rows do."""
     traits = []
     for column, own in enumerate(codes[members].T):
-        if (own == own[0]).all() and (codes[:, column] == own[0]).mean() < 0.25:
+        if (own == own[0]).all() and (codes[:, column] == own[0]).mean() < FEW:
             if column < len(sources.names.categories):
                 traits.append(sources.names.categories[column].cell(own[0]))
             elif own[0] >= 0:
