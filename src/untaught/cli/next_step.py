@@ -47,13 +47,19 @@ def _suggestion(
         noun = "segment" if result.is_cut else "group"
         by_size = sorted(result.slices, key=lambda each: -each.size)
         if command != "edit":
-            edit = those_of(StreamOptions) | {"model": folder, "split": [by_size[0].id]}
+            edit = those_of(StreamOptions) | {"model": folder}
+            if result.topics:
+                edit |= {"inside": f"group {max(result.groups, key=lambda each: each.size).id}"}
+                return "look inside the largest theme", ["edit", *typed(EditOptions, edit)]
+            edit |= {"split": [by_size[0].id]}
             return f"split the largest {noun} (or --merge some)", ["edit", *typed(EditOptions, edit)]
         if unnamed := [each.id for each in by_size if each.description is None]:
             return f"name a {noun}", ["name", folder, f"{noun} {unnamed[0]}=Regulars"]
         placing = those_of(StreamOptions) | {"model": folder}
         return "place new rows, give their file to", ["apply", *typed(ApplyOptions, placing)]
     elif command == "anomalies":
+        if result.n_flagged and values.get("within") and not (values.get("show") or values.get("no_rows")):
+            return "see whose rows these are", again(show=[values["within"]])
         top = (result.n_flagged or 0) + MORE_FLAGGED
         if top < result.n_rows:
             return "flag the next strangest rows too", again(top=top, contamination=None)
