@@ -7,7 +7,9 @@ import polars as pl
 import pytest
 
 import untaught
+from benchmarks.abuse_logs import LABELS, payments
 from tests.doc_files import provide
+from tests.steps.test_topics import requests
 from untaught.core.messages import Assumption
 from untaught.findings.groups import Group
 from untaught.findings.whole import Findings
@@ -92,3 +94,17 @@ def test_explore_shows_only_rules_that_would_surprise():
     assert everything & {"price", "tax"}
     assert shown
     assert shown <= {"plan", "pays"}
+
+
+@pytest.mark.parametrize(
+    ("make", "words", "following"),
+    [
+        (lambda: payments(seed=7, n_keys=20, n_each=1).drop(LABELS), "anomalies --within wallet", "--show wallet"),
+        (lambda: requests(600)[0], "explore --text words --as text=text", "--inside 'group 0'"),
+    ],
+)
+def test_the_next_command_suits_episodes_and_topics(command, make, words, following):
+    make().write_csv("table.csv")
+    last = command(*words.split(), "table.csv").out.splitlines()[-1]
+    assert following in last
+    assert "Wrote" in command(*shlex.split(last)[1:]).out

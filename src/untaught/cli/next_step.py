@@ -49,7 +49,7 @@ def _suggestion(
         if command != "edit":
             edit = those_of(StreamOptions) | {"model": folder}
             if result.topics:
-                edit |= {"inside": f"group {max(result.groups, key=lambda each: each.size).id}"}
+                edit |= {"inside": f"group {max(result.groups or (), key=lambda each: each.size).id}"}
                 return "look inside the largest theme", ["edit", *typed(EditOptions, edit)]
             edit |= {"split": [by_size[0].id]}
             return f"split the largest {noun} (or --merge some)", ["edit", *typed(EditOptions, edit)]
