@@ -18,7 +18,7 @@ from untaught.core.errors import InputError, require_choice
 from untaught.core.messages import option
 from untaught.core.wording import encodable
 from untaught.findings.conclusion import verdict_of
-from untaught.report.page import render_page
+from untaught.report.page import page_bytes, render_page
 from untaught.report.profile import profile_frame
 from untaught.report.sections import charts
 from untaught.report.summary import summarise
@@ -283,7 +283,7 @@ class Result(_Fields):
 
     def to_html(self) -> str:
         """The text of report.html."""
-        return encodable(render_page(self.findings))
+        return render_page(self.findings)
 
     def save(self, folder: str | PathLike[str], *, format: str = "csv") -> list[str]:
         """Write the report, the summary, the tables and the model into `folder`, and return their names.
@@ -305,7 +305,7 @@ class Result(_Fields):
         """By the name of each file that `save` writes, a function that writes it to a path."""
         require_choice(option("format"), format, FORMATS)
         return {
-            "report.html": lambda path: path.write_text(self.to_html(), encoding="utf-8"),
+            "report.html": lambda path: path.write_bytes(page_bytes(self.findings)),
             "summary.json": lambda path: path.write_text(self.to_json(), encoding="utf-8"),
             **{
                 f"{name}.{format}": partial(write_workbook, self.findings, name, table)

@@ -71,11 +71,7 @@ def clipped(text: str, most: int = 60) -> str:
 
 def encodable(text: str) -> str:
     """`text` with U+FFFD for each byte of a file's name that is not UTF-8, so that it can be written anywhere."""
-    try:
-        text.encode()  # many times quicker than the search, over a page of megabytes
-    except UnicodeEncodeError:
-        return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
-    return text
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 
 def printable(text: str) -> str:

@@ -27,10 +27,15 @@ from untaught.report.topics import themes
 
 
 def render_page(findings: Findings) -> str:
-    """The whole page. Plotly is included only where there is a chart."""
+    """The whole page, as text."""
+    return page_bytes(findings).decode()
+
+
+def page_bytes(findings: Findings) -> bytes:
+    """The whole page. Plotly is included only where there is a chart, and its 5 MB are never decoded."""
     values = page_values(findings)
-    plotly = plotly_script() if values["drawn"]["charts"] else ""
-    return environment().get_template("page.html").render(values, plotly=plotly)
+    page = wording.encodable(environment().get_template("page.html").render(values)).encode()
+    return page.replace(b"<!-- plotly -->", plotly_script() if values["drawn"]["charts"] else b"", 1)
 
 
 def page_values(findings: Findings) -> dict[str, Any]:
@@ -40,10 +45,10 @@ def page_values(findings: Findings) -> dict[str, Any]:
     return {"findings": findings, "borders": shown_borders(findings), "sections": sections, "drawn": drawn}
 
 
-def plotly_script() -> str:
+def plotly_script() -> bytes:
     """The chart library, as Plotly's package holds it. Finding the package is quicker than importing it."""
     package = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent
-    return (package / "package_data" / "plotly.min.js").read_text("utf-8")
+    return (package / "package_data" / "plotly.min.js").read_bytes()
 
 
 def with_options(sentence: str) -> Markup:
