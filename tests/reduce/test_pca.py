@@ -6,7 +6,7 @@ from scipy import sparse
 
 from tests.samples import UNIX_TIME
 from untaught import InputError, threads
-from untaught.reduce.pca import pca
+from untaught.reduce.pca import dense_product, pca
 
 ROUTES = pytest.mark.parametrize("shape", [(3000, 30), (40, 2500), (600, 520)], ids=["tall", "wide", "iterated"])
 
@@ -115,3 +115,13 @@ def test_many_components_of_a_large_sparse_table(shape, dtype):
     np.testing.assert_allclose(found.variance_shares, truth.variance_shares, rtol=1e-4)
     np.testing.assert_allclose(found.components, truth.components, atol=1e-3)
     np.testing.assert_allclose(found.mean, truth.mean, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 3, 2), (50, 21, 8), (13, 40, 9), (20, 40, 16), (20, 40, 17)])
+def test_a_product_with_few_or_many_axes_equals_numpys(shape):
+    n_rows, n_columns, n_axes = shape
+    random = np.random.default_rng(0)
+    rows, axes = random.normal(1e6, 1, (n_rows, n_columns)), random.normal(size=(n_columns, n_axes))
+    origin = np.full(n_columns, 1e6)
+    np.testing.assert_allclose(dense_product(rows, axes, origin), (rows - origin) @ axes, atol=1e-12)
+    np.testing.assert_allclose(dense_product(rows, axes.astype(np.float32), origin), (rows - origin) @ axes, atol=1e-4)

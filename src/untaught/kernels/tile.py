@@ -62,15 +62,16 @@ def _row_start(builder: Builder, rows: Value, index: Value, place: Value, n_colu
     return builder.gep(rows, [builder.mul(row if row.type == INT64 else builder.sext(row, INT64), n_columns)])
 
 
-def make_tile(fold: Callable[[Builder, Value, Value, Value], Value]) -> Kernel:
+def make_tile(fold: Callable[[Builder, Value, Value, Value], Value], strip: int = STRIP) -> Kernel:
     """A tile that folds `total = fold(builder, panel_column, other_cell, total)` over the columns, from zero.
 
     Called as `tile(panel, others, pick, n_picked, n_columns, out)`, it fills `out[j, lane]` from `others[pick[j]]`
-    for `j < n_picked`. It writes up to 5 rows too many: take `out` from `buffers.panel`.
+    for `j < n_picked`. It writes up to 5 rows too many: take `out` from `buffers.panel`. The panel and `out` have
+    `strip` lanes.
     """
 
     def tile(_: Any, panel: Any, others: Any, pick: Any, n_picked: Any, n_columns: Any, out: Any) -> Any:
-        width = (4 if _HAS_WIDE_REGISTERS else 1) * LANES * 32 // panel.dtype.bitwidth
+        width = min((4 if _HAS_WIDE_REGISTERS else 1) * LANES * 32 // panel.dtype.bitwidth, strip)
         lanes = min(width, LANES)
         offsets = range(0, width, lanes)
 
@@ -82,7 +83,7 @@ def make_tile(fold: Callable[[Builder, Value, Value, Value], Value]) -> Kernel:
             totals = {(row, at): cgutils.alloca_once(builder, kind) for row in range(TILE_ROWS) for at in offsets}
             last = builder.sub(given[3], INT64(1))
             with (
-                cgutils.for_range_slice(builder, INT64(0), INT64(STRIP), INT64(width)) as (lane, _),
+                cgutils.for_range_slice(builder, INT64(0), INT64(strip), INT64(width)) as (lane, _),
                 cgutils.for_range_slice(builder, INT64(0), given[3], INT64(TILE_ROWS)) as (other, _),
             ):
                 places = [builder.add(other, INT64(row)) for row in range(TILE_ROWS)]
@@ -91,14 +92,14 @@ def make_tile(fold: Callable[[Builder, Value, Value, Value], Value]) -> Kernel:
                 for total in totals.values():
                     builder.store(kind(None), total)
                 with cgutils.for_range(builder, given[4]) as column:
-                    corner = builder.add(builder.mul(column.index, INT64(STRIP)), lane)
+                    corner = builder.add(builder.mul(column.index, INT64(strip)), lane)
                     x = {at: emit.load(builder, packed, builder.add(corner, INT64(at)), lanes) for at in offsets}
                     y = [emit.splat(builder, builder.load(builder.gep(row, [column.index])), lanes) for row in starts]
                     for (row, at), total in totals.items():
                         builder.store(fold(builder, x[at], y[row], builder.load(total)), total)
-                corner = builder.add(builder.mul(other, INT64(STRIP)), lane)
+                corner = builder.add(builder.mul(other, INT64(strip)), lane)
                 for (row, at), total in totals.items():
-                    emit.store(builder, builder.load(total), target, builder.add(corner, INT64(row * STRIP + at)))
+                    emit.store(builder, builder.load(total), target, builder.add(corner, INT64(row * strip + at)))
 
         agree = panel.dtype == others.dtype == out.dtype
         return (types.void(panel, others, pick, types.int64, types.int64, out), generate) if agree else None

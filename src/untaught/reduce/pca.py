@@ -1,13 +1,15 @@
 """Principal component analysis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from untaught.core.arrays import Array, Matrix, Vector, as_rows, is_sparse, require_finite, require_width
+from untaught.core.arrays import Array, Matrix, Vector, as_rows, is_sparse, read_only, require_finite, require_width
 from untaught.core.blas import serial_blas
 from untaught.core.errors import InputError, require_count
 from untaught.core.pool import run_rows
@@ -15,12 +17,16 @@ from untaught.core.progress import stage
 from untaught.core.seeds import Seed, generator
 from untaught.core.stored import are_finite
 from untaught.kernels.frame import Frame
+from untaught.kernels.projection import AXES_AT_ONCE, project
+from untaught.kernels.tile import TILE_ROWS
 from untaught.reduce import spectrum
 from untaught.reduce.centred import Centred, piece_size, placed
 from untaught.reduce.evidence import likeliest_count
 from untaught.reduce.sparse_solver import sparse_product
 
 _TIE = 1e-5  # entries this close to the largest count as equal to it
+_FEW_AXES = 16  # for more, BLAS is quicker than `project`
+_FEW_COLUMNS = 1024  # for more, the axes leave the first cache
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Components:
         axes = np.ascontiguousarray(self.components.T)
         require_width(rows, len(axes))
         if not is_sparse(rows):
-            return dense_product(rows, axes.astype(dtype, copy=False), Frame(self.mean, 1.0))
+            return dense_product(rows, axes.astype(dtype, copy=False), self.mean)
         with serial_blas():
             places = sparse_product(rows.astype(np.float64, copy=False), axes) - self.mean @ axes
         return places.astype(dtype, copy=False)
@@ -53,20 +59,39 @@ class Components:
         return are_finite(self.mean, self.components)
 
 
-def dense_product(rows: Matrix, axes: Matrix, frame: Frame | None = None) -> Matrix:
-    """`rows @ axes`, in the precision of `axes`; with a `frame`, of the rows placed in it."""
+def dense_product(rows: Matrix, axes: Matrix, origin: Vector | None = None) -> Matrix:
+    """`(rows - origin) @ axes`, in the precision of `axes`. The difference is taken in float64."""
     places = np.empty((len(rows), axes.shape[1]), axes.dtype)
+    is_small = len(axes) <= _FEW_COLUMNS and axes.shape[1] <= _FEW_AXES
+    multiply = _by_kernel(axes, origin) if is_small else partial(_by_blas, axes, origin)
 
     def work(start: int, stop: int, _: int) -> None:
-        piece = rows[start:stop] if frame is None else placed(rows[start:stop], frame, axes.dtype)
-        with np.errstate(invalid="ignore"):
-            np.matmul(piece, axes, out=places[start:stop])
+        multiply(rows[start:stop], places[start:stop])
         if not np.isfinite(places[start:stop]).all():
             require_finite(rows)
 
     with serial_blas():
-        run_rows(work, len(places), 2 * piece_size(len(axes)))
+        run_rows(work, len(places), (8 if is_small else 2) * piece_size(len(axes)))
     return places
+
+
+def _by_blas(axes: Matrix, origin: Vector | None, rows: Matrix, out: Matrix) -> None:
+    with np.errstate(invalid="ignore"):
+        np.matmul(rows if origin is None else placed(rows, Frame(origin, 1.0), axes.dtype), axes, out=out)
+
+
+def _by_kernel(axes: Matrix, origin: Vector | None) -> Callable[[Matrix, Matrix], None]:
+    n_columns, n_axes = axes.shape
+    panels = np.zeros((-(-n_axes // AXES_AT_ONCE), n_columns, AXES_AT_ONCE), axes.dtype)
+    for panel, first in zip(panels, range(0, n_axes, AXES_AT_ONCE), strict=True):
+        panel[:, : n_axes - first] = axes[:, first : first + AXES_AT_ONCE]
+    centre = np.zeros(n_columns) if origin is None else np.array(origin, np.float64)
+
+    def multiply(rows: Matrix, out: Matrix) -> None:
+        scratch = (np.empty((TILE_ROWS, width), axes.dtype) for width in (n_columns, AXES_AT_ONCE))
+        project(read_only(np.ascontiguousarray(rows)), centre, panels, np.arange(TILE_ROWS), *scratch, out)
+
+    return multiply
 
 
 def pca(rows: Any, n_components: float | str | None, *, exact: bool = False, seed: Seed = 0) -> Components:
