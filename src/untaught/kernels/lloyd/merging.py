@@ -24,28 +24,29 @@ def merge_cheapest(
 
     A merge costs what it adds to the loss: Ward's formula for squares, and otherwise the lighter centre's journey.
     `costs` start at 0. Under Ward's a merge never makes another cheaper, so an old cost is a lower bound, and a
-    partner is looked for again only when that bound is the lowest.
+    partner is looked for again only when that bound is the lowest, and only among those whose own bound allows it.
     """
     while n_left > k and n_searches > 0:
         one = 0
         least = math.inf
         for centre in range(len(centres)):
-            if masses[centre] > 0 and (costs[centre] < least or masses[one] == 0):
+            if (costs[centre] < least or masses[one] == 0) and masses[centre] > 0:
                 one = centre
                 least = costs[centre]
         if partners[one] == UNKNOWN:
             n_searches -= 1
+            least = math.inf
             for other in range(len(centres)):
-                if other == one or masses[other] == 0:
+                if costs[other] > least or other == one or masses[other] == 0:
                     continue
                 if squared:
                     mass = masses[one] / (masses[one] + masses[other]) * masses[other]
                     cost = mass * squared_gap(centres, one, 1.0, centres, other)
                 else:
                     cost = min(masses[one], masses[other]) * absolute_gap(centres, one, 1.0, centres, other)
-                if partners[one] == UNKNOWN or cost < costs[one]:
+                if partners[one] == UNKNOWN or cost < least:
                     partners[one] = other
-                    costs[one] = cost
+                    costs[one] = least = cost
             continue
         kept, gone = (one, partners[one]) if masses[one] >= masses[partners[one]] else (partners[one], one)
         masses[kept] += masses[gone]
@@ -53,6 +54,7 @@ def merge_cheapest(
         for column in range(centres.shape[1] if squared else 0):
             centres[kept, column] += share * (centres[gone, column] - centres[kept, column])
         masses[gone] = 0
+        costs[gone] = math.inf
         n_left -= 1
         for centre in range(len(centres)):
             if centre == kept or partners[centre] == kept or partners[centre] == gone:
