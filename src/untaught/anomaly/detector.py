@@ -17,8 +17,9 @@ from untaught.anomaly.threshold import TailRule
 from untaught.core.arrays import Array, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
-from untaught.core.pool import run_rows
+from untaught.core.pool import run_blocks, run_rows
 from untaught.core.seeds import Seed, generator
+from untaught.core.sorted_columns import sorted_median
 
 KINDS = ("extreme", "relation", "lone", "remote", "level", "pair", "clump")
 THRESHOLD = 1.0
@@ -40,6 +41,9 @@ class Measures:
     reach: Matrix  # the coarse and the fine distance to other rows
     placed: Matrix
     complete: Array  # whether the row has every number that distances use
+
+    def __getitem__(self, rows: slice) -> "Measures":
+        return Measures(*(figures[..., rows] for figures in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,8 @@ class Detector:
         hint = by_kind[self.trusted].max(axis=0)
         hinted = HINT_WORTH * ((hint - HINT) / (1 - HINT)).clip(0, 1) + np.log(evidence.clip(min=1))
         strangeness = self.blend.strangeness(measures.broad) + hinted
-        rising = np.exp(np.arcsinh((strangeness - 3) / 3))  # above 0, and in the same order
+        shifted = (strangeness - 3) / 3
+        rising = shifted + np.sqrt(shifted * shifted + 1)  # exp(arcsinh): above 0, and in the same order
         return np.where(evidence > 1, THRESHOLD + rising / 4, THRESHOLD * rising / (1 + rising)), members
 
 
@@ -124,16 +129,8 @@ def detect(
         views = fit_views(
             cells, random, keyed=keyed, clock=clock, weights=weights, timed=timed, clean=clean, n_scored=n_rows
         )
-        parts = run_rows(
-            lambda start, stop, _: measure(views, cells[start:stop], views.look(cells[start:stop])),
-            len(cells),
-            views.block_rows,
-            "Looking for unusual rows",
-        )
-    tests, broad, reach, placed, complete = (
-        np.concatenate([getattr(part, name) for part in parts], axis=-1)
-        for name in ("tests", "broad", "reach", "placed", "complete")
-    )
+        measures = _measure_all(views, cells)
+    tests, broad, reach, placed, complete = vars(measures).values()
     whole = slice(None) if complete.all() else complete
     is_log = keyed and clock is not None
     rare_share = np.clip(2 * FEWEST_SHARING / len(cells), RARE_SHARE_IN_LOG, RARE_SHARE) if is_log else RARE_SHARE
@@ -149,9 +146,23 @@ def detect(
         detector = replace(detector, limits=np.append(detector.limits[:2], [np.inf, np.inf]), clumps=NO_CLUMPS)
     if clean:
         detector = _vouched_for(detector, tests, broad)
-    weighed = run_rows(lambda at, _, __: detector.weigh(parts[at]), len(parts), 1)
+    weighed = run_rows(lambda start, stop, _: detector.weigh(measures[start:stop]), len(cells), views.block_rows)
     scores, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
     return Detection(scores, clumps, detector)
+
+
+def _measure_all(views: Views, cells: Cells) -> Measures:
+    """Each block writes its own part, so that no figure is held twice."""
+    first = measure(views, cells[:1], views.look(cells[:1]))
+    whole = [np.empty((*figures.shape[:-1], len(cells)), figures.dtype) for figures in vars(first).values()]
+
+    def work(start: int, stop: int, _: int) -> None:
+        block = cells[start:stop]
+        for target, figures in zip(whole, vars(measure(views, block, views.look(block))).values(), strict=True):
+            target[..., start:stop] = figures
+
+    run_rows(work, len(cells), views.block_rows, "Looking for unusual rows")
+    return Measures(*whole)
 
 
 def _vouched_for(detector: Detector, tests: Matrix, broad: Matrix) -> Detector:
@@ -194,7 +205,7 @@ def measure(views: Views, cells: Cells, cell_features: CellFeatures) -> Measures
         broad,
         gaps.by_size.T[[_COARSE, _FINE]].astype(np.float32),
         cell_features.placed.T.astype(np.float32),
-        cell_features.missing[:, views.placed].sum(axis=1) == 0,
+        np.logical_not(cell_features.missing.T[views.placed].any(axis=0)),
     )
 
 
@@ -204,7 +215,8 @@ def _grain(views: Views) -> float:
 
 def _calibrate(figures: list[Vector], n_rows: int, n_columns: int, grain: float) -> tuple[Vector, Vector]:
     """The typical and the highest ordinary figure of the four tests that have a tail."""
-    usual = np.array([np.median(each) if len(each) else 0.0 for each in figures])
+    ordered = run_blocks(lambda test, _: np.sort(figures[test]), len(figures))
+    usual = np.array([sorted_median(each) if len(each) else 0.0 for each in ordered])
     steps = 6 + max(np.log(n_rows / 2000), 0) / 2  # more rows reach further by chance
     by_row = TailRule(steps - 2, steps + 2, curved=True, floor_slack=0.25)
     by_cell = replace(by_row, certain=steps, ordinary_share=0.94)  # more rows than that, far out, are a segment
@@ -214,7 +226,7 @@ def _calibrate(figures: list[Vector], n_rows: int, n_columns: int, grain: float)
     floors = 1.0, 1.0, lone, remote
     rules = by_cell, by_cell, by_row, by_row
     limits = [
-        rule.threshold(each, floor) if len(each) >= FEWEST_ROWS else np.inf
-        for rule, each, floor in zip(rules, figures, floors, strict=True)
+        rule.threshold_of_sorted(each, floor) if len(each) >= FEWEST_ROWS else np.inf
+        for rule, each, floor in zip(rules, ordered, floors, strict=True)
     ]
     return usual, np.maximum(limits, 1.1 * usual)

@@ -133,6 +133,7 @@ class Views:
     def look(self, cells: Cells) -> CellFeatures:
         """Look at a block of rows."""
         n_numbers = cells.numbers.shape[1]
+        cells = replace(cells, numbers=np.asfortranarray(cells.numbers))
         even = self.layout.even(cells)
         missing = np.isnan(even[:, :n_numbers])
         cell_excess = self.fences.excess(even[:, :n_numbers])

@@ -7,16 +7,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector, is_sparse, read_only
 from untaught.core.limits import require_memory
 from untaught.core.pool import run_rows
 from untaught.core.seeds import Seed, generator
 from untaught.core.stored import is_within
-from untaught.kernels.forest import TILE_ROWS, grow_tree, sum_paths
+from untaught.kernels.forest import PACKET, grow_tree, sort_keys, sum_paths
 
 _BLOCK_STEPS = 2**22
 _BLOCK_CELLS = 2**20
+_TILE_CELLS = 2**11  # to stay in the first cache
+_MOST_PACKETS = 16
 _MOST_REPEATED = 2**24
 _BYTES_A_LEAF = 24
 _ROWS_FOR_FILLS = 4096
@@ -40,24 +43,26 @@ class Forest:
         n_trees, width = self.cuts.shape
         depth = width.bit_length() - 1
         usual = n_trees * float(expected_path(np.array(self.sample_size)))
+        n_packets = min(_TILE_CELLS // (n_columns * PACKET) + 1, _MOST_PACKETS)
         scores = np.empty(n_rows)
 
         def work(start: int, stop: int, _: int) -> None:
-            tile = np.zeros(n_columns * TILE_ROWS)
-            paths = np.zeros(stop - start + TILE_ROWS)
-            sum_paths(_dense(rows[start:stop]), *self._tables, depth, tile, paths)
+            tile = np.zeros((n_packets, n_columns * PACKET), np.uint64)
+            paths = np.zeros(stop - start + PACKET)
+            sum_paths(_dense(rows[start:stop], rows.dtype), *self._tables, depth, tile, paths)
             scores[start:stop] = np.exp2(paths[: stop - start] / -usual) if usual else 0.5
 
         block_rows = min(_BLOCK_STEPS // (n_trees * depth), _BLOCK_CELLS // n_columns)
-        run_rows(work, n_rows, (block_rows // TILE_ROWS + 1) * TILE_ROWS, "Isolating rows")
+        run_rows(work, n_rows, (block_rows // PACKET + 1) * PACKET, "Isolating rows")
         return scores
 
     @cached_property
     def _tables(self) -> tuple[Array, ...]:
         # The kernel checks no bounds, and a model file may come from anywhere.
-        offsets = self.features.clip(0, len(self.fills) - 1).astype(np.uint32) * np.uint32(TILE_ROWS)
+        offsets = self.features.clip(0, len(self.fills) - 1).astype(np.uint32) * np.uint32(PACKET)
         shape = self.cuts.shape
-        arrays = self.fills, offsets.reshape(shape), self.cuts, self.path_lengths.reshape(shape)
+        cuts = sort_keys((self.cuts.astype(np.float64) + 0.0).view(np.uint64))
+        arrays = self.fills, offsets.reshape(shape), cuts, self.path_lengths.reshape(shape)
         return tuple(np.require(array, requirements=["C", "W"]) for array in arrays)
 
     def is_sound(self) -> bool:
@@ -126,8 +131,8 @@ def expected_path(n_rows: Array) -> Array:
     return np.where(n_rows > 2, 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many, n_rows == 2)
 
 
-def _dense(rows: Any) -> Matrix:
-    return read_only(np.ascontiguousarray(rows.toarray() if is_sparse(rows) else rows, np.float64))
+def _dense(rows: Any, dtype: DTypeLike = np.float64) -> Matrix:
+    return read_only(np.ascontiguousarray(rows.toarray() if is_sparse(rows) else rows, dtype))
 
 
 def _medians(rows: Matrix) -> Vector:

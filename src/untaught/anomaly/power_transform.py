@@ -39,7 +39,7 @@ class Scales:
     def apply(self, numbers: Matrix) -> Matrix:
         """`numbers` in standard deviations. NaN stays NaN."""
         with np.errstate(over="ignore"):
-            values = np.asfortranarray(numbers - self.origins)
+            values = np.asfortranarray(numbers) - self.origins
             values /= self.knees
             bent = np.flatnonzero(self.powers != 1)
             values[:, bent] = _bend(values[:, bent], self.powers[bent])

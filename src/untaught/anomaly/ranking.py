@@ -58,8 +58,11 @@ class ColumnScalers:
     def _joined(self, numbers: Matrix, indicators: Matrix) -> Matrix:
         if len(self.weights) == 0:
             return np.zeros((len(numbers), 1))
-        joined = np.concatenate([numbers.T, indicators.T]).T if indicators.size else numbers
-        return joined * self.weights
+        joined = np.empty((len(self.weights), len(numbers))).T
+        n_numbers = numbers.shape[1]
+        np.multiply(numbers, self.weights[:n_numbers], out=joined[:, :n_numbers])
+        np.multiply(indicators, self.weights[n_numbers:], out=joined[:, n_numbers:])
+        return joined
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ class ScoreBlend:
 
     def strangeness(self, figures: Matrix) -> Vector:
         """In standard deviations from the average row."""
-        standard = (np.log1p(figures / self.highs) - self.means) / self.spreads
+        standard = (np.log(1 + figures / self.highs) - self.means) / self.spreads
         weights = _WEIGHTS[: len(figures), None]
         return (standard * (weights / weights.sum())).sum(axis=0)
 
@@ -130,5 +133,5 @@ def fit_blend(figures: Matrix) -> ScoreBlend:
     sample = figures[:, :: -(-figures.shape[1] // 50_000)]
     highs = np.quantile(sample, 0.9, axis=1, keepdims=True)
     highs = np.where(highs > 0, highs, 1.0)
-    logged = np.log1p(sample / highs)
+    logged = np.log(1 + sample / highs)
     return ScoreBlend(highs, logged.mean(axis=1, keepdims=True), logged.std(axis=1, keepdims=True).clip(min=1e-3))

@@ -15,6 +15,7 @@ from untaught.core.arrays import Indices, Matrix, Vector
 from untaught.core.disclosure import near_groups
 from untaught.core.stored import is_within
 from untaught.kernels import buffers
+from untaught.kernels.emit import LANES
 from untaught.kernels.spacing import N_SIZES, RUN, SMALLEST_GROUP, sum_nearest
 from untaught.kernels.tile import STRIP
 
@@ -45,19 +46,14 @@ class Spacing:
         return {"anchors": self.anchors, "pick": self.pick, "marks": self.marks, "spreads": self.spreads}
 
     @cached_property
-    def _tables(self) -> tuple[Matrix, Indices, Matrix]:
+    def _tables(self) -> tuple[Matrix, Indices, Indices, Matrix, bool]:
         # The kernel checks no bounds, and a model file may come from anywhere.
         pick = self.pick.astype(np.int64).clip(0, len(self.anchors) - 1).reshape(-1, RUN).ravel()
-        return self._lifted(self.anchors, self.spreads), pick, np.array(self.marks, np.float32).reshape(len(pick), 2)
-
-    def _lifted(self, rows: Matrix, heights: Any) -> Matrix:
-        """As the kernel takes them. An anchor's spread is one more coordinate, in which rows are at 0."""
-        width = self.anchors.shape[1]
-        padded = buffers.padded(len(rows), width + (self.spreads is not None))
-        padded[:, :width] = rows.reshape(len(rows), width)
-        if self.spreads is not None:
-            padded[:, width] = heights
-        return padded
+        picked, places = np.unique(pick, return_inverse=True)
+        marks = np.array(self.marks, np.float32).reshape(len(pick), 2)
+        # An anchor's spread is one more coordinate, in which rows are at 0.
+        lifted = self.anchors if self.spreads is None else np.column_stack([self.anchors, self.spreads])
+        return np.array(lifted, np.float32, order="C"), picked, places, marks, bool(marks[:, 1].any())
 
     @property
     def n_rows_held(self) -> int:
@@ -71,15 +67,16 @@ class Spacing:
 
     def gaps(self, rows: Matrix) -> AnchorDistances:
         """Measure `rows` on the calling thread."""
-        n_strips = -(-len(rows) // STRIP)
-        n_runs = len(self.pick) // RUN
-        index = np.arange(n_strips * STRIP).clip(max=len(rows) - 1)
-        sums = np.zeros((n_strips, N_SIZES + 1, STRIP), np.float32)
-        lifted = self._lifted(rows, 0)
-        scratch = buffers.panel(lifted.shape[1]), buffers.panel(RUN)
-        sum_nearest(lifted, index, *self._tables, *scratch, sums)
-        n_groups = np.append(RUN // SMALLEST_GROUP >> np.arange(N_SIZES), 1) * n_runs
-        means = sums.transpose(1, 0, 2).reshape(N_SIZES + 1, -1)[:, : len(rows)] / n_groups[:, None]
+        n_rows = len(rows)
+        n_anchors, lifted_width = self._tables[0].shape
+        length = -(-n_rows // STRIP) * STRIP
+        columns = np.zeros((lifted_width, length + LANES), np.float32)  # a power of two would crowd the cache
+        columns[: self.anchors.shape[1], :n_rows] = rows.reshape(n_rows, self.anchors.shape[1]).T
+        sums = np.zeros((N_SIZES + 1, length), np.float32)
+        scratch = map(buffers.panel, (lifted_width, n_anchors, RUN // SMALLEST_GROUP))
+        sum_nearest(columns, *self._tables, *scratch, sums)
+        n_groups = np.append(RUN // SMALLEST_GROUP >> np.arange(N_SIZES), 1) * (len(self.pick) // RUN)
+        means = sums[:, :n_rows] / n_groups[:, None]
         return AnchorDistances(means[:N_SIZES].T, means[N_SIZES])
 
     def is_sound(self) -> bool:

@@ -46,7 +46,10 @@ class TailRule:
 
     def threshold(self, scores: Vector, floor: float) -> float:
         """The highest ordinary score, and at least `floor`."""
-        ordered = np.sort(scores)
+        return self.threshold_of_sorted(np.sort(scores), floor)
+
+    def threshold_of_sorted(self, ordered: Vector, floor: float) -> float:
+        """`threshold`, for scores in rising order."""
         if self.least_step:
             floor = max(floor, _highest_pile(ordered))
         n_ordinary = int(np.ceil(self.ordinary_share * len(ordered)))
@@ -111,7 +114,12 @@ def _gap_between(ordered: Vector, low: float, high: float, step: float) -> float
 
     In an exponential tail, the gap below the k-th highest score, times k, has the same mean for every k.
     """
-    descending = np.unique(ordered[len(ordered) // 2 :])[::-1]
+    upper = ordered[len(ordered) // 2 :]
+    # Only the gaps above `low`, and the few below them that they are set against, play a part.
+    first = int(upper.searchsorted(low, side="right"))
+    for _ in range(GAPS_COMPARED + 1):
+        first = int(upper.searchsorted(upper[max(first - 1, 0)]))
+    descending = np.unique(upper[first:])[::-1]
     spacings = -np.diff(descending) * np.arange(1, len(descending))
     places = np.flatnonzero((descending[:-1] > low) & (descending[1:] < high))
     sums = np.cumsum(np.append(spacings, np.full(GAPS_COMPARED, spacings.max(initial=0))))

@@ -4,12 +4,18 @@ The root is node 1, and the children of node `i` are `2 i` and `2 i + 1`. An ear
 its rows to its left child, so every row takes the same number of steps and nothing is left to mispredict.
 """
 
+from typing import Any
+
+import numpy as np
 from numba import uint64
 
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.kernels.jit import kernel, step
 
-TILE_ROWS = 128  # a multiple of the 8 rows that walk together
+PACKET = 8  # rows that walk together
+_SIGN_PLACE = np.uint64(63)
+_SIGN = np.uint64(2**63)
+_ALL_BITS = np.uint64(2**64 - 1)
 
 
 @kernel
@@ -69,45 +75,58 @@ def grow_tree(
         nodes[2 * node + 1, 2] = splits
 
 
+def sort_keys(bits: Any) -> Any:
+    """The bits of floats other than -0.0, as unsigned integers in the floats' order: those compare in half the time."""
+    return bits ^ ((bits >> _SIGN_PLACE) * _ALL_BITS | _SIGN)
+
+
+_sort_key = step(sort_keys)
+
+
 @step
-def _descend(node: int, row: int, tile: Vector, offsets: Array, cuts: Vector) -> int:
-    return node + node + uint64(tile[row + offsets[node]] > cuts[node])
+def _descend(node: int, lane: int, packet: Array, offsets: Array, cuts: Array) -> int:
+    return node + node + uint64(packet[uint64(lane) + offsets[node]] > cuts[node])
 
 
 @kernel
 def sum_paths(
-    rows: Matrix, fills: Vector, offsets: Array, cuts: Matrix, lengths: Matrix, depth: int, tile: Vector, out: Vector
+    rows: Matrix, fills: Vector, offsets: Array, cuts: Array, lengths: Matrix, depth: int, tile: Array, out: Vector
 ) -> None:
-    """Add each row's path length in every tree to `out`, which has room for a whole number of tiles.
+    """Add each row's path length in every tree to `out`, which has room for a whole number of packets.
 
-    The tile holds a column after a column, and `offsets` point into it. Eight rows walk a tree together, so that their
-    loads overlap. Unsigned indices spare every load Numba's check for a negative one.
+    Each row of the tile is a packet: eight rows, a column after a column, into which `offsets` point. They walk a tree
+    together, so that their loads overlap. Unsigned indices spare every load Numba's check for a negative one.
+    The tile and the `cuts` hold `sort_keys`.
     """
     width = uint64(cuts.shape[1])
     one = uint64(1)
-    for first in range(0, len(rows), TILE_ROWS):
-        count = len(rows) - first if len(rows) - first < TILE_ROWS else TILE_ROWS
+    tile_rows = PACKET * len(tile)
+    for first in range(0, len(rows), tile_rows):
+        count = len(rows) - first if len(rows) - first < tile_rows else tile_rows
         for row in range(count):
-            for column in range(rows.shape[1]):
-                value = rows[first + row, column]
-                tile[column * TILE_ROWS + row] = value if value == value else fills[column]
+            cells = rows[first + row]
+            packet = tile[row // PACKET]
+            for column in range(uint64(len(cells))):
+                value = cells[column]
+                filled = np.float64((value if value == value else fills[column]) + 0.0)
+                packet[column * uint64(PACKET) + uint64(row % PACKET)] = _sort_key(filled.view(np.uint64))
         for tree in range(len(cuts)):
             offset = offsets[tree]
             cut = cuts[tree]
             length = lengths[tree]
-            for row in range(0, count, 8):
+            for row in range(0, count, PACKET):
                 a = b = c = d = e = f = g = h = one
-                lane = uint64(row)
+                packet = tile[uint64(row) // uint64(PACKET)]
                 at = uint64(first + row)
                 for _ in range(depth):
-                    a = _descend(a, lane, tile, offset, cut)
-                    b = _descend(b, lane + one, tile, offset, cut)
-                    c = _descend(c, lane + uint64(2), tile, offset, cut)
-                    d = _descend(d, lane + uint64(3), tile, offset, cut)
-                    e = _descend(e, lane + uint64(4), tile, offset, cut)
-                    f = _descend(f, lane + uint64(5), tile, offset, cut)
-                    g = _descend(g, lane + uint64(6), tile, offset, cut)
-                    h = _descend(h, lane + uint64(7), tile, offset, cut)
+                    a = _descend(a, 0, packet, offset, cut)
+                    b = _descend(b, 1, packet, offset, cut)
+                    c = _descend(c, 2, packet, offset, cut)
+                    d = _descend(d, 3, packet, offset, cut)
+                    e = _descend(e, 4, packet, offset, cut)
+                    f = _descend(f, 5, packet, offset, cut)
+                    g = _descend(g, 6, packet, offset, cut)
+                    h = _descend(h, 7, packet, offset, cut)
                 out[at] += length[a - width]
                 out[at + one] += length[b - width]
                 out[at + uint64(2)] += length[c - width]

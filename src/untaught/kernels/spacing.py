@@ -6,8 +6,8 @@ The anchors come in runs of 256. A run is cut into groups of 8, which merge in p
 from untaught.core.arrays import Array, Indices, Matrix
 from untaught.kernels.emit import LANES
 from untaught.kernels.jit import kernel
-from untaught.kernels.simd import load, minimum, splat, sqrt, store, where_less
-from untaught.kernels.tile import STRIP, pack, squared_tile
+from untaught.kernels.simd import bits_less, load, minimum, splat, sqrt, store, where_less
+from untaught.kernels.tile import STRIP, squared_tile
 
 SMALLEST_GROUP = 8
 N_SIZES = 6
@@ -18,38 +18,59 @@ FAR = 1e30
 
 @kernel
 def sum_nearest(
-    rows: Matrix, index: Indices, anchors: Matrix, pick: Indices, marks: Matrix, panel: Array, out: Array, sums: Array
+    columns: Matrix,
+    anchors: Matrix,
+    picked: Indices,
+    places: Indices,
+    marks: Matrix,
+    carries: bool,
+    panel: Array,
+    squares: Array,
+    groups: Array,
+    sums: Array,
 ) -> None:
-    """Add to `sums[strip, size, lane]` the distance to the nearest anchor of each group of that size.
+    """Add to `sums[size, row]` the distance to the nearest anchor of each group of that size.
 
-    `marks[anchor]` holds the squared distance at which a row equal to that anchor counts, and a value to carry: the
-    last plane of `sums` adds up the value of each run's nearest anchor.
+    `columns` holds the rows a column after a column. `sums` is whole strips long, and `columns` at least that.
+    The runs are `anchors[picked[places]]`, so an anchor that comes often is measured once. For each place, `marks`
+    holds the squared distance at which a row equal to that anchor counts, and a value: if it `carries` any, the last
+    row of `sums` adds up the value of each run's nearest anchor.
     """
-    for strip in range(len(sums)):
-        pack(rows, index, strip * STRIP, rows.shape[1], panel)
-        for run in range(0, len(pick), RUN):
-            squared_tile(panel, anchors, pick[run:], RUN, rows.shape[1], out)
+    width, length = columns.shape
+    n_rows = sums.shape[1]
+    for strip in range(0, n_rows, STRIP):
+        for column in range(width):
+            for lane in range(0, STRIP, LANES):
+                store(panel, column * STRIP + lane, load(columns, column * length + strip + lane))
+        squared_tile(panel, anchors, picked, len(picked), width, squares)
+        for run in range(0, len(places), RUN):
             for lane in range(0, STRIP, LANES):
                 best = splat(FAR)
                 carried = splat(0)
                 for group in range(RUN // SMALLEST_GROUP):
+                    first = run + group * SMALLEST_GROUP
+                    members = places[first:]
                     nearest = splat(FAR)
-                    for anchor in range(group * SMALLEST_GROUP, (group + 1) * SMALLEST_GROUP):
-                        squared = load(out, anchor * STRIP + lane)
-                        squared = where_less(squared, SAME, marks[run + anchor, 0], squared)
-                        carried = where_less(squared, best, marks[run + anchor, 1], carried)
-                        best = minimum(best, squared)
-                        nearest = minimum(nearest, squared)
-                    store(out, group * STRIP + lane, sqrt(nearest))
-                at = strip * (N_SIZES + 1) * STRIP + lane
+                    for member in range(0 if carries else SMALLEST_GROUP):
+                        nearest = minimum(nearest, load(squares, members[member] * STRIP + lane))
+                    if carries or bits_less(nearest, SAME):
+                        nearest = splat(FAR)
+                        for member in range(SMALLEST_GROUP):
+                            squared = load(squares, members[member] * STRIP + lane)
+                            squared = where_less(squared, SAME, marks[first + member, 0], squared)
+                            carried = where_less(squared, best, marks[first + member, 1], carried)
+                            best = minimum(best, squared)
+                            nearest = minimum(nearest, squared)
+                    store(groups, group * LANES, sqrt(nearest))
+                at = strip + lane
                 for size in range(N_SIZES):
                     total = load(sums, at)
                     for group in range(RUN // SMALLEST_GROUP >> size):
-                        nearest = load(out, (group * 2 if size else group) * STRIP + lane)
+                        nearest = load(groups, (group * 2 if size else group) * LANES)
                         if size:
-                            nearest = minimum(nearest, load(out, (group * 2 + 1) * STRIP + lane))
-                            store(out, group * STRIP + lane, nearest)
+                            nearest = minimum(nearest, load(groups, (group * 2 + 1) * LANES))
+                            store(groups, group * LANES, nearest)
                         total += nearest
                     store(sums, at, total)
-                    at += STRIP
+                    at += n_rows
                 store(sums, at, load(sums, at) + carried)
