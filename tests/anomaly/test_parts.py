@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 from tests.samples import blobs
 from untaught import AutoAnomaly, IsolationForest, LocalOutlierFactor
+from untaught.anomaly.grouping import codes_of, order_of
 from untaught.anomaly.isolation_forest import expected_path, grow_forest
 from untaught.anomaly.lof import local_factors
 from untaught.anomaly.power_transform import fit_scales
@@ -114,3 +115,14 @@ def test_equal_rows_at_the_cutoff_are_flagged_together(detector):
     seeded = {} if detector is LocalOutlierFactor else {"random_state": 0}
     flagged = detector(contamination=0.05, **seeded).fit_predict(rows) == -1
     assert np.flatnonzero(flagged).tolist() == list(range(6))
+
+
+@given(arrays(float, st.tuples(st.integers(0, 40), st.just(2)), elements=st.sampled_from([0.0, -0.0, 1.5, 3, np.nan])))
+def test_codes_number_distinct_rows_as_a_dict_does(cells):
+    hashes = np.arange(len(cells), dtype=np.uint64) % 3 + np.uint64(2**63)
+    seen = {}
+    rows = zip(*np.nan_to_num(cells, nan=9).T.tolist(), hashes.tolist(), strict=True)
+    expected = [seen.setdefault(row, len(seen)) for row in rows]
+    codes = codes_of(*cells.T, hashes)
+    assert codes.tolist() == expected
+    assert order_of(codes).tolist() == sorted(range(len(codes)), key=expected.__getitem__)

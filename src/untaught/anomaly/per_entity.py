@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from untaught.anomaly.grouping import codes_of, order_of
 from untaught.core.arrays import Array, Matrix, Vector
 
 SHORTEST = 6  # rows; an owner with fewer is compared with everyone
@@ -61,10 +62,10 @@ def fit_history(even: Matrix, owners: Array, grains: Vector) -> EntityHistory:
 def without_bursts(owners: Array, days: Array, random: np.random.Generator) -> Array:
     """`owners`, with -1 for most rows of a day on which an owner was unusually busy: a burst is not its habit."""
     shuffled = random.permutation(len(owners))
-    days = np.nan_to_num(np.floor(days))
-    order = shuffled[np.lexsort((days[shuffled], owners[shuffled]))]
-    starts = np.flatnonzero(np.append(True, (np.diff(owners[order]) != 0) | (np.diff(days[order]) != 0)))
-    sizes = np.diff(starts, append=len(order))
+    sessions = codes_of(owners, np.nan_to_num(np.floor(days)))
+    order = shuffled[order_of(sessions[shuffled])]
+    sizes = np.bincount(sessions)
+    starts = sizes.cumsum() - sizes
     places = np.arange(len(order)) - starts.repeat(sizes)
     calm = owners.copy()
     calm[order[places >= max(SHORTEST, 3 * np.median(sizes))]] = -1

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from untaught.anomaly.logs.history import LogHistory
 from untaught.commands.function import command, filled, request_for
 from untaught.commands.options.by_command import AnomaliesOptions
 from untaught.core.arrays import Array, Indices
@@ -116,8 +115,7 @@ def _readings(draft: Draft, within: str | None, order: Order | None) -> dict[str
     }
     if within:
         columns[within] = ColumnReading("category", columns[within].note, True)
-    if order and isinstance(order.history, LogHistory):
-        log = order.history.columns
+    if order and (log := order.log):
         for name in (name for name in (log.counterparty, log.kind, *log.place) if name and not columns[name].used):
             columns[name] = ColumnReading("category", "Labels, which the tests of a log compare.", True)
     return columns

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from untaught.anomaly.detector import THRESHOLD, detect, measure
+from untaught.anomaly.detector import THRESHOLD, Detection, detect, measure
 from untaught.anomaly.episodes import gathered
+from untaught.anomaly.features import Cells
 from untaught.anomaly.inputs import Sources, fit_sources
 from untaught.anomaly.per_entity import SHORTEST
 from untaught.anomaly.reviews import fit_reviews
@@ -16,6 +17,7 @@ from untaught.anomaly.series.history import SeriesHistory
 from untaught.anomaly.threshold import count_threshold
 from untaught.core.arrays import Array, Indices, Labels, Vector
 from untaught.core.errors import OptionError
+from untaught.core.pool import run_tasks
 from untaught.core.progress import stage
 from untaught.core.seeds import generator
 from untaught.dataset.dataset import Dataset
@@ -102,29 +104,18 @@ def fit_anomalies(dataset: Dataset, settings: AnomalySettings) -> Fitted:
 
 def _fit(dataset: Dataset, settings: AnomalySettings) -> Fitted:
     order = settings.order
-    within = settings.within
-    used = {coder.source for coder in dataset.coders} - (order.taken if order else set())
-    sources = fit_sources(dataset.table, used, within, dataset.coders, dataset.request.reading)
-    _require_histories(sources)
-    cells = sources.cells(dataset.table)
-    found = detect(
-        cells,
-        keyed=bool(within),
-        clock=sources.names.clock,
-        weights=np.array([dataset.request.weights.get(name, 1) for name in sources.columns], float),
-        timed=np.array([bool(order) and name.source in order.timed for name in sources.names.numbers], bool),
-        clean=settings.clean,
-        seed=dataset.request.seed,
-        n_rows=dataset.whole.n_rows,
-    )
+    if order:
+        (history, signals), (sources, cells, found) = run_tasks([order.follow, partial(_detect, dataset, settings)])
+    else:
+        history = signals = None
+        sources, cells, found = _detect(dataset, settings)
     if order:
         doubtful = NEAR_MISS
     elif settings.clean:
         doubtful = min(threshold_for(found.scores, CLEAN_SHARE), THRESHOLD)
     else:
         doubtful = doubtful_threshold(cells.numbers, found.scores, THRESHOLD, generator(dataset.request.seed))
-    part = AnomalyPart(sources, found.model, THRESHOLD, doubtful, order.history if order else None)
-    signals = order.signals if order else None
+    part = AnomalyPart(sources, found.model, THRESHOLD, doubtful, history)
     if settings.reviewed:
         scores = part.combined(found.scores, signals)[1]
         part = replace(part, reviews=fit_reviews(found.model, cells, scores, signals, *settings.reviewed))
@@ -134,6 +125,25 @@ def _fit(dataset: Dataset, settings: AnomalySettings) -> Fitted:
         part = replace(part, threshold=asked)
     # A burst may lie apart as well, but is told of only once.
     return part, judged, np.where(signals.evidence > 1, -1, found.clumps) if signals else found.clumps
+
+
+def _detect(dataset: Dataset, settings: AnomalySettings) -> tuple[Sources, Cells, Detection]:
+    order = settings.order
+    used = {coder.source for coder in dataset.coders} - (order.taken if order else set())
+    sources = fit_sources(dataset.table, used, settings.within, dataset.coders, dataset.request.reading)
+    _require_histories(sources)
+    cells = sources.cells(dataset.table)
+    found = detect(
+        cells,
+        keyed=bool(settings.within),
+        clock=sources.names.clock,
+        weights=np.array([dataset.request.weights.get(name, 1) for name in sources.columns], float),
+        timed=np.array([bool(order) and name.source in order.timed for name in sources.names.numbers], bool),
+        clean=settings.clean,
+        seed=dataset.request.seed,
+        n_rows=dataset.whole.n_rows,
+    )
+    return sources, cells, found
 
 
 def _caught(part: AnomalyPart, judged: Judged, clumps: Labels) -> tuple[dict[str, Any], AnomalySummary]:

@@ -1,13 +1,14 @@
 """Whether a table is a log, a series or neither, and what the order of its rows shows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import blake2b
 
 import numpy as np
 
 from untaught.anomaly.episodes import Signals, gathered
-from untaught.anomaly.logs.columns import find_columns
+from untaught.anomaly.logs.columns import LogColumns, find_columns
 from untaught.anomaly.logs.history import fit_log
 from untaught.anomaly.series.history import even_step, fit_series
 from untaught.anomaly.series.judge import Series
@@ -36,13 +37,20 @@ class OrderOptions:
 
 @dataclass(frozen=True)
 class Order:
-    """A table's history and signals. The columns `taken` are left to those, and the `timed` ones follow time."""
+    """How a table is ordered. The columns `taken` are left to its tests, and the `timed` ones follow time.
 
-    history: History
-    signals: Signals
-    taken: frozenset[str] = frozenset()
+    `follow` runs those tests, which the detector need not wait for, and gives the history and the signals.
+    """
+
+    follow: Callable[[], tuple[History, Signals]]
+    log: LogColumns | None = None
     timed: tuple[str, ...] = ()
     series: Sequence[tuple[Indices, Series]] = ()
+
+    @property
+    def taken(self) -> set[str]:
+        """Everyone travels and tries new shops now and then, which row by row would look odd."""
+        return set(filter(None, (self.log.counterparty, *_coordinates(self.log.place)))) if self.log else set()
 
 
 def find_order(dataset: Dataset, options: OrderOptions) -> Order | None:
@@ -66,8 +74,8 @@ def find_order(dataset: Dataset, options: OrderOptions) -> Order | None:
         if step := even_step(table, options.within, time):
             with stage("Following each series"):
                 history, series = fit_series(table, options.within, time, columns, step, salt)
-                signals = gathered(table.n_rows, [(rows, own.judge()) for rows, own in series])
-            return Order(history, signals, timed=history.timed, series=series) if series else None
+            follow = partial(_follow_series, history, series, table.n_rows)
+            return Order(follow, timed=history.timed, series=series) if series else None
     if not options.within:
         if options.time:
             raise OptionError(
@@ -82,11 +90,12 @@ def find_order(dataset: Dataset, options: OrderOptions) -> Order | None:
     left_out |= {name for name, weight in dataset.request.weights.items() if weight == 0}
     if unread := [name for name in (amount, *_coordinates(place)) if name in left_out]:
         raise OptionError('Column "{name}" is left out, so it cannot be part of the log.', name=unread[0])
-    with stage("Following each history"):
-        found = find_columns(table, options.within, times[0], left_out, amount, counterparty, place)
-        history, signals = fit_log(table, found, salt)
-    # Everyone travels and tries new shops now and then, which row by row would look odd.
-    return Order(history, signals, frozenset(filter(None, (found.counterparty, *_coordinates(found.place)))))
+    found = find_columns(table, options.within, times[0], left_out, amount, counterparty, place)
+    return Order(partial(fit_log, table, found, salt), found)
+
+
+def _follow_series(history: History, series: Sequence[tuple[Indices, Series]], n_rows: int) -> tuple[History, Signals]:
+    return history, gathered(n_rows, [(rows, own.judge()) for rows, own in series])
 
 
 def _coordinates(place: Sequence[str]) -> Sequence[str]:

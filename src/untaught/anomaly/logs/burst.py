@@ -1,7 +1,7 @@
 """Many rows of one key in far less time than it takes for so many."""
 
 from untaught.anomaly.logs.log import Log
-from untaught.anomaly.logs.runs import Suspicion, best_runs, pace_ranks, peak_runs
+from untaught.anomaly.logs.runs import Suspicion, best_runs, peak_runs
 from untaught.core.arrays import Indices
 
 QUICKEST = 0.003, 0.03  # the shares of all gaps that a burst's are among
@@ -13,4 +13,4 @@ def burst(log: Log) -> Suspicion:
     def describe(rows: Indices) -> str:
         return f"{log.lasting(rows)}; {log.habit(rows[0])}"
 
-    return peak_runs(log, best_runs(log, 0.0, pace_ranks(log).leaning(*QUICKEST)), describe)
+    return peak_runs(log, best_runs(log, 0.0, log.pace_ranks.leaning(*QUICKEST)), describe)

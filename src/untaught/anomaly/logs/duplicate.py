@@ -3,9 +3,10 @@
 import numpy as np
 
 from untaught.anomaly.episodes import DAY, HOUR, duration
-from untaught.anomaly.logs.log import Log, codes_of, medians, totals
+from untaught.anomaly.grouping import codes_of, totals
+from untaught.anomaly.logs.log import Log, medians
 from untaught.anomaly.logs.runs import Suspicion
-from untaught.core.arrays import Array, Indices, Vector
+from untaught.core.arrays import Indices, Vector
 from untaught.core.wording import clipped
 
 LONGEST_WAIT = 6 * DAY  # short of a weekly payment
@@ -30,15 +31,15 @@ def duplicate(log: Log) -> Suspicion:
         return f"the same {same} as a {log.noun} of {log.owner} {when}{f', {len(rows):,} times over' * (len(rows) > 1)}"
 
     chances = _chance_of_revisit(log, waits) * _chance_of_amount(log, amounts, prices, charges)
-    cents = np.nan_to_num(np.abs(log.events.amounts) % 1 * 100).round().astype(np.int64)
+    cents = np.nan_to_num(np.modf(np.abs(log.events.amounts))[0] * 100).round().astype(np.int64)
     likes = [amounts, *[log.counterparties] * bool(log.columns.counterparty)]
     loose_likes = [cents, *[log.kinds] * bool(log.columns.kind)]
     for is_repeat, groupings in (
         (waits <= HOUR, likes + loose_likes),
         ((waits > HOUR) & (waits <= LONGEST_WAIT), likes),
     ):
-        habits = [_habit(groups, is_repeat, charges) for groups in groupings]
-        chances = np.where(is_repeat, np.max([chances, *habits], axis=0), chances)
+        rows = np.flatnonzero(is_repeat)
+        chances[rows] = np.max([chances[rows], *(_habit(groups, rows, charges) for groups in groupings)], axis=0)
     return Suspicion(np.where(waits <= LONGEST_WAIT, -np.log(chances), 0), charges, describe)
 
 
@@ -54,15 +55,15 @@ def _chance_of_amount(log: Log, amounts: Indices, prices: Indices, charges: Indi
     n_own = totals(charges)
     pooled = (totals(amounts) - n_own + 0.5) / len(log)
     others = (totals(prices) - n_own + PRIOR_ROWS * pooled) / (totals(log.counterparties) - n_own + PRIOR_ROWS)
-    days = codes_of(charges, log.events.seconds // DAY)
+    days = codes_of(charges, np.floor(log.events.seconds / DAY))
     n_days = totals(charges, 1 / totals(days))
     # A key whose amounts keep to a narrow range has few to choose from.
-    grain = 0.01 if (log.events.amounts % 1 > 0).any() else 1
+    grain = 0.01 if (log.events.amounts > np.floor(log.events.amounts)).any() else 1
     n_choices = 4 * np.abs(log.events.amounts) * medians(log.keys, np.abs(log.sizes)).clip(min=0.1) / grain
     return np.max([others, (n_days - 2) / totals(log.pairs), 1 / np.fmax(n_choices, 1)], axis=0)
 
 
-def _habit(groups: Indices, is_repeat: Array, charges: Indices) -> Vector:
-    """The share of a group's rows that are repeats of other charges."""
-    sizes = totals(groups)
-    return (totals(groups, is_repeat) - totals(charges, is_repeat) - 1 - 3 * ABUSED_SHARE * sizes) / sizes
+def _habit(groups: Indices, repeats: Indices, charges: Indices) -> Vector:
+    """For each of `repeats`, the share of its group's rows that are repeats of other charges."""
+    sizes = np.bincount(groups)[groups[repeats]]
+    return (totals(groups[repeats]) - totals(charges[repeats]) - 1 - 3 * ABUSED_SHARE * sizes) / sizes

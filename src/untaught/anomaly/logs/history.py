@@ -54,10 +54,11 @@ class LogHistory:
     def continued(self, table: Table) -> "LogHistory":
         """With the later rows of `table`."""
         events, _ = _events(table, self.columns, self.salt)
-        return self._keeping(self.events + events[events.seconds > self.until])
+        events = self.events + events[events.seconds > self.until]
+        return self._keeping(events[events.order()])
 
     def _keeping(self, events: Events) -> "LogHistory":
-        events = events[events.order()]
+        """`events` are in their order."""
         is_recent = np.ones(len(events), bool)
         is_recent[:-MOST_KEPT] = events.keys[:-MOST_KEPT] != events.keys[MOST_KEPT:]
         return replace(self, events=events[is_recent], until=float(events.seconds.max(initial=self.until)))
@@ -67,9 +68,10 @@ def fit_log(table: Table, columns: LogColumns, salt: str) -> tuple[LogHistory, S
     """The history of `table`, and what its rows show."""
     events, rows = _events(table, columns, salt)
     order = events.order()
+    events = events[order]
     history = LogHistory(columns, salt, len(events), events, float(events.seconds.min(initial=0)))
-    found = [(rows[order], judge_log(Log(events[order], columns), len(events)))] if len(events) >= FEWEST_ROWS else []
-    return history._keeping(events[order]), gathered(table.n_rows, found)
+    found = [(rows[order], judge_log(Log(events, columns), len(events)))] if len(events) >= FEWEST_ROWS else []
+    return history._keeping(events), gathered(table.n_rows, found)
 
 
 def _events(table: Table, columns: LogColumns, salt: str) -> tuple[Events, Indices]:
@@ -93,4 +95,4 @@ def _events(table: Table, columns: LogColumns, salt: str) -> tuple[Events, Indic
         numbers(longitude),
     )
     rows = np.flatnonzero((events.keys != 0) & ~np.isnan(events.seconds))
-    return events[rows], rows
+    return events if len(rows) == len(events) else events[rows], rows

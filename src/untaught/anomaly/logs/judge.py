@@ -82,6 +82,7 @@ def _suspicion(test: LogTest, log: Log, visits: Visits | None, n_rows: float) ->
 def _routine(suspicion: Suspicion) -> float:
     peaks = np.zeros(suspicion.runs.max() + 1)
     np.maximum.at(peaks, suspicion.runs, suspicion.nats)
+    peaks = peaks[peaks != 0]  # most are, and ties slow the selection
     n_routine = max(int(ROUTINE_SHARE * len(suspicion.runs)), FEWEST_ROUTINE)
     return float(np.partition(peaks, -n_routine)[-n_routine]) if len(peaks) >= n_routine else 0.0
 

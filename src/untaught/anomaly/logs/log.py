@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from untaught.anomaly.episodes import DAY, duration
+from untaught.anomaly.episodes import DAY, HOUR, MINUTE, duration
+from untaught.anomaly.grouping import codes_of, order_of, totals
 from untaught.anomaly.keys import order_by
 from untaught.anomaly.logs.columns import LogColumns
+from untaught.anomaly.logs.ranks import Ranks
 from untaught.core.arrays import Array, Indices, Matrix, Vector
 from untaught.core.wording import clipped, counted
 
@@ -16,6 +18,7 @@ EARTH_KM = 6371
 NEAR_KM = 100  # within this, two places may be one town, or one address badly located
 LABEL_KM = 1000  # between places that have only names: about an hour by air
 PRIOR_ROWS = 2  # a key's pace is blended with the usual one, as if that came from this many rows
+QUICK = np.log(0.1)  # a pace
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,6 @@ class Events:
         return order_by(self.keys, self.seconds, self.counterparties, self.amounts, self.places, self.latitudes)
 
 
-def codes_of(*columns: Array) -> Indices:
-    """A number from 0 for each distinct row of `columns`."""
-    codes = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        own = np.unique(column, return_inverse=True)[1]
-        codes = own if not codes.any() else codes_of(codes * (own.max() + 1) + own)
-    return codes
-
-
-def totals(groups: Indices, values: Array | None = None) -> Array:
-    """For each row, the sum of `values` in its group, or the size of that."""
-    return np.bincount(groups, values)[groups]
-
-
 def medians(groups: Indices, values: Vector) -> Vector:
     """For each row, the median of its group's values that are not NaN."""
     frame = pl.DataFrame({"group": groups, "value": values}, nan_to_null=True)
@@ -89,6 +78,11 @@ class Log:
         return self.firsts.cumsum() - 1
 
     @cached_property
+    def n_own(self) -> Indices:
+        """How many rows the key has."""
+        return totals(self.keys)
+
+    @cached_property
     def counterparties(self) -> Indices:
         """Numbered from 0."""
         return codes_of(self.events.counterparties)
@@ -110,28 +104,32 @@ class Log:
 
     def waits(self, groups: Indices) -> tuple[Indices, Vector]:
         """`revisits`, for any `groups` of a key's rows."""
-        order = np.argsort(groups, kind="stable")
+        order = order_of(groups)
         waits = np.diff(self.events.seconds[order], prepend=0)
         return order, np.where(np.diff(groups[order], prepend=-1) == 0, waits, np.inf)
 
     @cached_property
     def resolution(self) -> float:
         """How much two times that look alike may differ by."""
-        return next((float(unit) for unit in (DAY, 3600, 60) if not (self.events.seconds % unit).any()), 1.0)
+        counts = ((unit, self.events.seconds / unit) for unit in (DAY, HOUR, MINUTE))
+        return next((float(unit) for unit, count in counts if (count == count.round()).all()), 1.0)
 
     @cached_property
     def gaps(self) -> Vector:
         """The seconds since the key's row before, or 0. A time for which the whole log is silent hardly counts."""
-        moments, places = np.unique(self.events.seconds, return_inverse=True)
+        moments = np.unique(self.events.seconds)
         steps = np.diff(moments, prepend=moments[0])
-        open_time = steps.clip(max=max(4 * DAY, 3 * np.quantile(steps, 0.9))).cumsum()[places]
+        longest = max(4 * DAY, 3 * np.quantile(steps, 0.9))
+        is_silent = steps > longest
+        closed = np.append(0, (steps[is_silent] - longest).cumsum())
+        open_time = self.events.seconds - closed[moments[is_silent].searchsorted(self.events.seconds, "right")]
         return np.where(self.firsts, 0, np.diff(open_time, prepend=0))
 
     @cached_property
     def usual_gaps(self) -> Vector:
         """The key's mean gap, without the row's own."""
         pooled = self.gaps.sum() / max(np.count_nonzero(~self.firsts), 1) + self.resolution
-        n_others = (totals(self.keys) - 2).clip(min=0)
+        n_others = (self.n_own - 2).clip(min=0)
         return (totals(self.keys, self.gaps) - self.gaps + PRIOR_ROWS * pooled) / (n_others + PRIOR_ROWS)
 
     @cached_property
@@ -140,10 +138,38 @@ class Log:
         return np.where(self.firsts, 0, np.log((self.gaps + self.resolution / 2) / self.usual_gaps))
 
     @cached_property
+    def pace_ranks(self) -> Ranks:
+        """Among keys that are as busy, and after a gap as quick: where errands come in runs, a run is no news."""
+        marks = np.sort([QUICK, np.quantile(self.paces, 0.1)])
+        earlier = np.append(2, marks.searchsorted(self.paces[:-1]))
+        busyness = np.log2(self.usual_gaps / self.usual_gaps.min()).astype(np.int64)
+        return Ranks.of(np.where(self.firsts, np.nan, self.paces), 3 * busyness + earlier)
+
+    @cached_property
+    def odd_hours(self) -> Vector:
+        """Evidence that a row's hour is that of someone who keeps no hours, or other ones."""
+        if self.resolution == DAY:
+            return np.zeros(len(self))
+        watches = np.floor(self.events.seconds / (3 * HOUR)).astype(np.int64) % 8
+        pooled = totals(watches) / len(self)
+        own = (totals(self.keys * 8 + watches) - 1 + 30 * pooled) / (self.n_own - 1 + 30)
+        return np.log(0.5 + 0.5 / 8 / own)
+
+    @cached_property
     def sizes(self) -> Vector:
         """The log of each amount, less the key's median."""
         sizes = np.log(np.abs(self.events.amounts) + 0.01)
         return sizes - medians(self.keys, sizes)
+
+    @cached_property
+    def size_ranks(self) -> Ranks:
+        """From the largest amount for its key."""
+        return Ranks.of(-self.sizes)
+
+    @cached_property
+    def largeness(self) -> Vector:
+        """Evidence that an amount is that of someone who spends another's money."""
+        return self.size_ranks.leaning(0.04, 0.2, anywhere=0.1)
 
     @cached_property
     def is_new(self) -> Array:
@@ -153,6 +179,16 @@ class Log:
         is_new = np.empty(len(self), bool)
         is_new[order] = spans <= 2 * DAY
         return is_new & (self.events.counterparties != 0)
+
+    @cached_property
+    def curiosity(self) -> Vector:
+        """The chance that a row's counterparty is new: for such a key, at home or away, and after a new one or not."""
+        peers = np.log2(self.n_own).astype(np.int64)
+        own = (totals(self.keys, self.is_new) + 10 * totals(peers, self.is_new) / totals(peers)) / (self.n_own + 10)
+        is_away = self.from_home > NEAR_KM
+        follows = np.append(False, self.is_new[:-1]) & ~self.firsts
+        settings = (own * 10).astype(np.int64) * 4 + 2 * is_away + follows
+        return (totals(settings, self.is_new) + 10 * own) / (totals(settings) + 10)
 
     @cached_property
     def points(self) -> Matrix:

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from untaught.anomaly.logs.log import NEAR_KM, Log, totals
+from untaught.anomaly.grouping import totals
+from untaught.anomaly.logs.log import NEAR_KM, Log
 from untaught.anomaly.logs.runs import Suspicion
 from untaught.core.arrays import Indices
 from untaught.core.wording import clipped

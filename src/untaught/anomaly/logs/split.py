@@ -3,8 +3,10 @@
 import numpy as np
 
 from untaught.anomaly.episodes import DAY, HOUR
-from untaught.anomaly.logs.log import Log, totals
-from untaught.anomaly.logs.runs import Ranks, Suspicion
+from untaught.anomaly.grouping import totals
+from untaught.anomaly.logs.log import Log
+from untaught.anomaly.logs.ranks import Ranks
+from untaught.anomaly.logs.runs import Suspicion
 from untaught.core.arrays import Indices
 from untaught.core.wording import clipped, number
 
@@ -26,7 +28,7 @@ def split(log: Log) -> Suspicion:
     is_linked = (waits <= longest) & (steps < MOST_APART) & (steps > 0) & (amounts * np.roll(amounts, 1) > 0)
     visits = np.cumsum(~is_linked) - 1
     # Large for the log, and for the key as well.
-    rarity = np.minimum(Ranks.of(np.nanmedian(sizes) - sizes).surprise(), Ranks.of(-log.sizes[order]).surprise() + 0.5)
+    rarity = np.minimum(Ranks.of(np.nanmedian(sizes) - sizes).surprise(), log.size_ranks.surprise()[order] + 0.5)
     rarity = rarity.clip(max=MOST_FOR_SIZE)
     nearness = Ranks.of(np.where(np.isinf(waits) | (steps == 0), np.nan, np.log(steps + 0.05))).surprise()
     soon = -np.log(np.sort(waits[waits <= LONGEST_WAIT]).searchsorted(waits, "right").clip(min=1) / len(log))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from untaught.anomaly.episodes import DAY, HOUR
-from untaught.anomaly.logs.log import Log, totals
-from untaught.anomaly.logs.runs import Ranks, Suspicion, best_runs, novelty, pace_ranks, peak_runs
-from untaught.core.arrays import Indices, Vector
+from untaught.anomaly.episodes import HOUR
+from untaught.anomaly.logs.log import Log
+from untaught.anomaly.logs.ranks import Ranks
+from untaught.anomaly.logs.runs import Suspicion, best_runs, novelty, peak_runs
+from untaught.core.arrays import Indices
 from untaught.core.wording import clipped
 
 NEW_SHARE = 0.9  # of a stranger's counterparties, those that the holder never has
@@ -18,30 +19,15 @@ def stranger(log: Log) -> Suspicion:
     def describe(rows: Indices) -> str:
         return f"{log.lasting(rows)}{traits(log, rows)}; {log.habit(rows[0])}"
 
-    paces = pace_ranks(log)
-    hours = odd_hours(log)
+    paces = log.pace_ranks
+    hours = log.odd_hours
     own = novelty(log, NEW_SHARE)
     small = Ranks.of(log.sizes).leaning(0.08, anywhere=0.1)
-    ways = (small, QUICKEST[0]), (0, QUICKEST[0]), (largeness(log), QUICKEST[0]), (largeness(log), QUICKEST[1])
+    ways = (small, QUICKEST[0]), (0, QUICKEST[0]), (log.largeness, QUICKEST[0]), (log.largeness, QUICKEST[1])
     # The hour of a row that follows closely on another is no further evidence.
     anew = hours * (log.gaps > 2 * HOUR)
     nats = np.max([best_runs(log, hours, paces.leaning(share) + anew, own + size) for size, share in ways], axis=0)
     return peak_runs(log, nats, describe)
-
-
-def largeness(log: Log) -> Vector:
-    """Evidence that an amount is that of someone who spends another's money."""
-    return Ranks.of(-log.sizes).leaning(0.04, 0.2, anywhere=0.1)
-
-
-def odd_hours(log: Log) -> Vector:
-    """Evidence that a row's hour is that of someone who keeps no hours, or other ones."""
-    if log.resolution == DAY:
-        return np.zeros(len(log))
-    watches = (log.events.seconds % DAY // (3 * HOUR)).astype(np.int64)
-    pooled = totals(watches) / len(log)
-    own = (totals(log.keys * 8 + watches) - 1 + 30 * pooled) / (totals(log.keys) - 1 + 30)
-    return np.log(0.5 + 0.5 / 8 / own)
 
 
 def traits(log: Log, rows: Indices) -> str:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from untaught.anomaly.episodes import HOUR, duration
-from untaught.anomaly.logs.log import EARTH_KM, LABEL_KM, NEAR_KM, Log, totals
+from untaught.anomaly.grouping import totals
+from untaught.anomaly.logs.log import EARTH_KM, LABEL_KM, NEAR_KM, Log
 from untaught.anomaly.logs.runs import Suspicion
 from untaught.core.arrays import Indices, Vector
 from untaught.core.wording import clipped

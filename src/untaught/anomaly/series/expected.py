@@ -96,8 +96,9 @@ def _season(values: Vector, period: int) -> Vector:
     n_near = min(CYCLES, n_cycles)
     own = np.arange(n_cycles)[:, None]
     near = (own - n_near // 2).clip(0, n_cycles - n_near) + np.arange(n_near)
-    others = np.sort(cycles[near[near != own].reshape(n_cycles, -1)], axis=1)
-    return ((others[:, (n_near - 2) // 2] + others[:, (n_near - 1) // 2]) / 2).ravel()[: len(values)]
+    others = cycles.T.take(near[near != own].reshape(n_cycles, -1), axis=1)  # by phase, cycle and other cycle
+    others.sort()
+    return ((others[..., (n_near - 2) // 2] + others[..., (n_near - 1) // 2]) / 2).T.ravel()[: len(values)]
 
 
 def _unevenness(fit: Expected) -> float:

@@ -34,8 +34,9 @@ class Readings:
 
     def by_key(self) -> dict[int, slice]:
         """The rows of each."""
-        keys, starts = np.unique(self.keys, return_index=True)
-        return dict(zip(keys.tolist(), map(slice, starts, np.append(starts[1:], len(self.keys))), strict=False))
+        starts = np.flatnonzero(np.diff(self.keys, prepend=~self.keys[:1]))
+        stops = np.append(starts[1:], len(self.keys))
+        return dict(zip(self.keys[starts].tolist(), map(slice, starts, stops), strict=False))
 
 
 @dataclass(frozen=True)
@@ -155,9 +156,9 @@ def fit_series(
     history = SeriesHistory(key, time, columns, step, salt, empty)
     series = list(history.series(table))
     votes = dict.fromkeys(columns, 0)
-    for _, own in series:
-        votes[own.name] += 3 if own.follows_time else -1  # a quarter of the keys are enough
     # A column alone has no relations to lose, and only its series knows which of its peaks are routine.
+    for _, own in series if len(columns) > 1 else ():
+        votes[own.name] += 3 if own.follows_time else -1  # a quarter of the keys are enough
     timed = tuple(name for name in columns if votes[name] > 0 or len(columns) == 1)
     return replace(history.continued(table), timed=timed), series
 
