@@ -176,3 +176,13 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused_and_an_honest_mix_i
 def test_codes_that_pass_for_dates_now_and_then_prove_no_order(read):
     with pytest.raises(InputError, match="ambiguous"):
         read("since,sort code\n03/04/2021,20-12-45\n05/06/2021,40-47-84\n07/08/2021,60-83-71\n", use=("since",))
+
+
+@pytest.mark.parametrize(
+    ("first", "step", "role"),
+    [(44200, 1 / 24, "date"), (1609718400, 3600, "date"), (1609718400_000, 3600_000, "date"), (44200, 7.25, "number")],
+)
+def test_a_column_called_time_holds_dates_where_no_duration_would_have_its_numbers(read, first, step, role):
+    column = read("order_time\n" + "\n".join(f"{first + at * step:.15g}" for at in (0, 5, 3, 9, 4))).columns[0]
+    assert column.spec.role == role
+    assert column.values[1] == (datetime(2021, 1, 4, 5) if role == "date" else 44236.25)

@@ -86,6 +86,7 @@ EXCEL_DAYS_TO_1970 = 25_569
 CLOCK_DIGITS = 1_00_00_00  # 20210304143000 is a day and a time
 SERIAL_DAYS = (367, 100_000)
 UNIX_SECONDS = (1e8, 5e9)
+RECENT_SECONDS = (9e8, 2.2e9)  # from 1998 to 2039
 NO_TIME, FIRST_MOMENT, END_OF_TIME = (np.datetime64(moment, "us") for moment in ("NaT", "0001", "10000"))
 
 
@@ -150,6 +151,14 @@ def numbers_are_dates(ordered: Vector, is_named_so: bool) -> bool:
         return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31) & (days == np.floor(days))).all())
     is_unix = any(UNIX_SECONDS[0] * scale <= least and most < UNIX_SECONDS[1] * scale for scale in (1, 1000))
     return is_named_so and (is_unix or (least >= SERIAL_DAYS[0] and middle >= 20_000 and most < SERIAL_DAYS[1]))
+
+
+def are_recent_moments(ordered: Vector) -> bool:
+    """Whether sorted numbers called "time", which may be durations, are Unix time or Excel's days with a clock."""
+    ends = ordered[[0, -1]]
+    has_clock = (ordered.round(3) != ordered).any()  # few minutes are a round fraction of a day
+    readings = [ends, ends / 1000, *[(ends - EXCEL_DAYS_TO_1970) * SECONDS_A_DAY] * bool(has_clock)]
+    return any(RECENT_SECONDS[0] <= first and last < RECENT_SECONDS[1] for first, last in readings)
 
 
 def scan_dates(cells: pl.Series) -> Stamps:

@@ -11,7 +11,7 @@ from untaught.core.errors import InputError
 from untaught.core.messages import Example, Message, joined
 from untaught.core.wording import counted
 from untaught.tables.grid import Records
-from untaught.tables.hints import Hint, hint
+from untaught.tables.hints import Hint, hint, words_of
 from untaught.tables.options import ReadOptions
 from untaught.tables.parse import stamps as date_traits
 from untaught.tables.parse.columns import ColumnParser, Parsed
@@ -19,7 +19,7 @@ from untaught.tables.parse.dates import lacks_years
 from untaught.tables.parse.labels import Spellings, Texts, as_strings
 from untaught.tables.parse.numbers import FEW_STRAYS, are_numbers
 from untaught.tables.parse.numerals import LEADING_ZERO, MULTIPLE, STRAY, Numerals, to_numerals
-from untaught.tables.parse.stamps import Stamps, may_be_dates, numbers_are_dates, scan_dates
+from untaught.tables.parse.stamps import Stamps, are_recent_moments, may_be_dates, numbers_are_dates, scan_dates
 from untaught.tables.parse.twins import Twin, find_twins
 from untaught.tables.parse.words import NO_VALUE, quoted, tidy
 from untaught.tables.roles import rules as roles
@@ -188,7 +188,8 @@ def _numbers(parser: ColumnParser, numerals: Numerals, setting: Setting, wish: W
     elif found := roles.judge_emptiness(len(ordered), len(ordered) > 0 and ordered[0] == ordered[-1], setting):
         role, reason = found
     elif numerals.unit_codes is None and MULTIPLE not in numerals.evidence and cells.dtype != pl.Duration:
-        if numbers_are_dates(ordered, setting.hint == "date") and setting.hint != "id":
+        is_time = words_of(cells.name)[-1:] in (["time"], ["ts"]) and are_recent_moments(ordered)
+        if numbers_are_dates(ordered, setting.hint == "date" or is_time) and setting.hint != "id":
             return _dates(parser, scan_dates(cells), setting, wish)
         role, reason = roles.judge_numbers(values, ordered, bool(numerals.seen & LEADING_ZERO), setting)
     if role == "ignored" and not wish.role:
