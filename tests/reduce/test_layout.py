@@ -5,12 +5,14 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
+from sklearn.manifold import trustworthiness
 from sklearn.neighbors import KNeighborsClassifier
 
 from tests.neighbors.shapes import KINDS
 from tests.samples import UNIX_TIME, blobs
 from untaught import threads
 from untaught.neighbors.graph import nearest_graph
+from untaught.reduce.layout.descent import Schedule
 from untaught.reduce.layout.faithfulness import torn_shares
 from untaught.reduce.layout.links import affinities_of
 from untaught.reduce.layout.neighbour_map import neighbour_map
@@ -135,3 +137,13 @@ def test_other_distances_and_sparse_rows(form):
     fit = neighbour_map(rows, metric)
     assert keeps_apart(fit.places, labels)
     assert np.array_equal(fit.model.place(rows[4:20]), fit.places[4:20])
+
+
+@pytest.mark.parametrize("is_random", [False, True], ids=["plane", "random start"])
+@pytest.mark.parametrize("n_rows", [35, 50])
+def test_a_small_map_does_not_fly_apart(n_rows, is_random):
+    schedule = Schedule(tether=0.0) if is_random else Schedule()
+    for seed in range(12):
+        rows, start = np.random.default_rng(seed).normal(size=(2, n_rows, 2))
+        places = neighbour_map(rows, schedule=schedule, start=start if is_random else None, seed=seed).places
+        assert trustworthiness(rows, places) > 0.94

@@ -18,7 +18,9 @@ from untaught.kernels.emit import LANES
 from untaught.reduce.layout.placing import as_complex
 from untaught.reduce.layout.repulsion import Repulsion, in_lanes
 
-MOMENTUM = 0.96
+# By a row's summed similarity. In a sparser map a kick grows with the gaps, and the gaps with each kick: at the higher
+# momentum, some maps of 12 to 300 rows flew apart.
+MOMENTA = {2.0: 0.8, 8.0: 0.96}
 LAST_MOMENTUM = 0.6  # for the last tenth of the steps, in which the rows come to rest
 # The repulsion is the dearer force, so it is kept for a step more for each so much of a row's summed similarity. In a
 # sparser map single neighbours give the push, and a late push sets them swinging: at 30, one row in 150 flew off.
@@ -75,12 +77,13 @@ def descend(links: Links, start: Matrix, masses: Vector, schedule: Schedule) -> 
             if step == next_push:
                 similarity = repulsion.update(before)
                 next_push += min(1 + int(similarity / SIMILARITY_A_STEP), MOST_STEPS_A_PUSH // (1 + is_resting))
+            momentum = LAST_MOMENTUM if is_resting else np.interp(similarity, list(MOMENTA), list(MOMENTA.values()))
             forces = Forces(
                 pull=np.float32(schedule.pull(step, n_rows)),
                 push=np.float32(1 / similarity),
                 tether=np.float32(schedule.tether / (1 + scale**2)),
                 guide_scale=np.float32(scale),
-                momentum=np.float32(LAST_MOMENTUM if is_resting else MOMENTUM),
+                momentum=np.float32(momentum),
             )
             run_rows(work, repulsion.n_groups, BLOCK_GROUPS)
             before, after = after, before
