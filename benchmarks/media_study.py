@@ -56,9 +56,8 @@ def lengths() -> Iterator[str]:
         *((f"{n} of the stories", "text", n) for n in (1, 2, 3, 5)),
     ]:
         bundles = stories.with_columns(bundle=pl.int_range(pl.len()).over("topic") // n_joined)
-        texts = (
-            bundles.filter(pl.col("bundle") < 100).group_by("topic", "bundle").agg(text=pl.col(column).str.join(" "))
-        )
+        bundles = bundles.filter(pl.col("bundle") < 100).group_by("topic", "bundle", maintain_order=True)
+        texts = bundles.agg(text=pl.col(column).str.join(" "))
         found = (untaught.find_groups(texts.select("text"), k=4, text=route) for route in ("words", "model"))
         scores = " | ".join(f"{SCORES['NMI'](texts['topic'], result.rows['group']):.2f}" for result in found)
         yield f"| {name} | {texts['text'].str.count_matches('[A-Za-z]{2,}').median():.0f} | {scores} |"
