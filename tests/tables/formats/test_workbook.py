@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 
+from untaught import InputError
 from untaught.dataset.opening import open_dataset
 from untaught.dataset.options import Request
 from untaught.tables.read import read_table, reread
@@ -167,3 +168,12 @@ def test_hours_past_a_day_are_durations_and_early_dates_are_dates(saved, hours):
     table = read_table(saved(written(fill)))
     assert table.column("worked").values.to_list() == hours
     assert table.column("born").values.to_list() == born
+
+
+def test_an_old_workbook_whose_sectors_lead_in_a_circle_is_refused(read, monkeypatch):
+    monkeypatch.setattr("fastexcel.read_excel", lambda _: pytest.fail("It would take all of the memory."))
+    content = bytearray(xls())
+    directory, table = (int.from_bytes(content[at : at + 4], "little") for at in (48, 76))  # by [MS-CFB] 2.2
+    struct.pack_into("<I", content, 512 * (table + 1) + 4 * directory, directory)
+    with pytest.raises(InputError, match="damaged"):
+        read(bytes(content))

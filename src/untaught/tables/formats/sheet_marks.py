@@ -6,7 +6,7 @@ import struct
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 from xml.etree import ElementTree
 
 import polars as pl
@@ -156,12 +156,17 @@ def _open_document_marks(tags: pl.DataFrame) -> Marks:
     return marks
 
 
-def _old_excel_marks(content: bytes, name: str) -> Marks:
-    """By name, as xlrd does not count sheets of charts."""
+def old_excel_book(content: bytes) -> Any:
+    """An .xls file as xlrd opens it, with no sheet read yet."""
     import xlrd
 
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "ignore_workbook_corruption": True}
-    sheet = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), **options).sheet_by_name(name)
+    return xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), **options)
+
+
+def _old_excel_marks(content: bytes, name: str) -> Marks:
+    """By name, as xlrd does not count sheets of charts."""
+    sheet = old_excel_book(content).sheet_by_name(name)
     return Marks(
         [range(at, at + 1) for at, row in sheet.rowinfo_map.items() if row.hidden],
         [range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden or not column.width],

@@ -16,7 +16,13 @@ import polars as pl
 from untaught.core.errors import InputError, unknown_name
 from untaught.core.messages import Message
 from untaught.tables.formats.files import FORMATS, ZIP
-from untaught.tables.formats.sheet_marks import column_number, found_tags, open_document_tags, read_marks
+from untaught.tables.formats.sheet_marks import (
+    column_number,
+    found_tags,
+    old_excel_book,
+    open_document_tags,
+    read_marks,
+)
 from untaught.tables.formats.sheet_view import NAMING_ROWS, as_seen, names_in
 from untaught.tables.grid import Grid
 from untaught.tables.hints import name_key
@@ -44,6 +50,8 @@ def read_sheet(content: bytes, name: str, options: ReadOptions, expected: Collec
     try:
         if content.startswith(ZIP):
             _require_compact_sheets(content)
+        else:  # xlrd notices sectors that lead in a circle, which our reader of values follows until memory ends
+            old_excel_book(content)
         book = fastexcel.read_excel(content)
         chosen = _likeliest_sheet(book, expected) if sheet is None else _named_sheet(book.sheet_names, sheet)
         grid, margin = _values(book, chosen)
