@@ -28,8 +28,10 @@ _GLANCE = 0.05  # seconds between two looks at whether the other thread has ende
 
 def write_rows(rows: pl.DataFrame | ManyRows, path: Path) -> None:
     """In the format of the path's suffix. Parquet runs no formulas, so its cells are exactly those that were read."""
-    if isinstance(rows, pl.DataFrame):
-        _write_parquet(iter([rows]), path) if path.suffix == ".parquet" else write_csv(rows, path)
+    if isinstance(rows, pl.DataFrame) and path.suffix == ".parquet":
+        _write_parquet(iter([rows]), path)
+    elif isinstance(rows, pl.DataFrame):
+        write_csv(rows, path)
     elif path.suffix == ".parquet":
         with closing(rows.rendered(_packed, path.parent, is_csv=False)) as parts:
             _write_parquet(map(pl.read_ipc_stream, parts), path)

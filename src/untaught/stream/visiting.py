@@ -13,16 +13,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import getitem
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from untaught.core.arrays import Indices
 from untaught.core.pool import n_threads, threads
 from untaught.core.progress import RowCount, stage
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -12,24 +12,25 @@ from untaught.core.wording import listed
 Hint = Literal["id", "serial", "postcode", "code", "person", "party", "measure", "date", "text", ""]
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
+    """A vocabulary, written with spaces between its words."""
     return frozenset(text.split())
 
 
-ID = _words("id ids uuid guid uid pk rowid rowname rownames identifier key ssn iban isbn barcode")
-SERIAL = _words(
+ID = word_set("id ids uuid guid uid pk rowid rowname rownames identifier key ssn iban isbn barcode")
+SERIAL = word_set(
     "no nr num number nummer numero index idx row unnamed serial seq ref reference obs record case phone fax"
 )
-POSTCODE = _words("zip zipcode postcode postal postalcode plz pincode fips code cod codigo sku naics")
-CODE = _words(
+POSTCODE = word_set("zip zipcode postcode postal postalcode plz pincode fips code cod codigo sku naics")
+CODE = word_set(
     "type kind class category cat group segment cluster label status state region channel zone district county "
     "country city province territory store shop branch site department dept division team brand sex gender race "
     "ethnicity religion color colour species variety occupation industry sector marital method mode treatment "
     "condition batch block plot origin platform diet arm trt"
 )
-PERSON = _words("name names firstname lastname surname fullname forename username email mail address street url")
-PARTY = _words("customer client user account member patient subject person employee student order invoice ticket")
-MEASURE = _words(
+PERSON = word_set("name names firstname lastname surname fullname forename username email mail address street url")
+PARTY = word_set("customer client user account member patient subject person employee student order invoice ticket")
+MEASURE = word_set(
     "n count counts total sum mean avg average median min max amount amt price cost fee income salary wage pay "
     "revenue sales spend spent spending profit balance value budget population pop age year years yr month months "
     "week weeks day days hour hours minute minutes second seconds ms duration tenure time height weight mass length "
@@ -37,12 +38,12 @@ MEASURE = _words(
     "quantity qty units points visits purchases orders views clicks children kids rooms bytes usd eur gbp kg km cm mm "
     "gross net capacity elevation altitude mileage calories steps downloads followers likes votes"
 )
-DATE = _words(
+DATE = word_set(
     "date datetime timestamp datum fecha dob birthday birthdate created updated modified joined signup hired "
     "opened closed ordered shipped registered expiry expires seen since until born"
 )
-TIME = _words("year yr quarter month week day hour date time period wave visit occasion session trial age")
-TEXT = _words(
+TIME = word_set("year yr quarter month week day hour date time period wave visit occasion session trial age")
+TEXT = word_set(
     "text comment comments review description feedback message note notes remarks summary title sentence "
     "query queries search keyword keywords phrase"
 )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from untaught.tables.hints import words_of
+from untaught.tables.hints import word_set, words_of
 
 # Each lists the likeliest first. Words are in lower case, with no accents.
 CUSTOMERS = (
@@ -30,17 +30,18 @@ PRICES = "price preis einzelpreis stuckpreis prix precio preco prezzo prijs pris
 QUANTITIES = "quantity qty units menge anzahl quantite qte cantidad quantidade quantita aantal antal ilosc adet 数量"
 CURRENCIES = "currency ccy curr wahrung waehrung devise moneda moeda divisa valuta waluta 通貨 币种 валюта"
 RATINGS = "rating ratings stars star bewertung sterne calificacion valoracion puntuacion avaliacao voto liked"
+# The two ends of a link
+SOURCES = word_set("source src from sender origin caller follower")
+TARGETS = word_set("target dst dest destination to receiver recipient callee followee")
 
 # Words that go with a key without changing what it names
 KEY_ENDINGS = "id no nr num number nummer numero code codigo key ref reference name nome nombre nom 番号 编号 号 名"
-KEY_FILLERS = frozenset(
-    f"{KEY_ENDINGS} n e de du del do da di of line unique billing address card description title".split()
-)
+KEY_FILLERS = word_set(f"{KEY_ENDINGS} n e de du del do da di of line unique billing address card description title")
 
 
-def plain_words(text: str) -> list[str]:
+def bare_words(text: str) -> list[str]:
     """
-    >>> plain_words("N° de Quantité"), plain_words("wc-on_hold")
+    >>> bare_words("N° de Quantité"), bare_words("wc-on_hold")
     (['n', 'de', 'quantite'], ['wc', 'on', 'hold'])
     """
     if text.isascii():
@@ -51,7 +52,7 @@ def plain_words(text: str) -> list[str]:
 
 def mentions(name: str, vocabulary: str) -> bool:
     """Whether a word of `name` is in `vocabulary`."""
-    return not set(plain_words(name)).isdisjoint(vocabulary.split())
+    return not set(bare_words(name)).isdisjoint(vocabulary.split())
 
 
 def mentioning(names: Iterable[str], vocabulary: str) -> list[str]:
@@ -60,7 +61,7 @@ def mentioning(names: Iterable[str], vocabulary: str) -> list[str]:
     >>> mentioning(["Tax total", "day", "Total", "Montant"], AMOUNTS)
     ['Total', 'Tax total', 'Montant']
     """
-    return _ranked({name: plain_words(name) for name in names}, vocabulary)
+    return _ranked({name: bare_words(name) for name in names}, vocabulary)
 
 
 def keys_named(names: Iterable[str], vocabulary: str) -> list[str]:
@@ -73,7 +74,7 @@ def keys_named(names: Iterable[str], vocabulary: str) -> list[str]:
     fillers = KEY_FILLERS - known
     ending = re.compile(f"({KEY_ENDINGS.replace(' ', '|')})$")
     stems = {
-        name: [word if word in known else ending.sub("", word) for word in plain_words(name) if word not in fillers]
+        name: [word if word in known else ending.sub("", word) for word in bare_words(name) if word not in fillers]
         for name in names
     }
     return _ranked({name: words for name, words in stems.items() if known.issuperset(words)}, vocabulary)

@@ -18,6 +18,7 @@ from untaught.tables.grid import Records
 from untaught.tables.hints import match_names
 from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.columns import ColumnParser, Scan, scan
+from untaught.tables.parse.evidence import LEAST_UNREAD
 from untaught.tables.parse.numerals import Numerals
 from untaught.tables.parse.twins import Twin, find_twins
 from untaught.tables.roles.assumed import assumptions
@@ -26,7 +27,6 @@ from untaught.tables.table import Column, ColumnSpec, Table
 from untaught.tables.wishes import USED, Wish
 
 NUMBERED_NAME = re.compile(r"x\d+|column_\d+")
-LEAST_UNREAD = 5  # fewer may all be a training file's stray words
 
 
 def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:

@@ -13,7 +13,7 @@ from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Assumption
 from untaught.core.wording import counted, percent
 from untaught.tables import log_names
-from untaught.tables.log_names import mentioning, mentions, plain_words
+from untaught.tables.log_names import bare_words, mentioning, mentions
 from untaught.tables.logs.placeholders import placeholders
 from untaught.tables.logs.statuses import (
     KIND_NAMES,
@@ -137,11 +137,11 @@ def _is_own_line(lines: Lines, name: str, status: Status, is_marked: Array) -> b
 
 def _refund_column(lines: Lines) -> str | None:
     """A column such as "Refunded Amount", or Credit beside Debit."""
-    amount = set(plain_words(lines.log.spelled[lines.amount]))
+    amount = set(bare_words(lines.log.spelled[lines.amount]))
     if "net" in amount or status_of(" ".join(amount)) in ("refund", "undone"):
         return None
-    for name in sorted(lines.unused, key=lambda name: -len(amount.intersection(plain_words(name)))):
-        words = set(plain_words(name)) - set(OF_A_REFUND.split()) - amount
+    for name in sorted(lines.unused, key=lambda name: -len(amount.intersection(bare_words(name)))):
+        words = set(bare_words(name)) - set(OF_A_REFUND.split()) - amount
         is_other_side = len(words) == 1 and any(words < pair <= words | amount for pair in SIDES)
         is_refund = len(words) == 1 and mentions(name, f"{WORDS['refund']} {WORDS['undone']}")
         if is_other_side or is_refund:
@@ -214,8 +214,8 @@ def _currency_column(lines: Lines, is_asked: bool) -> str | None:
     coded = [own.name for own in lines.cells.head(EXAMINED_LINES) if own.dtype == pl.String and _holds_codes(own)]
     names = [name for name in (*mentioning(lines.unused, log_names.CURRENCIES), *coded) if name in lines.unused]
     names = [name for name in names if not mentions(name, "rate")]
-    qualifiers = {name: set(plain_words(name)) - set(OF_ANY_AMOUNT.split()) for name in names}
-    if own := [name for name in names if qualifiers[name] and qualifiers[name] <= set(plain_words(amount))]:
+    qualifiers = {name: set(bare_words(name)) - set(OF_ANY_AMOUNT.split()) for name in names}
+    if own := [name for name in names if qualifiers[name] and qualifiers[name] <= set(bare_words(amount))]:
         return own[0]
     if not is_asked and (mentions(amount, CONVERTED) or re.search("[$€£¥]", amount)):
         return None

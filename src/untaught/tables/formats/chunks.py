@@ -47,7 +47,7 @@ class Parser(Protocol):
 
 
 @dataclass(frozen=True)
-class ColumnParser:
+class TableParser:
     """For a table. `columns` are the final names of those that are kept, by place."""
 
     separator: str
@@ -113,7 +113,7 @@ class TextPiece:
         if b"\r" in content:
             content = text.encode()
         may_be_plain = (
-            not (self.starts or self.ends) and oddities == Oddities() and isinstance(spelling.parse, ColumnParser)
+            not (self.starts or self.ends) and oddities == Oddities() and isinstance(spelling.parse, TableParser)
         )
         is_utf8 = spelling.encoding.startswith("utf-8") or text.isascii()
         return Batch(

@@ -11,7 +11,7 @@ import polars as pl
 from untaught.core.errors import InputError, LimitError
 from untaught.tables.formats.delimited import SEPARATORS, split_text
 from untaught.tables.formats.encoding import MARKUP, as_text
-from untaught.tables.formats.files import kind_of, read_bytes, reading, unpacked_stream, unpacking
+from untaught.tables.formats.files import kind_of, open_unpacked, read_bytes
 from untaught.tables.formats.json_text import is_json
 from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.layout.footer import SUMMARY
@@ -43,8 +43,8 @@ def _clean_grid(source: object, options: ReadOptions) -> Grid | None:
     path = Path(fsdecode(source))
     if not path.is_file() or path.stat().st_size < 2 * TOP_BYTES:
         return None
-    with reading(path), unpacking(path.name), path.open("rb") as file:
-        is_packed = (stream := unpacked_stream(file, path.name)) is not file
+    with open_unpacked(path, path.name) as (stream, file):
+        is_packed = stream is not file
         start = stream.read(TOP_BYTES)
     start = start[: start.rfind(b"\n") + 1]
     if kind_of(start) != "text" or b"\0" in start or start.count(b"\r") != start.count(b"\r\n"):

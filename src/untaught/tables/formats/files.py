@@ -54,7 +54,7 @@ def read_bytes(path: Path) -> tuple[bytes, FileKind]:
     with reading(path):
         require_bytes(path.stat().st_size, path.name)
         content = path.read_bytes()
-    with unpacking(path.name):
+    with _unpacking(path.name):
         content = _unpacked(content, path.name)
         if content.startswith(ZIP):
             require_unpackable(sum(part.file_size for part in _zip(content).infolist()), path.name)
@@ -89,7 +89,7 @@ def reading(path: Path) -> Generator[None]:
 
 
 @contextmanager
-def unpacking(name: str) -> Generator[None]:
+def _unpacking(name: str) -> Generator[None]:
     """Say in plain words that a packed file is damaged."""
     try:
         yield
@@ -99,7 +99,14 @@ def unpacking(name: str) -> Generator[None]:
         raise InputError(f'"{name}" cannot be unpacked ({error}). Copy or save it again.') from error
 
 
-def unpacked_stream(file: IO[bytes], name: str) -> Any:
+@contextmanager
+def open_unpacked(path: Path, name: str) -> Generator[tuple[Any, IO[bytes]]]:
+    """The unpacked bytes as a stream, and the file itself: one and the same unless it is packed."""
+    with reading(path), path.open("rb") as file, _unpacking(name):
+        yield _unpacked_stream(file, name), file
+
+
+def _unpacked_stream(file: IO[bytes], name: str) -> Any:
     """The bytes inside a packed file, as a stream. Any other file, a workbook too, comes back as it is."""
     start = file.read(8)
     file.seek(0)
@@ -117,7 +124,7 @@ def _zip(content: bytes) -> zipfile.ZipFile:
 
 def _unpacked(content: bytes, name: str) -> bytes:
     packed = io.BytesIO(content)
-    with unpacked_stream(packed, name) as stream:
+    with _unpacked_stream(packed, name) as stream:
         return content if stream is packed else _read_within_limit(stream, name)
 
 

@@ -6,7 +6,7 @@ from typing import IO
 from untaught.tables import limits
 from untaught.tables.formats.chunks import Opened
 from untaught.tables.formats.columnar import columnar_shape
-from untaught.tables.formats.files import ARROW_STREAM, kind_of, reading, require_unpackable, unpacked_stream, unpacking
+from untaught.tables.formats.files import ARROW_STREAM, kind_of, open_unpacked, require_unpackable
 from untaught.tables.formats.json_text import is_json
 from untaught.tables.formats.plain_lines import count_byte
 
@@ -46,8 +46,7 @@ class Bulk:
 
 def glance(origin: Opened) -> tuple[Bulk | None, bytes, bool]:
     """A file's size, or None if it can only be read whole; its first bytes, and whether it is packed."""
-    with reading(origin.path), origin.path.open("rb") as file, unpacking(origin.name):
-        stream = unpacked_stream(file, origin.name)
+    with open_unpacked(origin.path, origin.name) as (stream, file):
         content = stream.read(limits.TOP_BYTES)
         is_packed = stream is not file
         while count_byte(content, "\n") + count_byte(content, "\r") < 400 and len(content) < limits.MAX_LINE_LENGTH:

@@ -18,13 +18,13 @@ from untaught.tables import limits
 from untaught.tables.formats.chunks import (
     Batch,
     ColumnarPiece,
-    ColumnParser,
     HeldPiece,
     Opened,
     Parser,
     Piece,
     Reader,
     Spelling,
+    TableParser,
     TextPiece,
     in_file,
 )
@@ -32,7 +32,7 @@ from untaught.tables.formats.columnar import read_columnar
 from untaught.tables.formats.contents import open_file
 from untaught.tables.formats.delimited import split_text
 from untaught.tables.formats.encoding import as_text, guess_encoding, in_utf8, keeps_ascii, require_no_markup
-from untaught.tables.formats.files import kind_of, reading, unpacked_stream, unpacking
+from untaught.tables.formats.files import kind_of, open_unpacked, reading
 from untaught.tables.formats.glance import Bulk, glance
 from untaught.tables.formats.listing import (
     JSON_NAME,
@@ -93,8 +93,7 @@ class File:
     def _unpacked_pieces(self, spelling: Spelling) -> Iterator[Piece]:
         origin = self.origin
         size = int(self.bulk.n_bytes / self.bulk.n_pieces)
-        with reading(origin.path), origin.path.open("rb") as file, unpacking(origin.name):
-            stream = unpacked_stream(file, origin.name)
+        with open_unpacked(origin.path, origin.name) as (stream, _):
             chunks = iter(lambda: stream.read(size), b"")
             if not keeps_ascii(spelling.encoding):
                 chunks = in_utf8(chunks, spelling.encoding, origin.name)
@@ -262,8 +261,8 @@ def _open(
 
 
 def _guess_encoding(origin: Opened) -> tuple[str, tuple[str, ...]]:
-    with reading(origin.path), origin.path.open("rb") as file, unpacking(origin.name):
-        return guess_encoding(unpacked_stream(file, origin.name), origin.name)
+    with open_unpacked(origin.path, origin.name) as (stream, _):
+        return guess_encoding(stream, origin.name)
 
 
 def _top_text(origin: Opened, content: bytes, encoding: str) -> str:
@@ -289,7 +288,7 @@ def _read_top(
     if first and first.top.has_names and not top.has_names and top.cells.width == first.top.cells.width:
         names = dict(zip(top.cells.columns, first.top.cells.columns, strict=True))
         top = replace(first.top, cells=top.cells.rename(names), separator=top.separator)
-    return top, ColumnParser(grid.separator, layout, dict(zip(kept, top.cells.columns, strict=True)))
+    return top, TableParser(grid.separator, layout, dict(zip(kept, top.cells.columns, strict=True)))
 
 
 def _to_last_row(content: bytes) -> bytes:

@@ -17,7 +17,7 @@ from untaught.tables.grid import TOP_ROWS, Grid, Records
 from untaught.tables.hints import hint, words_of
 from untaught.tables.layout.header import Top, find_header, n_filled
 from untaught.tables.layout.records import is_empty, take_records
-from untaught.tables.log_names import mentions
+from untaught.tables.log_names import SOURCES, TARGETS, mentions
 from untaught.tables.logs.events import read_numbers_of, spellings
 from untaught.tables.logs.network_files import network_records
 from untaught.tables.logs.node_kinds import are_two_kinds
@@ -27,8 +27,6 @@ from untaught.tables.parse.words import looks_like_value, quoted, tidy
 from untaught.tables.row_filter import filtered
 from untaught.tables.table import Column
 
-SOURCES = frozenset({"source", "src", "from", "sender", "origin", "caller", "follower"})
-TARGETS = frozenset({"target", "dst", "dest", "destination", "to", "receiver", "recipient", "callee", "followee"})
 WEIGHTS = frozenset({"weight", "weights", "w", "strength", "count", "n", "value", "frequency", "freq"})
 DISTANCES = (
     "distance distances dist km kilometers kilometres miles meters metres dissimilarity cost latency travel "

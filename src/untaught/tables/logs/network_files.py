@@ -11,7 +11,7 @@ import polars as pl
 from untaught.core.errors import InputError
 from untaught.core.messages import Assumption
 from untaught.tables.formats.encoding import decode
-from untaught.tables.formats.files import kind_of, read_bytes, reading, unpacked_stream, unpacking
+from untaught.tables.formats.files import kind_of, open_unpacked, read_bytes
 from untaught.tables.grid import Records
 from untaught.tables.options import ReadOptions
 
@@ -42,8 +42,8 @@ def network_records(source: object, options: ReadOptions) -> Records | None:
     """The links of such a file; None for any other source."""
     if not isinstance(source, str | PathLike) or not (path := Path(fsdecode(source))).is_file():
         return None
-    with reading(path), unpacking(path.name), path.open("rb") as file:
-        start = unpacked_stream(file, path.name).read(TOP_BYTES)
+    with open_unpacked(path, path.name) as (stream, _):
+        start = stream.read(TOP_BYTES)
     if kind_of(start) != "text":
         return None
     top = start.decode(errors="replace").lstrip("\ufeff")

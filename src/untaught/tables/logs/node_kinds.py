@@ -3,83 +3,22 @@
 import numpy as np
 
 from untaught.core.arrays import Labels
-from untaught.tables.log_names import ITEMS, KEY_ENDINGS, plain_words
+from untaught.tables.hints import word_set
+from untaught.tables.log_names import ITEMS, KEY_ENDINGS, SOURCES, TARGETS, bare_words
 
 # Parts that a node plays in a link, which any node may play
-ROLES = frozenset(
-    [
-        "source",
-        "src",
-        "from",
-        "sender",
-        "origin",
-        "caller",
-        "follower",
-        "target",
-        "dst",
-        "dest",
-        "destination",
-        "to",
-        "receiver",
-        "recipient",
-        "callee",
-        "followee",
-        "followed",
-        "following",
-        "friend",
-        "manager",
-        "boss",
-        "supervisor",
-        "parent",
-        "child",
-        "mentor",
-        "mentee",
-        "referrer",
-        "referred",
-        "winner",
-        "loser",
-        "home",
-        "away",
-        "start",
-        "end",
-        "head",
-        "tail",
-        "ego",
-        "alter",
-        "payer",
-        "payee",
-        "buyer",
-        "seller",
-        "citing",
-        "cited",
-        "lender",
-        "borrower",
-        "node",
-        "vertex",
-        "column",
-        "other",
-        "contact",
-        "partner",
-        "neighbor",
-        "neighbour",
-        "left",
-        "right",
-        "first",
-        "second",
-        "rater",
-        "ratee",
-        "trustor",
-        "trustee",
-        "coauthor",
-    ]
+ROLES = (SOURCES | TARGETS) | word_set(
+    "followed following friend manager boss supervisor parent child mentor mentee referrer referred winner loser home "
+    "away start end head tail ego alter payer payee buyer seller citing cited lender borrower node vertex column "
+    "other contact partner neighbor neighbour left right first second rater ratee trustor trustee coauthor"
 )
-THINGS = frozenset(f"{ITEMS} board group team club event company firm project paper course class tag venue".split())
+THINGS = word_set(f"{ITEMS} board group team club event company firm project paper course class tag venue")
 
 
 def kind_names(ends: tuple[str, str]) -> tuple[set[str], set[str]]:
     """The words of each column's name that may say what its nodes are."""
     first, second = (
-        {word.removesuffix("id") for word in plain_words(name) if len(word) > 2} - {*KEY_ENDINGS.split(), ""}
+        {word.removesuffix("id") for word in bare_words(name) if len(word) > 2} - {*KEY_ENDINGS.split(), ""}
         for name in ends
     )
     return first, second

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from untaught.tables.log_names import mentions, plain_words
+from untaught.tables.log_names import bare_words, mentions
 
 # A refund is a line of its own, and a sale that was "undone" is the original line. "open" is not yet paid.
 Status = Literal["sale", "refund", "undone", "void", "open", "partial", ""]
@@ -42,7 +42,7 @@ OTHER_TOPICS = (
 )
 FLAG_FILLERS = frozenset(["is", "was", "has", "flag", "at", "on", "date", "order", "transaction", "payment", "fully"])
 TRUE = frozenset(["1", "1.0", "true", "t", "yes", "y", "x", "ja", "oui", "si", "sim"])
-FALSE = frozenset(["", *["0", "0.0", "false", "f", "no", "n", "nein", "non", "nao"]])
+FALSE = frozenset(["", "0", "0.0", "false", "f", "no", "n", "nein", "non", "nao"])
 
 
 def spellings_of(cells: pl.Series) -> pl.Series:
@@ -55,7 +55,7 @@ def status_of(cell: str) -> Status:
     >>> [status_of(cell) for cell in ("wc-cancelled", "Credit Note", "partially_refunded", "Not returned", "Paid")]
     ['void', 'refund', 'partial', '', 'sale']
     """
-    words = plain_words(cell)
+    words = bare_words(cell)
     if len(words) > MOST_WORDS or mentions(cell, NEGATIONS):
         return ""
     return next((status for status, known in WORDS.items() if mentions(f"{cell} {''.join(words)}", known)), "")
@@ -65,7 +65,7 @@ def statuses_in(cells: pl.Series) -> dict[str, Status]:
     """What each cell of a column says of its line; nothing for a column on another topic."""
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         return {}
-    words = [word for word in plain_words(cells.name) if word not in FLAG_FILLERS]
+    words = [word for word in bare_words(cells.name) if word not in FLAG_FILLERS]
     named = status_of(" ".join(words)) if len(words) == 1 or words == ["credit", "note"] else ""
     if named in ("refund", "undone", "void") and (flags := dict(_flags(cells, named))):
         return flags

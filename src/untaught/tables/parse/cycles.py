@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from untaught.tables.hints import words_of
+from untaught.tables.hints import word_set, words_of
 from untaught.tables.parse.scales import plain_words
 
 HOURS = 24.0
@@ -12,28 +12,9 @@ DEGREES = 360.0
 CUSTOMARY_PERIODS = (7.0, 12.0, HOURS, 53.0, 60.0, DEGREES, 366.0)
 SHORTEST_NAME = 2  # letters, as in Mo, Tu, We
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
-DIRECTIONS = frozenset(
-    ("wind", "winddir", "wd", "direction", "dir", "bearing", "heading", "azimuth", "compass", "aspect")
-)
-DURATIONS = frozenset(
-    [
-        "duration",
-        "elapsed",
-        "length",
-        "lap",
-        "pace",
-        "split",
-        "finish",
-        "spent",
-        "wait",
-        "delay",
-        "runtime",
-        "dauer",
-        "duree",
-        "duracion",
-        "hours",
-        "total",
-    ]
+DIRECTIONS = word_set("wind winddir wd direction dir bearing heading azimuth compass aspect")
+DURATIONS = word_set(
+    "duration elapsed length lap pace split finish spent wait delay runtime dauer duree duracion hours total"
 )
 
 
@@ -93,27 +74,8 @@ NAMED_PERIODS = (
     (("direction", "dir", "winddir", "wd", "bearing", "heading", "azimuth", "compass"), DEGREES, (-180, 360)),
 )
 # Before a unit of time, these make it an amount: "visits per month", "tenure month".
-AMOUNTS = DURATIONS | frozenset(
-    [
-        "per",
-        "a",
-        "last",
-        "this",
-        "next",
-        "past",
-        "previous",
-        "n",
-        "num",
-        "number",
-        "count",
-        "age",
-        "tenure",
-        "term",
-        "credit",
-        "visits",
-        "orders",
-        "sales",
-    ]
+AMOUNTS = DURATIONS | word_set(
+    "per a last this next past previous n num number count age tenure term credit visits orders sales"
 )
 TRAILING = ("deg", "degree", "degrees", "num", "no", "utc", "local")
 

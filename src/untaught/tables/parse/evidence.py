@@ -11,6 +11,8 @@ import polars as pl
 from untaught.core.arrays import Array
 from untaught.tables.grid import Records
 
+LEAST_UNREAD = 5  # cells that show a column to have changed its kind; fewer may all be a training file's stray words
+
 
 @dataclass
 class Evidence:

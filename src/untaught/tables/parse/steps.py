@@ -10,14 +10,13 @@ from untaught.core.errors import InputError
 from untaught.core.messages import Message
 from untaught.core.wording import counted, listed
 from untaught.tables.parse.cycles import find_dial
-from untaught.tables.parse.evidence import Evidence, Reckoning
+from untaught.tables.parse.evidence import LEAST_UNREAD, Evidence, Reckoning
 from untaught.tables.parse.labels import Spellings, level_finder, replaced
 from untaught.tables.parse.saved import with_rare_levels
 from untaught.tables.parse.scales import is_no_answer, scale_places
 from untaught.tables.parse.words import quoted, such_as
 from untaught.tables.table import ColumnSpec
 
-LEAST_UNREAD = 5  # fewer may all be a training file's stray words
 MOST_NEW_LABELS = 200  # a column with more is no scale, and looking each up would be slow
 
 
