@@ -9,8 +9,9 @@ from benchmarks import page
 from benchmarks.measure import measure
 from benchmarks.workload import Cases, MissingDataError, Workload
 
-FROM_OUTSIDE = ["commands", "explore"]  # whole processes; last, as they import Polars, which hangs after a fork
-TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])] + FROM_OUTSIDE
+# Each has columns of its own. Those of whole processes come last, as they import Polars, which hangs after a fork.
+OWN_TABLES = ["bandwidth", "commands", "awkward", "explore"]
+TOPICS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "workloads")])] + OWN_TABLES
 
 
 def compare(workload: Workload) -> str:
@@ -32,7 +33,7 @@ def main() -> None:
     parser.add_argument("--no-write", action="store_true", help="print the rows, and leave the docs alone")
     arguments = parser.parse_args()
     for topic in [arguments.topic] if arguments.topic else TOPICS:
-        whole = topic in FROM_OUTSIDE
+        whole = topic in OWN_TABLES
         module = import_module(f"benchmarks.{topic}" if whole else f"benchmarks.workloads.{topic}")
         workloads = module.WORKLOADS
         for workload in workloads:

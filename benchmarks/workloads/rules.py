@@ -88,7 +88,7 @@ WORKLOADS = [
             partial(rules, support, percent),
             both_pyfim(support, target="r", conf=percent, report="aCl", mode="o"),
             FOUND,
-            4,
+            4 if name.startswith(("mushroom", "chess")) else 3,  # dense, or sparse
             warm_up=lambda: [[1, 2, 3]] * 2,
         )
         for name, (data, support) in DATA.items()

@@ -122,7 +122,7 @@ WORKLOADS = [
         _ours,
         {"pandas and scikit-learn": _peer},
         Quality("rows in their group of the fit", _same_as_at_the_fit, higher_is_better=True),
-        2,
+        3 if model == "explore" else 2,
     )
     for model, from_file in (("k-means", True), ("k-means", False), ("explore", True))
     for size, times in (("45k", 1), ("452k", 10))
