@@ -122,12 +122,11 @@ def period_figures(column: Column, slices: Slices) -> list[Figures]:
 def _level_figures(column: Column, slices: Slices, most_levels: int) -> list[Figures]:
     """A scale's levels keep their order, and a category's go from the commonest."""
     spec = column.spec
-    counts = column.label_counts()
-    commonest = sorted(counts, key=lambda level: (-counts[level], level))[:most_levels]
-    levels = [level for level in commonest if counts[level] >= slices.fewest]
+    commonest = column.tally.sort("count", "label", descending=[True, False]).head(most_levels)
+    levels = [level for level, count in commonest.rows() if count >= slices.fewest]
     if spec.places:
         levels = [level for level in spec.levels if level in levels]
-    rest = {OTHER: len(levels) < len(counts), MISSING: column.values.has_nulls()}
+    rest = {OTHER: len(levels) < len(column.tally), MISSING: column.values.has_nulls()}
     return _shares(spec.name, column.values, levels, slices, *(name if is_any else "" for name, is_any in rest.items()))
 
 

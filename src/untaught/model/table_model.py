@@ -174,10 +174,11 @@ class TableModel:
 def model_of(dataset: Dataset, *parts: Part) -> TableModel:
     """The model that reads and encodes new rows as `dataset` did."""
     table = dataset.as_read
-    specs = tuple(
-        saved_spec(Column(spec, table.column(spec.name).values), table.cells.get_column(spec.name, default=None))
-        for spec in specs_for(dataset.encoding, table)
+    columns = (
+        column if spec is column.spec else Column(spec, column.values)  # its own has counted its labels already
+        for spec, column in zip(specs_for(dataset.encoding, table), table.columns, strict=True)
     )
+    specs = tuple(saved_spec(column, table.cells.get_column(column.spec.name, default=None)) for column in columns)
     calendar = fit_calendar(table, {coder.source for coder in dataset.coders})
     transposed = dataset.request.reading.transpose
     baseline = baseline_of(dataset.table, specs)
