@@ -5,6 +5,7 @@ flagged if any does. Four broad views, averaged, order the rows that the tests d
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from untaught.anomaly.threshold import TailRule
 from untaught.core.arrays import Array, Labels, Matrix, Vector
 from untaught.core.blas import serial_blas
 from untaught.core.disclosure import FEWEST_SHARING
-from untaught.core.pool import run_blocks, run_rows
+from untaught.core.pool import run_blocks, run_rows, run_tasks
 from untaught.core.seeds import Seed, generator
 from untaught.core.sorted_columns import sorted_median
 
@@ -134,21 +135,31 @@ def detect(
     whole = slice(None) if complete.all() else complete
     is_log = keyed and clock is not None
     rare_share = np.clip(2 * FEWEST_SHARING / len(cells), RARE_SHARE_IN_LOG, RARE_SHARE) if is_log else RARE_SHARE
-    detector = Detector(
-        views,
-        *_calibrate([tests[0], tests[1], tests[2, whole], tests[3, whole]], n_rows, len(placed), _grain(views)),
-        fit_rare_scale(tests[4], rare_share),
-        fit_rare_scale(tests[5], rare_share),
-        find_clumps(placed[:, whole].T, reach[0, whole], reach[1, whole], _grain(views), random),
-        fit_blend(broad),
+    is_timed = timed is not None and timed.any()
+    grain = _grain(views)
+
+    def fit_clumps() -> Clumps:
+        if clean or is_timed:
+            return NO_CLUMPS
+        return find_clumps(placed[:, whole].T, reach[0, whole], reach[1, whole], grain, random)
+
+    (usual, limits), clumps, rare_levels, rare_pairs, blend = run_tasks(
+        [
+            partial(_calibrate, [tests[0], tests[1], tests[2, whole], tests[3, whole]], n_rows, len(placed), grain),
+            fit_clumps,
+            partial(fit_rare_scale, tests[4], rare_share),
+            partial(fit_rare_scale, tests[5], rare_share),
+            partial(fit_blend, broad),
+        ]
     )
-    if timed is not None and timed.any():  # a row of another time is far from the rest, and so are those around it
-        detector = replace(detector, limits=np.append(detector.limits[:2], [np.inf, np.inf]), clumps=NO_CLUMPS)
+    if is_timed:  # a row of another time is far from the rest, and so are those around it
+        limits[2:] = np.inf
+    detector = Detector(views, usual, limits, rare_levels, rare_pairs, clumps, blend)
     if clean:
         detector = _vouched_for(detector, tests, broad)
     weighed = run_rows(lambda start, stop, _: detector.weigh(measures[start:stop]), len(cells), views.block_rows)
-    scores, clumps = (np.concatenate(each) for each in zip(*weighed, strict=True))
-    return Detection(scores, clumps, detector)
+    scores, members = (np.concatenate(each) for each in zip(*weighed, strict=True))
+    return Detection(scores, members, detector)
 
 
 def _measure_all(views: Views, cells: Cells) -> Measures:
@@ -179,7 +190,6 @@ def _vouched_for(detector: Detector, tests: Matrix, broad: Matrix) -> Detector:
         limits=np.maximum(detector.limits, highest[:4]),
         rare_levels=levels,
         rare_pairs=pairs,
-        clumps=NO_CLUMPS,
     )
 
 

@@ -25,7 +25,10 @@ def hashed_keys(table: Table, name: str, salt: str) -> Array:
 
 
 def order_by(*columns: Array) -> Indices:
-    """The order of the rows by the first of `columns`, then by the second, and so on."""
+    """The order of the rows by the first of two or more `columns`, then by the second, and so on."""
+    first, second = columns[:2]
+    if ((first[1:] > first[:-1]) | ((first[1:] == first[:-1]) & (second[1:] > second[:-1]))).all():
+        return np.arange(len(first))
     frame = pl.DataFrame(columns, orient="col")
     return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy().astype(np.int64)
 

@@ -88,7 +88,7 @@ def summarise_anomalies(
     if judged.signals:
         ranked = ranked[judged.signals.evidence[ranked] <= 1]  # the others are told of in their episodes
     loose = [Candidate(row, float(scores[row]), reasons[row]) for row in ranked[clumps[ranked] < 0].tolist()]
-    highest = np.argsort(-scores, kind="stable")[:RUNNERS_UP] if not reasons else flagged[:0]
+    highest = flagged[:0] if reasons else _highest(scores, RUNNERS_UP)
     members = {int(label): np.flatnonzero(clumps == label) for label in np.unique(clumps[clumps >= 0])}
     return AnomalySummary(
         len(scores),
@@ -117,3 +117,9 @@ def _varied(ranked: Sequence[Candidate]) -> list[Candidate]:
         if seen[pattern] <= MOST_ALIKE:
             kept.append(lead)
     return kept
+
+
+def _highest(scores: Vector, count: int) -> Indices:
+    """From the highest, and of equal ones from the first."""
+    rows = np.flatnonzero(scores >= np.sort(scores)[-count:].min(initial=np.inf))
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]

@@ -67,7 +67,9 @@ def ratios(values: Vector, fit: Expected, is_seen: Array, grain: float) -> Vecto
     if fit.is_logged or values.min() < 0 or np.quantile(fit.values, 0.02) <= 0:
         return np.zeros(len(values))
     logs = np.log((values + grain) / (fit.values.clip(min=0) + grain))
-    sizes = pl.DataFrame({"size": np.abs(fit.residuals), "level": fit.values.argsort().argsort() * LEVELS // len(logs)})
+    levels = np.empty(len(logs), np.int64)
+    levels[fit.values.argsort()] = np.arange(len(logs)) * LEVELS // len(logs)
+    sizes = pl.DataFrame({"size": np.abs(fit.residuals), "level": levels})
     usual = sizes.select(pl.col("size").quantile(0.68).over("level")).to_series().to_numpy()
     by_size = np.abs(fit.residuals) / (4.5 * usual + grain)
     return np.min([np.abs(logs) / np.log(TIMES), beyond(logs, is_seen, 1e-9), by_size], axis=0)

@@ -58,7 +58,7 @@ class Series:
     @cached_property
     def is_seen(self) -> Array:
         """Which places of the grid have a reading."""
-        return np.bincount(self.slots[self.known], minlength=len(self.values)) > 0
+        return np.bincount(self.slots[self.known], minlength=self.slots[-1] + 1) > 0
 
     @cached_property
     def fit(self) -> Expected:
