@@ -68,3 +68,25 @@ def test_columns_that_differ_only_in_case_are_told_apart():
     assert "Kept out" in columns["spend"].note
     assert "Kept out" not in columns["Spend"].note
     assert not columns["Spend"].used
+
+
+@pytest.mark.parametrize("run", [untaught.find_groups, untaught.find_anomalies, untaught.find_rules])
+@pytest.mark.parametrize(
+    ("patterns", "names"),
+    [
+        ({"use": ["s*", "plan"]}, {"use": ["Spend", "Site Visits", "Plan"]}),
+        ({"use": "*n*", "ignore": ["name", "T*"]}, {"use": ["Spend", "Plan", "Region"]}),
+        ({"use": ["Spend", "Plan"], "ignore": "S*"}, {"use": ["Spend", "Plan"]}),
+    ],
+)
+def test_a_pattern_gives_what_its_columns_give(run, patterns, names):
+    assert run(customers(), **patterns).summary == run(customers(), **names).summary
+
+
+def test_a_star_in_a_name_is_no_pattern_and_an_idle_pattern_is_refused():
+    frame = customers().rename({"Tenure": "S*"})
+    assert [name for name, each in untaught.find_groups(frame, use="S*").columns.items() if each.used] == ["S*"]
+    with pytest.raises(InputError, match="no column"):
+        untaught.find_groups(frame, use="z*")
+    with pytest.raises(InputError, match="ignored too"):
+        untaught.find_groups(frame, use="Pl*", ignore="Plan")

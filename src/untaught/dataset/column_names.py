@@ -13,6 +13,7 @@ def resolved(request: Request, columns: Sequence[str]) -> Request:
     """The request with its weights, and the columns that it names, under the names of `columns`."""
     shown = tuple(dict.fromkeys(_each_named(request.show, columns)))
     row_weight = None if request.row_weight is None else column_named(request.row_weight, columns)
+    request = replace(request, reading=request.reading.among(columns))
     return replace(request, weights=resolved_weights(request.weights, columns), show=shown, row_weight=row_weight)
 
 
@@ -29,6 +30,7 @@ def resolved_weights(weights: Mapping[str, float], columns: Sequence[str]) -> di
 def resolved_reading(reading: ReadOptions, columns: Sequence[str], kept: Collection[str] = ()) -> ReadOptions:
     """The options under the names of `columns`. The columns `kept` are read, whichever are used or ignored."""
     kept = _each_named(kept, columns)
+    reading = reading.among(columns)
     return replace(
         reading,
         use=reading.use and _each_named((*reading.use, *kept), columns),

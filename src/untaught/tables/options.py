@@ -1,10 +1,12 @@
 """What a user can say about a table, where a guess is wrong or impossible."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from untaught.core.errors import InputError, OptionError, require_choice, require_count
 from untaught.core.messages import option
+from untaught.tables.hints import match_names
 from untaught.tables.wishes import DELIMITER_NAMES, Wish
 
 FOR_FILES = ("encoding", "separator", "header", "sheet")
@@ -16,7 +18,7 @@ class ReadOptions:
     """Options for `read_table`. Each has a command line flag too.
 
     Attributes:
-        use: Use only these columns, even if they look like IDs.
+        use: Use only these columns, even if they look like IDs. In a name, * stands for any letters.
         ignore: Leave these columns out.
         roles: The role of a column, by its name: number, category, ordered, cyclic, set, vector, date, text or
             ignored. An order, a period or a delimiter may follow: "ordered:S,M,L", "cyclic:24", "set:/".
@@ -73,6 +75,29 @@ class ReadOptions:
             require_choice(option("dates"), self.dates, ("dmy", "mdy", "ymd"))
         if self.header is not None:
             require_count(option("header"), self.header, least=0)
+
+    def among(self, columns: Sequence[str]) -> "ReadOptions":
+        """With each pattern in `use` and `ignore` spelled out. A column that is named in full is left to that name.
+
+        >>> ReadOptions(use=("q*",), ignore=("q2",)).among(["age", "Q1", "Q2", "Q3"]).use
+        ('Q1', 'Q3')
+        """
+        asked = (*self.use, *self.ignore)
+        if not any("*" in name for name in asked):
+            return self
+        exact = match_names(asked, columns)
+
+        def spelled(names: Sequence[str], taken: Collection[str]) -> Iterator[str]:
+            for name in names:
+                pattern = re.compile(".*".join(map(re.escape, name.split("*"))), re.IGNORECASE | re.DOTALL)
+                found = [] if name in exact else list(filter(pattern.fullmatch, columns))
+                if found and set(found) <= set(taken) and names is self.use:
+                    raise InputError(f'Every column like "{name}" is ignored too. Drop one of the two options.')
+                yield from (each for each in found if each not in taken) if found else [name]
+
+        ignore = tuple(spelled(self.ignore, {*exact.values(), *match_names(self.roles, columns).values()}))
+        use = tuple(spelled(self.use, set(match_names(ignore, columns).values())))
+        return replace(self, use=use, ignore=ignore)
 
     def refuse(self, names: Iterable[str], source: str) -> None:
         """Refuse those of these options that were given, as they mean nothing for `source`, such as "a text file"."""

@@ -61,7 +61,7 @@ def read_table(source: Any, options: ReadOptions = NO_OPTIONS) -> Table:
     if is_folder(source):
         return read_folder(source, options)
     records = read_records(source, options)
-    wishes = _wishes(options, records.cells.columns)
+    wishes = _wishes(options.among(records.cells.columns), records.cells.columns)
     columns = type_columns(records, wishes, options)
     return Table(records.cells, columns, (*records.notes, *assumptions(columns, wishes)), source_name(source))
 

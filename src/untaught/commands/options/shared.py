@@ -98,7 +98,7 @@ class FitOptions(Options):
     """For a command that learns from its input."""
 
     seed: Annotated[int, count("Seed of every random choice.", least=0)] = 0
-    ignore: Annotated[str | Sequence[str], columns("Leave a column out.")] = ()
+    ignore: Annotated[str | Sequence[str], columns("Leave a column out. In its name, * stands for any letters.")] = ()
     no_rows: Annotated[bool, switch("Keep individual rows out of the report and summary.")] = False
 
 
@@ -106,7 +106,7 @@ class FitOptions(Options):
 class ColumnOptions(FitOptions):
     """For a command that learns from any number of columns."""
 
-    use: Annotated[str | Sequence[str], columns("Use only these columns.")] = ()
+    use: Annotated[str | Sequence[str], columns("Use only these columns. In a name, * stands for any letters.")] = ()
     roles: Annotated[
         Mapping[str, str] | None,
         by_column(

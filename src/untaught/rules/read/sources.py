@@ -233,7 +233,7 @@ def _read_long(records: Records, basket: Sequence[str], item: str, is_file: bool
     items, remarks = read_labels(long.items) if is_file and long.items.dtype == pl.String else (long.items, ())
     codes, names = item_codes(items)
     reading = long_reading(long, records, baskets_of(long.rows, codes, names, 0 if basket else n_rows), n_rows, remarks)
-    unfit = {column_named(name, records.cells) for name in (item, *options.ignore)}
+    unfit = {column_named(name, records.cells) for name in (item, *options.among(records.cells.columns).ignore)}
     rows = np.where(codes < 0, -1, long.rows) if basket else np.arange(n_rows)
     if not (found := read_owners(records.cells, rows, unfit)):
         return reading
@@ -277,6 +277,7 @@ def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading
 
 
 def _chosen_columns(cells: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+    options = options.among(cells.columns)
     used, ignored = ({column_named(name, cells) for name in names} for names in (options.use, options.ignore))
     return pl.DataFrame([each for each in cells if each.name not in ignored and (not used or each.name in used)])
 
