@@ -3,10 +3,20 @@
 Names load on first use, so importing the package costs nothing. `__init__.pyi` lists them, for editors and for us.
 """
 
+from typing import Any
+
 import lazy_loader
 
 from untaught.core.machine import pass_limit_to_polars
 
 pass_limit_to_polars()
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version(__name__)
+    return _load(name)

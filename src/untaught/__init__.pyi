@@ -46,3 +46,5 @@ from .rules.read.sources import read_baskets as read_baskets
 from .store.model_file import load as load
 from .store.model_file import save as save
 from .verdict.judge import judge as judge
+
+__version__: str

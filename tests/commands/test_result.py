@@ -36,3 +36,18 @@ def test_every_result_has_a_verdict(run, kind):
 def test_a_result_lists_its_fields():
     result = pickle.loads(pickle.dumps(untaught.find_components(NOISE)))
     assert {"reduction", "n_rows", "verdict", "save"} <= set(dir(result))
+
+
+def test_what_a_notebook_shows_of_a_model_a_group_and_a_mistake_is_short():
+    rows = untaught.simulate.make("rings").rows
+    found = untaught.find_groups(rows)
+    assert repr(found.model) == "<TableModel: 2 columns, 2 groups>"
+    assert found.groups[0].name in repr(found.groups[0])
+    assert len(repr(found.groups[0])) < 160
+    with pytest.raises(untaught.InputError) as caught:
+        untaught.explore(rows, use="absent")
+    assert len(caught.traceback) == 2
+
+
+def test_the_package_has_the_version_that_the_command_prints(command):
+    assert untaught.__version__ == command("--version").out.split()[-1]

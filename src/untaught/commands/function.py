@@ -11,7 +11,7 @@ from typing import Any, ForwardRef, ParamSpec, TypeVar, cast
 from untaught.commands.options.declaration import Options, declared
 from untaught.commands.pandas_rows import index_for
 from untaught.commands.result import Result, result_of
-from untaught.core.errors import OptionError
+from untaught.core.errors import InputError, OptionError
 from untaught.core.messages import Message, without_examples
 from untaught.core.urls import is_url
 from untaught.dataset.options import Answer, Request
@@ -47,7 +47,10 @@ def command(
             chosen = cast(Any, options)(**{name: collected(value) for name, value in given.arguments.items()})
             inputs = (getattr(chosen, each.name) for each, declaration in declarations if declaration.is_input)
             files = [each for each in inputs if not is_url(each)]
-            answer = run(_with_rows_fetched(chosen))
+            try:
+                answer = run(_with_rows_fetched(chosen))
+            except InputError as error:  # the message is the point, and a notebook would bury it under our frames
+                raise error.with_traceback(None) from error.__cause__
             if getattr(chosen, "no_rows", False):
                 answer = replace(answer, findings=without_examples(answer.findings))
             return replace(result_of(answer, *files), _index=index_for(chosen, answer))

@@ -80,9 +80,9 @@ class Anomalies:
     clumps: tuple[Clump, ...]
     patterns: tuple[Pattern, ...]
     rows: tuple[UnusualRow, ...]  # the strangest outside clumps, and of a long list only a few of each pattern
-    curve: ScoreCurve | None = field(metadata={"summary": False})
+    curve: ScoreCurve | None = field(repr=False, metadata={"summary": False})
     n_worth_a_look: int = 0
     reading: str | None = None  # how a log or a series was read
     n_episodes: int = 0
     episodes: tuple[Episode, ...] = ()
-    bands: tuple[Band, ...] = field(default=(), metadata={"summary": False})
+    bands: tuple[Band, ...] = field(default=(), repr=False, metadata={"summary": False})

@@ -1,6 +1,6 @@
 """Groups and segments, as an analyst reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from untaught.core.wording import listed
 from untaught.findings.verdict import Border, BorderKind
@@ -60,16 +60,16 @@ class Group:
     name: str
     size: int
     share: float
-    differences: tuple[Difference, ...]
-    typical: TypicalRow | None
+    differences: tuple[Difference, ...] = field(repr=False)
+    typical: TypicalRow | None = field(repr=False)
     group: int | None = None
-    outcome: Estimate | None = None
-    rule: SliceRule | None = None
-    description: str | None = None  # the automatic name, where `name` is one that was given
-    share_before: float | None = None  # at the fit, where these are new rows
-    shape: dict[str, float] | None = None  # by period, where rows are compared by their shape
+    outcome: Estimate | None = field(default=None, repr=False)
+    rule: SliceRule | None = field(default=None, repr=False)
+    description: str | None = field(default=None, repr=False)  # the automatic name, where `name` is one that was given
+    share_before: float | None = field(default=None, repr=False)  # at the fit, where these are new rows
+    shape: dict[str, float] | None = field(default=None, repr=False)  # by period, where rows are compared by shape
     stability: float | None = None  # the mean Jaccard index with its best match in resamples
-    outcomes: dict[str, Estimate] | None = None  # by column; `outcome` is the first
+    outcomes: dict[str, Estimate] | None = field(default=None, repr=False)  # by column; `outcome` is the first
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from untaught.core.arrays import Labels, Matrix
 from untaught.core.disclosure import FEWEST_SHARING
 from untaught.core.errors import InputError
 from untaught.core.stored import NOT_STORED, is_within, stored_as
+from untaught.core.wording import counted
 from untaught.dataset.dataset import Dataset
 from untaught.dataset.result_columns import LabellingPart, Part, placed_by, with_answers
 from untaught.features.calendar import NO_DATES, Calendar, fit_calendar
@@ -62,6 +63,12 @@ class TableModel:
     calendar: Calendar = NO_DATES
     recipe: Recipe = field(default_factory=Recipe)
     file_name: str = field(default="", metadata=NOT_STORED)  # of the file that it was opened from
+
+    def __repr__(self) -> str:
+        """Its fields would fill many screens, and might leave rows in a notebook that is passed on."""
+        used = counted(sum(spec.role != "ignored" for spec in self.specs), "column")
+        gives = "".join(f", {counted(len(each.numbers), each.noun)}" for each in self.label_maps)
+        return f"<TableModel: {used}{gives}>"
 
     @property
     def n_rows_held(self) -> int:
