@@ -1,6 +1,7 @@
 """Texts and pictures, from the input to the report and the saved model."""
 
 import re
+from functools import cache
 from zipfile import ZipFile
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import untaught
 from tests.stories import ENGLISH, draw, needs_images, needs_text, stories
+from untaught.features.sentences import embed_texts
 
 
 def written(result, folder):
@@ -107,11 +109,18 @@ def test_news_keeps_its_broad_topics_when_not_told_k(public_data):
 
 
 @needs_text
-def test_sentences_by_the_model(public_data):
+def test_sentences_by_the_model(public_data, monkeypatch):
+    """One score moves by 0.03 with a tenth of the rows, so several are averaged. Each text is read once."""
     sentences = pl.read_csv(public_data / "text" / "sib200_sentences.csv")
-    result = untaught.find_groups(sentences.select("text"), k=7)
-    assert "sentence model" in result.summary["notes"][0]
-    assert adjusted_rand_score(sentences["category"], result.rows["group"]) >= 0.42
+    read = cache(lambda model, text: embed_texts(model, (text,))[0])
+    monkeypatch.setattr("untaught.features.texts.embed_texts", lambda m, texts: np.array([read(m, t) for t in texts]))
+    scores = []
+    for seed in range(5):
+        some = sentences.sample(fraction=0.9, seed=seed)
+        result = untaught.find_groups(some.select("text"), k=7)
+        assert "sentence model" in result.summary["notes"][0]
+        scores.append(adjusted_rand_score(some["category"], result.rows["group"]))
+    assert np.mean(scores) >= 0.42
 
 
 @needs_images
