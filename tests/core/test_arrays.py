@@ -1,3 +1,6 @@
+import sys
+from types import ModuleType
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -52,3 +55,9 @@ def test_sparse_duplicates_are_summed_in_a_copy():
 def test_bad_weights_are_named(weights, cause):
     with pytest.raises(InputError, match=cause):
         as_weights(weights, 2)
+
+
+@pytest.mark.parametrize("name", ["scipy.sparse", "numpy.ma"])
+def test_rows_pass_while_another_thread_imports_a_module(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, name, ModuleType(name))
+    assert as_matrix([[1.0, 2.0]]).tolist() == [[1.0, 2.0]]

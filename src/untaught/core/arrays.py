@@ -32,8 +32,13 @@ def read_only(array: Array) -> Array:
 
 def is_sparse(data: object) -> TypeGuard[csr_array]:
     """Whether `data` is a SciPy sparse container, without paying to import SciPy."""
-    sparse = sys.modules.get("scipy.sparse")
-    return sparse is not None and sparse.issparse(data)
+    return _is_by("scipy.sparse", "issparse", data)
+
+
+def _is_by(module: str, test: str, data: object) -> bool:
+    """No data passes the test of a module that is not imported, or that another thread is still importing."""
+    found = getattr(sys.modules.get(module), test, None)
+    return found is not None and bool(found(data))
 
 
 def is_dask(data: object) -> bool:
@@ -82,7 +87,7 @@ def as_matrix(data: Any, *, check_finite: bool = True) -> Matrix:
     if is_sparse(data):
         raise InputError("This method takes dense rows, not a sparse matrix. Convert it with X.toarray().")
     refuse_dask(data)
-    is_masked = (masked := sys.modules.get("numpy.ma")) and masked.is_masked(data)
+    is_masked = _is_by("numpy.ma", "is_masked", data)
     given = np.where(data.mask, np.nan, data) if is_masked else np.asarray(data)
     _require_table(given)
     try:
