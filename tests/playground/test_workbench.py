@@ -210,11 +210,26 @@ def test_edits_come_back_with_their_settings(server, birds):
     assert "--merge" in command_of(server, server.change(moved, "weight", "year", 1))
 
 
+@pytest.mark.parametrize(
+    ("change", "words"), [(("weight", "sex", 2), "sex=2"), (("role", "sex", "ignored"), "sex=ignored")]
+)
+def test_what_was_said_of_a_column_waits_while_it_is_the_outcome(server, birds, change, words):
+    step = option(server, server.change(birds, *change), "outcome", "sex")
+    assert command_of(server, step) == "untaught explore 'my penguins.csv' --outcome sex"
+    assert words in command_of(server, option(server, step, "outcome"))
+
+
+def test_baskets_that_are_no_table_lead_to_their_question(server):
+    step = ask(server, server.upload("tea,milk\njam\nbread,egg,jam\n" * 30), "explore")
+    assert server.show(step)["error"].endswith('choose "What goes with what".')
+
+
 def test_some_rows_are_compared_with_the_rest(server, birds, penguins):
     rows = 1 + np.flatnonzero(["Gentoo" in line for line in penguins.read_text().splitlines()[1:]])
     html = server.ask("work/compare", step=birds, shown=birds, rows=rows.tolist())["html"]
     assert "What sets these 124 rows apart from the rest" in html
     assert "species = Gentoo: 100%, against 0%" in html
+    assert "sets this row apart" in server.ask("work/compare", step=birds, shown=birds, rows=[1])["html"]
     assert "from 1 to 344" in server.ask("work/compare", 400, step=birds, shown=birds, rows=[345])["error"]
 
 
@@ -258,6 +273,15 @@ def test_a_database_is_refused_under_any_name(server, birds, tmp_path, pack, use
         answer = server.send(pack(content), "shop.csv", use=use, step=birds, anyway="yes").json()
         assert "is a database, and this page opens none" in answer["error"]
     assert server.files() == before
+
+
+def test_a_file_that_is_both_an_archive_and_a_database_is_refused(server):
+    packed = bytearray(gzip.compress(b"a,b\n1,2\n"))
+    packed[3] |= 4  # the header has an extra field, whose length and content spell the rest of DuckDB's mark
+    extra = bytes(int.from_bytes(b"CK", "little"))
+    content = bytes(packed[:8]) + b"DUCK" + extra + bytes(packed[10:])
+    assert gzip.decompress(content) == b"a,b\n1,2\n"
+    assert "is a database" in server.send(content).json()["error"]
 
 
 def test_only_the_listed_options_can_be_set(server, birds):

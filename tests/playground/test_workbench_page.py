@@ -109,6 +109,19 @@ def test_groups_are_compared_merged_split_opened_and_lassoed(birds):
     expect(page.locator("#contrast")).to_contain_text(re.compile(r"What sets these [12]?\d\d rows apart from the rest"))
 
 
+def test_a_weight_that_is_refused_can_be_taken_back(page):
+    choose(page, "ids.csv", b"id,x\n" + "".join(f"{at},{at % 7 + 20 * (at % 2)}\n" for at in range(60)).encode())
+    page.get_by_label("Role of id").select_option("number")
+    page.get_by_label("Weight of id").fill("2")
+    shows(page, "id=2")
+    page.get_by_label("Role of id").select_option("")
+    expect(page.locator("#file-problem")).to_contain_text("has a weight")
+    page.get_by_label("Weight of id").fill("1")
+    expect(page.locator("#found[aria-busy=false] #command")).to_have_text("untaught explore ids.csv")
+    page.get_by_role("button", name="Review the strangest rows").click()  # although none is flagged
+    shows(page, "untaught anomalies")
+
+
 def test_an_edit_that_cannot_be_made_is_said_and_taken_back(page):
     choose(page, "same.csv", b"a,b\n" + b"1,1\n" * 40 + b"9,9\n" * 30)
     page.get_by_label("Split segment 1").click()
@@ -138,6 +151,7 @@ def test_a_wrong_drop_loses_nothing_and_its_message_is_in_sight(birds):
     drop(page, {"log.csv": tables.sales_log()})
     shows(page, "untaught rfm log.csv")
     expect(page.get_by_label("Customer", exact=True)).to_have_value("customer")
+    expect(page.locator("#shapes .key")).to_have_css("display", "block")  # the report's styles stay in its tab
     page.click("#undo")
     shows(page, "penguins.csv -k 3")
 

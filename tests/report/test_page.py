@@ -33,6 +33,17 @@ def test_nothing_overflows_a_phone(open_report, report):
     assert open_report(report, width=360).evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_a_phone_keeps_the_profile_s_names_whole_and_in_sight(open_report, report):
+    page = open_report(report, width=360)
+    page.locator(".profile").evaluate("panel => panel.scrollTo(200, 0)")
+    lines = """cell => {
+      const text = document.createRange();
+      text.selectNodeContents(cell);
+      return [...text.getClientRects()].map((box) => 0 < box.left && box.right < innerWidth);
+    }"""
+    assert page.locator(".profile th:text-is('flipper_length_mm')").evaluate(lines) == [True]
+
+
 def test_hostile_names_and_cells_stay_text(open_report, tmp_path):
     rows, labels = blobs(40, 4, 5, gap=9)
     frame = pl.DataFrame(rows, schema=HOSTILE[:4]).with_columns(pl.Series(HOSTILE[4], np.array(HOSTILE)[labels]))

@@ -84,9 +84,13 @@ def test_a_blank_text_is_in_no_topic():
 
 
 def test_the_page_opens_themes_into_topics_and_names_them_on_the_map(open_report, tmp_path):
-    found = untaught.explore(dated()[0], **OPTIONS)
+    frame, topics = dated()
+    found = untaught.explore(
+        frame.with_columns(cost=topics / 2, wait=topics % 4 / 3), outcome=["cost", "wait"], **OPTIONS
+    )
     found.save(tmp_path)
     page = open_report(tmp_path / "report.html")
+    assert page.locator(".topic:has-text('mean cost'):has-text('mean wait')").count() == len(found.segments)
     assert page.locator(".topic polyline").count() == len(found.segments)
     last = page.locator(".theme").last
     assert not last.locator(".topic").first.is_visible()

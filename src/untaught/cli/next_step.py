@@ -44,7 +44,7 @@ def _suggestion(
         if result.drift and result.drift.drifted and result.groups:
             return "fit these rows and keep the numbers and names", explore(like=values["model"])
     elif result.model and len(result.slices) > 1:
-        noun = "segment" if result.is_cut else "group"
+        noun = result.findings.slice_noun
         by_size = sorted(result.slices, key=lambda each: -each.size)
         if command != "edit":
             edit = those_of(StreamOptions) | {"model": folder}

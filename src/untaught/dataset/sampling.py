@@ -29,8 +29,7 @@ def of_all_rows(
         n_rows=n_rows,
         sampling=Sampling(len(numbers), exact, sampled, sentence),
         groups=findings.groups and _resized(findings.groups, *sizes["group"], numbers),
-        segments=findings.segments
-        and _resized(findings.segments, *sizes["segment" if findings.is_cut else "group"], numbers),
+        segments=findings.segments and _resized(findings.segments, *sizes[findings.slice_noun], numbers),
         n_noise=n_rows - int(sizes["group"][0].sum()) if "group" in sizes else None,
         map=row_map and replace(row_map, rows=numbers[row_map.rows - 1]),
         heat_map=heat_map and replace(heat_map, rows=numbers[heat_map.rows - 1]),

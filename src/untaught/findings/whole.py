@@ -110,6 +110,11 @@ class Findings:
         return len(self.segments or ()) > len(self.groups or ())
 
     @property
+    def slice_noun(self) -> str:
+        """What `slices` are called, and so the name of their column of labels."""
+        return "segment" if self.is_cut else "group"
+
+    @property
     def shown_continuity(self) -> list[Continuity]:
         """Segments that are the groups, or a lone group that is cut up, need no word of their own."""
         found = list(self.continuity or ())

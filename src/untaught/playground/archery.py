@@ -54,7 +54,7 @@ class Volleys:
     def land(self) -> tuple[Matrix, Labels]:
         """Where each arrow lands, and its kind."""
         aims = np.array([aim for aim, count in self.shots for _ in range(count)]).reshape(-1, 2)
-        (strays, kinds) = _quiver(self.seed)
+        strays, kinds = _quiver(self.seed)
         shot = slice(len(aims))
         return aims + (self.pulls[kinds[shot]] + strays[shot]), kinds[shot]
 

@@ -49,6 +49,7 @@ CHOICES = {
     "literal": "Guess nothing",
     "as_of": "Last day",
     "window": "Period",
+    "user": "Who",
     "basket": "Basket",
     "item": "Item",
     "about": "Only rules about",
@@ -60,7 +61,6 @@ CHOICES = {
     "n": "Number of components",
     "columns": "Columns to pick",
     "rotate": "Rotate",
-    "user": "Who",
     "rating": "Rating",
     "by": "Go by",
     "liked_from": "Liked from",
@@ -88,6 +88,7 @@ _REWORDINGS = {
     r"\bPass (?=\{)": "Set ",
     r"\bpass (?=\{)": "set ",
     r"(?<=\. )(?=\{(ignore|roles):)": "Setting ",
+    r"\brun untaught rules\b": 'choose "What goes with what"',
 }
 
 

@@ -72,9 +72,8 @@ def judge_points(fields: Fields) -> dict[str, Any]:
     """Every method's groups, and the verdict on them."""
     plane, k = _asked(fields)
     verdicts = {name: plane.verdict(name, k) for name in RIVALS}
-    described = _described(
-        {name: plane.labels(name, k) for name in (*QUICK, "auto")}
-    )  # so the others keep their colours
+    in_turn = (*QUICK, "auto")  # the default comes last, so that the others keep the colours that they are shown in
+    described = _described({name: plane.labels(name, k) for name in in_turn})
     return {name: described[name] | {"kind": each.kind, "sentence": each.sentence} for name, each in verdicts.items()}
 
 

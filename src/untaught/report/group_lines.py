@@ -13,11 +13,6 @@ SHAKY = 0.6  # the stability under which Hennig (2007) would not trust a cluster
 MOST_OUTCOMES = 2  # in the table
 
 
-def slice_noun(findings: Findings) -> str:
-    """What the finest partition's slices are called."""
-    return "segment" if findings.is_cut else "group"
-
-
 def group_table(findings: Findings) -> Iterator[str]:
     """A row for each group, and under it for each of its segments. Topics are too many for that."""
     if findings.has_own_cards or (len(findings.slices) < 2 and not findings.n_noise):
@@ -38,7 +33,7 @@ def group_table(findings: Findings) -> Iterator[str]:
     yield from table(rows or [_row(findings, f"Segment {each.id}", each, "") for each in findings.slices])
     yield from map(Key, _noise(findings))
     if shaky := [str(each.id) for each in findings.slices if each.stability is not None and each.stability < SHAKY]:
-        which = f"{len(shaky):,} of the topics" if findings.topics else f"{slice_noun(findings)} {listed(shaky)}"
+        which = f"{len(shaky):,} of the topics" if findings.topics else f"{findings.slice_noun} {listed(shaky)}"
         yield Caution(f"Likely to change with new data (stability under {SHAKY}): {which}.")
 
 

@@ -29,7 +29,7 @@ def map_dots(findings: Findings) -> dict[str, Any]:
         "ringed": np.flatnonzero(row_map.is_unusual),
         "isSample": len(row_map.rows) < findings.n_rows,
         "names": [{"x": float(x / step), "y": float(y / step), "text": text} for x, y, text in names],
-        "noun": ("segment" if findings.is_cut else "group") if findings.slices else None,
+        "noun": findings.slice_noun if findings.slices else None,
         "cells": list(row_map.cells.items()),
         "hovered": row_map.hovered,
         "colourings": [_colouring(each) for each in row_map.colourings],

@@ -1,10 +1,11 @@
 """The table, the verdict, the scores and the outcome in the terminal."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from untaught.core.wording import clipped, counted, listed, number
 from untaught.findings.whole import Findings
-from untaught.report.group_lines import MOST_GROUPS, MOST_OUTCOMES, slice_noun
+from untaught.report.group_lines import MOST_GROUPS, MOST_OUTCOMES
 from untaught.report.lines import Aside, Caution, Key
 
 
@@ -49,17 +50,20 @@ def _method(findings: Findings) -> Iterator[str]:
 
 def score_lines(findings: Findings) -> Iterator[str]:
     """The scores of labels, with what each says."""
-    for title, scores in ("Against the truth:", findings.agreement), ("Scores (not proof of groups):", findings.scores):
-        if scores:
-            yield title
-            yield from (f"    {score.title} {number(score.value)}. {score.reading}" for score in scores.values())
+    for title, scores in _scores(findings):
+        yield f"{title}:"
+        yield from (f"    {score.title} {number(score.value)}. {score.reading}" for score in scores.values())
 
 
 def brief_score_lines(findings: Findings) -> Iterator[str]:
     """The scores alone."""
-    for title, scores in ("Against the truth", findings.agreement), ("Scores (not proof of groups)", findings.scores):
-        if scores:
-            yield Key(f"{title}: {', '.join(f'{score.title} {number(score.value)}' for score in scores.values())}.")
+    for title, scores in _scores(findings):
+        yield Key(f"{title}: {', '.join(f'{score.title} {number(score.value)}' for score in scores.values())}.")
+
+
+def _scores(findings: Findings) -> list[tuple[str, Any]]:
+    titled = {"Against the truth": findings.agreement, "Scores (not proof of groups)": findings.scores}
+    return [(title, scores) for title, scores in titled.items() if scores]
 
 
 def brief_outcome_lines(findings: Findings) -> Iterator[str]:
@@ -73,7 +77,7 @@ def outcome_lines(findings: Findings) -> Iterator[str]:
     for outcome in findings.outcomes or ():
         yield f"{outcome.sentence} The {outcome.measure}, with 95% intervals:"
         yield from (
-            f"    {slice_noun(findings)} {each.id}: {own.text}"
+            f"    {findings.slice_noun} {each.id}: {own.text}"
             for each in findings.slices[:MOST_GROUPS]
             if (own := (each.outcomes or {}).get(outcome.column))
         )

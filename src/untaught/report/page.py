@@ -57,6 +57,12 @@ def with_options(sentence: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(text) if at % 2 else text for at, text in enumerate(pieces))
 
 
+FILTERS = (
+    *(wording.clipped, wording.counted, wording.listed, wording.number, wording.percent, colour, with_options),
+    *(by_worth, column_lines, map_dots, model_remarks, nests, rule_table, themes, titled_findings),
+)
+
+
 class _TemplateCache(BytecodeCache):
     """Compiling the templates takes a tenth of a small table's run. Jinja checks that the source is the same."""
 
@@ -81,20 +87,5 @@ def environment() -> Environment:
         bytecode_cache=_TemplateCache(),
     )
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": lambda array: array.tolist()}
-    words = wording.clipped, wording.counted, wording.listed, wording.number, wording.percent
-    made.filters |= {
-        word.__name__: word
-        for word in (
-            *words,
-            colour,
-            by_worth,
-            column_lines,
-            model_remarks,
-            nests,
-            themes,
-            titled_findings,
-            with_options,
-        )
-    }
-    made.filters |= {"map_dots": map_dots, "rule_table": rule_table}
+    made.filters |= {each.__name__: each for each in FILTERS}
     return made

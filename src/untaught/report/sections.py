@@ -20,7 +20,7 @@ from untaught.report.charts.style import Chart
 from untaught.report.communities import bridge_lines
 from untaught.report.comparison_lines import comparison_lines
 from untaught.report.customer_lines import customer_lines, customer_table
-from untaught.report.group_lines import group_lines, group_table, grouping_lines, slice_noun, stability_lines
+from untaught.report.group_lines import group_lines, group_table, grouping_lines, stability_lines
 from untaught.report.lines import Aside, Caution
 from untaught.report.model_use import drift_lines, model_use_lines
 from untaught.report.overview_lines import (
@@ -87,7 +87,7 @@ def _customer_charts(findings: Any) -> dict[str, Chart]:
 
 
 def _heat_charts(findings: Any) -> dict[str, Chart]:
-    return {"heat": heat_chart(findings.heat_map, slice_noun(findings) if len(findings.slices) > 1 else None)}
+    return {"heat": heat_chart(findings.heat_map, findings.slice_noun if len(findings.slices) > 1 else None)}
 
 
 def _method_charts(findings: Findings) -> dict[str, Chart | None]:
@@ -125,16 +125,11 @@ SECTIONS = (
     Section("bridges", ("communities",), bridge_lines),
     Section("classes", ("classes", "class_sizes"), model_use_lines),
     Section("gallery", ("gallery",)),
-    Section("map", ("map",), charts=lambda found: {"map": map_chart(found.map, found.slices, slice_noun(found))}),
+    Section("map", ("map",), charts=lambda found: {"map": map_chart(found.map, found.slices, found.slice_noun)}),
     Section("heat_map", ("heat_map",), charts=_heat_charts),
     Section("outcome", ("outcomes",), outcome_lines, lambda found: outcome_charts(found.outcomes, found.slices)),
     Section("scores", ("scores", "agreement"), score_lines, brief=brief_score_lines),
-    Section(
-        "anomalies",
-        ("anomalies",),
-        anomaly_lines,
-        lambda found: anomaly_charts(found.anomalies),
-    ),
+    Section("anomalies", ("anomalies",), anomaly_lines, lambda found: anomaly_charts(found.anomalies)),
     Section(
         "rules",
         ("rules",),

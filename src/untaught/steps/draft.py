@@ -49,9 +49,7 @@ class Draft:
     @property
     def slice_labels(self) -> Labels:
         """The finest partition so far. Before any, all rows are in one group."""
-        return self.placed.get(
-            "segment" if self.findings.is_cut else "group", np.zeros(len(self.dataset.rows), np.int32)
-        )
+        return self.placed.get(self.findings.slice_noun, np.zeros(len(self.dataset.rows), np.int32))
 
     def add(self, part: Part | None = None, placed: Mapping[str, Any] | None = None, **findings: Any) -> "Draft":
         """The draft with one more step's results."""

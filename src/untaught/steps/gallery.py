@@ -30,7 +30,7 @@ def gallery_of(dataset: Dataset, findings: Findings, placed: Mapping[str, Any]) 
     pictures = next((column.values for column in dataset.table.columns if column.spec.role == "image"), None)
     if pictures is None or dataset.request.no_rows:
         return None
-    labels = placed.get("segment" if findings.is_cut else "group")
+    labels = placed.get(findings.slice_noun)
     groups = [] if labels is None else members_of(labels)[:MOST_SHEETS]
     sheets = tuple(Sheet(label, _numbered(_spread(dataset.rows, members))) for label, members in enumerate(groups))
     oddness = (

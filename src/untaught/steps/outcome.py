@@ -128,7 +128,7 @@ def add_outcome(draft: Draft, outcomes: Sequence[str]) -> Draft:
     findings = draft.findings
     groups = with_outcomes(findings.groups or (), draft.placed["group"], *measures)
     segments = findings.segments and with_outcomes(findings.segments, draft.placed["segment"], *measures)
-    noun = "segment" if findings.is_cut else "group"
+    noun = findings.slice_noun
     judged = tuple(judge_outcome(measure, draft.placed[noun], noun) for measure in measures)
     return draft.add(groups=groups, segments=segments, outcome=judged[0], outcomes=judged)
 

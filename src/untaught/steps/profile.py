@@ -51,7 +51,7 @@ def add_profile(draft: Draft, beside: tuple[Dataset, Labels] | None = None) -> D
         remarks.append(f'Rows are weighted by "{dataset.request.row_weight}".')
     if dataset.share_at_hand < 1:
         remarks.append(f"The figures are those of a random sample of {dataset.table.n_rows:,} rows.")
-    noun = "segment" if findings.is_cut else "group"
+    noun = findings.slice_noun
     note = (
         f"A marked figure differs from that of the other rows beyond chance, at {ALPHA:.0%} over the whole table. "
         f"The columns that made the {noun}s are bound to differ, so a mark there is no evidence that they are real."

@@ -1,6 +1,7 @@
 // Your file: sending it, following the run, and taking the results away.
+import { awaitFiles } from "./arrivals.js";
 import { formIn } from "./form.js";
-import { all, one, say, settings, showProgress } from "./page.js";
+import { all, made, one, say, settings, showProgress } from "./page.js";
 import { previewOn } from "./preview.js";
 import { resultIn } from "./result.js";
 import { ask, channel, follow, post } from "./server.js";
@@ -150,7 +151,7 @@ export async function startFile(openTab) {
 
   async function listEarlierWork() {
     const buttons = (await ask("work/latest", { step: steps.id() })).map(({ step, name }) =>
-      Object.assign(document.createElement("button"), { textContent: name, onclick: () => take(steps.goTo(step)).then(listEarlierWork) }),
+      made("button", { onclick: () => take(steps.goTo(step)).then(listEarlierWork) }, name),
     );
     one("#earlier-work").replaceChildren(one("#earlier-work span"), ...buttons);
     one("#earlier-work").hidden = !buttons.length;
@@ -162,7 +163,7 @@ export async function startFile(openTab) {
     try {
       await steps.settled();
       const href = URL.createObjectURL(await (await post("work/download", { step: steps.id(), file })).blob());
-      Object.assign(document.createElement("a"), { href, download: file }).click();
+      made("a", { href, download: file }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       tell(error);
@@ -170,22 +171,8 @@ export async function startFile(openTab) {
     button.ariaBusy = false;
   }
 
-  one("#file").addEventListener("click", ({ target }) => {
-    if (target.dataset.download) download(target);
-    if (!target.dataset.choose) return;
-    one("#chooser").dataset.use = target.dataset.choose;
-    one("#chooser").click();
-  });
-  one("#chooser").addEventListener("change", ({ target }) => {
-    const { use = "table" } = target.dataset;
-    if (target.files.length) open([...target.files], use === "table" ? {} : { use });
-    target.value = "";
-    delete target.dataset.use;
-  });
-  one("#example").addEventListener("click", async () => {
-    const response = await fetch("/static/penguins.csv").catch(tell);
-    if (response) open([new File([await response.blob()], "penguins.csv")]);
-  });
+  awaitFiles({ open, fail: tell, onDrop: openTab });
+  found.addEventListener("click", ({ target }) => target.dataset.download && download(target));
   one("#undo").addEventListener("click", () => take(steps.undo()).then(listEarlierWork));
   one("#redo").addEventListener("click", () => take(steps.redo()).then(listEarlierWork));
   one("#dismiss").addEventListener("click", () => tell(null));
@@ -204,18 +191,6 @@ export async function startFile(openTab) {
     }).then(() => isCurrent && preview.hide());
   });
   one("#columns-part").open = innerWidth > 900;
-
-  // A file may be dropped anywhere, on any tab.
-  for (const kind of ["dragover", "dragleave", "drop"]) {
-    addEventListener(kind, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dropping", kind === "dragover");
-      if (kind !== "drop") return;
-      openTab();
-      open([...event.dataTransfer.files]);
-    });
-  }
 
   const kept = sessionStorage.getItem("step");
   if (kept) await steps.goTo(kept, true).then(() => void show(), (error) => (sessionStorage.removeItem("step"), tell(error)));

@@ -1,5 +1,5 @@
 // The questions and their controls. The server writes them; this draws them, and reports each change.
-import { all, one } from "./page.js";
+import { all, made, one } from "./page.js";
 
 // Elements are changed in place, so that the focus, an open list and half a typed word all stay.
 function patch(element, wanted) {
@@ -46,7 +46,7 @@ export function formIn(bench, { onChange, onSlide }) {
 
   return {
     draw(html) {
-      const parts = Object.assign(document.createElement("template"), { innerHTML: html }).content.children;
+      const parts = made("template", { innerHTML: html }).content.children;
       for (const part of [...parts]) patch(one(`#${part.id}`), part);
       for (const control of all("[data-value]", one("#settings-form"))) {
         if (control.type === "checkbox") control.checked = Boolean(control.dataset.value);

@@ -1,9 +1,9 @@
 // Drawing round some dots of the map. A canvas takes the pointer meanwhile, so that the map neither zooms nor scrolls.
-import { one, settings } from "./page.js";
+import { made, one, settings } from "./page.js";
 
 export function lassoOn(section, onCaught) {
-  const button = Object.assign(document.createElement("button"), { id: "lasso", textContent: "Lasso", ariaPressed: false });
-  const canvas = Object.assign(document.createElement("canvas"), { className: "lasso", hidden: true });
+  const button = made("button", { id: "lasso", textContent: "Lasso", ariaPressed: false });
+  const canvas = made("canvas", { className: "lasso", hidden: true });
   const pen = canvas.getContext("2d");
   let loop = null;
 

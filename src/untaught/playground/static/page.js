@@ -1,4 +1,5 @@
 // What every tab shares: finding elements, and drawing what the server sent.
+export { counted, made } from "./report.js";
 export const settings = JSON.parse(document.getElementById("settings").textContent);
 export const one = (selector, within = document) => within.querySelector(selector);
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -43,10 +44,13 @@ export function fill(element, html) {
 
 // Charts are slow to draw, so each waits behind the page's own painting. One that is outdated by then is skipped.
 const waiting = new Map();
-export function drawCharts(charts, tab) {
+export function drawCharts(charts, holder) {
   const wasIdle = !waiting.size;
-  const holder = tab instanceof Element ? tab.id : "range"; // two tabs have charts of one name
-  for (const [name, chart] of Object.entries(charts)) waiting.set(`#${holder} #chart-${name}`, chart);
+  for (const [name, chart] of Object.entries(charts)) {
+    const selector = `#${holder.id} #chart-${name}`; // two tabs have charts of one name
+    one(selector).style.minHeight = `${chart.layout.height}px`; // so that nothing jumps when it is drawn
+    waiting.set(selector, chart);
+  }
   if (wasIdle) requestAnimationFrame(() => setTimeout(drawNextChart));
 }
 

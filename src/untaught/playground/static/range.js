@@ -1,6 +1,6 @@
 // The range: its controls, and the words that say what to try next.
 import { fieldOn } from "./field.js";
-import { all, colour, drawCharts, fill, one, say, setSlider, settings, showVerdict } from "./page.js";
+import { all, colour, counted, drawCharts, fill, made, one, say, setSlider, settings, showVerdict } from "./page.js";
 import { channel, complain } from "./server.js";
 
 const ENOUGH = 60; // with fewer arrows, even wide gaps seldom count as evidence
@@ -19,7 +19,7 @@ export function startRange() {
 
   const field = channel("range", showShot, fail);
   const judging = channel("range/verdict", showEvidence, fail);
-  const elbow = channel("range/elbow", (charts) => drawCharts(charts), fail);
+  const elbow = channel("range/elbow", (charts) => drawCharts(charts, evidence), fail);
 
   function showShot(answer, question, isNewest) {
     shown = { ...answer, tension: question.tension, isStepping: question.move !== null };
@@ -31,7 +31,7 @@ export function startRange() {
     verdict = answer.kind;
     evidence.hidden = false;
     fill(one("#range-verdict"), answer.html);
-    drawCharts(answer.charts);
+    drawCharts(answer.charts, evidence);
     markStale(!isNewest);
     if (isNewest) elbow.send(question);
     showWords();
@@ -95,7 +95,7 @@ export function startRange() {
   }
 
   function showKey() {
-    const swatch = (label) => Object.assign(document.createElement("span"), { className: "dot", style: `background: ${colour(label)}` });
+    const swatch = (label) => made("span", { className: "dot", style: `background: ${colour(label)}` });
     one("#group-key").hidden = !shown.centres;
     one("#group-key span").replaceChildren(...(shown.centres ?? []).flatMap((_, label) => [swatch(label), label]));
     one("#kind-key").hidden = !one("#reveal").checked;
@@ -103,8 +103,8 @@ export function startRange() {
 
   function showWords() {
     if (!shown) return;
-    const count = `${shown.arrows.length.toLocaleString("en")} arrow${shown.arrows.length === 1 ? "" : "s"}`;
-    const groups = shown.settled ? `${shown.centres.length} group${shown.centres.length === 1 ? "" : "s"}` : "";
+    const count = counted(shown.arrows.length, "arrow");
+    const groups = shown.settled ? counted(shown.centres.length, "group") : "";
     say(one("#arrow-count"), count);
     say(one("#kmeans-badge"), groups && `k-means: ${groups}`);
     showVerdict(one("#range-badge"), verdict, "verdict: ");

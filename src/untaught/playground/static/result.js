@@ -1,6 +1,6 @@
 // A result: the report's own sections, with controls added to its cards, its unusual rows and its map.
 import { lassoOn } from "./lasso.js";
-import { all, drawCharts, fill, one, say } from "./page.js";
+import { all, drawCharts, fill, made, one, say } from "./page.js";
 import { enableReport } from "./report.js";
 
 const copyOf = (template) => one(template).content.firstElementChild.cloneNode(true);
@@ -9,7 +9,7 @@ const keyOf = (element) => element.closest("[data-slice]").dataset.slice;
 
 // In the place of a command that the report names.
 function askingFor(question) {
-  const button = Object.assign(document.createElement("button"), { className: "row-link", textContent: one(`#ask-${question} b`).textContent });
+  const button = made("button", { className: "row-link" }, one(`#ask-${question} b`).textContent);
   button.dataset.question = question;
   return button;
 }
@@ -97,12 +97,11 @@ export function resultIn(found, { name, named, edit, mark, compare }) {
       const wasInside = Boolean(one("[data-back]", found));
       fill(found, view.html);
       if (wasInside !== Boolean(one("[data-back]", found))) one("#workbench").scrollIntoView(); // these are other rows
-      for (const [chart, { layout }] of Object.entries(view.charts)) one(`#chart-${chart}`).style.minHeight = `${layout.height}px`;
       enableReport();
       drawCharts(view.charts, found);
       for (const card of all("[data-slice]", found)) addSliceTools(card, view);
       for (const cell of view.marks ? all("#anomalies [data-row]", found) : []) addMarkTools(cell, view.marks);
-      if (view.is_explore && one("#anomalies [data-row]", found)) one("#anomalies .lead", found).after(copyOf("#review"));
+      if (view.is_explore) one("#anomalies .lead", found)?.after(copyOf("#review"));
       for (const code of all("[data-command]", found)) code.replaceWith(askingFor(code.dataset.command));
       if (edits.includes("compare") && one("#map", found)) lassoOn(one("#map", found), (rows) => showContrast({ rows }));
       for (const box of all(".slice-tools [type=checkbox]", found)) box.checked = stillTicked.includes(keyOf(box));

@@ -17,7 +17,7 @@ from untaught.dataset.opening import open_dataset
 from untaught.playground.workbench.names import Slices
 from untaught.playground.workbench.plan import Call, Plan
 from untaught.playground.workbench.survey import Survey, survey
-from untaught.playground.workbench.work import Work
+from untaught.playground.workbench.work import EDITS, Work
 
 # Gives a job's value, from the worker.
 Do = Callable[[Callable[[], Any]], Any]
@@ -46,6 +46,21 @@ class Run:
         request = request_for(self.plan.values["source"], self.plan.question.options(**self.plan.values))
         ignored = {name: "" for name, column in self.result.columns.items() if column.role == "ignored"}
         return open_dataset(request, ignored)
+
+    @property
+    def possible_edits(self) -> list[str]:
+        """A command repeats an edit from a model and the table, so none can follow the opening of a segment."""
+        may_edit = self.slices.sizes and not self.plan.opened
+        may_compare = (self.slices.sizes or self.result.findings.map) and self.result.sampling is None
+        return [*(EDITS if may_edit else ()), *["compare"] * bool(may_compare)]
+
+    def names(self, work: Work) -> dict[str, str]:
+        """By key, those of the work's names that fit."""
+        return {key: name.text for key, name in self.slices.matched(work.names).items()}
+
+    def named(self, work: Work) -> Result:
+        """The result with those names."""
+        return self.result.named(names) if (names := self.names(work)) else self.result
 
 
 class Bench:

@@ -43,6 +43,10 @@ class Slices:
         sizes = {f"{noun} {each.id}": each.size for noun, slices in found.items() for each in slices}
         return cls(among, sizes, {noun: our_column(result.rows, noun).to_numpy() for noun in found})
 
+    def checked(self, keys: Sequence[str]) -> tuple[str, ...]:
+        """At least one key, and none that is unknown."""
+        return tuple(require_choice("The group", key, self.sizes) for key in keys or [""])
+
     def members(self, key: str) -> Array:
         """A mask of one's rows."""
         noun, number = require_choice("The group", key, self.sizes).split()

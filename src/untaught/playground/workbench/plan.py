@@ -16,6 +16,7 @@ from untaught.playground.workbench.survey import Survey, read_once
 from untaught.playground.workbench.work import Edit, Work
 
 READ_ALIKE = ("explore", "anomalies", "reduce")  # the others find a header by the names that they look for
+KEEPING_OUT = ("outcome", "labels", "row_weight", "subject", "within")  # their columns have no say in likeness
 EXTRAS = {"time": ("none",)}  # what may be picked beside the table's columns
 
 
@@ -63,9 +64,7 @@ class Plan:
         values |= {name: reading.get(name) for name in question.among(READING)}
         values |= {name: work.files.get(name) for name in question.among(FILES)}
         values |= _chosen(question, work.chosen.get(command, {}), survey.guesses.get(command, {}), survey)
-        roles = {name: role for name, role in work.roles.items() if name in survey.columns}
-        weighed = (name for name in work.weights if name in survey.columns and roles.get(name) != "ignored")
-        by_column = {"roles": roles, "weights": {name: work.weights[name] for name in weighed}}
+        by_column = _by_column(work, survey, {name for option in KEEPING_OUT for name in _picked(values.get(option))})
         values |= {name: by_column[name] or None for name in question.by_column}
         table = f"{work.table.parent.name} {survey.sheet} {survey.n_rows}"
         if command == "anomalies":
@@ -134,7 +133,21 @@ def _chosen(question: Question, given: Mapping[str, Any], guesses: Mapping[str, 
         guess = guesses.get(name) or None
         guess = (guess,) if guess and declaration.shape == "list" else guess
         value = given.get(name, guess)
-        picked = value if isinstance(value, tuple) else (value,)
-        is_gone = declaration.form == "COL" and value and not set(picked) <= {*survey.columns, *EXTRAS.get(name, ())}
+        is_gone = declaration.form == "COL" and not _picked(value) <= {*survey.columns, *EXTRAS.get(name, ())}
         values[name] = guess if is_gone else value
     return values
+
+
+def _picked(value: Any) -> set[str]:
+    return set(value if isinstance(value, tuple) else [value]) - {None}
+
+
+def _by_column(work: Work, survey: Survey, kept_out: set[str]) -> dict[str, dict[str, Any]]:
+    """The roles and weights that apply. A column that is `kept_out` for a job is neither weighed nor ignored."""
+    roles = {name: role for name, role in work.roles.items() if name in survey.columns}
+    ignored = {name for name, role in roles.items() if role == "ignored"}
+    weighable = survey.columns.keys() - ignored - kept_out
+    return {
+        "roles": {name: role for name, role in roles.items() if name not in ignored & kept_out},
+        "weights": {name: weight for name, weight in work.weights.items() if name in weighable},
+    }

@@ -21,10 +21,13 @@ from untaught.playground.fields import Fields, chunks_of, read_fields
 from untaught.playground.following import Tell, followed
 from untaught.playground.workbench import results
 from untaught.playground.workbench.bench import Bench, Do, Run
+from untaught.playground.workbench.changes import OF_RESULTS, SETTINGS, with_file
+from untaught.playground.workbench.contrasts import contrast_html
 from untaught.playground.workbench.forms import form_html
 from untaught.playground.workbench.plan import Plan
+from untaught.playground.workbench.preview import preview
 from untaught.playground.workbench.survey import refuse_database, survey
-from untaught.playground.workbench.work import EDITS, MOST_WEIGHT, SETTINGS, Edit, Work, updated
+from untaught.playground.workbench.work import MOST_WEIGHT, Work
 from untaught.playground.worker import Worker
 from untaught.store.model_file import load
 
@@ -65,11 +68,12 @@ class Workbench:
     def _at(self, fields: Fields, name: str = "step") -> tuple[Run, Work]:
         work = self._bench.work(fields.text(name))
         plan = self._bench.plan(work, self._do)
-        _require_whole(plan)
+        if plan.lacking:
+            raise InputError(_wanted(plan))
         return self._bench.run(plan, self._do), work
 
     async def _upload(self, request: Request) -> Response:
-        """A table begins new work, and any other file joins the work at hand. One that is refused changes nothing."""
+        """A file that is refused changes nothing."""
         asked = Fields(dict(request.query_params))
         use = require_choice("use", asked.given.get("use", "table"), ("table", *FILES))
         earlier = asked.text("step") if asked.has("step") or use != "table" else None
@@ -78,7 +82,7 @@ class Workbench:
         path = await uploads.store(self._folder, asked.given.get("name", ""), chunks)
         try:
             await run_in_threadpool(self._do, partial(_check, use, path))
-            work = _with_file(before, use, path)
+            work = with_file(before, use, path)
             found = await run_in_threadpool(self._bench.survey, work, self._do)
         except BaseException:
             uploads.discard(path)
@@ -93,12 +97,11 @@ class Workbench:
         """A change of a form, or one that speaks of the result of the step that is `shown`."""
         earlier: str | None = fields.text("step")
         work = self._bench.work(fields.text("step"))
-        of_results = {"name": _with_name, "mark": _with_mark, "edit": _with_edit}
-        kind = require_choice("kind", fields.text("kind"), [*SETTINGS, *of_results])
+        kind = require_choice("kind", fields.text("kind"), [*SETTINGS, *OF_RESULTS])
         if kind in SETTINGS:
             changed = SETTINGS[kind](work, fields)
         else:
-            changed = of_results[kind](work, self._at(fields, "shown")[0], fields)
+            changed = OF_RESULTS[kind](work, self._at(fields, "shown")[0], fields)
         if kind == "name" and changed.deed == work.deed:  # the letters of one name are one step
             earlier = work.earlier
         return self._step(self._bench.add(changed, earlier))
@@ -128,13 +131,13 @@ class Workbench:
             most = run.result.n_rows
             sides = [sorted({require_count("A row", row, most=most) for row in fields.items("rows", most)})]
         else:
-            sides = _keys(run, fields, "slices", 2)
-        return {"html": results.contrast_html(run, self._bench.work(fields.text("step")), sides)}
+            sides = run.slices.checked(fields.texts("slices", 2))
+        return {"html": contrast_html(run, self._bench.work(fields.text("step")), sides)}
 
     def _preview(self, fields: Fields) -> dict[str, Any]:
         run, _ = self._at(fields)
         weights = {**run.plan.values.get("weights", {}), fields.text("name"): fields.number("value", 0, MOST_WEIGHT)}
-        return results.preview(run, weights)
+        return preview(run, weights)
 
     async def _download(self, request: Request) -> Response:
         fields = await read_fields(request)
@@ -159,45 +162,6 @@ def _check(use: str, path: Path) -> None:
     load(path) if use in MODELS else refuse_database(path)
 
 
-def _with_file(work: Work | None, use: str, path: Path) -> Work:
-    deed = f'the opening of "{path.name}"'
-    if work is None or use == "table":
-        return Work(path, deed)
-    return replace(
-        work, files={**work.files, use: path}, deed=deed, question="apply" if use == "model" else work.question
-    )
-
-
-def _with_name(work: Work, shown: Run, change: Fields) -> Work:
-    key = change.text("name")
-    return replace(work, names=shown.slices.renamed(work.names, key, change.text("value")), deed=f"the name of {key}")
-
-
-def _with_mark(work: Work, shown: Run, change: Fields) -> Work:
-    row = change.count("name", 1, shown.result.n_rows)
-    is_real = {"real": True, "fine": False}.get(require_choice("mark", change.text("value"), ("real", "fine", "")))
-    marks = updated(work.marks.get(shown.plan.table, {}), row, is_real)
-    return replace(work, marks={**work.marks, shown.plan.table: marks}, deed=f"the mark of row {row:,}")
-
-
-def _with_edit(work: Work, shown: Run, change: Fields) -> Work:
-    plan = shown.plan
-    if plan.opened and change.text("name") == "back":
-        return replace(work, edits={**work.edits, plan.fit: plan.unedited.edits}, deed=f"the leaving of {plan.opened}")
-    option = require_choice("The edit", change.text("name"), EDITS.keys() & results.possible_edits(shown))
-    edit = Edit(option, _keys(shown, change, "value", len(shown.slices.sizes) if option == "merge" else 1))
-    return replace(work, edits={**work.edits, plan.fit: (*plan.edits, edit)}, deed=edit.deed)
-
-
-def _keys(run: Run, fields: Fields, name: str, most: int) -> tuple[str, ...]:
-    return tuple(require_choice("The group", key, run.slices.sizes) for key in fields.texts(name, most) or [""])
-
-
 def _wanted(plan: Plan) -> str:
     labels = [f'"{LABELS[name]}"' for name in plan.lacking]
     return f"Choose {listed(labels)} to begin." if labels else ""
-
-
-def _require_whole(plan: Plan) -> None:
-    if plan.lacking:
-        raise InputError(_wanted(plan))

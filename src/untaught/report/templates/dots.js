@@ -6,10 +6,10 @@ function dotField(holder, { x, y, ringed, names }) {
   const MOST_MARKED = 20; // so few chosen dots would be lost without a mark around each
   const OUTLINES = [null, [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]], [[-1, -1], [1, -1], [1, 1], [-1, 1]], [[0, -1.3], [1.2, 1], [-1.2, 1]]];
   const everyDot = [...x.keys()];
-  const canvas = document.createElement("canvas");
+  const canvas = made("canvas");
   const pen = canvas.getContext("2d", { willReadFrequently: true }); // without a GPU, many small dots are quicker
-  const frame = Object.assign(document.createElement("div"), { className: "zoom-frame", hidden: true });
-  const tags = names.map(({ text }) => Object.assign(document.createElement("span"), { className: "annotation", textContent: text }));
+  const frame = made("div", { className: "zoom-frame", hidden: true });
+  const tags = names.map(({ text }) => made("span", { className: "annotation" }, text));
   holder.append(canvas, ...tags, frame);
 
   const ends = (values) => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];

@@ -12,7 +12,7 @@ function drawCharts() {
 function listSections() {
   const headings = [...document.querySelectorAll("section[id]:not(.verdict) > h2")];
   for (const heading of headings.length > 3 ? headings : []) {
-    const link = Object.assign(document.createElement("button"), { textContent: heading.textContent });
+    const link = made("button", {}, heading.textContent);
     link.addEventListener("click", () => heading.parentElement.scrollIntoView({ behavior: "smooth" }));
     document.querySelector("nav").append(link);
   }

@@ -3,6 +3,8 @@
 {% include "dots.js" %}
 {% include "map.js" %}
 
+export { counted, made };
+
 export function enableReport() {
   const drawn = { charts: {} }; // they are slow, so the page draws them after it has shown the words
   const addEventListener = () => {}; // for printing, which is the downloaded report's job
