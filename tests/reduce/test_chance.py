@@ -48,3 +48,14 @@ def test_too_little_to_judge_is_none(rows):
 def test_the_automatic_count_of_the_class():
     assert untaught.PCA("auto", random_state=0).fit_transform(planted(300, 40, 5)).shape == (300, 5)
     assert untaught.PCA("auto", random_state=0).fit(planted(300, 10, 0)).n_components_ == 1
+
+
+@pytest.mark.parametrize("likeness", [0.5, 0.95])
+def test_a_subjects_rows_are_one_witness_of_what_they_share(likeness):
+    rng = np.random.default_rng(0)
+    subjects = np.arange(40).repeat(rng.integers(1, 20, 40))
+    shared, own = rng.normal(size=(40, 7))[subjects], rng.normal(size=(len(subjects), 7))
+    rows = likeness**0.5 * shared[:, 1:] + (1 - likeness) ** 0.5 * own[:, 1:]
+    assert against_chance(rows).n_needed > 0
+    found = [against_chance(rows + tie, subjects=subjects).n_needed for tie in (0, shared[:, :1], own[:, :1])]
+    assert found == [0, 1, 1]

@@ -1,10 +1,13 @@
 """Which principal components stand above chance: parallel analysis by permutation (Buja and Eyuboglu, 1992).
 
 Shuffling each column by itself keeps its values and breaks its ties to the others. If the columns are independent,
-the table is one more such shuffle, whatever their shapes.
+the table is one more such shuffle, whatever their shapes. A subject's rows are alike, and a shuffle must keep that: so
+its means only get a random sign, as in the wild cluster bootstrap (Cameron, Gelbach and Miller, 2008).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,7 +47,12 @@ class ParallelAnalysis:
 
 
 def against_chance(
-    data: Any, starts: Indices | None = None, *, blank: Array | None = None, seed: Seed = 0
+    data: Any,
+    starts: Indices | None = None,
+    *,
+    blank: Array | None = None,
+    subjects: Indices | None = None,
+    seed: Seed = 0,
 ) -> ParallelAnalysis:
     """Compare the components of dense or sparse rows with those of the same columns, shuffled.
 
@@ -67,12 +75,13 @@ def against_chance(
     columns /= np.abs(columns).max() or 1
     columns /= np.linalg.norm(columns) or 1
     starts = np.arange(len(columns)) if starts is None else starts
+    shuffle = partial(_shuffled, starts=starts, subjects=None if subjects is None else subjects[picked])
     n_shuffles = int(np.clip(SHUFFLED_CELLS // columns.size, FEWEST_SHUFFLES, MOST_SHUFFLES))
     with serial_blas():
         shares = _spectrum(columns)
         seeds = rng.integers(2**63, size=n_shuffles)
         shuffled = np.array(
-            run_blocks(lambda at, _: _spectrum(_shuffled(columns, starts, int(seeds[at]))), n_shuffles, "Shuffling")
+            run_blocks(lambda at, _: _spectrum(shuffle(columns, int(seeds[at]))), n_shuffles, "Shuffling")
         )
         line = np.maximum(shuffled.max(axis=0), shuffled.mean(axis=0) + DEVIATIONS * shuffled.std(axis=0)) + ROUNDING
         is_real = np.logical_and.accumulate(shares > line)
@@ -80,7 +89,7 @@ def against_chance(
         for at in range(1, len(shares) // 2):
             is_real[at] |= shares[at] > CLEARLY * line[at] and (at < LOOK_AHEAD or is_real[at - 1])
         chance = ParallelAnalysis(shares, line, is_real, len(picked), n_shuffles)
-        return _with_overshadowed(chance, columns, starts, rng)
+        return _with_overshadowed(chance, columns, partial(shuffle, seed=rng))
 
 
 def sample_rows(shape: tuple[int, int], n_cells: int, rng: np.random.Generator) -> Indices:
@@ -102,9 +111,13 @@ def _spectrum(columns: Matrix) -> Vector:
     return np.linalg.eigvalsh(_products(columns))[::-1].clip(0)
 
 
-def _shuffled(columns: Matrix, starts: Indices, seed: Seed) -> Matrix:
+def _shuffled(columns: Matrix, seed: Seed, starts: Indices, subjects: Indices | None) -> Matrix:
     rng = generator(seed)
     stops = np.append(starts[1:], len(columns))
+    if subjects is not None:
+        means = np.array([np.bincount(subjects, column) for column in columns]) / np.bincount(subjects).clip(1)
+        signs = rng.choice([-1.0, 1.0], (len(starts), means.shape[1])).repeat(stops - starts, axis=0)
+        return _shuffled(columns - means[:, subjects], rng, starts, None) + (signs * means)[:, subjects]
     shuffled = rng.permuted(columns, axis=1)
     is_block = stops - starts > 1
     for start, stop in zip(starts[is_block], stops[is_block], strict=True):
@@ -113,7 +126,7 @@ def _shuffled(columns: Matrix, starts: Indices, seed: Seed) -> Matrix:
 
 
 def _with_overshadowed(
-    chance: ParallelAnalysis, columns: Matrix, starts: Indices, rng: np.random.Generator
+    chance: ParallelAnalysis, columns: Matrix, shuffle: Callable[[Matrix], Matrix]
 ) -> ParallelAnalysis:
     """Shuffling spreads the strong components' variance over all, which can bury a weak one that is just as real.
 
@@ -135,7 +148,7 @@ def _with_overshadowed(
         left = columns - (axes @ (axes.T @ columns) if n_columns <= n_rows else columns @ axes @ axes.T)
         # What is left fills fewer dimensions than its shuffles do.
         crowding = n_columns / (n_columns - at) * n_rows / (n_rows - at)
-        lower[at] = CLEARLY * crowding * max(_spectrum(_shuffled(left, starts, rng))[0] for _ in range(3))
+        lower[at] = CLEARLY * crowding * max(_spectrum(shuffle(left))[0] for _ in range(3))
         if shares[at] <= lower[at]:
             break
         if at in cliffs:

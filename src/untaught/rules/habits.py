@@ -36,6 +36,23 @@ class Habits:
         """Baskets by customers."""
         return csr_array((np.ones(len(self.owners)), self.owners, np.arange(len(self.owners) + 1)))
 
+    @cached_property
+    def _held(self) -> csr_array:
+        """Items by customers."""
+        return self._by_customer(self._holders)
+
+    @cached_property
+    def is_a_name(self) -> Array:
+        """For each item, whether it is in all of one customer's baskets and in no other."""
+        held = self._held
+        return (np.diff(held.indptr) == 1) & (self.baskets.counts == held.sign() @ np.bincount(self.owners))
+
+    def _by_customer(self, by_basket: csr_array) -> csr_array:
+        """Sorted, as cells are then looked up by bisection."""
+        sums = by_basket.tocsr() @ self._owned
+        sums.sort_indices()
+        return sums
+
     def scores(self, rules: Array, scores: Vector, bar: float) -> Vector:
         """The normal `scores` of rules, given the customers. Each row of `rules` has the items, the consequent last."""
         found = np.empty(len(rules))
@@ -56,31 +73,29 @@ class Habits:
     def _design_effects(self, rules: Array) -> Vector:
         """The variance of the two sides' covariance with customers as the units, over that with baskets."""
         left, right = self._sides(rules)
+        boths, lefts = left.multiply(right) @ self._owned, left @ self._owned
+        rights = self._held[rules[:, -1]]
+        sizes = np.bincount(self.owners)
         n_baskets = len(self.owners)
-        left_share = left.sum(axis=1) / n_baskets
-        right_share = right.sum(axis=1) / n_baskets
-        # A basket's term is (left - its share) * (right - its share): this, plus `base`.
-        terms = left.multiply(right) - left.multiply(right_share[:, None]) - right.multiply(left_share[:, None])
-        base = left_share * right_share
-
-        def squares(sums: csr_array, sizes: Array) -> Vector:
-            return sums.multiply(sums).sum(axis=1) + 2 * base * (sums @ sizes) + base**2 * (sizes @ sizes)
-
-        by_customer = squares(terms @ self._owned, np.bincount(self.owners))
-        return np.maximum(by_customer / np.maximum(squares(terms, np.ones(n_baskets)), 1e-12), 1)
+        both, a, b = (counts.sum(axis=1) / n_baskets for counts in (boths, lefts, rights))
+        # A basket's term is (left - a) * (right - b). A customer's terms add up to this, plus a * b for each basket.
+        sums = boths - lefts.multiply(b[:, None]) - rights.multiply(a[:, None])
+        by_customer = sums.multiply(sums).sum(axis=1) + 2 * a * b * (sums @ sizes) + (a * b) ** 2 * (sizes @ sizes)
+        mean_square = both * (1 - 2 * a) * (1 - 2 * b) + a * (1 - 2 * a) * b**2 + b * (1 - 2 * b) * a**2 + (a * b) ** 2
+        return np.maximum(by_customer / np.maximum(n_baskets * mean_square, 1e-12), 1)
 
     def _within(self, rules: Array) -> Vector:
         """The score of the excess over each customer's own rates, which rise with the room in a basket."""
         left, right = self._sides(rules)
         sizes = self.baskets.sizes.astype(float)
-        lefts = left @ self._owned
-        rights = right @ self._owned
+        lefts = self._by_customer(left)
+        rights = self._held[rules[:, -1]]
         places, customers = lefts.multiply(rights).nonzero()
         n_left = lefts[places, customers]
         n_right = rights[places, customers]
         n = np.bincount(self.owners)[customers]
         taken = (rules.shape[1] - 1) * n_left
-        room = (left.multiply(sizes).tocsr() @ self._owned)[places, customers] - taken
+        room = self._by_customer(left.multiply(sizes))[places, customers] - taken
         all_room = np.bincount(self.owners, sizes)[customers] - taken
         expected = np.minimum(n_right * np.maximum(room / all_room, n_left / n), np.minimum(n_left, n_right))
         variances = n_left * n_right * (n - n_left) * (n - n_right) / (n**2 * np.maximum(n - 1, 1))

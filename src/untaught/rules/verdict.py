@@ -69,7 +69,7 @@ class RuleTests:
         by_size: Whether chance keeps each basket's size. A table's rows have one item a column whatever they hold, so
             its null is that the columns are independent.
         about: The code of the item that every rule had to hold.
-        owners: The number of each basket's customer, where that is known.
+        owners: The number of each basket's customer, or a row's subject, where that is known.
     """
 
     baskets: Baskets
@@ -156,7 +156,10 @@ def _judge(trial: RuleTests, rules: Rules, width: int) -> Judged:
         standing = standing[(scores[standing] >= bar) & (simpler.n_both >= simpler.expected(LEAST_ODDS_RATIO * odds))]
     if trial.owners is not None and len(standing):
         items = codes[np.column_stack((members[standing], rules.consequents[standing]))]
-        scores[standing] = trial.habits.scores(items, scores[standing], bar)
+        # In a table, a rule that names a subject speaks of that one alone.
+        is_general = trial.by_size | ~trial.habits.is_a_name[items].any(axis=1)
+        general = standing[is_general]
+        scores[general] = trial.habits.scores(items[is_general], scores[general], bar)
         verdicts[standing] = RuleStatus.CHANCE
         standing = standing[scores[standing] >= bar]
     verdicts[standing] = RuleStatus.REAL

@@ -77,7 +77,10 @@ def find_components(request: Request, *, n: float | None, columns: int | None, r
             asked=n,
             most=counted(most, "component"),
         )
-    chance = against_chance(dataset.rows, _free_starts(dataset), blank=_blanks(dataset), seed=request.seed)
+    subjects = dataset.design.units
+    chance = against_chance(
+        dataset.rows, _free_starts(dataset), blank=_blanks(dataset), subjects=subjects, seed=request.seed
+    )
     wanted = n or chance.n_needed or min(2, *dataset.rows.shape)
     fitted, spreads = _fit(dataset, wanted)
     part = ComponentPart(fitted, len(dataset.coders))

@@ -123,7 +123,7 @@ def add_outcome(draft: Draft, outcomes: Sequence[str]) -> Draft:
         return draft
     dataset = draft.dataset
     columns = {dataset.held_out[name].spec.name: dataset.held_out[name] for name in outcomes}
-    subjects = dataset.design.subjects if dataset.design.has_subjects else None
+    subjects = dataset.design.units
     measures = [replace(measure_of(each), weights=dataset.row_weights, subjects=subjects) for each in columns.values()]
     findings = draft.findings
     groups = with_outcomes(findings.groups or (), draft.placed["group"], *measures)

@@ -27,6 +27,7 @@ SAME_ROWS = 0.99  # two sides that share this much of their rows say the same th
 N_STRONGEST = 5
 MOST_CANDIDATES = 2_000
 MOST_ROWS = 50_000
+MOST_ROWS_OF_SUBJECTS = 2_000  # each rule that stands is then counted again by subject
 MOST_COLUMNS = 500
 MOST_CELLS = 1_200_000
 MOST_PAIRS_OF_CELLS = 120_000_000
@@ -39,7 +40,8 @@ def surprising_rules(dataset: Dataset) -> RuleSet | None:
     """The strongest rules of the table that would surprise, each on columns of its own."""
     table = dataset.table
     random = generator(dataset.request.seed)
-    used = {coder.source for coder in dataset.coders}
+    owners = dataset.design.units
+    used = {coder.source for coder in dataset.coders} - (set() if owners is None else {dataset.design.subject})
     columns = plain_columns((column for column in table.columns if column.spec.name in used), MOST_COLUMNS // 2)
     if len(columns) < 2:
         return None
@@ -50,14 +52,16 @@ def surprising_rules(dataset: Dataset) -> RuleSet | None:
     is_amount = np.array([_is_amount(column) for column in columns])
     if is_amount.all():
         return RuleSet(ALL_AMOUNTS, "", "row", table.n_rows, 0, 0.0, None, 0, 0, 0, 0, 0, 0, (), pl.DataFrame())
-    n_rows = min(MOST_ROWS, MOST_CELLS // len(columns), MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2))
+    most_rows = MOST_ROWS if owners is None else MOST_ROWS_OF_SUBJECTS
+    n_rows = min(most_rows, MOST_CELLS // len(columns), MOST_PAIRS_OF_CELLS // math.comb(len(columns), 2))
     rows = None
     if table.n_rows > n_rows:
         rows = np.sort(random.choice(table.n_rows, n_rows, replace=False))
+        owners = None if owners is None else owners[rows]
         sampled.append(counted(n_rows, "row"))
     with stage("Finding rules"):
         baskets, column_of = from_columns(columns, rows)
-        sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS)
+        sifted = sift(baskets, Thresholds(), by_size=False, budget=MOST_ITEMSETS, owners=owners)
     surprising = _surprising(sifted.real, baskets, is_amount[column_of])
     strongest = _varied(surprising.take(slice(MOST_CANDIDATES)), baskets, column_of)
     found = RuleWording(baskets, sifted, True, None, joins_twins=True).rule_set(strongest, Thresholds())

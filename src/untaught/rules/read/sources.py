@@ -27,6 +27,7 @@ from untaught.tables.options import NO_OPTIONS, ReadOptions
 from untaught.tables.parse.labels import as_strings, read_labels
 from untaught.tables.plain import plain_columns
 from untaught.tables.read import read_table
+from untaught.tables.roles.panel import find_design
 from untaught.tables.row_filter import kept_rows
 from untaught.tables.table import ColumnSpec, Table
 
@@ -42,7 +43,7 @@ class Reading:
         n_rows: The rows of the source, which in long form are more than the baskets.
         specs: How each column was read, for a table or long form.
         column_of: For a table, each item's place among the columns that were used.
-        owners: In long form with a column of customers, the number of each basket's.
+        owners: The number of each basket's customer, or of each row's subject, where a column says.
     """
 
     baskets: Baskets
@@ -261,7 +262,12 @@ def matrix_reading(records: Records, baskets: Baskets, held: Collection[str]) ->
 
 def _read_table(records: Records, options: ReadOptions) -> Reading:
     table = read_table(records, options)
-    return table_reading(table, *from_columns(plain_columns(table.columns)))
+    reading = table_reading(table, *from_columns(plain_columns(table.columns)))
+    design = find_design(table.columns)
+    if design.units is None:
+        return reading
+    note = f'The rows of each "{clipped(design.subject)}" count as one witness, unless a rule also holds among them.'
+    return replace(reading, notes=(*reading.notes, note), owners=design.units)
 
 
 def table_reading(table: Table, baskets: Baskets, column_of: Indices) -> Reading:

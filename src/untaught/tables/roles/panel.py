@@ -29,9 +29,10 @@ class Design:
     is_given: bool = False  # the user named the subjects, so they count however few they are
 
     @property
-    def has_subjects(self) -> bool:
-        """Whether they are subjects, and not the levels of a category."""
-        return self.subjects is not None and (self.is_given or self.subjects.max() + 1 >= FEWEST_SUBJECTS)
+    def units(self) -> Indices | None:
+        """The `subjects` as what a test of chance must count, unless they are so few as to be a category's levels."""
+        are_many = self.subjects is not None and self.subjects.max() + 1 >= FEWEST_SUBJECTS
+        return self.subjects if are_many or self.is_given else None
 
     def with_subjects(self, values: pl.Series) -> "Design":
         """The same times, and the subjects that the user named."""

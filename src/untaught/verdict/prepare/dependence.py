@@ -51,7 +51,9 @@ def thinning(rows: Matrix, numbers: Indices, labels: Labels, design: Design) -> 
     """For a sample's `rows`, with their `numbers` in the table and their groups. None if they are independent."""
     subjects = np.zeros(len(rows), np.int64) if design.subjects is None else design.subjects[numbers]
     subjects = np.unique(subjects, return_inverse=True)[1]
-    if replace(design, subjects=subjects).has_subjects and (found := _by_subject(subjects, labels, design.subject)):
+    if replace(design, subjects=subjects).units is not None and (
+        found := _by_subject(subjects, labels, design.subject)
+    ):
         return found
     by_time = [] if design.times is None else [np.lexsort((numbers, design.times[numbers], subjects))]
     for at, order in enumerate((*by_time, np.argsort(numbers))):
