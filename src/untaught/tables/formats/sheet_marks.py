@@ -19,6 +19,7 @@ ATTRIBUTE = re.compile(r"""([\w-]+)=["']([^"']*)""")
 OPEN_DOCUMENT_TAG = r"<table:(?:table|table-row|table-column|(?:covered-)?table-cell)(?:[\s/][^>]*)?>"
 # The numbers of records in [MS-XLSB] 2.3, and the bits that hide a row (2.4.770) and a column (2.4.323).
 ROW_RECORD = 0
+FILLED_CELL_RECORDS = range(2, 12)
 COLUMN_RECORD = 60
 SHEET_RECORD = 156
 MERGE_RECORD = 176
@@ -75,6 +76,18 @@ def open_document_tags(xml: bytes) -> pl.DataFrame:
         row=(times * (kind == "row")).cum_sum().over("sheet"),
         column=(times * kind.is_in(["cell", "column"])).cum_sum().over("line"),
     )
+
+
+def binary_extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """How many rows and columns the filled cells of an .xlsb sheet reach, whatever corner it declares."""
+    row = n_rows = n_columns = 0
+    for number, body in _binary_records(sheet.read()):
+        if number == ROW_RECORD:
+            row = int.from_bytes(body[:4], "little")
+        elif number in FILLED_CELL_RECORDS:
+            n_rows = max(n_rows, row + 1)
+            n_columns = max(n_columns, int.from_bytes(body[:4], "little") + 1)
+    return n_rows, n_columns
 
 
 def _sheet_part(archive: zipfile.ZipFile, place: int) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import re
-import struct
 import zipfile
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -17,6 +16,7 @@ from untaught.core.errors import InputError, unknown_name
 from untaught.core.messages import Message
 from untaught.tables.formats.files import FORMATS, ZIP
 from untaught.tables.formats.sheet_marks import (
+    binary_extent,
     column_number,
     found_tags,
     old_excel_book,
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader, ExcelSheet
 
 FILLED_CELL = r'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,6})([0-9]{1,10})"(?:[^>]*[^>/])?>'
-BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record of an .xlsb sheet's first and last cell
 DAY_ZERO = "1899-12-31 "
 LATER_MOMENT = r"^(?:19[2-9]|2[0-9]{2})[0-9]-[0-9]{2}-"
 EARLY_MOMENT = r"^(?:189|190|191)[0-9]-[0-9]{2}-[0-9]{2} "  # what a duration of up to twenty years comes as
@@ -78,7 +77,7 @@ def _require_compact_sheets(content: bytes) -> None:
     for part in archive.namelist():
         if re.fullmatch(r"(?i)xl/worksheets/[^/]+\.(?:xml|bin)", part):
             with archive.open(part) as stream:
-                require_sheet(*(_binary_extent if part.endswith(".bin") else _extent)(stream))
+                require_sheet(*(binary_extent if part.endswith(".bin") else _extent)(stream))
         elif part == "content.xml":
             for n_rows, n_columns in _open_document_extents(archive.read(part)):
                 require_sheet(n_rows, n_columns)
@@ -100,12 +99,6 @@ def _open_document_extents(xml: bytes) -> list[tuple[int, int]]:
     """One tag may stand for a million rows."""
     filled = open_document_tags(xml).filter(pl.col("tag").str.contains("value-type"), kind="cell")
     return filled.group_by("sheet").agg(pl.max("row", "column")).drop("sheet").rows()
-
-
-def _binary_extent(records: IO[bytes]) -> tuple[int, int]:
-    found = BINARY_EXTENT.search(records.read(4096))
-    _, last_row, _, last_column = struct.unpack("<4I", found[1] if found else bytes(16))
-    return last_row + 1, last_column + 1
 
 
 def _named_sheet(names: list[str], sheet: str | int) -> str:
