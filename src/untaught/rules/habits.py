@@ -45,7 +45,7 @@ class Habits:
     def is_a_name(self) -> Array:
         """For each item, whether it is in all of one customer's baskets and in no other."""
         held = self._held
-        return (np.diff(held.indptr) == 1) & (self.baskets.counts == held.sign() @ np.bincount(self.owners))
+        return (np.diff(held.indptr) == 1) & (self.baskets.counts == (held > 0) @ np.bincount(self.owners))
 
     def _by_customer(self, by_basket: csr_array) -> csr_array:
         """Sorted, as cells are then looked up by bisection."""
