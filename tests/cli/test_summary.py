@@ -101,9 +101,14 @@ def test_explore_shows_only_rules_that_would_surprise():
     [
         (lambda: payments(seed=7, n_keys=20, n_each=1).drop(LABELS), "anomalies --within wallet", "--show wallet"),
         (lambda: requests(600)[0], "explore --text words --as text=text", "--inside 'group 0'"),
+        (
+            lambda: pl.DataFrame(np.random.default_rng(0).integers(99, size=(300, 2)), ["from", "to"]),
+            "explore",
+            "communities",
+        ),
     ],
 )
-def test_the_next_command_suits_episodes_and_topics(command, make, words, following):
+def test_the_next_command_suits_the_rows(command, make, words, following):
     make().write_csv("table.csv")
     last = command(*words.split(), "table.csv").out.splitlines()[-1]
     assert following in last

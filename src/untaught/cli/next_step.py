@@ -40,6 +40,8 @@ def _suggestion(
     def explore(**changes: Any) -> list[str]:
         return ["explore", *typed(ExploreOptions, those_of(TableOptions) | changes)]
 
+    if result.advice and (better := result.advice[0].command):
+        return "ask the question that suits these rows", shlex.split(better)[1:]
     if command == "apply":
         if result.drift and result.drift.drifted and result.groups:
             return "fit these rows and keep the numbers and names", explore(like=values["model"])

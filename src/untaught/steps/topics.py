@@ -23,6 +23,7 @@ from untaught.steps.draft import Draft
 from untaught.steps.segments import SegmentPart, pieces_of
 from untaught.steps.stability import FIXED_SEED, RESAMPLED_SHARE
 from untaught.verdict.topics import REACH, find_topics
+from untaught.verdict.wording import with_n_topics
 
 LEAST_AT_HOME = 0.6  # of the rows, in the group that holds most of their topic: with fewer, the groups are no themes
 BLANK = 1e-9  # a blank vector is filled in with the average, which is 0 but for rounding
@@ -62,7 +63,12 @@ def describe_topics(draft: Draft, stability: Mapping[int, float | None]) -> Draf
         "those are the segments. The verdict speaks of the themes, and two neighbouring topics may have no gap between "
         "them."
     )
-    return draft.add(segments=described, topics=TopicSummary(sentence, _timeline(draft.dataset, segments)))
+    verdict = draft.findings.verdict
+    return draft.add(
+        verdict=verdict and replace(verdict, sentence=with_n_topics(verdict.sentence, len(described))),
+        segments=described,
+        topics=TopicSummary(sentence, _timeline(draft.dataset, segments)),
+    )
 
 
 def _cuts(rows: Matrix, axes: Indices, directions: Matrix, groups: Labels) -> tuple[Centroids | None, ...]:

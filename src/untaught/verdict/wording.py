@@ -1,5 +1,6 @@
 """The verdict in plain words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -52,7 +53,8 @@ def sentence(evidence: Evidence, kind: Kind, borders: Sequence[Border], n_groups
         return f"The {n_groups:,} groups are distinct: there are gaps between them{but}.{more}"
     if are_nested and n_real > n_groups:
         noun = "themes" if has_axes(evidence.origins) else "groups"
-        return f"There are {n_groups:,} broad {noun}, holding {own} narrower ones. They blend into each other."
+        which = "Some" if counts["gap"] else "They"
+        return f"There are {n_groups:,} broad {noun}, holding {own} narrower ones. {which} blend into each other."
     if counts["cut"]:
         other = f" The rows themselves form {own} groups." if n_real != n_groups or is_capped else ""
         cuts = f"{counts['cut']} of their {len(borders)} borders {'cuts' if counts['cut'] == 1 else 'cut'}"
@@ -63,6 +65,15 @@ def sentence(evidence: Evidence, kind: Kind, borders: Sequence[Border], n_groups
             f"The {n_groups:,} groups overlap: they are real, but blend into each other with no gap between them.{more}"
         )
     return f"The {n_groups:,} groups are real: gaps part some of them, and others blend into each other.{more}"
+
+
+def with_n_topics(sentence: str, n_topics: int) -> str:
+    """Where topics are shown, they are the narrower ones to count.
+
+    >>> with_n_topics("There are 8 broad themes, holding at least 60 narrower ones.", 95)
+    'There are 8 broad themes, holding 95 narrower ones.'
+    """
+    return re.sub(r"(?<=, holding ).+?(?= narrower ones)", f"{n_topics:,}", sentence)
 
 
 def notes_on(evidence: Evidence) -> tuple[str, ...]:
