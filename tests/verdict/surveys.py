@@ -6,6 +6,12 @@ from scipy.special import expit, ndtr
 from scipy.stats import rankdata
 
 LETTERS = np.array(list("abcdefg"))
+BANDS = (
+    (1, 5, 15, 60, 300, 750, 3000, 7500, 10_000),
+    (5, 12.5, 17.5, 25, 35, 45, 62.5, 87.5, 125, 200),
+    (17, 21, 30, 40, 50, 60, 70, 85),
+    (0, 0.5, 1, 2, 4, 8, 12, 26, 52, 365),
+)
 
 
 def _frame(values):
@@ -122,6 +128,15 @@ def floors_and_caps(rng, n_rows, n_columns):
     return _frame(np.round(marks, rng.choice([0, 2])).clip(0, 100))
 
 
+def form_bands(rng, n_rows, n_columns):
+    """Every other column is a band that was ticked on a form, recorded as its middle."""
+    scores = _scores(rng, n_rows, n_columns)
+    for column in scores.T[::2]:
+        middles = np.array(BANDS[rng.integers(len(BANDS))])
+        column[:] = middles[np.searchsorted(rng.dirichlet(np.full(len(middles), 6)).cumsum()[:-1], ndtr(column))]
+    return _frame(scores)
+
+
 def business_table(rng, n_rows, n_columns):
     return _assorted(rng, _scores(rng, n_rows, n_columns))
 
@@ -203,6 +218,7 @@ ONE_POPULATION = (
     worded_ratings,
     derived_columns,
     close_columns,
+    form_bands,
 )
 PLANTED = (
     classes_in_yes_or_no,

@@ -67,3 +67,8 @@ def test_percentiles_lose_their_ends():
     rows = ndtr(one_trait(2000, 3, 0.5))
     opened = Copula.of(make_views(rows, None)[0], rows).unbounded()
     assert np.corrcoef(opened[:, 0], norm.ppf(rows[:, 0]))[0, 1] > 0.995
+
+
+def test_the_uneven_steps_of_a_forms_bands_are_no_gaps():
+    tables = (surveys.form_bands(np.random.default_rng(seed), 2000, 4) for seed in range(5))
+    assert {fitted(table).verdict.kind for table in tables} == {"none"}

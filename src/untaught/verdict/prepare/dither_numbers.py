@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from untaught.core.arrays import Array, Vector
-from untaught.core.disclosure import shared_at
+from untaught.core.disclosure import FEWEST_SHARING, shared_at
 from untaught.features.numbers import Scaling, fit_scaling
 from untaught.verdict.prepare.quantiles import normal_scores
 
@@ -18,6 +18,9 @@ SLIGHTEST_SHIFT = 0.02  # standard deviations. Knots that move no value further 
 # a blur of so many spacings leaves a quarter of a percent of a comb's ripple
 TEETH_SHARE = 0.1
 BLUR = 0.55
+MOST_BANDS = 30  # the General Social Survey asks for income in 26
+UNEVEN = 1.8  # times the step beside it: the steps between logged whole numbers differ by 1.71 at most
+HOLE = 3.0  # times the steps on both sides
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     say = scaled.clip(low, high).std() / (high - low)
     steps, step_of, sizes = np.unique(_blurred(scaled, values, counts, rng), return_inverse=True, return_counts=True)
     shares = ((sizes.cumsum() - sizes)[step_of] + rng.random(len(raw)) * sizes[step_of]) / len(raw)
-    if len(values) <= FEW_LEVELS:
+    if len(values) <= FEW_LEVELS or _are_bands(raw, counts):
         spread = normal_scores(shares)
         say = min(say, BELL)
     else:
@@ -91,6 +94,24 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     knots = np.unique(shared_at(values.repeat(counts), counts.cumsum()[kept] - 1))  # a model keeps no rare value
     shifts = np.interp(knots, values, middles - values)
     return NumberMap(column, scaling, knots, shifts, float(factor)), spread * factor
+
+
+def _are_bands(raw: Vector, counts: Array) -> bool:
+    """Whether a few values, each common, lie at uneven steps with no hole among them, as the answers on a form do.
+
+    Those steps are the form's, so only their order says anything about the rows.
+
+    >>> sizes, counts = np.array([1, 10, 20, 100, 500, 1000, 5000, 10_000]), np.full(8, 50)
+    >>> _are_bands(sizes, counts), _are_bands(np.arange(8), counts), _are_bands(np.r_[:4, 20:24], counts)
+    (True, False, False)
+    """
+    if len(counts) > MOST_BANDS:
+        return False
+    steps = np.diff(np.unique(raw))
+    has_hole = steps[1:-1] >= HOLE * np.maximum(steps[:-2], steps[2:])  # the first and last band may be open-ended
+    is_uneven = np.abs(np.diff(np.log(steps))) >= np.log(UNEVEN)
+    is_common = sliding_window_view(counts, 3).min(axis=1) >= FEWEST_SHARING  # a count's tail is uneven by chance
+    return bool((is_uneven & is_common).any() and not has_hole.any())
 
 
 def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> Vector:
