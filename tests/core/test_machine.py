@@ -3,10 +3,11 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from untaught import LimitError, threads
 from untaught.core import machine
@@ -84,6 +85,20 @@ def test_the_pool_keeps_to_threadpoolctl_but_not_to_its_own_hold_on_blas(contain
         assert len(set(run_blocks(thread, 10))) == 1
     with threadpool_limits(2), serial_blas():
         assert n_threads() == 2
+
+
+def test_blas_gets_its_threads_back_when_the_last_holder_is_another_thread():
+    def counts():
+        return {each["filepath"]: each["num_threads"] for each in threadpool_info()}
+
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        before = counts()
+        hold = serial_blas()
+        with serial_blas():
+            other.submit(hold.__enter__).result()
+        assert 1 in counts().values()
+        other.submit(hold.__exit__, None, None, None).result()
+        assert counts() == before
 
 
 def test_the_pool_keeps_to_a_joblib_workers_share(monkeypatch):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from untaught.core.blas import thread_limits
+from untaught.core.blas import serial_blas, thread_limits
 from untaught.core.errors import InputError, require_count
 from untaught.core.machine import n_cores
 from untaught.core.progress import stage
@@ -150,7 +150,8 @@ def run_tasks(tasks: Sequence[Callable[[], Any]], name: str | None = None) -> li
             raise
 
     try:
-        return copy_context().run(run_blocks, work, len(tasks), name)
+        with serial_blas():  # or one task's hold would change how another's sums are rounded
+            return copy_context().run(run_blocks, work, len(tasks), name)
     finally:
         interruption.set()
 
