@@ -13,11 +13,11 @@ from string import Formatter
 import pytest
 
 import untaught
-from untaught.cli import main
+from untaught.cli import app
 from untaught.cli.flags import IRREGULAR
 from untaught.steps.methods.registry import METHODS
 
-COMMANDS = {name: build() for name, build in main.COMMANDS.items()}
+COMMANDS = {name: build() for name, build in app.COMMANDS.items()}
 FUNCTIONS = {
     **{name: name.replace("-", "_") for name in ("explore", "validate", "rfm", "segment-models", "recommend", "apply")},
     **{name: f"find_{name}" for name in ("anomalies", "rules", "communities")},

@@ -243,7 +243,7 @@ def test_rows_can_be_parquet(file, streaming, command, large):
     rows, text = pl.read_parquet("parquet/rows.parquet"), pl.read_csv("csv/rows.csv")
     assert (rows["name"][-1], text["name"][-1]) == ("=person 8999", "'=person 8999")
     assert rows["group"].to_list() == text["group"].to_list()
-    assert "csv, parquet" in command("explore", file, "--format", "xlsx", expect=2).err
+    assert "csv, parquet, xlsx" in command("explore", file, "--format", "ods", expect=2).err
 
 
 def test_plain_lines_are_written_as_cells_would_be(tmp_path, streaming):

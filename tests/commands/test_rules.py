@@ -7,7 +7,7 @@ import pytest
 from tests.rules.shops import planted, shop
 from untaught import association_rules, explore, find_rules
 from untaught.cli.main import main
-from untaught.steps import rules as workflow
+from untaught.steps import surprising_rules
 
 HOSTILE = "</script><b>%{x}</b>"
 
@@ -112,7 +112,7 @@ def test_independent_columns_have_no_rule():
 
 
 def test_explore_shows_a_few_varied_rules_from_a_bounded_sample(monkeypatch):
-    monkeypatch.setattr(workflow, "MOST_ROWS", 500)
+    monkeypatch.setattr(surprising_rules, "MOST_ROWS", 500)
     result = explore(customers(800), k=2)
     first, *others = result.rules.best
     assert "plan = senior" in first.antecedent + first.consequent

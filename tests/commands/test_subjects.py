@@ -14,7 +14,7 @@ def orders(*, is_tied):
     numbers = {name: rng.normal(size=60)[who] + rng.normal(0, 0.3, len(who)) for name in "abcd"}
     traits = {name: rng.choice(list("uvw"), 60)[who] for name in ("city", "plan", "tier")}
     channel = rng.choice(["web", "shop"], len(who))
-    paid = np.where((channel == "web") & (is_tied | (rng.random(len(who)) < 0.5)), "card", "cash")
+    paid = np.where((channel == "web") & (rng.random(len(who)) < 0.8), "card", "cash")
     by_row = {"channel": channel, "paid": paid if is_tied else rng.permutation(paid)}
     return pl.DataFrame({"customer_id": [f"c{each}" for each in who]} | numbers | traits | by_row)
 

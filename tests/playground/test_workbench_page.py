@@ -219,8 +219,8 @@ def test_a_dropped_file_that_is_misread_can_be_mended(page):
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(page):
-    choose(page, "large.csv", simulate.make("mixed", 50_000).to_frame().write_csv().encode())
-    expect(page.locator("#working")).to_contain_text("groups")
+    choose(page, "large.csv", simulate.make("mixed", 200_000).to_frame().write_csv().encode())
+    expect(page.locator("#working")).to_contain_text("Finding")
     page.click("#cancel")
     expect(page.locator("#working")).to_contain_text("Cancelled")
     expect(page.locator("#retry")).to_be_focused()

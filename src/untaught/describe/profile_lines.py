@@ -161,10 +161,12 @@ def _averages(column: Column, slices: Slices) -> Iterator[Figures]:
             return spelled(value, spread)
         return place_name(spec, value) if spec.period else with_unit(number(value, spread), spec.unit)
 
-    sums = slices.sums(values - middle)
-    means = _means(sums) + middle
+    reach = max(known.max() - middle, middle - known.min())
+    unit = 2.0 ** np.frexp(reach)[1]  # no square overflows in it, and no mean is rounded by it
+    sums = slices.sums((values - middle) / unit)
+    means = _means(sums) * unit + middle
     is_lopsided = abs(means[0] - middle) > LOPSIDED * np.abs(some - middle).mean()
-    is_lopsided |= max(known.max() - middle, middle - known.min()) > FAR * spread
+    is_lopsided |= reach > FAR * spread
     if spec.role == "date" or (is_lopsided and not spec.period):
         medians = np.array([_median(values, slices.weights, rows) for rows in (slice(None), *slices.members[:-1])])
         sides = slices.sums(np.sign(values - medians[0]))  # Mood's test, with ties counting for neither side

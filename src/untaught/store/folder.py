@@ -15,7 +15,6 @@ from tempfile import TemporaryFile
 from uuid import uuid4
 
 from untaught.core.errors import OptionError
-from untaught.core.pool import run_tasks
 
 Writer = Callable[[Path], object]
 Writers = Mapping[str, Writer]
@@ -106,6 +105,8 @@ def _claim(stem: str, suffix: str, create: Writer) -> Path:
 @contextmanager
 def _written_aside(parent: Path, writers: Writers) -> Generator[Path]:
     """A hidden folder in `parent` that holds the new files. Its name says which process it belongs to."""
+    from untaught.core.pool import run_tasks  # it loads NumPy, which `--help` does without
+
     _sweep(parent)
     aside = parent / f".untaught-{_host()}-{os.getpid()}-{uuid4().hex}"
     new = aside / "new"

@@ -32,12 +32,13 @@ def as_written(run: Run, work: Work, as_typed: AsTyped) -> Result:
 def command_for(run: Run, work: Work, as_typed: AsTyped) -> str:
     """What to type for the same files: a line for the fit, and one for each edit. Names go in the last."""
 
-    def line(plan: Plan, **more: Any) -> str:
+    def line(plan: Plan, out: str = "", **more: Any) -> str:
         call = plan.last_call()
-        return str(as_typed(call.options, Findings(call.command, "", 0), {**call.values, **more}).command_line)
+        typed = as_typed(call.options, Findings(call.command, "", 0), {**call.values, **more})
+        return f"{typed.command_line} {typed.spell('out', out)}" if out else str(typed.command_line)
 
     edits = run.plan.edits
-    earlier = [f"{line(replace(run.plan, edits=edits[:at]))} --out {step_folder(at)}" for at in range(len(edits))]
+    earlier = [line(replace(run.plan, edits=edits[:at]), step_folder(at)) for at in range(len(edits))]
     return "\n".join([*earlier, line(run.plan, names=run.names(work))])
 
 
