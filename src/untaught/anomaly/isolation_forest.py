@@ -103,13 +103,12 @@ def grow_forest(
         sample = _dense(rows[some])
         return np.where(np.isnan(sample), fills, sample)
 
-    whole = filled(pool) if sample_size == len(pool) and not bootstrap else None
+    whole = filled(np.arange(n_rows)) if n_rows <= 2 * sample_size else None  # less to copy than each tree's own rows
     for tree in range(n_trees):
         drawn = random.choice(pool, sample_size, replace=bootstrap, p=chances, shuffle=False)
         columns = random.permutation(all_columns)[:n_columns]
         draws = random.random((width, 2))
-        order = np.arange(sample_size)
-        sample = filled(drawn) if whole is None else whole
+        sample, order = (filled(drawn), np.arange(sample_size)) if whole is None else (whole, drawn)
         grow_tree(sample, columns, draws, order, nodes, features[tree], cuts[tree])
         start, stop, n_splits = nodes[width:].T
         path_lengths[tree] = n_splits + unmade[stop - start]

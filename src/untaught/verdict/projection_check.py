@@ -24,7 +24,8 @@ def is_projection_artefact(view: View, grouping: Grouping, caution: float) -> bo
     others = order[2:]
     # A column with equal means still helps to part groups if it moves with the two.
     known = np.c_[plane, members]
-    explained = ((known @ np.linalg.lstsq(known, columns[:, others])[0]) ** 2).sum(axis=0) / totals[others]
+    slopes = np.linalg.pinv(known) @ columns
+    explained = ((slopes * (known.T @ columns)).sum(axis=0) / totals)[others]
     if explained.max() > BYSTANDER + 3 * known.shape[1] / n_rows:
         return False
     return not find_groups(Measurements(np.ascontiguousarray(plane)), caution).real
