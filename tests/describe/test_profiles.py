@@ -147,3 +147,14 @@ def test_a_wide_tables_groups_go_by_the_label_that_tells_them_apart():
     names = [group.name for group in untaught.find_groups(frame, k=3).groups]
     assert {name.split(",")[0] for name in names} == {"tissue = colon", "tissue = liver", "tissue = skin"}
     assert "batch" not in "".join(names)
+
+
+def test_a_middle_slice_is_not_called_high():
+    income = np.random.default_rng(0).lognormal(3, 0.7, 900)
+    dataset = open_dataset(Request(pl.DataFrame({"income": income})))
+    slices = np.digitize(income, np.quantile(income, [0.45, 0.8])).astype(np.int32)
+    assert [each.name for each in Profiler(dataset).describe(slices)] == [
+        "low income",
+        "middling income",
+        "high income",
+    ]

@@ -17,6 +17,7 @@ SLIGHT_SHIFT = 0.2  # in standard deviations: a smaller difference is not worth 
 SLIGHT_EXCESS = 0.08  # the same for a level's share
 WIDE_EXCESS = 0.2
 CLEAR_MAJORITY = 0.65  # of a group, beyond the median that it is set against, for it to be called high or low
+END = 1 / 3  # a median is high or low if no more of the table lies beyond it
 N_CUTS = 101
 MOST_MEASURED = 20_000  # rows that show a column's spread
 
@@ -75,8 +76,9 @@ class NumberComparer:
             return self._compare_beyond(observed, backdrop, sign)
         low, high = ("early", "late") if spec.role == "date" or self._is_calendar else ("low", "high")
         side = high if sign > 0 else low
-        if sign * (here - overall) <= 0:
-            side = "middling"  # low for its group, but not for the table
+        further = np.mean(sign * self._all > sign * here)
+        if sign * (here - overall) <= 0 or (further > END and len(observed) < len(self._all) / 2):
+            side = "middling"  # low for its group but not for the table, or with many rows lower still
         figure = with_unit(self._printed(here), spec.unit)
         text = f"{name} {figure}, against {self._printed(usual)} {backdrop.words} (medians)"
         # A large group holds the median itself, however far it lies from the other rows.

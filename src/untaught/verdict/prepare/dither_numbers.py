@@ -19,7 +19,7 @@ SLIGHTEST_SHIFT = 0.02  # standard deviations. Knots that move no value further 
 TEETH_SHARE = 0.1
 BLUR = 0.55
 MOST_BANDS = 30  # the General Social Survey asks for income in 26
-UNEVEN = 1.8  # times the step beside it: the steps between logged whole numbers differ by 1.71 at most
+WIDENING = 1.2  # times the step before: those between whole numbers, logged or not, never widen
 HOLE = 3.0  # times the steps on both sides
 
 
@@ -102,16 +102,16 @@ def _are_bands(raw: Vector, counts: Array) -> bool:
     Those steps are the form's, so only their order says anything about the rows.
 
     >>> sizes, counts = np.array([1, 10, 20, 100, 500, 1000, 5000, 10_000]), np.full(8, 50)
-    >>> _are_bands(sizes, counts), _are_bands(np.arange(8), counts), _are_bands(np.r_[:4, 20:24], counts)
+    >>> _are_bands(sizes, counts), _are_bands(np.log(np.arange(8) + 0.1), counts), _are_bands(np.r_[:4, 20:24], counts)
     (True, False, False)
     """
     if len(counts) > MOST_BANDS:
         return False
     steps = np.diff(np.unique(raw))
     has_hole = steps[1:-1] >= HOLE * np.maximum(steps[:-2], steps[2:])  # the first and last band may be open-ended
-    is_uneven = np.abs(np.diff(np.log(steps))) >= np.log(UNEVEN)
-    is_common = sliding_window_view(counts, 3).min(axis=1) >= FEWEST_SHARING  # a count's tail is uneven by chance
-    return bool((is_uneven & is_common).any() and not has_hole.any())
+    widens = steps[1:] >= WIDENING * steps[:-1]
+    is_common = sliding_window_view(counts, 3).min(axis=1) >= FEWEST_SHARING  # a count's tail skips values by chance
+    return bool((widens & is_common).any() and not has_hole.any())
 
 
 def _blurred(scaled: Vector, values: Vector, counts: Array, rng: Generator) -> Vector:
