@@ -51,5 +51,5 @@ $(VENV)/installed-%: $(VENV)/installed
 
 .venv-bench/installed: pyproject.toml constraints.txt benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python $(PIP_INSTALL) --editable . --requirement benchmarks/peers.txt
+	.venv-bench/bin/python $(PIP_INSTALL) --editable ".[text]" --requirement benchmarks/peers.txt
 	touch $@

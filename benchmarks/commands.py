@@ -72,7 +72,7 @@ def _stories(scratch: Path, n_rows: int) -> list[object]:
 
 WORKLOADS = [
     Command("`--help`", lambda _: ["--help"], 0.3),
-    Command("`explore`, penguins, first run", lambda _: ["explore", PENGUINS], 30, first_run=True),
+    Command("`explore`, penguins, first run", lambda _: ["explore", PENGUINS], 20, first_run=True),
     Command("`explore`, penguins", lambda _: ["explore", PENGUINS], 2),
     Command("`explore`, telco, 7,043 x 21", lambda _: ["explore", public_data() / "tables/telco_churn.csv"]),
     Command("`explore`, bank, 45,211 x 17", lambda _: ["explore", public_data() / "tables/bank_marketing.csv.gz"], 5),
