@@ -10,6 +10,7 @@ from tests.verdict import surveys
 from tests.verdict.dependent import fitted
 from untaught.verdict.auto import auto_cluster
 from untaught.verdict.prepare.copula import Copula
+from untaught.verdict.prepare.dither_numbers import smooth_number
 from untaught.verdict.prepare.projections import make_views
 
 
@@ -72,3 +73,9 @@ def test_percentiles_lose_their_ends():
 def test_the_uneven_steps_of_a_forms_bands_are_no_gaps():
     tables = (surveys.form_bands(np.random.default_rng(seed), 2000, 4) for seed in range(5))
     assert {fitted(table).verdict.kind for table in tables} == {"none"}
+
+
+def test_bands_that_differ_in_their_last_bit_are_judged():
+    bands = np.array([0.3, 0.1 + 0.2, 1, 10, 20, 100, 500, 1000, 5000, 9000]).repeat(30)
+    spread = smooth_number(0, bands, np.random.default_rng(0), may_log=False)[1]
+    assert len(np.unique(spread)) == len(bands)

@@ -78,7 +78,7 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     say = scaled.clip(low, high).std() / (high - low)
     steps, step_of, sizes = np.unique(_blurred(scaled, values, counts, rng), return_inverse=True, return_counts=True)
     shares = ((sizes.cumsum() - sizes)[step_of] + rng.random(len(raw)) * sizes[step_of]) / len(raw)
-    if len(values) <= FEW_LEVELS or _are_bands(raw, counts):
+    if len(values) <= FEW_LEVELS or (len(values) <= MOST_BANDS and _are_bands(raw)):
         spread = normal_scores(shares)
         say = min(say, BELL)
     else:
@@ -96,18 +96,17 @@ def smooth_number(column: int, raw: Vector, rng: Generator, *, may_log: bool) ->
     return NumberMap(column, scaling, knots, shifts, float(factor)), spread * factor
 
 
-def _are_bands(raw: Vector, counts: Array) -> bool:
+def _are_bands(raw: Vector) -> bool:
     """Whether a few values, each common, lie at uneven steps with no hole among them, as the answers on a form do.
 
     Those steps are the form's, so only their order says anything about the rows.
 
-    >>> sizes, counts = np.array([1, 10, 20, 100, 500, 1000, 5000, 10_000]), np.full(8, 50)
-    >>> _are_bands(sizes, counts), _are_bands(np.log(np.arange(8) + 0.1), counts), _are_bands(np.r_[:4, 20:24], counts)
+    >>> sizes = np.array([1, 10, 20, 100, 500, 1000, 5000, 10_000])
+    >>> tuple(_are_bands(each.repeat(50)) for each in (sizes, np.log(np.arange(8) + 0.1), np.r_[:4, 20:24]))
     (True, False, False)
     """
-    if len(counts) > MOST_BANDS:
-        return False
-    steps = np.diff(np.unique(raw))
+    values, counts = np.unique(raw, return_counts=True)
+    steps = np.diff(values)
     has_hole = steps[1:-1] >= HOLE * np.maximum(steps[:-2], steps[2:])  # the first and last band may be open-ended
     widens = steps[1:] >= WIDENING * steps[:-1]
     is_common = sliding_window_view(counts, 3).min(axis=1) >= FEWEST_SHARING  # a count's tail skips values by chance
