@@ -76,8 +76,8 @@ class NumberComparer:
             return self._compare_beyond(observed, backdrop, sign)
         low, high = ("early", "late") if spec.role == "date" or self._is_calendar else ("low", "high")
         side = high if sign > 0 else low
-        further = np.mean(sign * self._all > sign * here)
-        if sign * (here - overall) <= 0 or (further > END and len(observed) < len(self._all) / 2):
+        n_further = len(self._all) - self._all.searchsorted(here, "right") if sign > 0 else self._all.searchsorted(here)
+        if sign * (here - overall) <= 0 or (n_further / len(self._all) > END and len(observed) < len(self._all) / 2):
             side = "middling"  # low for its group but not for the table, or with many rows lower still
         figure = with_unit(self._printed(here), spec.unit)
         text = f"{name} {figure}, against {self._printed(usual)} {backdrop.words} (medians)"
